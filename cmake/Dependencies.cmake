@@ -1,0 +1,15 @@
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_library(LOCKSTEP_XXHASH xxhash REQUIRED)
+
+# LLVM's package refuses a request for a bare major version.
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
+find_package(MLIR REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/mlir)
+
+add_library(lockstep_llvm INTERFACE)
+target_include_directories(lockstep_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(lockstep_llvm INTERFACE LLVM)
+
+add_library(lockstep_mlir INTERFACE)
+target_include_directories(lockstep_mlir SYSTEM INTERFACE ${MLIR_INCLUDE_DIRS})
+target_link_libraries(lockstep_mlir INTERFACE MLIR lockstep_llvm)

@@ -1,0 +1,28 @@
+# Language level, warnings and the shape of the build tree, which mirrors an installed tree.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
+
+# Contraction is off because the virtual GPU must give the same bits on every host.
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-designated-field-initializers
+                    -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections)
+add_link_options(-fuse-ld=lld LINKER:--gc-sections LINKER:--as-needed LINKER:-z,defs
+                 LINKER:--build-id)
+
+find_program(LOCKSTEP_CCACHE ccache)
+if(LOCKSTEP_CCACHE)
+  # With a base folder, every clone shares one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${LOCKSTEP_CCACHE})
+endif()
+
+set(LOCKSTEP_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
+set(LOCKSTEP_PRIVATE_LIB_DIR ${PROJECT_BINARY_DIR}/lib/lockstep)
+set(LOCKSTEP_SHARE_DIR ${PROJECT_BINARY_DIR}/share/lockstep)

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Checks the given files, or all of them. `./dev lint` prepares build/ and calls this.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# files PATTERN: the chosen files whose path matches the regular expression.
+chosen=("$@")
+files() {
+  git ls-files --cached --others --exclude-standard -- "${chosen[@]}" | grep -E "$1" |
+    while read -r file; do [[ ! -f $file ]] || echo "$file"; done || true
+}
+
+python_tools=${XDG_CACHE_HOME:-$HOME/.cache}/lockstep-lint/ruff-0.14.0-mypy-1.18.2
+lint_python() {
+  local all typed
+  mapfile -t all < <(files '\.py$|^bench/compare$')
+  mapfile -t typed < <(files '\.py$|^bench/compare$' | grep -v '^tests/')
+  ((${#all[@]})) || return 0
+  if [[ ! -x $python_tools/bin/mypy ]]; then
+    python3 -m venv "$python_tools"
+    "$python_tools/bin/pip" install -q --disable-pip-version-check ruff==0.14.0 mypy==1.18.2
+  fi
+  "$python_tools/bin/ruff" format --check -q "${all[@]}" &&
+    "$python_tools/bin/ruff" check -q "${all[@]}" || return
+  ((${#typed[@]})) || return 0
+  "$python_tools/bin/mypy" --strict --no-error-summary --cache-dir build/mypy "${typed[@]}"
+}
+
+status=0
+files '\.(cpp|h|hpp|inc|cu|cuh|hip)$' |
+  xargs -r -d '\n' clang-format-22 --dry-run --Werror || status=1
+lint_python || status=1
+files '\.cpp$' | xargs -r -d '\n' python3 scripts/tidy.py || status=1
+((status)) && echo "lint: failed" >&2 || echo "lint: clean"
+exit $status

@@ -1,0 +1,2 @@
+lockstep_component(support USES fmt::fmt Threads::Threads ${CMAKE_DL_LIBS} ${LOCKSTEP_XXHASH})
+target_include_directories(lockstep_support PUBLIC ${PROJECT_SOURCE_DIR}/include)

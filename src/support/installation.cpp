@@ -1,0 +1,53 @@
+#include "support/installation.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include "support/error.h"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The program or shared object that this copy of the code is linked into.
+fs::path ownBinary() {
+  Dl_info info{};
+  link_map* object = nullptr;
+  const bool found = ::dladdr1(reinterpret_cast<void*>(&ownBinary), &info,
+                               reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) != 0;
+  std::error_code ignored;
+  return fs::canonical(found && *object->l_name != '\0' ? object->l_name : "/proc/self/exe",
+                       ignored);
+}
+
+fs::path findPrefix() {
+  const fs::path binary = ownBinary();
+  for (fs::path folder = binary.parent_path(); !folder.empty(); folder = folder.parent_path()) {
+    std::error_code ignored;
+    if (fs::is_directory(folder / "lib/lockstep", ignored)) return folder;
+    if (folder == folder.root_path()) break;
+  }
+  fail("cannot find lib/lockstep in any folder above '{}'; reinstall lockstep", binary.string());
+}
+
+const fs::path& prefix() {
+  static const fs::path found = findPrefix();
+  return found;
+}
+
+}  // namespace
+
+fs::path privateLibraryFolder() { return prefix() / "lib/lockstep"; }
+
+fs::path shareFolder() { return prefix() / "share/lockstep"; }
+
+void* loadPluginSymbol(std::string_view name, const char* symbol) {
+  const fs::path path = privateLibraryFolder() / fmt::format("liblockstep-{}.so", name);
+  void* library = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+  void* address = library != nullptr ? ::dlsym(library, symbol) : nullptr;
+  if (address == nullptr) fail("cannot load lockstep's {} component: {}", name, ::dlerror());
+  return address;
+}
+
+}  // namespace lockstep

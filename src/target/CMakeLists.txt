@@ -1,0 +1,1 @@
+lockstep_component(target USES lockstep_support)
