@@ -1,0 +1,1 @@
+lockstep_component(engine USES lockstep_ir)

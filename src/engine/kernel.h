@@ -1,0 +1,40 @@
+// What an engine implements.
+#pragma once
+
+#include <memory>
+
+#include "engine/launch.h"
+
+namespace lockstep::engine {
+
+/// Flat block indices from `next` up to, but without, `end`.
+struct BlockRange {
+  uint64_t next = 0;
+  uint64_t end = 0;
+};
+
+enum class RunStatus : uint8_t {
+  Finished,  ///< The range is used up, and no block is in hand.
+  Yielded,   ///< The block in hand is polling; others should run before it is resumed.
+  Stopped,   ///< The launch faulted or was cancelled.
+};
+
+/// Holds the state of one block at a time. One thread uses it at a time, not always the same one.
+class BlockRunner {
+ public:
+  virtual ~BlockRunner() = default;
+
+  /// Resumes the block in hand, if any, then takes blocks from the front of `blocks` and runs them.
+  virtual RunStatus run(BlockRange& blocks) = 0;
+};
+
+/// A program made ready for one engine. Any thread may use it; it outlives its runners.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+
+  /// `launch` outlives the runner.
+  virtual std::unique_ptr<BlockRunner> newRunner(const Launch& launch) const = 0;
+};
+
+}  // namespace lockstep::engine

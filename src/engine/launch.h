@@ -1,0 +1,126 @@
+// What an engine is given for one launch.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <span>
+
+#include "ir/operation.h"
+#include "support/dim3.h"
+
+namespace lockstep::engine {
+
+/// Global memory that kernels may touch. Its device address is also its host address.
+struct Range {
+  uint64_t begin = 0;
+  uint64_t size = 0;
+  bool writable = true;
+
+  bool contains(uint64_t address, uint64_t bytes) const {
+    return address - begin < size && bytes <= size - (address - begin);
+  }
+};
+
+/// Any thread may ask. Engines keep the answers, so a range stays mapped until the launches that
+/// were running when it was freed have ended.
+class MemoryMap {
+ public:
+  virtual ~MemoryMap() = default;
+
+  /// The range that holds `address`, or an empty one.
+  virtual Range find(uint64_t address) const = 0;
+};
+
+enum class FaultKind : uint8_t {
+  IllegalAddress,
+  MisalignedAddress,
+  ReadOnlyAddress,
+  Trap,
+  FailedAssertion,
+  InvalidCall,
+  StackOverflow,
+  InvalidBarrier,
+  Deadlock,
+};
+
+struct Fault {
+  FaultKind kind = FaultKind::Trap;
+  uint64_t block = 0;   ///< Flat index in the grid.
+  uint32_t thread = 0;  ///< Flat index in the block.
+  uint32_t origin = 0;
+  uint64_t address = 0;
+  ir::Access access;     ///< For the address faults.
+  bool isWrite = false;  ///< Likewise.
+  ir::TrapReason trap = ir::TrapReason::Requested;
+};
+
+/// How a launch's workers, and whoever cancels it, tell each other to stop.
+class LaunchControl {
+ public:
+  void cancel() { stop_.store(true, std::memory_order_relaxed); }
+
+  /// Stops the launch. Of several faults, that of the lowest block is kept.
+  void report(const Fault& fault) {
+    const std::scoped_lock lock(mutex_);
+    if (!fault_ || fault.block < fault_->block) fault_ = fault;
+    cancel();
+  }
+
+  /// Engines poll this on back edges and between blocks.
+  const std::atomic<bool>& stopFlag() const { return stop_; }
+  bool stopped() const { return stop_.load(std::memory_order_relaxed); }
+
+  std::optional<Fault> fault() const {
+    const std::scoped_lock lock(mutex_);
+    return fault_;
+  }
+
+ private:
+  std::atomic<bool> stop_ = false;
+  mutable std::mutex mutex_;
+  std::optional<Fault> fault_;
+};
+
+/// The thread that asks for a service.
+class Caller {
+ public:
+  virtual ~Caller() = default;
+
+  virtual uint64_t block() const = 0;
+  virtual uint32_t thread() const = 0;
+  /// Copies from a generic address as this thread sees it. False if it may not read there.
+  virtual bool read(uint64_t address, std::span<std::byte> bytes) const = 0;
+};
+
+struct ServiceResult {
+  uint64_t value = 0;
+  std::optional<FaultKind> fault;
+  uint64_t faultAddress = 0;
+};
+
+/// Called from all workers at once.
+class Services {
+ public:
+  virtual ~Services() = default;
+
+  virtual ServiceResult serve(ir::Service service, const Caller& caller,
+                              std::span<const uint64_t> arguments) = 0;
+};
+
+struct Launch {
+  Dim3 grid;
+  Dim3 block;
+  uint32_t sharedBytes = 0;  ///< Static and dynamic. Zero at the start of each block.
+  uint32_t dynamicSharedBytes = 0;
+  uint32_t localBytes = 0;               ///< Per thread.
+  std::span<const std::byte> arguments;  ///< Part of a range in `memory`.
+  std::span<const uint64_t> segmentAddresses;
+  const MemoryMap* memory = nullptr;
+  Services* services = nullptr;
+  LaunchControl* control = nullptr;
+};
+
+}  // namespace lockstep::engine

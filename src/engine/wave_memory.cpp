@@ -1,0 +1,3 @@
+// Temporary anchor.
+#include "engine/wave_memory.h"
+#include "engine/kernel.h"

@@ -1,0 +1,1 @@
+lockstep_component(ir USES lockstep_support)

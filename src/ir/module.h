@@ -1,0 +1,102 @@
+// What the device needs from a module of any instruction set. src/ptx and src/rdna3 implement it.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ir/program.h"
+#include "support/dim3.h"
+
+namespace lockstep::ir {
+
+/// Eight bytes at `offset` that receive the address of segment `target` plus `addend`.
+struct Relocation {
+  uint64_t offset = 0;
+  uint32_t target = 0;
+  int64_t addend = 0;
+};
+
+/// A piece of global memory that exists while the module is loaded.
+struct Segment {
+  std::string name;
+  uint64_t size = 0;
+  uint64_t alignment = 1;
+  bool writable = true;             ///< By kernels; the host may always write.
+  std::vector<std::byte> contents;  ///< Its start; the rest is zero.
+  std::vector<Relocation> relocations;
+};
+
+/// A variable that the host can look up by name.
+struct Symbol {
+  std::string name;
+  uint32_t segment = 0;
+  uint64_t offset = 0;
+  uint64_t size = 0;
+};
+
+struct Parameter {
+  uint32_t offset = 0;
+  uint32_t size = 0;
+};
+
+struct KernelInfo {
+  std::string name;
+  std::vector<Parameter> parameters;  ///< Those that the caller passes.
+  uint32_t argumentBytes = 0;         ///< The whole buffer, with what completeArguments() adds.
+  uint32_t staticSharedBytes = 0;     ///< Dynamic shared memory starts here.
+  uint32_t localBytes = 0;            ///< Per thread.
+  bool dynamicStack = false;          ///< It needs the device's stack limit on top of localBytes.
+  uint32_t registers = 0;             ///< Per thread; 0 if unknown.
+  uint32_t maxThreadsPerBlock = 1024;
+  std::optional<Dim3> requiredBlock;
+  bool printsToBuffer = false;  ///< It needs LaunchFacts::printBuffer.
+  bool usesHeap = false;        ///< It needs LaunchFacts::heap.
+};
+
+/// What a kernel may be told besides its parameters. Addresses are in global memory.
+struct LaunchFacts {
+  Dim3 grid;
+  Dim3 block;
+  uint32_t dynamicSharedBytes = 0;
+  uint32_t localBytes = 0;
+  uint64_t launchId = 0;
+  uint64_t argumentAddress = 0;
+  uint64_t printBuffer = 0;  ///< Zeroed memory, of printBufferBytes.
+  uint64_t printBufferBytes = 0;
+  uint64_t heap = 0;  ///< Of heapBytes; zero at first, and kept from launch to launch.
+  uint64_t heapBytes = 0;
+  uint64_t gridWorkspace = 0;  ///< 256 zeroed bytes in a cooperative launch, else 0.
+  std::span<const uint64_t> segmentAddresses;
+};
+
+/// What a kernel left in its print buffer.
+struct PrintedText {
+  std::string output;
+  std::string failedAssertions;
+};
+
+/// Immutable once read, so any thread may use it.
+class Module {
+ public:
+  virtual ~Module() = default;
+
+  /// What it was compiled for, as in "sm_80".
+  virtual std::string_view target() const = 0;
+  virtual std::span<const Segment> segments() const = 0;
+  virtual std::span<const Symbol> symbols() const = 0;
+  virtual std::span<const KernelInfo> kernels() const = 0;
+
+  /// Fails, naming the instruction and its place, if the kernel needs an unsupported one.
+  virtual Program lift(size_t kernel) const = 0;
+
+  /// Fills in what follows the caller's parameters in `arguments`.
+  virtual void completeArguments(size_t kernel, const LaunchFacts& facts,
+                                 std::span<std::byte> arguments) const = 0;
+
+  virtual PrintedText readPrintBuffer(std::span<const std::byte> /*buffer*/) const { return {}; }
+};
+
+}  // namespace lockstep::ir
