@@ -1,0 +1,11 @@
+# What users' code compiles against: share/lockstep/include and share/lockstep/lib.
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*)
+foreach(header IN LISTS headers)
+  add_custom_command(OUTPUT ${LOCKSTEP_SHARE_DIR}/${header}
+    COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/${header}
+            ${LOCKSTEP_SHARE_DIR}/${header}
+    DEPENDS ${header} COMMENT "Copying ${header}" VERBATIM)
+endforeach()
+list(TRANSFORM headers PREPEND ${LOCKSTEP_SHARE_DIR}/)
+add_custom_target(lockstep_sdk ALL DEPENDS ${headers})
