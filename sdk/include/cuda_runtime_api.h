@@ -1,0 +1,241 @@
+// The C functions of the CUDA runtime API.
+#ifndef __CUDA_RUNTIME_API_H__
+#define __CUDA_RUNTIME_API_H__
+
+#include "driver_types.h"
+
+#define CUDART_VERSION 13000
+
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#include "lockstep/runtime_per_thread.h"
+#endif
+
+#define __CALL __LOCKSTEP_API cudaError_t
+#define __STREAM cudaStream_t stream __LOCKSTEP_DEFAULT(0)
+#define __NEW_NODE \
+  cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Errors and versions
+__CALL cudaGetLastError(void);
+__CALL cudaPeekAtLastError(void);
+__LOCKSTEP_API const char* cudaGetErrorName(cudaError_t error);
+__LOCKSTEP_API const char* cudaGetErrorString(cudaError_t error);
+__CALL cudaDriverGetVersion(int* version);
+__CALL cudaRuntimeGetVersion(int* version);
+__CALL cudaGetDriverEntryPointByVersion(
+    const char* name, void** function, unsigned version, unsigned long long flags,
+    cudaDriverEntryPointQueryResult* status __LOCKSTEP_DEFAULT(0));
+
+// Devices
+__CALL cudaGetDeviceCount(int* count);
+__CALL cudaGetDevice(int* device);
+__CALL cudaSetDevice(int device);
+__CALL cudaInitDevice(int device, unsigned deviceFlags, unsigned flags);
+__CALL cudaChooseDevice(int* device, const cudaDeviceProp* wanted);
+__CALL cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
+__CALL cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
+__CALL cudaDeviceGetPCIBusId(char* text, int size, int device);
+__CALL cudaGetDeviceFlags(unsigned* flags);
+__CALL cudaSetDeviceFlags(unsigned flags);
+__CALL cudaDeviceGetLimit(size_t* value, cudaLimit limit);
+__CALL cudaDeviceSetLimit(cudaLimit limit, size_t value);
+__CALL cudaDeviceGetCacheConfig(cudaFuncCache* preference);
+__CALL cudaDeviceSetCacheConfig(cudaFuncCache preference);
+__CALL cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* config);
+__CALL cudaDeviceSetSharedMemConfig(cudaSharedMemConfig config);
+__CALL cudaDeviceGetStreamPriorityRange(int* least, int* greatest);
+__CALL cudaDeviceCanAccessPeer(int* can, int device, int peer);
+__CALL cudaDeviceEnablePeerAccess(int peer, unsigned flags);
+__CALL cudaDeviceDisablePeerAccess(int peer);
+__CALL cudaDeviceSynchronize(void);
+__CALL cudaDeviceReset(void);
+__CALL cudaProfilerStart(void);
+__CALL cudaProfilerStop(void);
+
+// Names that CUDA 13 removed and programs still use
+__CALL cudaThreadSynchronize(void);
+__CALL cudaThreadExit(void);
+__CALL cudaThreadGetLimit(size_t* value, cudaLimit limit);
+__CALL cudaThreadSetLimit(cudaLimit limit, size_t value);
+__CALL cudaThreadSetCacheConfig(cudaFuncCache preference);
+
+// Allocation
+__CALL cudaMalloc(void** pointer, size_t bytes);
+__CALL cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height);
+__CALL cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent);
+__CALL cudaMallocManaged(void** pointer, size_t bytes,
+                         unsigned flags __LOCKSTEP_DEFAULT(cudaMemAttachGlobal));
+__CALL cudaFree(void* pointer);
+__CALL cudaMallocHost(void** pointer, size_t bytes);
+__CALL cudaHostAlloc(void** pointer, size_t bytes, unsigned flags);
+__CALL cudaFreeHost(void* pointer);
+__CALL cudaHostRegister(void* pointer, size_t bytes, unsigned flags);
+__CALL cudaHostUnregister(void* pointer);
+__CALL cudaHostGetDevicePointer(void** onDevice, void* onHost, unsigned flags);
+__CALL cudaHostGetFlags(unsigned* flags, void* pointer);
+__CALL cudaMemGetInfo(size_t* available, size_t* total);
+__CALL cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer);
+__CALL cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation location,
+                            unsigned flags, __STREAM);
+__CALL cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
+                     cudaMemLocation location);
+__CALL cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer,
+                                size_t bytes __LOCKSTEP_DEFAULT(0),
+                                unsigned flags __LOCKSTEP_DEFAULT(cudaMemAttachSingle));
+
+// Memory pools
+__CALL cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream);
+__CALL cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool,
+                               cudaStream_t stream);
+__CALL cudaFreeAsync(void* pointer, cudaStream_t stream);
+__CALL cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties);
+__CALL cudaMemPoolDestroy(cudaMemPool_t pool);
+__CALL cudaMemPoolTrimTo(cudaMemPool_t pool, size_t bytes);
+__CALL cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value);
+__CALL cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value);
+__CALL cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* access, size_t count);
+__CALL cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device);
+__CALL cudaDeviceGetMemPool(cudaMemPool_t* pool, int device);
+__CALL cudaDeviceSetMemPool(int device, cudaMemPool_t pool);
+
+// Copies and fills
+__CALL cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind);
+__CALL cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, __STREAM);
+__CALL cudaMemcpy2D(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width,
+                    size_t height, cudaMemcpyKind kind);
+__CALL cudaMemcpy2DAsync(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width,
+                         size_t height, cudaMemcpyKind kind, __STREAM);
+__CALL cudaMemcpy3D(const cudaMemcpy3DParms* copy);
+__CALL cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, __STREAM);
+__CALL cudaMemcpyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t bytes);
+__CALL cudaMemcpyPeerAsync(void* to, int toDevice, const void* from, int fromDevice, size_t bytes,
+                           __STREAM);
+__CALL cudaMemset(void* to, int value, size_t bytes);
+__CALL cudaMemsetAsync(void* to, int value, size_t bytes, __STREAM);
+__CALL cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height);
+__CALL cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height, __STREAM);
+__CALL cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent);
+__CALL cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent, __STREAM);
+
+// Device variables
+__CALL cudaGetSymbolAddress(void** pointer, const void* symbol);
+__CALL cudaGetSymbolSize(size_t* bytes, const void* symbol);
+__CALL cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes,
+                          size_t offset __LOCKSTEP_DEFAULT(0),
+                          cudaMemcpyKind kind __LOCKSTEP_DEFAULT(cudaMemcpyHostToDevice));
+__CALL cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes,
+                            size_t offset __LOCKSTEP_DEFAULT(0),
+                            cudaMemcpyKind kind __LOCKSTEP_DEFAULT(cudaMemcpyDeviceToHost));
+__CALL cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes, size_t offset,
+                               cudaMemcpyKind kind, __STREAM);
+__CALL cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset,
+                                 cudaMemcpyKind kind, __STREAM);
+
+// Streams
+__CALL cudaStreamCreate(cudaStream_t* stream);
+__CALL cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
+__CALL cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority);
+__CALL cudaStreamDestroy(cudaStream_t stream);
+__CALL cudaStreamGetFlags(cudaStream_t stream, unsigned* flags);
+__CALL cudaStreamGetPriority(cudaStream_t stream, int* priority);
+__CALL cudaStreamGetId(cudaStream_t stream, unsigned long long* id);
+__CALL cudaStreamGetDevice(cudaStream_t stream, int* device);
+__CALL cudaStreamQuery(cudaStream_t stream);
+__CALL cudaStreamSynchronize(cudaStream_t stream);
+__CALL cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event,
+                           unsigned flags __LOCKSTEP_DEFAULT(0));
+__CALL cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
+                             unsigned flags);
+__CALL cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data);
+
+// Events
+__CALL cudaEventCreate(cudaEvent_t* event);
+__CALL cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
+__CALL cudaEventDestroy(cudaEvent_t event);
+__CALL cudaEventRecord(cudaEvent_t event, __STREAM);
+__CALL cudaEventRecordWithFlags(cudaEvent_t event, __STREAM, unsigned flags __LOCKSTEP_DEFAULT(0));
+__CALL cudaEventQuery(cudaEvent_t event);
+__CALL cudaEventSynchronize(cudaEvent_t event);
+__CALL cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end);
+
+// Kernels
+__CALL cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                        size_t sharedBytes, cudaStream_t stream);
+__CALL cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                   size_t sharedBytes, cudaStream_t stream);
+__CALL cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments);
+__CALL cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel);
+__CALL cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value);
+__CALL cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache preference);
+__CALL cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig config);
+__CALL cudaFuncGetName(const char** name, const void* kernel);
+__CALL cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel);
+__CALL cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int threads,
+                                                     size_t sharedBytes);
+__CALL cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel,
+                                                              int threads, size_t sharedBytes,
+                                                              unsigned flags);
+__CALL cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* kernel, int blocks,
+                                                 int threads);
+
+// Stream capture
+__CALL cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode);
+__CALL cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph);
+__CALL cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status);
+__CALL cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                                unsigned long long* id __LOCKSTEP_DEFAULT(0),
+                                cudaGraph_t* graph __LOCKSTEP_DEFAULT(0),
+                                const cudaGraphNode_t** last __LOCKSTEP_DEFAULT(0),
+                                const cudaGraphEdgeData** edges __LOCKSTEP_DEFAULT(0),
+                                size_t* count __LOCKSTEP_DEFAULT(0));
+__CALL cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode);
+
+// Graphs
+__CALL cudaGraphCreate(cudaGraph_t* graph, unsigned flags);
+__CALL cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph);
+__CALL cudaGraphDestroy(cudaGraph_t graph);
+__CALL cudaGraphAddEmptyNode(__NEW_NODE);
+__CALL cudaGraphAddKernelNode(__NEW_NODE, const cudaKernelNodeParams* launch);
+__CALL cudaGraphAddMemcpyNode(__NEW_NODE, const cudaMemcpy3DParms* copy);
+__CALL cudaGraphAddMemcpyNode1D(__NEW_NODE, void* to, const void* from, size_t bytes,
+                                cudaMemcpyKind kind);
+__CALL cudaGraphAddMemsetNode(__NEW_NODE, const cudaMemsetParams* fill);
+__CALL cudaGraphAddHostNode(__NEW_NODE, const cudaHostNodeParams* call);
+__CALL cudaGraphAddChildGraphNode(__NEW_NODE, cudaGraph_t child);
+__CALL cudaGraphAddEventRecordNode(__NEW_NODE, cudaEvent_t event);
+__CALL cudaGraphAddEventWaitNode(__NEW_NODE, cudaEvent_t event);
+__CALL cudaGraphAddMemAllocNode(__NEW_NODE, cudaMemAllocNodeParams* allocation);
+__CALL cudaGraphAddMemFreeNode(__NEW_NODE, void* pointer);
+__CALL cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
+                                const cudaGraphNode_t* to, const cudaGraphEdgeData* edges,
+                                size_t count);
+__CALL cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count);
+__CALL cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count);
+__CALL cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type);
+__CALL cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams* launch);
+__CALL cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
+                            unsigned long long flags __LOCKSTEP_DEFAULT(0));
+__CALL cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                     unsigned long long flags __LOCKSTEP_DEFAULT(0));
+__CALL cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                        const cudaKernelNodeParams* launch);
+__CALL cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
+                           cudaGraphExecUpdateResultInfo* result);
+__CALL cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream);
+__CALL cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream);
+__CALL cudaGraphExecDestroy(cudaGraphExec_t executable);
+__CALL cudaDeviceGraphMemTrim(int device);
+
+#ifdef __cplusplus
+}
+#endif
+
+#undef __CALL
+#undef __STREAM
+#undef __NEW_NODE
+
+#endif

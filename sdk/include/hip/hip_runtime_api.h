@@ -1,0 +1,69 @@
+// HIP's host API, over the same runtime library as CUDA's.
+#ifndef HIP_INCLUDE_HIP_HIP_RUNTIME_API_H
+#define HIP_INCLUDE_HIP_HIP_RUNTIME_API_H
+
+#include "hip_cuda_names.h"
+
+#define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void*)0x01)
+#define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void*)0x02)
+#define HIP_LAUNCH_PARAM_END ((void*)0x03)
+
+typedef int hipDevice_t;
+typedef void* hipDeviceptr_t;
+typedef struct CUmod_st* hipModule_t;
+typedef struct CUfunc_st* hipFunction_t;
+
+#define __CALL __LOCKSTEP_API hipError_t
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+__CALL hipInit(unsigned flags);
+__CALL hipDeviceGet(hipDevice_t* device, int ordinal);
+__CALL hipDeviceGetName(char* name, int size, hipDevice_t device);
+__CALL hipDeviceTotalMem(size_t* bytes, hipDevice_t device);
+__CALL hipMemsetD32(hipDeviceptr_t to, int value, size_t count);
+__CALL hipModuleLoad(hipModule_t* module, const char* path);
+__CALL hipModuleLoadData(hipModule_t* module, const void* image);
+__CALL hipModuleUnload(hipModule_t module);
+__CALL hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name);
+__CALL hipModuleGetGlobal(hipDeviceptr_t* address, size_t* bytes, hipModule_t module,
+                          const char* name);
+__CALL hipModuleLaunchKernel(hipFunction_t function, unsigned gridX, unsigned gridY, unsigned gridZ,
+                             unsigned blockX, unsigned blockY, unsigned blockZ,
+                             unsigned sharedBytes, hipStream_t stream, void** arguments,
+                             void** extra);
+__CALL hipLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                       size_t sharedBytes __LOCKSTEP_DEFAULT(0),
+                       hipStream_t stream __LOCKSTEP_DEFAULT(0));
+
+// The compiler turns <<<...>>> into a call of this.
+__CALL __hipPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes __LOCKSTEP_DEFAULT(0),
+                                  hipStream_t stream __LOCKSTEP_DEFAULT(0));
+
+#ifdef __cplusplus
+}
+#endif
+
+#undef __CALL
+
+#define hipMemcpyHtoD(to, from, bytes) cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice)
+#define hipMemcpyDtoH(to, from, bytes) cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost)
+#define hipMemcpyDtoD(to, from, bytes) cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToDevice)
+#define hipMemcpyHtoDAsync(to, from, bytes, stream) \
+  cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream)
+#define hipMemcpyDtoHAsync(to, from, bytes, stream) \
+  cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream)
+#define hipMemcpyDtoDAsync(to, from, bytes, stream) \
+  cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream)
+#define hipMemsetD8 cudaMemset
+
+// In C++, cudaMallocHost takes a typed pointer and optional flags, as hipHostMalloc does.
+#ifdef __cplusplus
+#define hipHostMalloc cudaMallocHost
+#else
+#define hipHostMalloc cudaHostAlloc
+#endif
+
+#endif
