@@ -1,0 +1,103 @@
+// The macros that describe the compilation, and the basics that the other device headers share.
+#pragma once
+
+#include "../../device_types.h"
+#include "../../host_defines.h"
+
+// clang reaches AMD GPUs through its HIP mode, whichever language the program is written in.
+#ifdef __HIP__
+#define __LOCKSTEP_AMDGCN__ 1
+#endif
+
+#if defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__)
+#define __LOCKSTEP_DEVICE_PASS__ 1
+#endif
+
+#ifdef __LOCKSTEP_HIP_SOURCE__
+
+#ifndef __HIPCC__
+#define __HIPCC__ 1
+#endif
+#if defined(__LOCKSTEP_DEVICE_PASS__) && !defined(__HIP_DEVICE_COMPILE__)
+#define __HIP_DEVICE_COMPILE__ 1
+#endif
+
+#else
+
+// A CUDA program sees CUDA on every target.
+#undef __HIP__
+#undef __HIPCC__
+#undef __HIP_DEVICE_COMPILE__
+#if defined(__LOCKSTEP_DEVICE_PASS__) && !defined(__CUDA_ARCH__)
+#define __CUDA_ARCH__ 800
+#endif
+
+#endif
+
+#if !defined(__LOCKSTEP_HIP_SOURCE__) || !defined(__LOCKSTEP_AMD__)
+#ifndef __CUDACC__
+#define __CUDACC__ 1
+#endif
+#define __CUDACC_VER_MAJOR__ 13
+#define __CUDACC_VER_MINOR__ 0
+#define __CUDACC_VER_BUILD__ 0
+#define __CUDACC_EXTENDED_LAMBDA__ 1
+#define __CUDACC_RELAXED_CONSTEXPR__ 1
+#endif
+
+// Whether the PTX of sm_<version> may be emitted. The host pass emits none, and only has to parse.
+#if defined(__CUDA_ARCH__) && !defined(__LOCKSTEP_AMDGCN__)
+#define __LOCKSTEP_SM_AT_LEAST(version) (__CUDA_ARCH__ >= 10 * (version))
+#else
+#define __LOCKSTEP_SM_AT_LEAST(version) 0
+#endif
+
+// Without debug information of its own, inlined code is reported at the caller's line.
+#define __LOCKSTEP_INLINE inline __attribute__((always_inline, nodebug))
+#define __LOCKSTEP_DEVICE __device__ __LOCKSTEP_INLINE
+#define __LOCKSTEP_HOST_DEVICE __host__ __device__ __LOCKSTEP_INLINE
+
+// X(suffix, mode, ...) for each rounding mode.
+#define __LOCKSTEP_ROUNDING_MODES(X, ...) \
+  X(rn, cudaRoundNearest, __VA_ARGS__)    \
+  X(rz, cudaRoundZero, __VA_ARGS__)       \
+  X(ru, cudaRoundPosInf, __VA_ARGS__)     \
+  X(rd, cudaRoundMinInf, __VA_ARGS__)
+
+namespace __lockstep {
+
+using size_t = __SIZE_TYPE__;
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned;
+using u64 = unsigned long long;
+using i64 = long long;
+
+// One bit for each lane of a warp, as the source language sees it.
+#ifdef __LOCKSTEP_HIP_SOURCE__
+using LaneMask = u64;
+#else
+using LaneMask = u32;
+#endif
+
+// In wave64, a CUDA warp is half a wave and a HIP warp is a whole one.
+#if defined(__LOCKSTEP_WAVE_SIZE__) && __LOCKSTEP_WAVE_SIZE__ == 64
+constexpr int kWaveSize = 64;
+#else
+constexpr int kWaveSize = 32;
+#endif
+constexpr int kWarpSize = sizeof(LaneMask) == 8 ? kWaveSize : 32;
+constexpr LaneMask kAllLanes = LaneMask(~u64(0) >> (64 - kWarpSize));
+
+// Keeps a parameter out of template argument deduction.
+template <class _T>
+struct Identity {
+  using type = _T;
+};
+
+template <class _To, class _From>
+__LOCKSTEP_HOST_DEVICE constexpr _To bitCast(const _From& value) {
+  return __builtin_bit_cast(_To, value);
+}
+
+}  // namespace __lockstep

@@ -1,0 +1,95 @@
+// Arithmetic with a chosen rounding mode, and the fast approximate functions.
+#pragma once
+
+#include "software_rounding.h"
+#include "target.h"
+
+// An operation is (result type, name, NVVM's name, NVVM's type suffix, parameters, arguments...).
+#ifdef __LOCKSTEP_AMDGCN__
+
+namespace __lockstep {
+// These are never fused with a neighbouring operation.
+template <class _T>
+__LOCKSTEP_DEVICE _T addNearest(_T x, _T y) {
+#pragma clang fp contract(off)
+  return x + y;
+}
+template <class _T>
+__LOCKSTEP_DEVICE _T mulNearest(_T x, _T y) {
+#pragma clang fp contract(off)
+  return x * y;
+}
+template <class _T>
+__LOCKSTEP_DEVICE _T divNearest(_T x, _T y) {
+  return x / y;
+}
+template <class _T>
+__LOCKSTEP_DEVICE _T fmaNearest(_T x, _T y, _T z) {
+  return __builtin_elementwise_fma(x, y, z);
+}
+template <class _T>
+__LOCKSTEP_DEVICE _T sqrtNearest(_T x) {
+  return __builtin_elementwise_sqrt(x);
+}
+}  // namespace __lockstep
+
+#define __LOCKSTEP_ROUNDED(suffix, mode, T, name, operation, nvvmType, parameters, ...)       \
+  __LOCKSTEP_DEVICE T name##_##suffix parameters {                                            \
+    if (mode == cudaRoundNearest) return __lockstep::operation##Nearest<T>(__VA_ARGS__);      \
+    return __lockstep::narrowed<T>(__lockstep_directed_##operation(__VA_ARGS__, mode), mode); \
+  }
+
+#else
+
+// PTX calls the upward and downward modes rp and rm.
+#define __LOCKSTEP_NVVM_rn(name, type) __nvvm_##name##_rn##type
+#define __LOCKSTEP_NVVM_rz(name, type) __nvvm_##name##_rz##type
+#define __LOCKSTEP_NVVM_ru(name, type) __nvvm_##name##_rp##type
+#define __LOCKSTEP_NVVM_rd(name, type) __nvvm_##name##_rm##type
+
+#define __LOCKSTEP_ROUNDED(suffix, mode, T, name, operation, nvvmType, parameters, ...) \
+  __LOCKSTEP_DEVICE T name##_##suffix parameters {                                      \
+    return __LOCKSTEP_NVVM_##suffix(operation, nvvmType)(__VA_ARGS__);                  \
+  }
+
+#endif
+
+#define __LOCKSTEP_OPERATION(...) __LOCKSTEP_ROUNDING_MODES(__LOCKSTEP_ROUNDED, __VA_ARGS__)
+__LOCKSTEP_OPERATION(float, __fadd, add, _f, (float x, float y), x, y)
+__LOCKSTEP_OPERATION(float, __fsub, add, _f, (float x, float y), x, -y)
+__LOCKSTEP_OPERATION(float, __fmul, mul, _f, (float x, float y), x, y)
+__LOCKSTEP_OPERATION(float, __fdiv, div, _f, (float x, float y), x, y)
+__LOCKSTEP_OPERATION(float, __frcp, div, _f, (float x), 1, x)
+__LOCKSTEP_OPERATION(float, __fsqrt, sqrt, _f, (float x), x)
+__LOCKSTEP_OPERATION(float, __fmaf, fma, _f, (float x, float y, float z), x, y, z)
+__LOCKSTEP_OPERATION(float, __fmaf_ieee, fma, _f, (float x, float y, float z), x, y, z)
+__LOCKSTEP_OPERATION(double, __dadd, add, _d, (double x, double y), x, y)
+__LOCKSTEP_OPERATION(double, __dsub, add, _d, (double x, double y), x, -y)
+__LOCKSTEP_OPERATION(double, __dmul, mul, _d, (double x, double y), x, y)
+__LOCKSTEP_OPERATION(double, __ddiv, div, _d, (double x, double y), x, y)
+__LOCKSTEP_OPERATION(double, __drcp, div, _d, (double x), 1, x)
+__LOCKSTEP_OPERATION(double, __dsqrt, sqrt, _d, (double x), x)
+__LOCKSTEP_OPERATION(double, __fma, fma, _d, (double x, double y, double z), x, y, z)
+#undef __LOCKSTEP_OPERATION
+#undef __LOCKSTEP_ROUNDED
+
+__LOCKSTEP_DEVICE float __frsqrt_rn(float x) { return float(1 / __builtin_sqrt(x)); }
+__LOCKSTEP_DEVICE float __saturatef(float x) { return x > 0 ? (x < 1 ? x : 1) : 0; }
+
+__LOCKSTEP_DEVICE float __fdividef(float x, float y) { return __lockstep::approximateDivide(x, y); }
+__LOCKSTEP_DEVICE float __expf(float x) { return __lockstep::approximateExp2(x * 1.44269504f); }
+__LOCKSTEP_DEVICE float __exp10f(float x) { return __lockstep::approximateExp2(x * 3.32192809f); }
+__LOCKSTEP_DEVICE float __log2f(float x) { return __lockstep::approximateLog2(x); }
+__LOCKSTEP_DEVICE float __logf(float x) { return __log2f(x) * 0.693147181f; }
+__LOCKSTEP_DEVICE float __log10f(float x) { return __log2f(x) * 0.301029996f; }
+__LOCKSTEP_DEVICE float __powf(float x, float y) {
+  return __lockstep::approximateExp2(y * __log2f(x));
+}
+__LOCKSTEP_DEVICE float __sinf(float x) { return __lockstep::approximateSin(x); }
+__LOCKSTEP_DEVICE float __cosf(float x) { return __lockstep::approximateCos(x); }
+__LOCKSTEP_DEVICE float __tanf(float x) { return __fdividef(__sinf(x), __cosf(x)); }
+__LOCKSTEP_DEVICE float __tanhf(float x) { return __builtin_tanhf(x); }
+__LOCKSTEP_DEVICE void __sincosf(float x, float* sine, float* cosine) {
+  *sine = __sinf(x);
+  *cosine = __cosf(x);
+}

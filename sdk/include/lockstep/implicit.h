@@ -1,0 +1,42 @@
+// Included before every CUDA and HIP source, on the host and the device pass. It gives what nvcc
+// gives without an #include.
+#pragma once
+
+#include "device/config.h"
+
+// Device overloads come before the standard headers, whose using-declarations then take them into
+// namespace std.
+#include "device/libc.h"
+#include "device/math.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <new>
+
+#include "../builtin_types.h"
+#include "../cuda_runtime.h"
+#include "../vector_functions.h"
+#include "device/aligned_new.h"
+#include "device/atomics.h"
+#include "device/conversions.h"
+#include "device/float_intrinsics.h"
+#include "device/host_math.h"
+#include "device/indices.h"
+#include "device/integer.h"
+#include "device/memory.h"
+#include "device/min_max.h"
+#include "device/packed.h"
+#include "device/warp.h"
+
+// In its HIP mode, clang launches kernels through HIP's functions.
+#if defined(__LOCKSTEP_AMDGCN__) || defined(__LOCKSTEP_HIP_SOURCE__)
+#include "../hip/hip_runtime_api.h"
+#endif
