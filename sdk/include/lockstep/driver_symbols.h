@@ -11,7 +11,7 @@
 #define __LOCKSTEP_PTSZ(symbol) symbol
 #endif
 
-#define cuGetProcAddress __LOCKSTEP_PTSZ(cuGetProcAddress_v2)
+#define cuGetProcAddress cuGetProcAddress_v2
 #define cuDeviceGetUuid cuDeviceGetUuid_v2
 #define cuDeviceTotalMem cuDeviceTotalMem_v2
 #define cuDevicePrimaryCtxRelease cuDevicePrimaryCtxRelease_v2

@@ -1,0 +1,3 @@
+add_library(lockstep_driver_library STATIC driver_library.cpp)
+target_include_directories(lockstep_driver_library SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/sdk/include)
+target_link_libraries(lockstep_driver_library PUBLIC lockstep_support)
