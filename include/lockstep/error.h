@@ -23,6 +23,13 @@ class __attribute__((visibility("default"))) Error : public std::runtime_error {
   Error(const SourceLocation& where, const std::string& message)
       : std::runtime_error(prefix(where) + message), located_(true) {}
 
+  /// For text that already names its places, such as a compiler's diagnostics.
+  static Error fromDiagnostics(const std::string& text) {
+    Error error(text);
+    error.located_ = true;
+    return error;
+  }
+
   /// Whether what() starts with a place, and so needs no other prefix when it is shown.
   bool located() const { return located_; }
 

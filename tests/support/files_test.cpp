@@ -34,7 +34,7 @@ TEST(Cache, IgnoresADamagedEntry) {
   EXPECT_EQ(cache.load("key"), "contents");
   EXPECT_EQ(cache.load("other"), std::nullopt);
 
-  const fs::path entry = fs::directory_iterator(folder.path())->path();
+  const fs::path entry = fs::directory_iterator(cache.folder())->path();
   writeFile(entry, "x" + readFile(entry));
   EXPECT_EQ(cache.load("key"), std::nullopt);
 }
