@@ -1,0 +1,70 @@
+// Compiles kernels and programs. Thread-safe; failures are thrown as lockstep::Error.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lockstep/error.h"
+
+namespace lockstep {
+
+/// An input. The extension of its name gives its language.
+struct Source {
+  std::string name;
+  /// Without this, the file `name` is read.
+  std::optional<std::string> contents = std::nullopt;
+};
+
+enum class Emit {
+  Executable,  ///< A program, linked with lockstep's CUDA runtime.
+  Object,      ///< One source's host code, holding its device code.
+  LlvmIr,      ///< The text that llc is given.
+  Assembly,    ///< PTX or RDNA3 assembly.
+  Module,      ///< What a driver loads: PTX, or a linked code object.
+};
+
+struct CompileOptions {
+  /// "sm_80" or "gfx1100", say. If empty: what the input was compiled for, else the NVIDIA GPU that
+  /// is device 0, else sm_80.
+  std::string target;
+  bool wave64 = false;
+  /// 0 to 3. If empty, device code is optimised fully and host code is not.
+  std::optional<unsigned> optimization;
+  /// Line tables for device code, and full debugging information for host code.
+  bool debugInfo = false;
+  /// Approximate single-precision maths that flushes subnormal numbers.
+  bool fastMath = false;
+  /// Lets device code use the functions and variables of other sources.
+  bool relocatable = false;
+  /// Times ten. If 0, a version that suits the target and the code.
+  unsigned ptxVersion = 0;
+
+  /// Further options for clang on C, C++, CUDA and HIP sources, such as "-Iinclude" or "-DN=4".
+  std::vector<std::string> clangOptions;
+  /// The same, for host code alone and for linking.
+  std::vector<std::string> hostOptions;
+  /// Options for linking a program, such as "-Llib" or "-lm".
+  std::vector<std::string> linkOptions;
+
+  /// If not empty, the folder that receives every stage's file.
+  std::filesystem::path keepFolder;
+  /// Receive the tools' warnings, and a line for each stage. They are called one at a time.
+  std::function<void(std::string_view)> onWarning;
+  std::function<void(std::string_view)> onProgress;
+};
+
+struct Compiled {
+  std::string bytes;
+  std::string target;
+  /// The warpSize that the sources see. CUDA keeps 32 even in waves of 64 lanes.
+  unsigned warpSize = 32;
+};
+
+/// Several sources become one program, or for the last three kinds of output one module.
+Compiled compile(const std::vector<Source>& sources, Emit emit, const CompileOptions& options = {});
+
+}  // namespace lockstep

@@ -1,0 +1,1 @@
+lockstep_component(api USES lockstep_compiler)

@@ -1,0 +1,54 @@
+// The command line, parsed.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lockstep/compile.h"
+#include "support/dim3.h"
+
+namespace lockstep::cli {
+
+/// Options come in groups, and each command takes some of the groups.
+enum OptionGroup : unsigned {
+  kOutputOptions = 1,
+  kCompileOptions = 2,
+  kDeviceOptions = 4,
+  kKernelOptions = 8,
+};
+
+struct KernelArguments {
+  std::string name;
+  Dim3 grid;
+  Dim3 block;
+  uint32_t sharedBytes = 0;
+  std::vector<std::string> values;
+  std::vector<std::pair<size_t, std::string>> saves;
+};
+
+struct Arguments {
+  std::vector<Source> inputs;
+  /// What follows "--".
+  std::vector<std::string> rest;
+  bool help = false;
+  bool verbose = false;
+
+  std::optional<Emit> emit;
+  std::string output;
+  CompileOptions compile;
+  /// As the environment variables of the same names spell them; empty if not given.
+  std::string device, engine;
+  /// Set if any option speaks of a lone kernel.
+  std::optional<KernelArguments> kernel;
+};
+
+/// Parses the words that follow `command`, which takes the options of `groups`.
+Arguments parseArguments(std::string_view command, unsigned groups,
+                         std::span<const std::string> words);
+
+/// The part of --help that lists those options.
+std::string describeOptions(unsigned groups);
+
+}  // namespace lockstep::cli

@@ -1,0 +1,14 @@
+// Each command returns the exit status, or throws.
+#pragma once
+
+#include "cli/arguments.h"
+
+namespace lockstep::cli {
+
+constexpr int kKernelFaulted = 1;
+constexpr int kUsageOrCompileError = 2;
+
+int build(const Arguments& arguments);
+int run(const Arguments& arguments);
+
+}  // namespace lockstep::cli

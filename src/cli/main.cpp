@@ -1,0 +1,114 @@
+#include <algorithm>
+#include <array>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace lockstep::cli {
+namespace {
+
+struct Verb {
+  std::string_view name;
+  std::string_view summary;
+  unsigned optionGroups;
+  int (*perform)(const Arguments&);
+  std::string_view usage;
+  std::string_view examples;
+};
+
+constexpr std::array kVerbs{
+    Verb{"run", "build and run a program, one kernel, or any command that uses CUDA",
+         kKernelOptions | kDeviceOptions | kCompileOptions, run,
+         R"(usage: lockstep run INPUT... [OPTIONS] [-- ARGS]     a program
+       lockstep run INPUT... --kernel NAME [OPTIONS]  one kernel
+       lockstep run [OPTIONS] -- COMMAND [ARGS]       a command, on the virtual GPU
+
+A program is made of .cu .hip .cpp .c .o .a and .so files. A kernel may also come
+from a .mlir .ll .bc .ptx .s or .hsaco file.
+)",
+         R"(  lockstep run main.cu util.cpp -- 1024
+  lockstep run main.cu --target gfx1100 --engine interpreter
+  lockstep run k.ptx --kernel k --block 64 --arg in.npy --arg 'u32[64]' --save 1=out.npy
+  lockstep run -- python3 train.py
+)"},
+    Verb{"build", "compile to a program, an object, LLVM IR, assembly or a module",
+         kOutputOptions | kCompileOptions, build,
+         R"(usage: lockstep build INPUT... [--emit exe|obj|ll|asm|module] [-o FILE] [OPTIONS]
+
+Inputs are .cu .hip .cpp .c .o .a .so .mlir .ll .bc .ptx and .s files. ll is the text
+that llc is given, asm is PTX or RDNA3 assembly, and module is what a driver loads.
+)",
+         R"(  lockstep build main.cu util.cpp -o program
+  lockstep build kernel.mlir --target sm_90 --emit asm -o -
+  lockstep build kernel.hip --target gfx1100 -o kernel.hsaco
+)"},
+};
+
+std::string overview() {
+  std::string text =
+      "lockstep compiles GPU kernels without a vendor SDK, and runs them with or without a GPU.\n\n"
+      "usage: lockstep COMMAND [OPTIONS]\n\n";
+  for (const Verb& verb : kVerbs) text += fmt::format("  {:9}{}\n", verb.name, verb.summary);
+  return text +
+         "\n'lockstep COMMAND --help' lists a command's options, and --version the version.\n";
+}
+
+const Verb& findVerb(const std::string& name) {
+  const auto* found = std::ranges::find(kVerbs, name, &Verb::name);
+  if (found != kVerbs.end()) return *found;
+  if (contains(name, ".")) fail("a command comes first, as in 'lockstep run {}'", name);
+  std::vector<std::string> names(kVerbs.size());
+  std::ranges::transform(kVerbs, names.begin(), &Verb::name);
+  fail("there is no command '{}'; choose one of: {}", name, join(names, ", "));
+}
+
+std::string helpFor(const Verb& verb) {
+  return fmt::format("{}{}\nExamples:\n{}", verb.usage, describeOptions(verb.optionGroups),
+                     verb.examples);
+}
+
+int dispatch(std::span<const std::string> words) {
+  if (words.empty()) {
+    printDiagnostics(trim(overview()));
+    return kUsageOrCompileError;
+  }
+  const std::string& first = words.front();
+  if (first == "--version") {
+    printOutput("lockstep " LOCKSTEP_VERSION "\n");
+    return 0;
+  }
+  if (first == "--help" || first == "-h" || first == "help") {
+    printOutput(words.size() > 1 ? helpFor(findVerb(words[1])) : overview());
+    return 0;
+  }
+  const Verb& verb = findVerb(first);
+  const Arguments arguments = parseArguments(verb.name, verb.optionGroups, words.subspan(1));
+  if (!arguments.help) return verb.perform(arguments);
+  printOutput(helpFor(verb));
+  return 0;
+}
+
+int dispatchAndReport(std::span<const std::string> words) {
+  try {
+    return dispatch(words);
+  } catch (const std::bad_alloc&) {
+    printMessage("error: out of memory");
+  } catch (const std::exception& failure) {
+    const auto* error = dynamic_cast<const Error*>(&failure);
+    if (error != nullptr && error->located()) {
+      printDiagnostics(failure.what());
+    } else {
+      printMessage(fmt::format("error: {}", failure.what()));
+    }
+  }
+  return kUsageOrCompileError;
+}
+
+}  // namespace
+}  // namespace lockstep::cli
+
+int main(int argc, char** argv) {
+  return lockstep::cli::dispatchAndReport(std::vector<std::string>(argv + 1, argv + argc));
+}

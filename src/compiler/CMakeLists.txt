@@ -1,0 +1,16 @@
+# The two subfolders are plugins, so that a build that is found in the cache never loads LLVM.
+file(GLOB optimizer CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} optimizer/*.cpp)
+file(GLOB mlir CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} mlir/*.cpp)
+
+lockstep_component(compiler USES lockstep_support lockstep_target EXCLUDE ${optimizer} ${mlir})
+lockstep_plugin(optimizer SOURCES ${optimizer} USES lockstep_support lockstep_llvm)
+lockstep_plugin(mlir SOURCES ${mlir} USES lockstep_support lockstep_mlir)
+target_compile_definitions(lockstep_compiler PRIVATE
+  LOCKSTEP_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
+
+# The main file of a precompiled header.
+file(CONFIGURE OUTPUT ${LOCKSTEP_SHARE_DIR}/empty.cu CONTENT "\n")
+
+# Where programs find our runtime without finding our libcuda too.
+file(MAKE_DIRECTORY ${LOCKSTEP_PRIVATE_LIB_DIR}/runtime)
+file(CREATE_LINK ../libcudart.so.13 ${LOCKSTEP_PRIVATE_LIB_DIR}/runtime/libcudart.so.13 SYMBOLIC)

@@ -1,0 +1,172 @@
+#include "compiler/backend.h"
+
+#include <algorithm>
+#include <array>
+
+#include "compiler/older_llc.h"
+#include "compiler/tools.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace lockstep::compiler {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The versions of PTX that we write. A driver refuses one newer than itself, so lower is better.
+constexpr std::array kPtxVersions{78U, 80U, 81U, 82U, 83U, 84U, 85U, 86U, 87U, 88U, 90U};
+
+/// The versions to try, in order. Only llc knows which one an intrinsic needs.
+std::vector<unsigned> ptxVersionsFor(const Session& session, std::string_view text) {
+  if (session.options().ptxVersion != 0) return {session.options().ptxVersion};
+  const Target& target = session.target();
+  unsigned lowest = std::max(target.ptxVersion, kPtxVersions.front());
+  // Nobody checks inline PTX, and recent GPUs gained instructions after their first version.
+  if (contains(text, " asm ") && target.ptxVersion >= 78) {
+    lowest = std::max(lowest, target.major >= 10 ? 88U : 85U);
+  }
+  return {std::ranges::lower_bound(kPtxVersions, lowest), kPtxVersions.end()};
+}
+
+bool mayNeedNewerPtx(std::string_view diagnostics) {
+  return contains(diagnostics, "Cannot select") || contains(diagnostics, "PTX");
+}
+
+std::string waveFeature(const Session& session) {
+  return fmt::format("-mattr=+wavefrontsize{}", session.waveSize());
+}
+
+StageResult runLlcWithFeatures(Session& session, const Command& base, const std::string& text) {
+  std::vector<std::string> features;
+  if (session.isAmd()) {
+    features = {waveFeature(session)};
+  } else {
+    for (const unsigned version : ptxVersionsFor(session, text)) {
+      features.push_back(fmt::format("-mattr=+ptx{}", version));
+    }
+  }
+  std::string firstError;
+  for (const std::string& feature : features) {
+    Command command = base;
+    command.push_back(feature);
+    CapturedRun run = session.runTool(command, text);
+    std::string diagnostics = diagnosticsOf(command, run);
+    // llc only warns of a GPU that it does not know, and goes on to write code for another.
+    const bool wrongGpu = contains(diagnostics, "is not a recognized processor");
+    if (run.status.succeeded() && !wrongGpu && !run.output.empty()) {
+      return {.product = std::move(run.output), .warnings = std::move(diagnostics)};
+    }
+    if (firstError.empty()) firstError = diagnostics.empty() ? "it wrote nothing" : diagnostics;
+    if (wrongGpu || !mayNeedNewerPtx(diagnostics)) break;
+  }
+  fail("{} failed for {}:\n{}\n{}", base.front(), session.target().name, firstError,
+       contains(firstError, "Cannot select")
+           ? "note: the target may lack this operation; try a newer one with --target"
+           : "note: --keep DIR saves the text that llc was given, and LOCKSTEP_LLC chooses another "
+             "llc");
+}
+
+std::string runLlc(Session& session, const Llc& llc, const std::string& text, bool object) {
+  Command command{llc.path,
+                  "-mtriple=" + session.triple(),
+                  fmt::format("-mcpu={}", session.target().name),
+                  fmt::format("-O{}", session.deviceOptimization()),
+                  object ? "-filetype=obj" : "-filetype=asm",
+                  "-o",
+                  "-"};
+  if (!session.isAmd()) {
+    // PTX has no directive for a file's folder, and no type for an integer wider than this.
+    command.insert(command.end(), {"-dwarf-directory=0", "-expand-fp-convert-bits=64"});
+    if (session.options().fastMath) {
+      command.insert(command.end(), {"-nvptx-prec-divf32=0", "-nvptx-prec-sqrtf32=0"});
+    }
+  }
+  std::vector<std::string> key = command;
+  key.insert(key.end(), {identityOf(llc.path), waveFeature(session),
+                         std::to_string(session.options().ptxVersion), text});
+  return session
+      .run({fmt::format("llc ({}, LLVM {})", llc.path.string(), llc.version), key,
+            [&] { return runLlcWithFeatures(session, command, text); }})
+      .product;
+}
+
+std::string linkCodeObject(Session& session, const std::string& object) {
+  const fs::path lld = requireTool(kLld);
+  const auto make = [&] {
+    const fs::path input = session.scratchFile(".o");
+    const fs::path output = session.scratchFile(".hsaco");
+    writeFile(input, object);
+    const Command command{lld, "-shared", "--no-undefined", input, "-o", output};
+    const CapturedRun run = session.runTool(command);
+    const std::string diagnostics =
+        replaceAll(diagnosticsOf(command, run), input.string(), "device code");
+    if (!run.status.succeeded()) throw Error::fromDiagnostics(diagnostics);
+    return StageResult{.product = readFile(output), .warnings = diagnostics};
+  };
+  return session.run({"lld", {"code object", identityOf(lld), object}, make}).product;
+}
+
+std::string generateWith(Session& session, const Llc& llc, const std::string& text, Emit emit,
+                         const std::string& stem) {
+  if (!llc.defect.empty()) fail("{}; {}", llc.defect, llcAdvice());
+  const std::string given = textForLlc(text, llc.version);
+  session.keep(stem + ".ll", given);
+  const bool wantsCodeObject = session.isAmd() && emit == Emit::Module;
+  if (!wantsCodeObject || !session.options().keepFolder.empty()) {
+    std::string assembly = runLlc(session, llc, given, false);
+    session.keep(stem + (session.isAmd() ? ".s" : ".ptx"), assembly);
+    if (!wantsCodeObject) return assembly;
+  }
+  std::string codeObject = linkCodeObject(session, runLlc(session, llc, given, true));
+  session.keep(stem + ".hsaco", codeObject);
+  return codeObject;
+}
+
+}  // namespace
+
+std::string generateCode(Session& session, const std::string& text, Emit emit,
+                         const std::string& stem) {
+  const std::vector<Llc> llcs = findLlcs(session.cache());
+  if (emit == Emit::LlvmIr) {
+    const auto usable = std::ranges::find(llcs, "", &Llc::defect);
+    std::string given = textForLlc(text, usable != llcs.end() ? usable->version : kLlvmVersion);
+    session.keep(stem + ".ll", given);
+    return given;
+  }
+  if (llcs.empty()) fail("cannot find llc-22, llc-21 or llc on PATH; {}", llcAdvice());
+  std::exception_ptr firstError;
+  for (const Llc& llc : llcs) {
+    try {
+      return generateWith(session, llc, text, emit, stem);
+    } catch (const Error&) {
+      session.reportProgress(fmt::format("{} did not succeed", llc.path.string()));
+      if (!firstError) firstError = std::current_exception();
+    }
+  }
+  std::rethrow_exception(firstError);
+}
+
+std::string assemble(Session& session, const Input& input) {
+  std::error_code ignored;
+  // The text is piped in, free of any byte order mark, under a line marker that restores its name.
+  const std::string text = fmt::format("# 1 {:?}\n{}", input.name, input.contents);
+  const fs::path folder = fs::absolute(input.name, ignored).parent_path();
+  const Command command{requireTool(kAssembler),
+                        "-triple=" + session.triple(),
+                        fmt::format("-mcpu={}", session.target().name),
+                        waveFeature(session),
+                        "-filetype=obj",
+                        "-g",
+                        "-I",
+                        folder,
+                        "-o",
+                        "-"};
+  // The assembler does not tell which files it read, so this stage is not cached.
+  const CapturedRun run = session.runTool(command, text);
+  if (!run.status.succeeded()) throw Error::fromDiagnostics(diagnosticsOf(command, run));
+  std::string codeObject = linkCodeObject(session, run.output);
+  session.keep(input.stem() + ".hsaco", codeObject);
+  return codeObject;
+}
+
+}  // namespace lockstep::compiler

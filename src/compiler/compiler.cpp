@@ -1,0 +1,154 @@
+#include "compiler/compiler.h"
+
+#include <algorithm>
+#include <future>
+
+#include "compiler/backend.h"
+#include "compiler/clang.h"
+#include "compiler/device_code.h"
+#include "compiler/host_object.h"
+#include "support/error.h"
+
+namespace lockstep::compiler {
+namespace {
+
+/// Calls `work` on all inputs at once. Of several failures, that of the earliest input is thrown.
+template <class Work>
+auto forEachInParallel(const std::vector<Input>& inputs, Work work) {
+  using Result = decltype(work(inputs.front()));
+  std::vector<std::future<Result>> pending;
+  pending.reserve(inputs.size());
+  for (const Input& input : inputs) {
+    const auto when = pending.empty() ? std::launch::deferred : std::launch::async;
+    pending.push_back(std::async(when, work, std::cref(input)));
+  }
+  std::vector<Result> results;
+  results.reserve(inputs.size());
+  for (std::future<Result>& result : pending) results.push_back(result.get());
+  return results;
+}
+
+std::vector<Input> readInputs(const std::vector<Source>& sources) {
+  if (sources.empty()) fail("there is no input to compile");
+  std::vector<Input> inputs;
+  for (const Source& source : sources) {
+    Input& input = inputs.emplace_back(readInput(source));
+    if (input.language == Language::LlvmBitcode) input = disassembleBitcode(input);
+  }
+  return inputs;
+}
+
+const Target& chooseTarget(const std::vector<Input>& inputs, const CompileOptions& options,
+                           const std::function<const Target&()>& nvidiaTarget) {
+  if (!options.target.empty()) return requireTarget(options.target);
+  for (const Input& input : inputs) {
+    const TargetHint hint = targetHintOf(input);
+    if (const Target* named = findTarget(hint.name)) return *named;
+    if (hint.vendor == Vendor::Amd)
+      return *std::ranges::find(allTargets(), Vendor::Amd, &Target::vendor);
+  }
+  return nvidiaTarget();
+}
+
+unsigned chooseWaveSize(const std::vector<Input>& inputs, const CompileOptions& options,
+                        const Target& target) {
+  if (target.vendor != Vendor::Amd) {
+    if (options.wave64)
+      fail("{} has only waves of 32 lanes; --wave64 needs --target gfx1100", target.name);
+    return 32;
+  }
+  const auto asksFor64 = [](const Input& input) { return targetHintOf(input).wave64; };
+  return options.wave64 || std::ranges::any_of(inputs, asksFor64) ? 64 : 32;
+}
+
+void checkOptions(const CompileOptions& options, const Target& target) {
+  if (options.optimization.value_or(0) > 3) fail("the optimisation level must be from 0 to 3");
+  if (options.ptxVersion == 0) return;
+  if (target.vendor != Vendor::Nvidia) fail("a PTX version means nothing for {}", target.name);
+  if (options.ptxVersion < target.ptxVersion) {
+    fail("{} needs PTX {}.{} or newer", target.name, target.ptxVersion / 10,
+         target.ptxVersion % 10);
+  }
+}
+
+/// PTX, RDNA3 assembly and code objects are past the compiler proper.
+std::string passGpuCodeOn(Session& session, const Input& input, Emit emit) {
+  if (targetHintOf(input).vendor != session.target().vendor) {
+    fail("'{}' is code for {} GPUs and cannot be built for {}; leave out --target", input.name,
+         session.isAmd() ? "NVIDIA" : "AMD", session.target().name);
+  }
+  if (emit == Emit::LlvmIr || (emit == Emit::Assembly && input.language == Language::CodeObject)) {
+    fail("'{}' is already past that stage; only --emit module applies to it", input.name);
+  }
+  const bool assembles = input.language == Language::AmdAssembly && emit == Emit::Module;
+  return assembles ? assemble(session, input) : input.contents;
+}
+
+std::string buildDeviceCode(Session& session, const std::vector<Input>& inputs, Emit emit) {
+  for (const Input& input : inputs) {
+    if (input.isHostOnly()) fail("'{}' has no device code; a CUDA source is named .cu", input.name);
+    if (input.isGpuCode() && inputs.size() > 1) {
+      fail("'{}' cannot be linked with other inputs; build it alone", input.name);
+    }
+  }
+  const Input& first = inputs.front();
+  if (first.isGpuCode()) return passGpuCodeOn(session, first, emit);
+  auto modules =
+      forEachInParallel(inputs, [&](const Input& input) { return toLlvm(session, input); });
+  return compileModules(session, std::move(modules), emit, first.stem());
+}
+
+Input buildObject(Session& session, const Input& input) {
+  if (input.language == Language::LinkerInput) return input;
+  if (!input.isHostOnly() && !input.isSingleSource()) {
+    fail(
+        "'{}' is device code alone; run one of its kernels with --kernel, or build it with "
+        "--emit module",
+        input.name);
+  }
+  std::future<std::string> host =
+      std::async(std::launch::async, compileHostCode, std::ref(session), std::cref(input));
+  std::string object;
+  if (input.isSingleSource()) {
+    const std::string image =
+        compileModules(session, {toLlvm(session, input)}, Emit::Module, input.stem());
+    // The runtime is given no length, so PTX needs a terminator.
+    object = replaceSection(host.get(), imageSection(session), image + '\0');
+  } else {
+    object = host.get();
+  }
+  session.keep(input.stem() + ".host.o", object);
+  return {input.name, Language::LinkerInput, std::move(object), false};
+}
+
+std::string buildProgram(Session& session, const std::vector<Input>& inputs) {
+  const auto objects =
+      forEachInParallel(inputs, [&](const Input& input) { return buildObject(session, input); });
+  std::string program = linkProgram(session, objects);
+  session.keep(inputs.front().stem() + ".out", program, true);
+  return program;
+}
+
+std::string build(Session& session, const std::vector<Input>& inputs, Emit emit) {
+  if (emit == Emit::Executable) return buildProgram(session, inputs);
+  if (emit != Emit::Object) return buildDeviceCode(session, inputs, emit);
+  if (inputs.size() > 1) fail("an object is made from one source; build them one at a time");
+  return buildObject(session, inputs.front()).contents;
+}
+
+}  // namespace
+
+Compiled compile(const std::vector<Source>& sources, Emit emit, const CompileOptions& options,
+                 const std::function<const Target&()>& nvidiaTarget) {
+  const std::vector<Input> inputs = readInputs(sources);
+  const Target& target = chooseTarget(inputs, options, nvidiaTarget);
+  checkOptions(options, target);
+  Session session(options, target, chooseWaveSize(inputs, options, target));
+  session.reportProgress(
+      fmt::format("target {}, waves of {} lanes", target.name, session.waveSize()));
+  const bool hasCuda = std::ranges::count(inputs, Language::Cuda, &Input::language) != 0;
+  return {build(session, inputs, emit), std::string(target.name),
+          hasCuda ? 32 : session.waveSize()};
+}
+
+}  // namespace lockstep::compiler

@@ -1,0 +1,81 @@
+#include "compiler/device_code.h"
+
+#include "compiler/backend.h"
+#include "compiler/clang.h"
+#include "compiler/tools.h"
+#include "support/error.h"
+
+namespace lockstep::compiler {
+namespace {
+
+std::string pluginIdentity(std::string_view name) {
+  return identityOf(privateLibraryFolder() / fmt::format("liblockstep-{}.so", name));
+}
+
+std::string translateMlir(Session& session, const Input& input) {
+  const auto make = [&] {
+    StageResult result;
+    loadPlugin<decltype(lockstepTranslateMlir)>("mlir", "lockstepTranslateMlir")(
+        input.name, input.contents, session.triple(), result.product);
+    return result;
+  };
+  const std::vector key{pluginIdentity("mlir"), session.triple(), input.name, input.contents};
+  return session.run({"translate " + input.name, key, make}).product;
+}
+
+std::string optimize(Session& session, std::vector<IrModule> modules, Emit emit) {
+  const char* library = session.isAmd() ? "lib/device-amdgcn.bc" : "lib/device-nvptx.bc";
+  const OptimizerRequest request{.modules = std::move(modules),
+                                 .triple = session.triple(),
+                                 .gpu = std::string(session.target().name),
+                                 .waveSize = session.waveSize(),
+                                 .optimization = session.deviceOptimization(),
+                                 .keepLines = session.options().debugInfo,
+                                 .mustBeComplete = emit == Emit::Module,
+                                 .deviceLibrary = shareFolder() / library};
+  std::vector key{pluginIdentity("optimizer"), identityOf(request.deviceLibrary),
+                  fmt::format("{} {} {} {} {}", request.gpu, request.waveSize, request.optimization,
+                              request.keepLines, request.mustBeComplete)};
+  for (const IrModule& module : request.modules) key.insert(key.end(), {module.name, module.bytes});
+  const auto make = [&] {
+    OptimizerResult result;
+    loadPlugin<decltype(lockstepOptimize)>("optimizer", "lockstepOptimize")(request, result);
+    return StageResult{.product = std::move(result.text), .warnings = std::move(result.warnings)};
+  };
+  return session.run({"optimise and export", key, make}).product;
+}
+
+}  // namespace
+
+IrModule toLlvm(Session& session, const Input& input) {
+  if (input.isSingleSource()) {
+    std::string bitcode = compileDeviceCode(session, input);
+    session.keep(input.stem() + ".clang.bc", bitcode);
+    return {input.name, std::move(bitcode), true, true};
+  }
+  if (input.language == Language::Mlir) {
+    std::string text = translateMlir(session, input);
+    session.keep(input.stem() + ".mlir.ll", text);
+    return {input.name, std::move(text), false, true};
+  }
+  return {input.name, input.contents};
+}
+
+std::string compileModules(Session& session, std::vector<IrModule> modules, Emit emit,
+                           const std::string& stem) {
+  // The target in the name keeps a kept file from overwriting an input in the same folder.
+  return generateCode(session, optimize(session, std::move(modules), emit), emit,
+                      fmt::format("{}.{}", stem, session.target().name));
+}
+
+Input disassembleBitcode(const Input& input) {
+  const Command command{requireTool(kBitcodeReader), "-o", "-"};
+  CapturedRun run = runCaptured(command, input.contents, {{"LLVM_DISABLE_SYMBOLIZATION", "1"}});
+  if (!run.status.succeeded()) {
+    failAt({input.name}, "this is not bitcode that LLVM {} can read: {}", kLlvmVersion,
+           diagnosticsOf(command, run));
+  }
+  return {input.name, Language::LlvmText, std::move(run.output), false};
+}
+
+}  // namespace lockstep::compiler

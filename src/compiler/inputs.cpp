@@ -1,0 +1,165 @@
+#include "compiler/inputs.h"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace lockstep::compiler {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto kExtensions = std::to_array<std::pair<std::string_view, Language>>({
+    {".cu", Language::Cuda},
+    {".hip", Language::Hip},
+    {".cpp", Language::Cxx},
+    {".cc", Language::Cxx},
+    {".cxx", Language::Cxx},
+    {".c", Language::C},
+    {".o", Language::LinkerInput},
+    {".a", Language::LinkerInput},
+    {".so", Language::LinkerInput},
+    {".mlir", Language::Mlir},
+    {".ll", Language::LlvmText},
+    {".bc", Language::LlvmBitcode},
+    {".ptx", Language::Ptx},
+    {".s", Language::AmdAssembly},
+    {".hsaco", Language::CodeObject},
+    {".co", Language::CodeObject},
+});
+
+/// The lines of `text`, each cut at the start of a comment and trimmed.
+std::vector<std::string_view> codeLines(std::string_view text, std::string_view comment) {
+  std::vector<std::string_view> lines = split(withoutByteOrderMark(text), '\n');
+  for (std::string_view& line : lines) line = trim(line.substr(0, line.find(comment)));
+  return lines;
+}
+
+/// The word that follows the first `marker` in the code; empty if there is none.
+std::string wordAfter(std::span<const std::string_view> lines, std::string_view marker) {
+  for (const std::string_view line : lines) {
+    const size_t at = line.find(marker);
+    if (at == std::string_view::npos) continue;
+    const std::string_view rest = trim(line.substr(at + marker.size()));
+    return std::string(rest.substr(0, rest.find_first_of(" \t,:;\"")));
+  }
+  return {};
+}
+
+bool mentions(std::span<const std::string_view> lines,
+              std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(lines, [&](std::string_view line) {
+    return std::ranges::any_of(words, [&](std::string_view word) { return contains(line, word); });
+  });
+}
+
+bool includesHipRuntime(std::string_view text) {
+  return std::ranges::any_of(codeLines(text, "//"), [](std::string_view line) {
+    return line.starts_with('#') && contains(line, "include") &&
+           contains(line, "hip/hip_runtime.h");
+  });
+}
+
+bool isPtx(std::string_view text) {
+  return std::ranges::any_of(codeLines(text, "//"),
+                             [](std::string_view line) { return line.starts_with(".target"); });
+}
+
+bool isAmdElf(std::string_view bytes) {
+  Elf64_Ehdr header{};
+  if (bytes.size() < sizeof header || !bytes.starts_with(ELFMAG)) return false;
+  std::memcpy(&header, bytes.data(), sizeof header);
+  return header.e_machine == EM_AMDGPU;
+}
+
+Language languageOf(const std::string& name, std::string_view contents) {
+  if (isAmdElf(contents)) return Language::CodeObject;
+  std::string extension = fs::path(name).extension().string();
+  if (contains(fs::path(name).filename().string(), ".so.")) extension = ".so";
+  std::string known;
+  for (const auto& [candidate, language] : kExtensions) {
+    known += fmt::format(" {}", candidate);
+    if (candidate != extension) continue;
+    // HIP programs are commonly kept in .cpp files, and compilers call their PTX output .s too.
+    if (language == Language::Cxx && includesHipRuntime(contents)) return Language::Hip;
+    if (language == Language::Cuda && includesHipRuntime(contents)) return Language::Hip;
+    if (language == Language::AmdAssembly && isPtx(contents)) return Language::Ptx;
+    return language;
+  }
+  if (isPtx(contents)) return Language::Ptx;
+  if (contents.starts_with(ELFMAG) || contents.starts_with("#!")) {
+    fail("'{0}' is built already; run it with: lockstep run -- {0}", name);
+  }
+  fail("cannot tell the language of '{}'; give it one of these extensions:{}", name, known);
+}
+
+TargetHint hintFromIr(std::span<const std::string_view> lines) {
+  TargetHint hint;
+  if (mentions(lines, {"amdgcn-", "amdgpu_kernel", "llvm.amdgcn.", "llvm_amdgcn_", "rocdl."})) {
+    hint.vendor = Vendor::Amd;
+  } else if (mentions(lines, {"nvptx64-", "ptx_kernel", "llvm_nvvm_", "nvvm."})) {
+    hint.vendor = Vendor::Nvidia;
+  }
+  if (hint.vendor) hint.name = wordAfter(lines, R"("target-cpu"=")");
+  hint.wave64 = mentions(lines, {"+wavefrontsize64"});
+  return hint;
+}
+
+}  // namespace
+
+bool Input::isHostOnly() const {
+  return language == Language::Cxx || language == Language::C || language == Language::LinkerInput;
+}
+
+bool Input::isGpuCode() const {
+  return language == Language::Ptx || language == Language::AmdAssembly ||
+         language == Language::CodeObject;
+}
+
+std::string Input::argument() const {
+  if (!onDisk) return "-";
+  // LLVM's tools would take these for an option and for a file of options.
+  return name.starts_with('-') || name.starts_with('@') ? "./" + name : name;
+}
+
+std::string Input::stem() const { return fs::path(name).stem().string(); }
+
+Input readInput(const Source& source) {
+  std::string contents = source.contents ? *source.contents : readFile(source.name);
+  const Language language = languageOf(source.name, contents);
+  std::error_code ignored;
+  bool onDisk = !source.contents && fs::is_regular_file(source.name, ignored);
+  Input input{source.name, language, std::move(contents), onDisk};
+  // clang skips a byte order mark by itself; the other readers of text do not.
+  if (!input.isSingleSource() && !input.isHostOnly()) {
+    input.contents = std::string(withoutByteOrderMark(input.contents));
+  }
+  return input;
+}
+
+TargetHint targetHintOf(const Input& input) {
+  switch (input.language) {
+    case Language::Mlir:
+      return hintFromIr(codeLines(input.contents, "//"));
+    case Language::LlvmText:
+      return hintFromIr(codeLines(input.contents, ";"));
+    case Language::Ptx:
+      return {Vendor::Nvidia, wordAfter(codeLines(input.contents, "//"), ".target")};
+    case Language::AmdAssembly: {
+      const auto lines = codeLines(input.contents, ";");
+      return {Vendor::Amd, "", wordAfter(lines, ".amdhsa_wavefront_size32") == "0"};
+    }
+    case Language::CodeObject:
+      return {Vendor::Amd, ""};
+    default:
+      return {};
+  }
+}
+
+}  // namespace lockstep::compiler

@@ -1,0 +1,142 @@
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Linker/Linker.h>
+
+#include <algorithm>
+
+#include "compiler/optimizer/passes.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace lockstep::compiler {
+namespace {
+
+/// Collects what LLVM reports. Left to itself it would print, and exit at the first error.
+class Diagnostics {
+ public:
+  explicit Diagnostics(llvm::LLVMContext& context) {
+    context.setDiagnosticHandlerCallBack(collect, this, true);
+  }
+
+  void failOnError() const {
+    if (!errors_.empty()) fail("{}", trim(errors_));
+  }
+  std::string warnings() const { return std::string(trim(warnings_)); }
+
+ private:
+  static void collect(const llvm::DiagnosticInfo* info, void* self) {
+    const bool isError = info->getSeverity() == llvm::DS_Error;
+    if (!isError && info->getSeverity() != llvm::DS_Warning) return;
+    auto* diagnostics = static_cast<Diagnostics*>(self);
+    llvm::raw_string_ostream stream(isError ? diagnostics->errors_ : diagnostics->warnings_);
+    llvm::DiagnosticPrinterRawOStream printer(stream);
+    if (!isError) stream << "warning: ";
+    info->print(printer);
+    stream << '\n';
+  }
+
+  std::string errors_, warnings_;
+};
+
+void verify(llvm::Module& module) {
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  bool brokenDebugInfo = false;
+  if (llvm::verifyModule(module, &stream, &brokenDebugInfo)) {
+    failAt({module.getModuleIdentifier()}, "invalid LLVM IR: {}", trim(problems));
+  }
+  if (brokenDebugInfo) llvm::StripDebugInfo(module);
+}
+
+std::unique_ptr<llvm::Module> prepare(const IrModule& input, const OptimizerRequest& request,
+                                      llvm::LLVMContext& context) {
+  std::unique_ptr<llvm::Module> module = readModule(input, request.triple, context);
+  resolveIntrinsics(*module);
+  markKernels(*module);
+  placeAllocas(*module);
+  verify(*module);
+  return module;
+}
+
+/// Nothing outside can call a device function of a CUDA program, so unused ones can go. A file
+/// without kernels keeps them: it is being compiled in order to be read.
+void hideDeviceFunctions(llvm::Module& module) {
+  if (std::ranges::none_of(module, isKernel)) return;
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration() || isKernel(function)) continue;
+    function.setLinkage(llvm::GlobalValue::InternalLinkage);
+    function.setComdat(nullptr);
+  }
+}
+
+/// LLVM inlines only between functions that agree on the GPU, the device library's included.
+void aimAtGpu(llvm::Module& module, const std::string& gpu, const std::string& waveFeature) {
+  for (llvm::Function& function : module) {
+    if (function.isIntrinsic()) continue;
+    const llvm::StringRef old = function.getFnAttribute("target-features").getValueAsString();
+    std::vector<std::string> features;
+    // These are a matter of choice. All other features follow from the GPU.
+    for (const std::string_view feature : split(old, ',')) {
+      if (feature.ends_with("cumode") || feature.ends_with("true16"))
+        features.emplace_back(feature);
+    }
+    if (!waveFeature.empty()) features.push_back(waveFeature);
+    function.removeFnAttr("target-features");
+    function.removeFnAttr("target-cpu");
+    if (function.isDeclaration()) continue;
+    function.addFnAttr("target-cpu", gpu);
+    if (!features.empty()) function.addFnAttr("target-features", join(features, ","));
+  }
+}
+
+/// Keeps line tables at most: an optimised kernel's variables cannot be described in PTX.
+void reduceDebugInfo(llvm::Module& module, const OptimizerRequest& request) {
+  if (!request.keepLines && std::ranges::all_of(request.modules, &IrModule::hasAddedLines)) {
+    llvm::StripDebugInfo(module);
+  } else if (!isAmd(module)) {
+    keepOnlyLineDirectives(module);
+  }
+}
+
+OptimizerResult optimize(const OptimizerRequest& request) {
+  llvm::LLVMContext context;
+  const Diagnostics diagnostics(context);
+  const std::unique_ptr<llvm::Module> module = prepare(request.modules.front(), request, context);
+  for (const IrModule& other : std::span(request.modules).subspan(1)) {
+    llvm::Linker::linkModules(*module, prepare(other, request, context));
+    diagnostics.failOnError();
+  }
+  const std::string features =
+      isAmd(*module) ? fmt::format("+wavefrontsize{}", request.waveSize) : "";
+
+  const UsageCheck usage(*module);
+  reduceDebugInfo(*module, request);
+  if (std::ranges::all_of(request.modules, &IrModule::fromClang)) hideDeviceFunctions(*module);
+  runLlvmPasses(*module, "globaldce", request.gpu, features);
+  callMathLibrary(*module);
+  linkDeviceLibrary(*module, request.deviceLibrary);
+  diagnostics.failOnError();
+  if (!isAmd(*module)) fenceAtomics(*module);
+  aimAtGpu(*module, request.gpu, features);
+  runLlvmPasses(*module, fmt::format("default<O{}>,globaldce", request.optimization), request.gpu,
+                features);
+  diagnostics.failOnError();
+
+  if (isAmd(*module)) usage.rejectInlinePtx(*module, request.gpu);
+  if (request.mustBeComplete) usage.rejectUndefinedSymbols(*module);
+  annotateKernels(*module);
+  OptimizerResult result{.warnings = diagnostics.warnings()};
+  llvm::raw_string_ostream stream(result.text);
+  module->print(stream, nullptr);
+  return result;
+}
+
+}  // namespace
+}  // namespace lockstep::compiler
+
+void lockstepOptimize(const lockstep::compiler::OptimizerRequest& request,
+                      lockstep::compiler::OptimizerResult& result) {
+  result = lockstep::compiler::optimize(request);
+}

@@ -1,0 +1,53 @@
+"""Tests of the lockstep command. Files in a folder named Inputs are not tests.
+
+lockstep, FileCheck, not, count, split-file and LLVM's other tools are on PATH. Kernels run on the
+virtual GPU.
+
+    %status N COMMAND   passes if COMMAND exits with status N
+    %examples           the examples folder
+    %lib, %share        lib/lockstep and share/lockstep of the build
+    %python             this Python
+
+REQUIRES may name ptxas, nvcc, llc-21 and numpy.
+"""
+
+import importlib.util
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import lit.formats
+
+config = globals()["config"]
+source, build = Path(config.source_root), Path(config.build_root)
+
+config.name = "lockstep"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".cu", ".hip", ".ll", ".mlir", ".ptx", ".s", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(source / "tests/lit")
+config.test_exec_root = str(build / "tests/lit")
+
+path = os.pathsep.join([str(build / "bin"), config.llvm_tools, os.environ["PATH"]])
+config.environment.update(
+    PATH=path, LOCKSTEP_CACHE=str(build / "test-cache"), LOCKSTEP_DEVICE="virtual"
+)
+
+config.available_features.update(
+    tool for tool in ("ptxas", "nvcc", "llc-21") if shutil.which(tool, path=path)
+)
+if importlib.util.find_spec("numpy"):
+    config.available_features.add("numpy")
+
+config.substitutions += [
+    (name, shlex.quote(str(value)))
+    for name, value in {
+        "%status": source / "tests/lit/Inputs/status",
+        "%examples": source / "examples",
+        "%lib": build / "lib/lockstep",
+        "%share": build / "share/lockstep",
+        "%python": sys.executable,
+    }.items()
+]
