@@ -9,3 +9,6 @@ foreach(header IN LISTS headers)
 endforeach()
 list(TRANSFORM headers PREPEND ${LOCKSTEP_SHARE_DIR}/)
 add_custom_target(lockstep_sdk ALL DEPENDS ${headers})
+
+add_subdirectory(lib)
+add_dependencies(lockstep_sdk lockstep_device_library)

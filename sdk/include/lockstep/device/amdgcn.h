@@ -80,7 +80,7 @@ __LOCKSTEP_DEVICE int shuffleXor(LaneMask, int word, int bits, int width) {
 // others clears the total.
 __LOCKSTEP_DEVICE int countAtBarrier(bool predicate) {
   __shared__ u32 total;
-  bool leader = laneInWave() == __builtin_ctzll(waveBallot(true));
+  bool leader = laneInWave() == u32(__builtin_ctzll(waveBallot(true)));
   u32 count = __builtin_popcountll(waveBallot(predicate));
   __syncthreads();
   if (leader) {

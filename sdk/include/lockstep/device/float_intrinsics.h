@@ -1,6 +1,7 @@
 // Arithmetic with a chosen rounding mode, and the fast approximate functions.
 #pragma once
 
+#include "math_library.h"
 #include "software_rounding.h"
 #include "target.h"
 
@@ -88,7 +89,7 @@ __LOCKSTEP_DEVICE float __powf(float x, float y) {
 __LOCKSTEP_DEVICE float __sinf(float x) { return __lockstep::approximateSin(x); }
 __LOCKSTEP_DEVICE float __cosf(float x) { return __lockstep::approximateCos(x); }
 __LOCKSTEP_DEVICE float __tanf(float x) { return __fdividef(__sinf(x), __cosf(x)); }
-__LOCKSTEP_DEVICE float __tanhf(float x) { return __builtin_tanhf(x); }
+__LOCKSTEP_DEVICE float __tanhf(float x) { return __lockstep_tanhf(x); }
 __LOCKSTEP_DEVICE void __sincosf(float x, float* sine, float* cosine) {
   *sine = __sinf(x);
   *cosine = __cosf(x);
