@@ -36,7 +36,30 @@ class Barriers {
   std::optional<Tally> released(unsigned wave, uint64_t lanes, uint32_t barrier) const;
 
  private:
+  /// One wave's part in one barrier.
+  struct Seat {
+    uint64_t present = 0;  ///< Lanes that have arrived, until the whole wave has.
+    uint64_t votes = 0;
+    uint64_t waiting = 0;
+    Tally outcome;
+  };
+
+  struct Barrier {
+    uint32_t expected = 0;
+    uint32_t counted = 0;  ///< Threads, in whole waves.
+    uint32_t arrivedWaves = 0;
+    Tally tally;
+    std::array<Seat, kMaxWaves> seats{};
+  };
+
+  void advance(Barrier& barrier, unsigned wave);
+
   std::array<uint64_t, kMaxWaves> live_{};
+  unsigned lanesPerWave_ = 0;
+  unsigned waves_ = 0;
+  uint32_t liveWaves_ = 0;
+  uint32_t usedBarriers_ = 0;
+  std::array<Barrier, kCount> barriers_{};
 };
 
 }  // namespace lockstep::engine
