@@ -15,8 +15,8 @@ struct Source {
   std::string_view name;
 };
 
-/// Fails, with file, line and column, on malformed PTX. An unsupported instruction, or a symbol that
-/// nothing defines, fails only in lift(), for the kernels that reach it. The text is copied.
+/// Fails, with file, line and column, on malformed PTX. An unsupported instruction, or a symbol
+/// that nothing defines, fails only in lift(), for the kernels that reach it. The text is copied.
 std::unique_ptr<ir::Module> readModule(std::string_view text, std::string_view name);
 
 /// Links several files into one module: each `.extern` finds a `.visible` or `.weak` definition.
