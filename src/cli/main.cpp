@@ -44,6 +44,10 @@ that llc is given, asm is PTX or RDNA3 assembly, and module is what a driver loa
   lockstep build kernel.mlir --target sm_90 --emit asm -o -
   lockstep build kernel.hip --target gfx1100 -o kernel.hsaco
 )"},
+    Verb{"doctor", "list the tools and devices found, and how to get what is missing", 0, doctor,
+         "usage: lockstep doctor\n\nThe exit status is 1 if something that lockstep needs is "
+         "missing.\n",
+         "  lockstep doctor\n  LOCKSTEP_LLC=/opt/llvm/bin/llc lockstep doctor\n"},
 };
 
 std::string overview() {

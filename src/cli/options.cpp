@@ -101,6 +101,8 @@ constexpr auto kOptions = std::to_array<Option>({
     {kOutputOptions, "--emit", kStages, "what to write; by default, what -o's extension says, else exe",
      [](Arguments& a, Value v) { a.emit = kEmits.at(choose(v, kStages)); }},
     {kOutputOptions, "-c", "", "", [](Arguments& a, Value) { a.emit = Emit::Object; }},
+    {kOutputOptions, "-dc", "", "",
+     [](Arguments& a, Value) { a.emit = Emit::Object, a.compile.relocatable = true; }},
     {kOutputOptions, "-ptx", "", "", [](Arguments& a, Value) { a.emit = Emit::Assembly; }},
 
     {kKernelOptions, "--kernel", "NAME", "the kernel to launch, by its plain or mangled name",

@@ -1,7 +1,9 @@
 #include <csignal>
+#include <cstdlib>
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/lone_kernel.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/installation.h"
@@ -13,25 +15,28 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Tells our CUDA libraries, in whichever process they are loaded, what the user chose.
-Environment deviceEnvironment(const Arguments& arguments, const std::string& target,
-                              unsigned warpSize) {
-  Environment environment;
+// Our CUDA libraries learn what the user chose from the environment, whichever process loads them.
+void setVariable(const char* name, const std::string& value) {
+  if (!value.empty()) ::setenv(name, value.c_str(), 1);
+}
+
+void announceDevice(const Arguments& arguments) {
+  setVariable("LOCKSTEP_ENGINE", arguments.engine);
   // Only the virtual GPU has engines.
-  if (!arguments.engine.empty())
-    environment = {{"LOCKSTEP_ENGINE", arguments.engine}, {"LOCKSTEP_DEVICE", "virtual"}};
-  if (!arguments.device.empty()) environment["LOCKSTEP_DEVICE"] = arguments.device;
-  if (arguments.verbose) environment["LOCKSTEP_VERBOSE"] = "1";
-  if (target.empty()) return environment;
+  if (!arguments.engine.empty()) setVariable("LOCKSTEP_DEVICE", "virtual");
+  setVariable("LOCKSTEP_DEVICE", arguments.device);
+  if (arguments.verbose) setVariable("LOCKSTEP_VERBOSE", "1");
+}
+
+void announceTarget(const Arguments& arguments, const std::string& target, unsigned warpSize) {
   if (requireTarget(target).vendor == Vendor::Amd && arguments.device == "gpu") {
     fail("code for {} runs only on the virtual GPU; leave out --device gpu", target);
   }
-  environment["LOCKSTEP_TARGET"] = target;
-  environment["LOCKSTEP_WAVE_SIZE"] = std::to_string(warpSize);
-  return environment;
+  setVariable("LOCKSTEP_TARGET", target);
+  setVariable("LOCKSTEP_WAVE_SIZE", std::to_string(warpSize));
 }
 
-int runAndReport(const Command& command, const Environment& environment) {
+int runAndReport(const Command& command, const Environment& environment = {}) {
   const ExitStatus status = runInForeground(command, environment);
   // As in a shell, these two are no news to the user.
   if (status.signal != 0 && status.signal != SIGINT && status.signal != SIGPIPE) {
@@ -47,12 +52,40 @@ int runProgram(const Arguments& arguments) {
   Command command{folder.path() / fs::path(arguments.inputs.front().name).stem()};
   writeFile(command.front(), program.bytes, true);
   command.insert(command.end(), arguments.rest.begin(), arguments.rest.end());
-  return runAndReport(command, deviceEnvironment(arguments, program.target, program.warpSize));
+  announceTarget(arguments, program.target, program.warpSize);
+  return runAndReport(command);
+}
+
+/// Messages about code that the user wrote should name the user's file, so the driver is given
+/// that.
+bool isLoadedAsItIs(const Source& input, const Compiled& module) {
+  std::error_code ignored;
+  return fs::is_regular_file(input.name, ignored) && readFile(input.name) == module.bytes;
+}
+
+int runKernel(const Arguments& arguments) {
+  if (!arguments.rest.empty()) fail("a lone kernel takes its arguments from --arg, not after --");
+  LoneKernel kernel(*arguments.kernel);
+  const Compiled compiled = compile(arguments.inputs, Emit::Module, reportingOptions(arguments));
+  announceTarget(arguments, compiled.target, compiled.warpSize);
+  const Device device(DeviceChoice::Auto, compiled.bytes);
+  if (arguments.verbose)
+    printMessage(device.isVirtual() ? "device: the virtual GPU" : "device: an NVIDIA GPU");
+  const Source& input = arguments.inputs.front();
+  try {
+    kernel.run(device, isLoadedAsItIs(input, compiled) ? device.loadFile(input.name)
+                                                       : device.load(compiled.bytes));
+  } catch (const KernelFault& fault) {
+    printMessage(fmt::format("error: {}", fault.what()));
+    return kKernelFaulted;
+  }
+  return 0;
 }
 
 int runCommand(const Arguments& arguments) {
-  Environment environment =
-      deviceEnvironment(arguments, arguments.compile.target, arguments.compile.wave64 ? 64 : 32);
+  const CompileOptions& options = arguments.compile;
+  if (!options.target.empty()) announceTarget(arguments, options.target, options.wave64 ? 64 : 32);
+  Environment environment;
   if (arguments.device != "gpu") {
     const std::string inherited = environmentVariable("LD_LIBRARY_PATH");
     environment["LD_LIBRARY_PATH"] =
@@ -65,6 +98,10 @@ int runCommand(const Arguments& arguments) {
 }  // namespace
 
 int run(const Arguments& arguments) {
+  // The choice of device also decides whether the default target is that of a real GPU.
+  announceDevice(arguments);
+  if (arguments.kernel && arguments.inputs.empty()) fail("name the file that holds the kernel");
+  if (arguments.kernel) return runKernel(arguments);
   if (!arguments.inputs.empty()) return runProgram(arguments);
   if (!arguments.rest.empty()) return runCommand(arguments);
   fail("there is nothing to run; see 'lockstep run --help'");

@@ -8,8 +8,9 @@ lockstep_plugin(mlir SOURCES ${mlir} USES lockstep_support lockstep_mlir)
 target_compile_definitions(lockstep_compiler PRIVATE
   LOCKSTEP_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 
-# The main file of a precompiled header.
+# The main file of a precompiled header, and the start-up code of a program built with -rdc=true.
 file(CONFIGURE OUTPUT ${LOCKSTEP_SHARE_DIR}/empty.cu CONTENT "\n")
+configure_file(device_link.c ${LOCKSTEP_SHARE_DIR}/lib/device_link.c COPYONLY)
 
 # Where programs find our runtime without finding our libcuda too.
 file(MAKE_DIRECTORY ${LOCKSTEP_PRIVATE_LIB_DIR}/runtime)

@@ -108,7 +108,7 @@ std::string linkCodeObject(Session& session, const std::string& object) {
 
 std::string generateWith(Session& session, const Llc& llc, const std::string& text, Emit emit,
                          const std::string& stem) {
-  if (!llc.defect.empty()) fail("{}; {}", llc.defect, llcAdvice());
+  if (!llc.defect.empty()) fail("{}", llc.defect);
   const std::string given = textForLlc(text, llc.version);
   session.keep(stem + ".ll", given);
   const bool wantsCodeObject = session.isAmd() && emit == Emit::Module;
@@ -126,16 +126,15 @@ std::string generateWith(Session& session, const Llc& llc, const std::string& te
 
 std::string generateCode(Session& session, const std::string& text, Emit emit,
                          const std::string& stem) {
-  const std::vector<Llc> llcs = findLlcs(session.cache());
   if (emit == Emit::LlvmIr) {
+    const std::vector<Llc> llcs = findLlcs(session.cache());
     const auto usable = std::ranges::find(llcs, "", &Llc::defect);
     std::string given = textForLlc(text, usable != llcs.end() ? usable->version : kLlvmVersion);
     session.keep(stem + ".ll", given);
     return given;
   }
-  if (llcs.empty()) fail("cannot find llc-22, llc-21 or llc on PATH; {}", llcAdvice());
   std::exception_ptr firstError;
-  for (const Llc& llc : llcs) {
+  for (const Llc& llc : requireLlcs(session.cache())) {
     try {
       return generateWith(session, llc, text, emit, stem);
     } catch (const Error&) {

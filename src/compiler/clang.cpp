@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/clang_command.h"
 #include "compiler/preamble.h"
-#include "compiler/tools.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/installation.h"
@@ -14,120 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-enum class Side { Host, Device };
-
 const Command kIncludeImplicitHeader{"-include", "lockstep/implicit.h"};
-
-void append(Command& command, const Command& more) {
-  command.insert(command.end(), more.begin(), more.end());
-}
-
-/// The folders named by options such as "-Iinclude", in either their joined or two-word form.
-std::set<std::string> foldersIn(const Command& command,
-                                std::initializer_list<std::string_view> options) {
-  std::set<std::string> folders;
-  for (size_t i = 0; i < command.size(); ++i) {
-    for (const std::string_view option : options) {
-      if (!command[i].starts_with(option)) continue;
-      const bool joined = command[i] != option || i + 1 == command.size();
-      folders.insert(joined ? command[i].substr(option.size()) : command[i + 1]);
-    }
-  }
-  return folders;
-}
-
-/// The folders in which clang looks for headers or libraries, less those of the system that it
-/// finds something in anyway.
-std::set<std::string> searchedFolders(const Command& command) {
-  std::set<std::string> folders = foldersIn(command, {"-I", "-isystem", "-iquote", "-L"});
-  for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
-    const std::string value = environmentVariable(variable);
-    for (const std::string_view folder : split(value, ':')) {
-      if (!folder.empty()) folders.emplace(folder);
-    }
-  }
-  folders.insert({"/usr/local/include", "/usr/local/lib"});
-  return folders;
-}
-
-/// What decides the outcome of a clang command, other than the files that it reads.
-std::vector<std::string> keyOf(Command command, bool dependsOnWorkingFolder) {
-  std::vector<std::string> folders;
-  for (const std::string& folder : searchedFolders(command)) {
-    dependsOnWorkingFolder |= !folder.starts_with('/');
-    folders.push_back(folder);
-  }
-  std::error_code ignored;
-  append(command, {identityOf(command.front()), join(folders, ":"), environmentVariable("CPATH"),
-                   dependsOnWorkingFolder ? fs::current_path(ignored).string() : ""});
-  return command;
-}
-
-Command offloadOptions(const Session& session, const Input& input) {
-  const Target& target = session.target();
-  Command options;
-  if (session.isAmd()) {
-    options = {"-x", "hip", "-D__LOCKSTEP_AMD__", "-mprintf-kind=buffered",
-               "--rocm-path=/nonexistent"};
-    if (session.waveSize() == 64) options.push_back("-mwavefrontsize64");
-  } else {
-    // Every builtin is on offer here; the PTX version is settled when llc runs. The SDK version
-    // selects the launch sequence that current runtimes have.
-    options = {"-x",
-               "cuda",
-               "-D__LOCKSTEP_NVIDIA__",
-               "--cuda-feature=+ptx90",
-               "-Xclang",
-               "-target-sdk-version=12.8"};
-  }
-  append(options, {"-nogpuinc", "-nogpulib", "--cuda-path=/nonexistent", "-Qunused-arguments",
-                   "--no-offload-new-driver", "-fuse-cuid=none",
-                   fmt::format("--offload-arch={}", target.name), "-D__LOCKSTEP__",
-                   fmt::format("-D__LOCKSTEP_WAVE_SIZE__={}", session.waveSize())});
-  if (input.language == Language::Hip) options.push_back("-D__LOCKSTEP_HIP_SOURCE__");
-  if (session.options().fastMath) options.push_back("-D__LOCKSTEP_FAST_MATH__");
-  return options;
-}
-
-Command deviceOptions(const Session& session) {
-  // Line tables are always made, to place the optimizer's errors; it drops them unless asked.
-  Command options{"--cuda-device-only",
-                  fmt::format("-O{}", session.deviceOptimization()),
-                  "-Xclang",
-                  "-disable-llvm-passes",
-                  "-ffp-contract=fast-honor-pragmas",
-                  session.isAmd() ? "-gline-tables-only" : "-gline-directives-only"};
-  if (session.options().fastMath) {
-    append(options,
-           {"-fgpu-flush-denormals-to-zero", "-fno-hip-fp32-correctly-rounded-divide-sqrt"});
-  }
-  return options;
-}
-
-Command hostOptions(const Session& session) {
-  Command options{fmt::format("-O{}", session.options().optimization.value_or(0)), "-fPIC",
-                  "-ffp-contract=off"};
-  if (session.options().debugInfo) options.push_back("-g");
-  return options;
-}
-
-/// The command for one side of a source, less what names the input and the output.
-Command baseCommand(const Session& session, const Input& input, Side side) {
-  const bool isC = input.language == Language::C;
-  Command command{requireTool(kClang), "-fno-crash-diagnostics", "-isystem",
-                  shareFolder() / "include"};
-  if (!isC) command.push_back("-std=c++17");
-  append(command, input.isSingleSource() ? offloadOptions(session, input)
-                                         : Command{"-x", isC ? "c" : "c++"});
-  if (input.isSingleSource() && side == Side::Host) command.push_back("--cuda-host-only");
-  append(command, side == Side::Device ? deviceOptions(session) : hostOptions(session));
-  for (const std::string& option : session.options().clangOptions) {
-    // One -std= serves a mix of C and C++ sources; it goes to those of its language.
-    if (!option.starts_with("-std=") || contains(option, "++") != isC) command.push_back(option);
-  }
-  if (side == Side::Host) append(command, session.options().hostOptions);
-  return command;
-}
 
 std::string withoutSummary(std::string_view diagnostics) {
   const size_t last = diagnostics.rfind('\n');
@@ -180,7 +67,7 @@ std::optional<Prelude> precompile(Session& session, Command command, const Prelu
     return result;
   };
   const auto isUsable = [&](const std::string& file) { return cache.holdsFile(file); };
-  StageResult made = session.run({title, keyOf(command, false), make, isUsable});
+  StageResult made = session.run({title, keyOf(command), make, isUsable});
   if (made.product.empty()) return std::nullopt;
   // We compare the headers' contents; clang would compare their times.
   return Prelude{
@@ -205,7 +92,7 @@ Prelude preludeFor(Session& session, const Command& command, const Input& input,
     if (std::ranges::none_of(implicit->files, isHeader)) append(includes, {"-include", header});
   }
   // A file that the user forces in comes before the source's own headers, and may configure them.
-  if (includes.empty() || !foldersIn(command, {"-include"}).empty()) return *implicit;
+  if (includes.empty() || !valuesOf(command, {"-include"}).empty()) return *implicit;
   try {
     return precompile(session, command, *implicit, includes,
                       fmt::format("precompile the headers of {} ({})", input.name, side))
@@ -216,94 +103,70 @@ Prelude preludeFor(Session& session, const Command& command, const Input& input,
   }
 }
 
-std::string compileSide(Session& session, const Input& input, Side side) {
+/// Has clang make room for the device code, which is not ready yet.
+Command placeholderOptions(Session& session) {
+  const fs::path placeholder = session.scratchFile(".image");
+  writeFile(placeholder, "placeholder");
+  if (session.options().relocatable)
+    return {"-Xclang", "-fembed-offload-object=" + placeholder.string()};
+  return {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", placeholder};
+}
+
+std::string compileSide(Session& session, const Input& input, Side side, const Command& output) {
   const std::string_view sideName = side == Side::Host ? "host" : "device";
-  const Command base = baseCommand(session, input, side);
+  const Command base = clangCommand(session, input, side);
+  const std::string identity = fmt::format("{}/{}", workingFolder(), input.name);
   const auto make = [&] {
-    const Prelude prelude =
-        input.isSingleSource() ? preludeFor(session, base, input, sideName) : Prelude();
+    Prelude prelude;
     Command command = base;
-    append(command, prelude.options);
-    if (side == Side::Device) {
-      command.push_back("-emit-llvm");
-    } else if (input.isSingleSource()) {
-      const fs::path placeholder = session.scratchFile(".image");
-      writeFile(placeholder, "placeholder");
-      append(command, {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", placeholder});
+    if (input.isSingleSource()) {
+      prelude = preludeFor(session, base, input, sideName);
+      append(command, prelude.options);
+      if (side == Side::Host) append(command, placeholderOptions(session));
+      // This tells the static kernels and variables of different sources apart.
+      if (session.options().relocatable) command.push_back("-cuid=" + hashOf(identity));
     }
-    append(command, {"-c", input.argument()});
+    append(command, output);
+    command.push_back(input.argument());
     const std::string piped =
         fmt::format("#line 1 {:?}\n{}", input.name, withoutByteOrderMark(input.contents));
     StageResult result = runClang(session, command, input.onDisk ? "" : piped);
     result.dependencies.files.insert(prelude.files.begin(), prelude.files.end());
     return result;
   };
-  std::vector<std::string> key = keyOf(base, true);
-  append(key, {input.name, input.contents});
+  std::vector<std::string> key = keyOf(base);
+  append(key, output);
+  append(key, {identity, input.contents});
   return session.run({fmt::format("clang {} ({})", input.name, sideName), key, make}).product;
 }
+
+const Command kToPlainBitcode{"-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"};
 
 }  // namespace
 
 std::string compileDeviceCode(Session& session, const Input& input) {
-  return compileSide(session, input, Side::Device);
+  return compileSide(session, input, Side::Device, kToPlainBitcode);
 }
 
 std::string compileHostCode(Session& session, const Input& input) {
-  return compileSide(session, input, Side::Host);
+  return compileSide(session, input, Side::Host, {"-c"});
 }
 
-std::string_view imageSection(const Session& session) {
-  return session.isAmd() ? ".hip_fatbin" : ".nv_fatbin";
+std::string compileHostCodeToBitcode(Session& session, const Input& input) {
+  return compileSide(session, input, Side::Host, kToPlainBitcode);
 }
 
-std::string linkProgram(Session& session, const std::vector<Input>& inputs) {
-  const std::string libraries = privateLibraryFolder();
-  // Our folder is searched first, so that -lcudart means ours wherever an SDK is.
-  const Command head{requireTool(kClang), "--driver-mode=g++", "-Qunused-arguments",
-                     "--ld-path=" + requireTool(kLld).string(), "-L" + libraries};
-  Command tail = session.options().hostOptions;
-  append(tail, session.options().linkOptions);
-  // The old kind of rpath outranks LD_LIBRARY_PATH, where NVIDIA's runtime may be. Unless the
-  // program asks for our libcuda, it leads to a folder without one, which would hide a real driver.
-  const bool usesDriver = std::ranges::count(tail, "-lcuda") != 0;
-  append(tail, {"-Xlinker", "-rpath", "-Xlinker", usesDriver ? libraries : libraries + "/runtime",
-                "-Wl,--disable-new-dtags,--as-needed", "-lcudart", "-pthread"});
-
-  Command whole = head;
-  append(whole, tail);
-  std::vector<std::string> key = keyOf(whole, false);
-  for (const Input& input : inputs) append(key, {input.name, hashOf(input.contents)});
-
+std::string compileHostIr(Session& session, const std::string& text) {
+  Command command = hostIrCommand(session);
+  append(command, {"-c", "-", "-o", "-"});
   const auto make = [&] {
-    const fs::path program = session.scratchFile(".out");
-    const fs::path rule = session.scratchFile(".d");
-    Command command = head;
-    std::map<std::string, std::string> namesOfCopies;
-    for (const Input& input : inputs) {
-      command.push_back(input.onDisk ? input.argument() : session.scratchFile(".o").string());
-      if (input.onDisk) continue;
-      writeFile(command.back(), input.contents);
-      namesOfCopies[command.back()] = input.name;
-    }
-    append(command, tail);
-    append(command, {"-Xlinker", "--dependency-file=" + rule.string(), "-o", program});
-    const CapturedRun run = session.runTool(command);
-    std::string diagnostics = diagnosticsOf(command, run);
-    for (const auto& [copy, name] : namesOfCopies)
-      diagnostics = replaceAll(diagnostics, copy, name);
-    if (!run.status.succeeded()) throw Error::fromDiagnostics(diagnostics);
-    Dependencies dependencies{parseDependencyFile(readFile(rule)), searchedFolders(command), {}};
-    for (const auto& [copy, name] : namesOfCopies) {
-      dependencies.files.erase(fs::path(copy).lexically_normal());
-    }
-    // A shared library that appears is preferred to the archive that was found.
-    for (const std::string& name : foldersIn(command, {"-l"})) {
-      dependencies.probes.insert({fmt::format("lib{}.so", name), fmt::format("lib{}.a", name)});
-    }
-    return StageResult{readFile(program), diagnostics, dependencies};
+    CapturedRun run = session.runTool(command, text);
+    if (!run.status.succeeded()) throw Error::fromDiagnostics(diagnosticsOf(command, run));
+    return StageResult{.product = std::move(run.output)};
   };
-  return session.run({"link", key, make}).product;
+  std::vector<std::string> key = keyOf(command);
+  key.push_back(text);
+  return session.run({"clang (host code with managed variables)", key, make}).product;
 }
 
 }  // namespace lockstep::compiler

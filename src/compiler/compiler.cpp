@@ -1,32 +1,15 @@
 #include "compiler/compiler.h"
 
 #include <algorithm>
-#include <future>
 
 #include "compiler/backend.h"
-#include "compiler/clang.h"
 #include "compiler/device_code.h"
-#include "compiler/host_object.h"
+#include "compiler/parallel.h"
+#include "compiler/program.h"
 #include "support/error.h"
 
 namespace lockstep::compiler {
 namespace {
-
-/// Calls `work` on all inputs at once. Of several failures, that of the earliest input is thrown.
-template <class Work>
-auto forEachInParallel(const std::vector<Input>& inputs, Work work) {
-  using Result = decltype(work(inputs.front()));
-  std::vector<std::future<Result>> pending;
-  pending.reserve(inputs.size());
-  for (const Input& input : inputs) {
-    const auto when = pending.empty() ? std::launch::deferred : std::launch::async;
-    pending.push_back(std::async(when, work, std::cref(input)));
-  }
-  std::vector<Result> results;
-  results.reserve(inputs.size());
-  for (std::future<Result>& result : pending) results.push_back(result.get());
-  return results;
-}
 
 std::vector<Input> readInputs(const std::vector<Source>& sources) {
   if (sources.empty()) fail("there is no input to compile");
@@ -98,37 +81,6 @@ std::string buildDeviceCode(Session& session, const std::vector<Input>& inputs, 
   return compileModules(session, std::move(modules), emit, first.stem());
 }
 
-Input buildObject(Session& session, const Input& input) {
-  if (input.language == Language::LinkerInput) return input;
-  if (!input.isHostOnly() && !input.isSingleSource()) {
-    fail(
-        "'{}' is device code alone; run one of its kernels with --kernel, or build it with "
-        "--emit module",
-        input.name);
-  }
-  std::future<std::string> host =
-      std::async(std::launch::async, compileHostCode, std::ref(session), std::cref(input));
-  std::string object;
-  if (input.isSingleSource()) {
-    const std::string image =
-        compileModules(session, {toLlvm(session, input)}, Emit::Module, input.stem());
-    // The runtime is given no length, so PTX needs a terminator.
-    object = replaceSection(host.get(), imageSection(session), image + '\0');
-  } else {
-    object = host.get();
-  }
-  session.keep(input.stem() + ".host.o", object);
-  return {input.name, Language::LinkerInput, std::move(object), false};
-}
-
-std::string buildProgram(Session& session, const std::vector<Input>& inputs) {
-  const auto objects =
-      forEachInParallel(inputs, [&](const Input& input) { return buildObject(session, input); });
-  std::string program = linkProgram(session, objects);
-  session.keep(inputs.front().stem() + ".out", program, true);
-  return program;
-}
-
 std::string build(Session& session, const std::vector<Input>& inputs, Emit emit) {
   if (emit == Emit::Executable) return buildProgram(session, inputs);
   if (emit != Emit::Object) return buildDeviceCode(session, inputs, emit);
@@ -138,11 +90,13 @@ std::string build(Session& session, const std::vector<Input>& inputs, Emit emit)
 
 }  // namespace
 
-Compiled compile(const std::vector<Source>& sources, Emit emit, const CompileOptions& options,
+Compiled compile(const std::vector<Source>& sources, Emit emit, CompileOptions options,
                  const std::function<const Target&()>& nvidiaTarget) {
   const std::vector<Input> inputs = readInputs(sources);
   const Target& target = chooseTarget(inputs, options, nvidiaTarget);
   checkOptions(options, target);
+  // A program of one source has no other device code to reach.
+  if (emit == Emit::Executable && inputs.size() == 1) options.relocatable = false;
   Session session(options, target, chooseWaveSize(inputs, options, target));
   session.reportProgress(
       fmt::format("target {}, waves of {} lanes", target.name, session.waveSize()));

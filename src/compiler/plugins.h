@@ -44,6 +44,10 @@ struct OptimizerResult {
 LOCKSTEP_PLUGIN_ENTRY void lockstepOptimize(const lockstep::compiler::OptimizerRequest& request,
                                             lockstep::compiler::OptimizerResult& result);
 
+/// Makes host code reach CUDA's managed variables through the runtime, and prints it.
+LOCKSTEP_PLUGIN_ENTRY void lockstepRedirectManaged(const lockstep::compiler::IrModule& host,
+                                                   std::string& text);
+
 /// Translates MLIR in the LLVM, NVVM and ROCDL dialects to LLVM text with line tables.
 LOCKSTEP_PLUGIN_ENTRY void lockstepTranslateMlir(const std::string& name, const std::string& source,
                                                  const std::string& triple, std::string& text);

@@ -13,6 +13,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::string withAdvice(std::string_view problem) {
+  return fmt::format(
+      "{}; install llc {} or newer (on Debian: apt install llvm-{}), or set LOCKSTEP_LLC to one",
+      problem, kOldestLlc, kLlvmVersion);
+}
+
 std::string versionText(const fs::path& llc, const Cache& cache) {
   const std::string key = "llc --version " + identityOf(llc);
   if (std::optional<std::string> known = cache.load(key)) return *known;
@@ -42,7 +48,7 @@ Llc probe(const fs::path& path, const Cache& cache) {
       fail("'{}' is too old: it is from LLVM {}", path.string(), llc.version);
     }
   } catch (const Error& error) {
-    llc.defect = error.what();
+    llc.defect = withAdvice(error.what());
   }
   return llc;
 }
@@ -68,7 +74,9 @@ fs::path requireTool(const LlvmTool& tool) {
 std::vector<Llc> findLlcs(const Cache& cache) {
   if (const std::string chosen = environmentVariable("LOCKSTEP_LLC"); !chosen.empty()) {
     if (const std::optional<fs::path> path = findProgram(chosen)) return {probe(*path, cache)};
-    return {{chosen, 0, fmt::format("LOCKSTEP_LLC is '{}', and there is no such program", chosen)}};
+    return {
+        {chosen, 0,
+         withAdvice(fmt::format("LOCKSTEP_LLC is '{}', and there is no such program", chosen))}};
   }
   std::vector<Llc> found;
   for (const char* name : {"llc-22", "llc-21", "llc"}) {
@@ -82,10 +90,10 @@ std::vector<Llc> findLlcs(const Cache& cache) {
   return found;
 }
 
-std::string llcAdvice() {
-  return fmt::format(
-      "install llc {} or newer (on Debian: apt install llvm-{}), or set LOCKSTEP_LLC to one",
-      kOldestLlc, kLlvmVersion);
+std::vector<Llc> requireLlcs(const Cache& cache) {
+  std::vector<Llc> llcs = findLlcs(cache);
+  if (llcs.empty()) fail("{}", withAdvice("cannot find llc-22, llc-21 or llc on PATH"));
+  return llcs;
 }
 
 }  // namespace lockstep::compiler

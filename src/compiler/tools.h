@@ -34,7 +34,7 @@ std::filesystem::path requireTool(const LlvmTool& tool);
 struct Llc {
   std::filesystem::path path;
   unsigned version = 0;
-  /// Why this llc cannot be used; empty if it can.
+  /// Why this llc cannot be used, and the cure; empty if it can.
   std::string defect;
 };
 
@@ -42,7 +42,7 @@ struct Llc {
 /// are there.
 std::vector<Llc> findLlcs(const Cache& cache);
 
-/// How to come by a usable llc.
-std::string llcAdvice();
+/// The same, but fails if there is none.
+std::vector<Llc> requireLlcs(const Cache& cache);
 
 }  // namespace lockstep::compiler

@@ -65,16 +65,20 @@ void markKernels(llvm::Module& module) {
   }
 }
 
+void annotateForNvvm(llvm::GlobalValue& value, llvm::StringRef property) {
+  llvm::LLVMContext& context = value.getContext();
+  llvm::Constant* one = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), 1);
+  value.getParent()
+      ->getOrInsertNamedMetadata("nvvm.annotations")
+      ->addOperand(llvm::MDNode::get(
+          context, {llvm::ValueAsMetadata::get(&value), llvm::MDString::get(context, property),
+                    llvm::ValueAsMetadata::get(one)}));
+}
+
 void annotateKernels(llvm::Module& module) {
   if (isAmd(module)) return;
-  llvm::LLVMContext& context = module.getContext();
-  llvm::Constant* one = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), 1);
   for (llvm::Function& function : module) {
-    if (!isKernel(function) || function.isDeclaration()) continue;
-    module.getOrInsertNamedMetadata("nvvm.annotations")
-        ->addOperand(llvm::MDNode::get(
-            context, {llvm::ValueAsMetadata::get(&function), llvm::MDString::get(context, "kernel"),
-                      llvm::ValueAsMetadata::get(one)}));
+    if (isKernel(function) && !function.isDeclaration()) annotateForNvvm(function, "kernel");
   }
 }
 

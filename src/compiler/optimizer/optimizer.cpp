@@ -55,6 +55,7 @@ std::unique_ptr<llvm::Module> prepare(const IrModule& input, const OptimizerRequ
   std::unique_ptr<llvm::Module> module = readModule(input, request.triple, context);
   resolveIntrinsics(*module);
   markKernels(*module);
+  if (!isAmd(*module)) markManagedVariables(*module);
   placeAllocas(*module);
   verify(*module);
   return module;
@@ -100,6 +101,20 @@ void reduceDebugInfo(llvm::Module& module, const OptimizerRequest& request) {
   }
 }
 
+std::string print(const llvm::Module& module) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  module.print(stream, nullptr);
+  return text;
+}
+
+std::string redirectManaged(const IrModule& host) {
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> module = parseBitcode(host, context);
+  redirectManagedVariables(*module);
+  return print(*module);
+}
+
 OptimizerResult optimize(const OptimizerRequest& request) {
   llvm::LLVMContext context;
   const Diagnostics diagnostics(context);
@@ -127,10 +142,7 @@ OptimizerResult optimize(const OptimizerRequest& request) {
   if (isAmd(*module)) usage.rejectInlinePtx(*module, request.gpu);
   if (request.mustBeComplete) usage.rejectUndefinedSymbols(*module);
   annotateKernels(*module);
-  OptimizerResult result{.warnings = diagnostics.warnings()};
-  llvm::raw_string_ostream stream(result.text);
-  module->print(stream, nullptr);
-  return result;
+  return {print(*module), diagnostics.warnings()};
 }
 
 }  // namespace
@@ -139,4 +151,8 @@ OptimizerResult optimize(const OptimizerRequest& request) {
 void lockstepOptimize(const lockstep::compiler::OptimizerRequest& request,
                       lockstep::compiler::OptimizerResult& result) {
   result = lockstep::compiler::optimize(request);
+}
+
+void lockstepRedirectManaged(const lockstep::compiler::IrModule& host, std::string& text) {
+  text = lockstep::compiler::redirectManaged(host);
 }

@@ -19,6 +19,8 @@ inline bool isKernel(const llvm::Function& function) {
          function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL;
 }
 
+std::unique_ptr<llvm::Module> parseBitcode(const IrModule& input, llvm::LLVMContext& context);
+
 /// Parses IR and gives it the triple and its data layout. Fails if it was made for another machine.
 std::unique_ptr<llvm::Module> readModule(const IrModule& input, const std::string& triple,
                                          llvm::LLVMContext& context);
@@ -31,6 +33,13 @@ void markKernels(llvm::Module& module);
 
 /// Lists NVIDIA kernels in !nvvm.annotations, where tools other than llc look for them.
 void annotateKernels(llvm::Module& module);
+
+/// Adds an entry to !nvvm.annotations.
+void annotateForNvvm(llvm::GlobalValue& value, llvm::StringRef property);
+
+/// The two sides of CUDA's __managed__ variables.
+void markManagedVariables(llvm::Module& device);
+void redirectManagedVariables(llvm::Module& host);
 
 /// Moves stack objects to the address space that the target keeps them in.
 void placeAllocas(llvm::Module& module);

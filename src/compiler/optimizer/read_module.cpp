@@ -26,13 +26,13 @@ std::unique_ptr<llvm::Module> parseText(const IrModule& input, const std::string
   return module;
 }
 
+}  // namespace
+
 std::unique_ptr<llvm::Module> parseBitcode(const IrModule& input, llvm::LLVMContext& context) {
   auto module = llvm::parseBitcodeFile({input.bytes, input.name}, context);
   if (!module) failAt({input.name}, "cannot read clang's output: {}", toString(module.takeError()));
   return std::move(*module);
 }
-
-}  // namespace
 
 std::unique_ptr<llvm::Module> readModule(const IrModule& input, const std::string& triple,
                                          llvm::LLVMContext& context) {
@@ -44,7 +44,7 @@ std::unique_ptr<llvm::Module> readModule(const IrModule& input, const std::strin
   if (!found.str().empty() && found.getArch() != wanted.getArch()) {
     failAt({input.name}, "this IR was made for {}, not {}; {}", found.str(), triple,
            found.isAMDGCN() || found.getArch() == llvm::Triple::nvptx64
-               ? "leave out --target"
+               ? "choose a --target of that kind"
                : "produce it for a 64-bit GPU, or without a target triple");
   }
   module->setTargetTriple(wanted);

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace lockstep::api {
+
+/// The C++ declaration that a kernel's symbol stands for, or else the symbol itself.
+std::string displayName(const std::string& symbol);
+
+/// The position of the one symbol that `wanted` names, as Module::launch describes. Fails with the
+/// candidates otherwise.
+size_t selectKernel(std::span<const std::string> symbols, std::string_view wanted);
+
+}  // namespace lockstep::api

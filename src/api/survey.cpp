@@ -1,0 +1,83 @@
+#include "api/survey.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "api/default_target.h"
+#include "compiler/tools.h"
+#include "lockstep/compile.h"
+#include "runtime/driver_library.h"
+#include "support/error.h"
+
+namespace lockstep::api {
+namespace {
+
+using State = SurveyItem::State;
+
+/// `look` says what it found, or fails with the cure.
+SurveyItem examine(std::string name, const std::function<std::string()>& look,
+                   State otherwise = State::Missing) {
+  try {
+    std::string detail = look();
+    return {std::move(name), State::Found, std::move(detail)};
+  } catch (const Error& error) {
+    return {std::move(name), otherwise, error.what()};
+  }
+}
+
+std::string describeLlc() {
+  const std::vector<compiler::Llc> llcs = compiler::requireLlcs(Cache());
+  const auto usable = std::ranges::find(llcs, "", &compiler::Llc::defect);
+  if (usable == llcs.end()) fail("{}", llcs.front().defect);
+  return fmt::format("{} (LLVM {})", usable->path.string(), usable->version);
+}
+
+/// A real build finds what looking at files cannot, such as missing system headers.
+std::string tryCompiling(const Source& source, Emit emit, const std::string& target) {
+  compile({source}, emit, {.target = target});
+  return "a test compiles for " + target;
+}
+
+std::string describeVirtualGpu() {
+  return runtime::openDriver(runtime::DeviceChoice::Virtual).path;
+}
+
+std::string describeRealGpu() {
+  std::string whyNot;
+  const std::optional<runtime::GpuDescription> gpu = runtime::findRealGpu(&whyNot);
+  if (!gpu) fail("kernels will run on the virtual GPU ({})", whyNot);
+  return fmt::format("{}, compute capability {}.{}, driver for CUDA {}.{}", gpu->name, gpu->major,
+                     gpu->minor, gpu->driverVersion / 1000, gpu->driverVersion % 1000 / 10);
+}
+
+std::string describeCache() {
+  const Cache cache;
+  if (cache.folder().empty())
+    fail("builds will be slower; set LOCKSTEP_CACHE to a folder that you can write");
+  return cache.folder();
+}
+
+}  // namespace
+
+std::vector<SurveyItem> surveyInstallation() {
+  std::vector<SurveyItem> items;
+  for (const compiler::LlvmTool& tool :
+       {compiler::kClang, compiler::kLld, compiler::kAssembler, compiler::kBitcodeReader}) {
+    items.push_back(examine(tool.name, [&] { return compiler::requireTool(tool).string(); }));
+  }
+  items.push_back(examine("llc", describeLlc));
+  if (std::ranges::count(items, State::Missing, &SurveyItem::state) == 0) {
+    const Source cuda{"doctor.cu",
+                      "__global__ void k(float* x) { *x = sinf(*x); }\nint main() {}\n"};
+    const Source mlir{"doctor.mlir", "llvm.func @k() attributes {gpu_kernel} { llvm.return }\n"};
+    items.push_back(examine("CUDA", [&] { return tryCompiling(cuda, Emit::Executable, "sm_80"); }));
+    items.push_back(examine("MLIR", [&] { return tryCompiling(mlir, Emit::Module, "gfx1100"); }));
+  }
+  items.push_back(examine("virtual GPU", describeVirtualGpu));
+  items.push_back(examine("NVIDIA GPU", describeRealGpu, State::Optional));
+  items.push_back(examine("default target", [] { return std::string(detectTarget().name); }));
+  items.push_back(examine("cache", describeCache, State::Optional));
+  return items;
+}
+
+}  // namespace lockstep::api

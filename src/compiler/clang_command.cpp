@@ -1,0 +1,128 @@
+#include "compiler/clang_command.h"
+
+#include <algorithm>
+#include <array>
+
+#include "compiler/tools.h"
+#include "support/error.h"
+#include "support/installation.h"
+#include "support/text.h"
+
+namespace lockstep::compiler {
+namespace {
+
+constexpr std::array kSearchVariables{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
+                                      "LIBRARY_PATH"};
+
+Command offloadOptions(const Session& session, const Input& input) {
+  const Target& target = session.target();
+  Command options;
+  if (session.isAmd()) {
+    options = {"-x", "hip", "-D__LOCKSTEP_AMD__", "-mprintf-kind=buffered",
+               "--rocm-path=/nonexistent"};
+    if (session.waveSize() == 64) options.push_back("-mwavefrontsize64");
+  } else {
+    // Every builtin is on offer here; the PTX version is settled when llc runs. The SDK version
+    // selects the launch sequence that current runtimes have.
+    options = {"-x",
+               "cuda",
+               "-D__LOCKSTEP_NVIDIA__",
+               "--cuda-feature=+ptx90",
+               "-Xclang",
+               "-target-sdk-version=12.8"};
+  }
+  append(options,
+         {"-nogpuinc", "-nogpulib", "--cuda-path=/nonexistent", "-Qunused-arguments",
+          "-fuse-cuid=none", fmt::format("--offload-arch={}", target.name), "-D__LOCKSTEP__",
+          fmt::format("-D__LOCKSTEP_WAVE_SIZE__={}", session.waveSize())});
+  if (input.language == Language::Hip) options.push_back("-D__LOCKSTEP_HIP_SOURCE__");
+  if (session.options().fastMath) options.push_back("-D__LOCKSTEP_FAST_MATH__");
+  append(options, session.options().relocatable ? Command{"-fgpu-rdc", "--offload-new-driver"}
+                                                : Command{"--no-offload-new-driver"});
+  return options;
+}
+
+Command deviceOptions(const Session& session) {
+  // Line tables are always made, to place the optimizer's errors; it drops them unless asked.
+  Command options{"--cuda-device-only", fmt::format("-O{}", session.deviceOptimization()),
+                  "-ffp-contract=fast-honor-pragmas",
+                  session.isAmd() ? "-gline-tables-only" : "-gline-directives-only"};
+  if (session.options().fastMath) {
+    append(options,
+           {"-fgpu-flush-denormals-to-zero", "-fno-hip-fp32-correctly-rounded-divide-sqrt"});
+  }
+  return options;
+}
+
+Command hostOptions(const Session& session) {
+  Command options{fmt::format("-O{}", session.options().optimization.value_or(0)), "-fPIC",
+                  "-ffp-contract=off"};
+  if (session.options().debugInfo) options.push_back("-g");
+  return options;
+}
+
+}  // namespace
+
+Command clangCommand(const Session& session, const Input& input, Side side) {
+  const bool isC = input.language == Language::C;
+  Command command{requireTool(kClang), "-fno-crash-diagnostics", "-isystem",
+                  shareFolder() / "include"};
+  if (!isC) command.push_back("-std=c++17");
+  append(command, input.isSingleSource() ? offloadOptions(session, input)
+                                         : Command{"-x", isC ? "c" : "c++"});
+  if (input.isSingleSource() && side == Side::Host) command.push_back("--cuda-host-only");
+  append(command, side == Side::Device ? deviceOptions(session) : hostOptions(session));
+  for (const std::string& option : session.options().clangOptions) {
+    // One -std= serves a mix of C and C++ sources; it goes to those of its language.
+    if (!option.starts_with("-std=") || contains(option, "++") != isC) command.push_back(option);
+  }
+  if (side == Side::Host) append(command, session.options().hostOptions);
+  return command;
+}
+
+Command hostIrCommand(const Session& session) {
+  Command command{requireTool(kClang), "-Qunused-arguments", "-x", "ir"};
+  append(command, hostOptions(session));
+  append(command, session.options().hostOptions);
+  return command;
+}
+
+std::set<std::string> valuesOf(const Command& command,
+                               std::initializer_list<std::string_view> options) {
+  std::set<std::string> values;
+  for (size_t i = 0; i < command.size(); ++i) {
+    for (const std::string_view option : options) {
+      if (!command[i].starts_with(option)) continue;
+      const bool joined = command[i] != option || i + 1 == command.size();
+      values.insert(joined ? command[i].substr(option.size()) : command[i + 1]);
+    }
+  }
+  return values;
+}
+
+std::set<std::string> searchedFolders(const Command& command) {
+  std::set<std::string> folders = valuesOf(command, {"-I", "-isystem", "-iquote", "-L"});
+  for (const char* variable : kSearchVariables) {
+    const std::string value = environmentVariable(variable);
+    for (const std::string_view folder : split(value, ':')) {
+      if (!folder.empty()) folders.emplace(folder);
+    }
+  }
+  folders.insert({"/usr/local/include", "/usr/local/lib"});
+  return folders;
+}
+
+std::vector<std::string> keyOf(Command command) {
+  const auto isRelative = [](const std::string& path) { return !path.starts_with('/'); };
+  if (std::ranges::any_of(searchedFolders(command), isRelative)) command.push_back(workingFolder());
+  for (const char* variable : kSearchVariables) command.push_back(environmentVariable(variable));
+  command.push_back(identityOf(command.front()));
+  return command;
+}
+
+std::string workingFolder() {
+  std::error_code ignored;
+  return std::filesystem::current_path(ignored);
+}
+
+}  // namespace lockstep::compiler

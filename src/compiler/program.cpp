@@ -1,0 +1,100 @@
+#include "compiler/program.h"
+
+#include <future>
+
+#include "compiler/clang.h"
+#include "compiler/device_code.h"
+#include "compiler/host_object.h"
+#include "compiler/linker.h"
+#include "compiler/parallel.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace lockstep::compiler {
+namespace {
+
+/// Where clang puts the placeholder for relocatable device code. The linker drops this section.
+constexpr std::string_view kBitcodeSection = ".llvm.offloading";
+
+/// The runtime is given no length, so PTX needs a terminator.
+std::string embedModule(std::string object, std::string_view section, const std::string& module) {
+  return replaceSection(std::move(object), section, module + '\0');
+}
+
+bool hasManagedVariables(const Session& session, std::string_view module) {
+  return !session.isAmd() && contains(module, ".attribute(.managed)");
+}
+
+/// Host code that uses CUDA's managed variables takes a detour through the optimizer plugin.
+std::string compileManagedHostCode(Session& session, const Input& input) {
+  std::string text;
+  loadPlugin<decltype(lockstepRedirectManaged)>("optimizer", "lockstepRedirectManaged")(
+      {input.name, compileHostCodeToBitcode(session, input), true}, text);
+  return compileHostIr(session, text);
+}
+
+std::string compileBothSides(Session& session, const Input& input) {
+  std::future<std::string> host =
+      std::async(std::launch::async, [&] { return compileHostCode(session, input); });
+  IrModule device = toLlvm(session, input);
+  if (session.options().relocatable)
+    return replaceSection(host.get(), kBitcodeSection, device.bytes);
+  const std::string module =
+      compileModules(session, {std::move(device)}, Emit::Module, input.stem());
+  std::string object = host.get();
+  if (hasManagedVariables(session, module)) object = compileManagedHostCode(session, input);
+  return embedModule(std::move(object), session.isAmd() ? ".hip_fatbin" : ".nv_fatbin", module);
+}
+
+/// An object with one module made of all relocatable device code, if there is any.
+std::optional<Input> linkDeviceCode(Session& session, const std::vector<Input>& objects) {
+  std::vector<IrModule> modules;
+  for (const Input& object : objects) {
+    if (const auto bitcode = findSection(object.contents, kBitcodeSection)) {
+      modules.push_back({object.name, std::string(*bitcode), true, true});
+    } else if (object.contents.starts_with("!<arch>") &&
+               contains(object.contents, kBitcodeSection)) {
+      fail("'{}' holds relocatable device code, which is not taken from archives; name its objects",
+           object.name);
+    }
+  }
+  if (modules.empty()) return std::nullopt;
+  const std::string module =
+      compileModules(session, std::move(modules), Emit::Module, objects.front().stem());
+  if (hasManagedVariables(session, module)) {
+    fail(
+        "__managed__ variables cannot be used with -rdc=true on NVIDIA targets; use "
+        "cudaMallocManaged");
+  }
+  const Input startUp = readInput({shareFolder() / "lib/device_link.c"});
+  return Input{startUp.name, Language::LinkerInput,
+               embedModule(compileHostCode(session, startUp), ".lockstep.image", module), false};
+}
+
+}  // namespace
+
+Input buildObject(Session& session, const Input& input) {
+  if (input.language == Language::LinkerInput) return input;
+  if (!input.isHostOnly() && !input.isSingleSource()) {
+    fail(
+        "'{}' is device code alone; run one of its kernels with --kernel, or build it with --emit "
+        "module",
+        input.name);
+  }
+  std::string object =
+      input.isSingleSource() ? compileBothSides(session, input) : compileHostCode(session, input);
+  session.keep(input.stem() + ".host.o", object);
+  return {input.name, Language::LinkerInput, std::move(object), false};
+}
+
+std::string buildProgram(Session& session, const std::vector<Input>& inputs) {
+  std::vector<Input> objects =
+      forEachInParallel(inputs, [&](const Input& input) { return buildObject(session, input); });
+  if (std::optional<Input> device = linkDeviceCode(session, objects))
+    objects.push_back(*std::move(device));
+  std::string program = linkProgram(session, objects);
+  session.keep(inputs.front().stem() + ".out", program, true);
+  return program;
+}
+
+}  // namespace lockstep::compiler
