@@ -15,6 +15,7 @@ namespace lockstep::jit {
 struct Specialisation {
   Dim3 block;
   uint32_t staticSharedBytes = 0;  ///< A launch may have more shared memory, but not less.
+  uint32_t argumentBytes = 0;      ///< Likewise.
 
   bool operator==(const Specialisation&) const = default;
 };

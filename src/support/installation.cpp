@@ -42,6 +42,17 @@ fs::path privateLibraryFolder() { return prefix() / "lib/lockstep"; }
 
 fs::path shareFolder() { return prefix() / "share/lockstep"; }
 
+std::string ownBinaryStamp() {
+  // Kept from the first call, since the file may be replaced while its old code still runs.
+  static const std::string stamp = [] {
+    std::error_code ignored;
+    const fs::path binary = ownBinary();
+    return fmt::format("{} {} {}", binary.string(), fs::file_size(binary, ignored),
+                       fs::last_write_time(binary, ignored).time_since_epoch().count());
+  }();
+  return stamp;
+}
+
 void* loadPluginSymbol(std::string_view name, const char* symbol) {
   const fs::path path = privateLibraryFolder() / fmt::format("liblockstep-{}.so", name);
   void* library = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 namespace lockstep {
@@ -11,6 +12,9 @@ std::filesystem::path privateLibraryFolder();
 
 /// share/lockstep: what users' code compiles against.
 std::filesystem::path shareFolder();
+
+/// Changes whenever the program or shared object that holds the caller is replaced.
+std::string ownBinaryStamp();
 
 /// The address of `symbol` in the plugin `name`, which stays loaded. Plugins hold the parts that
 /// need LLVM, whose loading would otherwise slow every start.

@@ -1,0 +1,116 @@
+#include "jit/backend.h"
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <cstdlib>
+#include <mutex>
+
+#include "jit/codegen/generate.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace lockstep::jit {
+namespace {
+
+// The input is already optimised GPU code. What is left is to tidy up after code generation.
+constexpr const char* kPasses =
+    "function(simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-threading,"
+    "loop-mssa(licm),early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce)";
+
+std::unique_ptr<llvm::TargetMachine> makeTargetMachine(const Host& host) {
+  const llvm::Triple triple(llvm::sys::getProcessTriple());
+  std::string problem;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
+  if (target == nullptr) throw Declined(problem);
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
+      triple, host.cpu, host.features, options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
+}
+
+void optimise(llvm::Module& module, llvm::TargetMachine& machine) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  llvm::ModulePassManager passes;
+  llvm::cantFail(builder.parsePassPipeline(passes, kPasses));
+  passes.run(module, modules);
+}
+
+std::string emitObject(llvm::Module& module, llvm::TargetMachine& machine) {
+  llvm::SmallString<0> object;
+  llvm::raw_svector_ostream stream(object);
+  llvm::legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
+    throw Declined("LLVM cannot write object files for this processor");
+  }
+  passes.run(module);
+  return object.str().str();
+}
+
+/// With LOCKSTEP_JIT_DUMP naming a folder, each kernel's stages are kept there.
+void dump(const Graph& graph, const char* suffix, const std::function<std::string()>& contents) {
+  const char* folder = std::getenv("LOCKSTEP_JIT_DUMP");
+  if (folder == nullptr || *folder == '\0') return;
+  const std::string name = graph.program->functions[0].name.substr(0, 200) + suffix;
+  writeFile(folder / std::filesystem::path(name).filename(), contents());
+}
+
+std::string textOf(const llvm::Module& module) {
+  std::string text;
+  llvm::raw_string_ostream(text) << module;
+  return text;
+}
+
+}  // namespace
+
+void initialiseLlvm() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+  });
+}
+
+void checkStillWanted(const Request& request) {
+  if (request.abandon != nullptr && *request.abandon) throw Declined("it is no longer needed");
+}
+
+std::string compileToObject(const Request& request, const Graph& graph, const Analysis& analysis,
+                            const Host& host) {
+  const std::unique_ptr<llvm::TargetMachine> machine = makeTargetMachine(host);
+  llvm::LLVMContext context;
+  llvm::Module module("kernel", context);
+  module.setTargetTriple(machine->getTargetTriple());
+  module.setDataLayout(machine->createDataLayout());
+
+  generate(module, graph, analysis, host);
+  dump(graph, ".ll", [&] { return textOf(module); });
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  if (llvm::verifyModule(module, &stream)) fail("the generated code is invalid: {}", problems);
+  checkStillWanted(request);
+  optimise(module, *machine);
+  dump(graph, ".optimised.ll", [&] { return textOf(module); });
+  checkStillWanted(request);
+  std::string object = emitObject(module, *machine);
+  dump(graph, ".o", [&] { return object; });
+  return object;
+}
+
+}  // namespace lockstep::jit

@@ -1,0 +1,46 @@
+// Decides how each load and store of a block reaches memory, and which of them share a check.
+#pragma once
+
+#include <unordered_map>
+
+#include "jit/codegen/window.h"
+
+namespace lockstep::jit {
+
+/// One test of each run's address, which covers every access at a constant distance from it.
+struct SpanCheck {
+  NodeId leader = kNone;  ///< The first such access, where the test is made.
+  int64_t start = 0;      ///< From the leader's address.
+  uint32_t bytes = 0;
+  uint32_t cache = 0;
+
+  // Set by the leader.
+  Value* passed = nullptr;
+  Values pointers{};  ///< For each run, the span's start in host memory.
+};
+
+struct AccessPlan {
+  enum class Way : uint8_t {
+    Windows,    ///< Each run is a Window.
+    LocalRows,  ///< One offset in every lane's local memory, which is a row of words.
+    ByLane,     ///< Addresses are a vector.
+  };
+
+  Way way = Way::ByLane;
+  unsigned alignment = 1;  ///< What the inline path asks for.
+  bool isKnownSafe = false;
+  size_t check = 0;    ///< Unless it goes by lane or is known to be safe.
+  int64_t offset = 0;  ///< Of its window in the check's span.
+};
+
+struct BlockPlan {
+  std::unordered_map<NodeId, AccessPlan> accesses;
+  std::vector<SpanCheck> checks;
+};
+
+BlockPlan planAccesses(KernelFunction& function, const Block& block);
+
+/// An address as a node, or kNone, plus a constant.
+std::pair<NodeId, int64_t> baseAndOffset(const Graph& graph, NodeId address);
+
+}  // namespace lockstep::jit

@@ -1,0 +1,283 @@
+#include "jit/codegen/kernel_function.h"
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include "support/bits.h"
+
+namespace lockstep::jit {
+namespace {
+
+llvm::Function* declareKernel(llvm::Module& module, const Graph& graph) {
+  llvm::LLVMContext& context = module.getContext();
+  const std::vector<llvm::Type*> parameters(5, llvm::PointerType::get(context, 0));
+  auto* function = llvm::Function::Create(
+      llvm::FunctionType::get(llvm::Type::getVoidTy(context), parameters, false),
+      llvm::Function::ExternalLinkage, kEntrySymbol, module);
+  function->addFnAttr(llvm::Attribute::NoUnwind);
+  function->addFnAttr("prefer-vector-width", "512");
+  function->addFnAttr("min-legal-vector-width", "512");
+  function->addDereferenceableParamAttr(0, sizeof(Context));
+  if (graph.specialisation.argumentBytes != 0) {
+    function->addDereferenceableParamAttr(4, graph.specialisation.argumentBytes);
+  }
+  return function;
+}
+
+}  // namespace
+
+KernelFunction::KernelFunction(llvm::Module& module, const Graph& graph, const Analysis& analysis,
+                               const Host& host)
+    : graph(graph),
+      analysis(analysis),
+      host(host),
+      lanes(graph.lanes()),
+      builder(module.getContext()),
+      function_(declareKernel(module, graph)) {
+  llvm::MDBuilder metadata(module.getContext());
+  llvm::MDNode* domain = metadata.createAnonymousAliasScopeDomain();
+  for (llvm::MDNode*& scope : scopes_) scope = metadata.createAnonymousAliasScope(domain);
+
+  BasicBlock* entry = newBlock("entry");
+  BasicBlock* eachStrand = newBlock("strand");
+  BasicBlock* start = newBlock("start");
+  BasicBlock* leave = newBlock("leave");
+  finished_ = newBlock("finished");
+  nextStrand_ = newBlock("next");
+  cancelled_ = newBlock("cancelled");
+  builder.SetInsertPoint(entry);
+  builder.CreateBr(eachStrand);
+
+  builder.SetInsertPoint(eachStrand);
+  llvm::PHINode* strand = builder.CreatePHI(builder.getPtrTy(), 2);
+  strand_ = strand;
+  wave_ = loadState(builder.getInt32Ty(), inStrand(offsetof(Strand, wave)));
+  frame_ = loadState(builder.getPtrTy(), inStrand(offsetof(Strand, frame)));
+  dispatch_ = builder.CreateSwitch(
+      loadState(builder.getInt32Ty(), inStrand(offsetof(Strand, resume))), nextStrand_);
+  dispatch_->addCase(builder.getInt32(Strand::kStart), start);
+
+  builder.SetInsertPoint(nextStrand_);
+  Value* next = offsetBy(strand, sizeof(Strand));
+  builder.CreateCondBr(builder.CreateICmpEQ(next, function_->getArg(2)), leave, eachStrand);
+  strand->addIncoming(function_->getArg(1), entry);
+  strand->addIncoming(next, nextStrand_);
+
+  builder.SetInsertPoint(cancelled_);
+  storeState(builder.getInt32(0), inContext(offsetof(Context, waits)));
+  builder.CreateBr(leave);
+  builder.SetInsertPoint(leave);
+  builder.CreateRetVoid();
+  builder.SetInsertPoint(start);
+}
+
+llvm::Constant* KernelFunction::steps(llvm::Type* element, unsigned count, uint64_t stride) {
+  std::vector<llvm::Constant*> values;
+  values.reserve(count);
+  for (uint64_t step = 0; step < count; ++step) {
+    values.push_back(
+        llvm::ConstantInt::get(element, step * stride & lowBits(element->getIntegerBitWidth())));
+  }
+  return llvm::ConstantVector::get(values);
+}
+
+BasicBlock* KernelFunction::newBlock(const char* name) {
+  return BasicBlock::Create(builder.getContext(), name, function_);
+}
+
+llvm::AllocaInst* KernelFunction::newSlot(llvm::Type* type) {
+  BasicBlock& entry = function_->getEntryBlock();
+  return llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+}
+
+void KernelFunction::branchLikely(Value* condition, BasicBlock* usual, BasicBlock* rare) {
+  builder.CreateCondBr(condition, usual, rare,
+                       llvm::MDBuilder(builder.getContext()).createLikelyBranchWeights());
+}
+
+Values KernelFunction::choose(Value* condition, const std::function<Values()>& usual,
+                              const std::function<Values()>& other, bool otherIsRare) {
+  if (auto* known = llvm::dyn_cast<llvm::ConstantInt>(condition)) {
+    return known->isOne() ? usual() : other();
+  }
+  std::array blocks{newBlock(), newBlock()};
+  BasicBlock* joined = newBlock();
+  if (otherIsRare) {
+    branchLikely(condition, blocks[0], blocks[1]);
+  } else {
+    builder.CreateCondBr(condition, blocks[0], blocks[1]);
+  }
+  std::array<Values, 2> results;
+  for (const size_t side : {0, 1}) {
+    builder.SetInsertPoint(blocks[side]);
+    results[side] = side == 0 ? usual() : other();
+    blocks[side] = builder.GetInsertBlock();
+    builder.CreateBr(joined);
+  }
+  builder.SetInsertPoint(joined);
+  Values merged;
+  for (size_t at = 0; at < results[0].size(); ++at) {
+    llvm::PHINode* phi = builder.CreatePHI(results[0][at]->getType(), 2);
+    for (const size_t side : {0, 1}) phi->addIncoming(results[side][at], blocks[side]);
+    merged.push_back(phi);
+  }
+  return merged;
+}
+
+Value* KernelFunction::offsetBy(Value* pointer, int64_t bytes) {
+  return bytes == 0 ? pointer : builder.CreatePtrAdd(pointer, builder.getInt64(bytes));
+}
+
+Value* KernelFunction::liveLanesOfWave() {
+  return builder.CreateGEP(builder.getInt64Ty(), inContext(offsetof(Context, liveLanes)), wave_);
+}
+
+Value* KernelFunction::tag(MemoryKind kind, llvm::Instruction* access) {
+  llvm::SmallVector<llvm::Metadata*, 3> others(scopes_.begin(), scopes_.end());
+  others.erase(others.begin() + static_cast<size_t>(kind));
+  access->setMetadata(llvm::LLVMContext::MD_alias_scope,
+                      llvm::MDNode::get(builder.getContext(), scopes_[static_cast<size_t>(kind)]));
+  access->setMetadata(llvm::LLVMContext::MD_noalias,
+                      llvm::MDNode::get(builder.getContext(), others));
+  return access;
+}
+
+Value* KernelFunction::load(MemoryKind kind, llvm::Type* type, Value* pointer) {
+  return tag(kind, builder.CreateAlignedLoad(type, pointer, llvm::Align(1)));
+}
+
+void KernelFunction::store(MemoryKind kind, Value* value, Value* pointer) {
+  tag(kind, builder.CreateAlignedStore(value, pointer, llvm::Align(1)));
+}
+
+Value* KernelFunction::loadInvariant(llvm::Type* type, Value* pointer) {
+  llvm::LoadInst* value = builder.CreateAlignedLoad(type, pointer, llvm::Align(1));
+  value->setMetadata(llvm::LLVMContext::MD_invariant_load,
+                     llvm::MDNode::get(builder.getContext(), {}));
+  return value;
+}
+
+void KernelFunction::storeRow(unsigned index, Value* vector) {
+  const unsigned bytes = vector->getType()->getScalarSizeInBits() / 8 * lanes;
+  storeState(vector, inContext(offsetof(Context, rows) + size_t{index} * bytes));
+}
+
+Value* KernelFunction::loadRow(unsigned index, llvm::Type* element) {
+  const unsigned bytes = element->getScalarSizeInBits() / 8 * lanes;
+  return loadState(vectorType(element), inContext(offsetof(Context, rows) + size_t{index} * bytes));
+}
+
+void KernelFunction::call(Helper helper, Value* word, Value* description) {
+  llvm::PointerType* pointer = builder.getPtrTy();
+  llvm::FunctionCallee callee = function_->getParent()->getOrInsertFunction(
+      helperSymbols()[static_cast<size_t>(helper)].name, builder.getVoidTy(), pointer, pointer,
+      pointer, builder.getInt64Ty());
+  llvm::cast<llvm::Function>(callee.getCallee())->setCallingConv(llvm::CallingConv::PreserveMost);
+  llvm::CallInst* made = builder.CreateCall(
+      callee,
+      {function_->getArg(0), strand_,
+       description != nullptr ? description : llvm::ConstantPointerNull::get(pointer),
+       word != nullptr ? builder.CreateZExt(word, builder.getInt64Ty()) : builder.getInt64(0)});
+  made->setCallingConv(llvm::CallingConv::PreserveMost);
+  made->setDoesNotThrow();
+  made->setMetadata(
+      llvm::LLVMContext::MD_noalias,
+      llvm::MDNode::get(builder.getContext(), scopes_[static_cast<size_t>(MemoryKind::Frame)]));
+}
+
+llvm::GlobalVariable* KernelFunction::addData(llvm::StringRef bytes) {
+  llvm::GlobalVariable* data =
+      builder.CreateGlobalString(bytes, "", 0, function_->getParent(), /*AddNull=*/false);
+  data->setAlignment(llvm::Align(8));
+  return data;
+}
+
+void KernelFunction::suspend(const WaitPoint& point, Value* waitFlags) {
+  waitPoints_.push_back(point);
+  storeState(builder.getInt32(waitPoints_.size()), inStrand(offsetof(Strand, resume)));
+  Value* waits = inContext(offsetof(Context, waits));
+  storeState(builder.CreateOr(loadState(builder.getInt32Ty(), waits), waitFlags), waits);
+  // The two sides stay joined until the slots are promoted, so that values flow across.
+  suspensions_.push_back({builder.GetInsertBlock(), newBlock("resume")});
+  builder.CreateBr(suspensions_.back().resuming);
+  builder.SetInsertPoint(suspensions_.back().resuming);
+}
+
+void KernelFunction::pollCancellation() {
+  Value* flag = loadInvariant(builder.getPtrTy(), inContext(offsetof(Context, stop)));
+  auto* stop = llvm::cast<llvm::LoadInst>(loadState(builder.getInt8Ty(), flag));
+  stop->setVolatile(true);
+  BasicBlock* goesOn = newBlock();
+  branchLikely(builder.CreateIsNull(stop), goesOn, cancelled_);
+  builder.SetInsertPoint(goesOn);
+}
+
+void KernelFunction::finish() {
+  builder.SetInsertPoint(finished_);
+  if (suspends()) storeState(builder.getInt32(Strand::kDone), inStrand(offsetof(Strand, resume)));
+  builder.CreateBr(nextStrand_);
+  if (!suspends()) dispatch_->setCondition(builder.getInt32(Strand::kStart));
+
+  promoteSlots();
+  for (size_t at = 0; at < suspensions_.size(); ++at) {
+    suspensions_[at].leaving->getTerminator()->setSuccessor(0, nextStrand_);
+    dispatch_->addCase(builder.getInt32(at + 1), suspensions_[at].resuming);
+  }
+  if (suspends()) keepValuesInFrame();
+
+  layout_.frameBytes = alignUp(layout_.frameBytes, 64);
+  layout_.waitPointCount = waitPoints_.size();
+  std::string bytes(reinterpret_cast<const char*>(&layout_), sizeof layout_);
+  bytes.append(reinterpret_cast<const char*>(waitPoints_.data()),
+               waitPoints_.size() * sizeof(WaitPoint));
+  llvm::GlobalVariable* layout = addData(bytes);
+  layout->setName(kLayoutSymbol);
+  layout->setLinkage(llvm::GlobalValue::ExternalLinkage);
+}
+
+void KernelFunction::promoteSlots() {
+  std::vector<llvm::AllocaInst*> slots;
+  for (llvm::Instruction& instruction : function_->getEntryBlock()) {
+    if (auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) slots.push_back(slot);
+  }
+  llvm::DominatorTree dominators(*function_);
+  llvm::PromoteMemToReg(slots, dominators);
+}
+
+/// A use that its definition no longer dominates lies across a wait, and reads the frame instead.
+void KernelFunction::keepValuesInFrame() {
+  const llvm::DominatorTree dominators(*function_);
+  std::vector<llvm::Instruction*> definitions;
+  for (BasicBlock& block : *function_) {
+    for (llvm::Instruction& instruction : block) definitions.push_back(&instruction);
+  }
+  const llvm::DataLayout& dataLayout = function_->getDataLayout();
+  for (llvm::Instruction* definition : definitions) {
+    llvm::SmallVector<llvm::Use*> distant;
+    for (llvm::Use& use : definition->uses()) {
+      if (!dominators.dominates(definition, use)) distant.push_back(&use);
+    }
+    if (distant.empty()) continue;
+
+    const uint64_t size = llvm::PowerOf2Ceil(dataLayout.getTypeStoreSize(definition->getType()));
+    const uint64_t offset = alignUp(layout_.frameBytes, std::min<uint64_t>(size, 64));
+    layout_.frameBytes = offset + size;
+    builder.SetInsertPoint(*definition->getInsertionPointAfterDef());
+    store(MemoryKind::Frame, definition, offsetBy(frame_, offset));
+    llvm::DenseMap<llvm::Instruction*, Value*> reloaded;
+    for (llvm::Use* use : distant) {
+      auto* before = llvm::cast<llvm::Instruction>(use->getUser());
+      if (auto* phi = llvm::dyn_cast<llvm::PHINode>(before)) {
+        before = phi->getIncomingBlock(*use)->getTerminator();
+      }
+      builder.SetInsertPoint(before);
+      Value*& value = reloaded[before];
+      if (value == nullptr)
+        value = load(MemoryKind::Frame, definition->getType(), offsetBy(frame_, offset));
+      use->set(value);
+    }
+  }
+}
+
+}  // namespace lockstep::jit

@@ -1,0 +1,62 @@
+// Loads, stores and atomics. Each has an inline path behind a quick check, and goes out of line to
+// engine/wave_memory.h when that fails: at a new allocation, at its edges, or for a real fault.
+#pragma once
+
+#include "jit/codegen/access_plan.h"
+#include "jit/codegen/value_table.h"
+
+namespace lockstep::jit {
+
+class AccessEmitter {
+ public:
+  AccessEmitter(KernelFunction& function, ValueTable& values, BlockPlan& blockPlan, NodeId id);
+
+  void emit();
+
+ private:
+  // Accesses whose addresses have a pattern (regular_access.cpp).
+  void loadWindows();
+  void storeWindows();
+  void storeOneLanePerRun(const Values& pointers);
+  Values accessLocalRows();
+  void checkSpan();
+  Values windowPointers();
+  Value* spanPassed() const;
+
+  // Accesses with a vector of addresses (scattered_access.cpp).
+  Values accessByLane();
+  Values gatherOrScatter(Value* addresses);
+  Value* pointersFor(Value* addresses, unsigned byte);
+  Values gather(Value* addresses);
+  void scatter(Value* addresses);
+
+  // What both use (memory.cpp).
+  Value* cacheField(llvm::Type* type, size_t offset);
+  Value* distanceInRange(Value* address);
+  Value* isWithin(Value* distance, size_t limitField);
+  Value* hostPointer(Value* address, Value* distance);
+  void callOutOfLine(Helper helper, bool fromPattern);
+  Values accessOutOfLine(bool fromPattern);
+  Values storedElements();
+  Value* widen(Value* element);
+  Values toWords(const Values& elements);
+  Values fromWords(const Values& words, Value* addresses);
+  bool canStore(const Window& window) const;
+  bool isLoad() const { return node_.op == Op::Load; }
+
+  KernelFunction& function_;
+  llvm::IRBuilder<>& builder_;
+  ValueTable& values_;
+  NodeId id_;
+  const Node& node_;
+  const ir::Access& access_;
+  NodeId address_;
+  const Pattern& pattern_;
+  const AccessPlan& plan_;
+  SpanCheck* check_ = nullptr;
+  uint32_t cache_ = 0;
+  uint32_t span_ = 0;
+  Value* mask_;
+};
+
+}  // namespace lockstep::jit

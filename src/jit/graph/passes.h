@@ -1,0 +1,29 @@
+// The steps from a program to a graph that is ready for code generation, in their order.
+#pragma once
+
+#include "jit/graph/graph.h"
+
+namespace lockstep::jit {
+
+/// The kernel with every call inlined, a preheader before each loop, and no Mark. A block that
+/// cannot be reached has no edges. Declines recursion and indirect calls.
+ir::Function flatten(const ir::Program& program);
+
+Graph buildGraph(const ir::Program& program, const ir::Function& flat,
+                 const Specialisation& specialisation);
+
+/// Under Divergence::ByMask: recovers the lane masks and 64-bit values that machine code spreads
+/// over registers and instructions.
+void recoverIdioms(Graph& graph);
+
+/// Under Divergence::ByMask: lets each operation read past the merges that cannot matter in its
+/// active lanes, and turns the others into selects.
+void resolveMerges(Graph& graph);
+
+/// Folds constants and brings integer arithmetic into the forms that the analysis knows.
+void simplify(Graph& graph);
+
+/// Generated float operations leave any NaN. This adds a fix-up wherever the bits could be seen.
+void canonicaliseNans(Graph& graph);
+
+}  // namespace lockstep::jit

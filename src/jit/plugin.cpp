@@ -1,0 +1,57 @@
+#include <fmt/core.h>
+#include <llvm/Config/llvm-config.h>
+
+#include "ir/text.h"
+#include "jit/backend.h"
+#include "jit/graph/passes.h"
+#include "support/cache.h"
+
+namespace lockstep::jit {
+namespace {
+
+std::string cacheKey(const Request& request, const Host& host) {
+  const auto& [block, sharedBytes, argumentBytes] = request.specialisation;
+  return fmt::format("jit {} {} {} {} {},{},{} {} {}\n{}", ownBinaryStamp(), LLVM_VERSION_STRING,
+                     host.cpu, host.features, block.x, block.y, block.z, sharedBytes, argumentBytes,
+                     ir::toText(*request.program));
+}
+
+std::string translate(const Request& request, const Host& host) {
+  const ir::Program& program = *request.program;
+  Graph graph = buildGraph(program, flatten(program), request.specialisation);
+  if (graph.byMask()) {
+    recoverIdioms(graph);
+    resolveMerges(graph);
+    recoverIdioms(graph);
+  }
+  simplify(graph);
+  canonicaliseNans(graph);
+  checkStillWanted(request);
+  return compileToObject(request, graph, analyse(graph), host);
+}
+
+Outcome compileOrLoad(const Request& request) {
+  initialiseLlvm();
+  const Host host = detectHost();
+  const Cache cache;
+  const std::string key = cacheKey(request, host);
+  if (const std::optional<std::string> object = cache.load(key)) {
+    return {.kernel = loadObject(*request.program, *object), .fromCache = true};
+  }
+  if (request.onlyIfCached) return {.whyNot = "it is not in the cache"};
+  const std::string object = translate(request, host);
+  cache.store(key, object);
+  return {.kernel = loadObject(*request.program, object)};
+}
+
+}  // namespace
+}  // namespace lockstep::jit
+
+LOCKSTEP_PLUGIN_ENTRY void lockstepJitCompile(const lockstep::jit::Request& request,
+                                              lockstep::jit::Outcome& outcome) {
+  try {
+    outcome = lockstep::jit::compileOrLoad(request);
+  } catch (const lockstep::Error& error) {
+    outcome.whyNot = error.what();
+  }
+}

@@ -1,0 +1,41 @@
+// The out-of-line paths of generated code. They keep the caller's general registers, so that a rare
+// call costs the common path nothing. One that fails does not return; see Runner::abandonBlock().
+#pragma once
+
+#include <span>
+
+#include "jit/runtime/abi.h"
+
+namespace lockstep::jit {
+
+enum class Helper : uint8_t {
+  /// (Site, lanes): a load, store or atomic, with its data in `rows` and old values in `results`.
+  Access,
+  /// (Site, lanes): a load whose data is laid out in `windows` as it is in regular memory.
+  LoadWindows,
+  /// (Site, lanes): the service in Site::span, on Site::run rows of arguments.
+  Service,
+  /// (Site, lanes): ends the launch for the TrapReason in Site::span.
+  Trap,
+  /// (ir::PureOperation, lane count): from three rows to `results`.
+  Evaluate,
+  /// The cross-lane operations, from two rows to `results`. The word is the lanes or the fold.
+  Permute,
+  PermuteTo,
+  Match,
+  Reduce,
+  Clock,
+};
+
+using HelperFunction = __attribute__((preserve_most)) void(Context*, const Strand*,
+                                                           const void* description, uint64_t word);
+
+struct HelperSymbol {
+  const char* name;
+  HelperFunction* function;
+};
+
+/// In the order of Helper.
+std::span<const HelperSymbol> helperSymbols();
+
+}  // namespace lockstep::jit

@@ -1,0 +1,113 @@
+#include "jit/runtime/runner.h"
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+#include "engine/host.h"
+#include "support/bits.h"
+
+namespace lockstep::jit {
+namespace {
+
+using engine::RunStatus;
+using ir::Special;
+
+uint64_t localBytesPerWave(const ir::Program& program, const engine::Launch& launch) {
+  return alignUp(launch.localBytes, 4) * program.lanes;
+}
+
+void setSpecials(Context& context, Special first, Dim3 value) {
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    context.specials[static_cast<size_t>(first) + axis] = value[axis];
+  }
+}
+
+}  // namespace
+
+Runner::Runner(const ir::Program& program, Code code, const engine::Launch& launch)
+    : program_(program),
+      code_(code),
+      launch_(launch),
+      waveCount_(divideRoundingUp(launch.block.volume(), program.lanes)),
+      contextBytes_(sizeof(Context) + code.layout->cacheCount * sizeof(RangeCache)),
+      context_(*new (contextBytes_.data()) Context),
+      // A window that is known to be in bounds is not checked, and may end in a gap past them.
+      shared_(launch.sharedBytes + kMaxWindowBytes),
+      local_(localBytesPerWave(program, launch) * waveCount_),
+      frames_(code.layout->frameBytes * waveCount_) {
+  std::uninitialized_value_construct_n(context_.caches(), code.layout->cacheCount);
+  setSpecials(context_, Special::GridSizeX, launch.grid);
+  context_.specials[static_cast<size_t>(Special::DynamicSharedBytes)] = launch.dynamicSharedBytes;
+  context_.segments = launch.segmentAddresses.data();
+  context_.stop = &launch.control->stopFlag();
+  context_.runner = this;
+  for (uint32_t wave = 0; wave < waveCount_; ++wave) {
+    const uint64_t threadsLeft = launch.block.volume() - uint64_t{wave} * program.lanes;
+    freshStrands_.push_back({.wave = wave,
+                             .lanes = lowBits(std::min<uint64_t>(threadsLeft, program.lanes)),
+                             .frame = frames_.data() + code.layout->frameBytes * wave,
+                             .local = local_.data() + localBytesPerWave(program, launch) * wave});
+  }
+  strands_ = freshStrands_;
+}
+
+engine::WaveMemory Runner::memoryOf(const Strand& strand) const {
+  return {&program_, &launch_, shared_.data(), strand.local};
+}
+
+void Runner::abandonBlock(const Strand& strand, unsigned lane, engine::Fault fault) {
+  fault.block = block_;
+  fault.thread = strand.wave * program_.lanes + lane;
+  launch_.control->report(fault);
+  std::longjmp(onFault_, 1);
+}
+
+RunStatus Runner::run(engine::BlockRange& blocks) {
+  const engine::DefaultFloatMode floatMode;
+  if (setjmp(onFault_) != 0) return RunStatus::Stopped;
+  return runBlocks(blocks);
+}
+
+RunStatus Runner::runBlocks(engine::BlockRange& blocks) {
+  for (;;) {
+    if (!states_.empty()) {
+      if (const RunStatus status = schedule(); status != RunStatus::Finished) return status;
+    }
+    if (launch_.control->stopped()) return RunStatus::Stopped;
+    if (blocks.next >= blocks.end) return RunStatus::Finished;
+    startBlock(blocks.next++);
+    if (!runInStep()) startScheduling();
+  }
+}
+
+void Runner::startBlock(uint64_t block) {
+  // Stepping along a row saves two divisions, which count in a block of a few instructions.
+  const bool isNextInRow = block == block_ + 1 && position_.x + 1 < launch_.grid.x;
+  position_ =
+      isNextInRow ? Dim3{position_.x + 1, position_.y, position_.z} : launch_.grid.position(block);
+  block_ = block;
+  setSpecials(context_, Special::BlockX, position_);
+  if (launch_.sharedBytes != 0) std::memset(shared_.data(), 0, launch_.sharedBytes);
+  if (code_.layout->waitPointCount == 0) return;
+  for (Strand& strand : strands_) {
+    strand.resume = Strand::kStart;
+    context_.liveLanes[strand.wave] = strand.lanes;
+  }
+}
+
+void Runner::enter(size_t first, size_t count) {
+  context_.waits = 0;
+  Strand* begin = &strands_[first];
+  code_.entry(&context_, begin, begin + count, shared_.data(), launch_.arguments.data());
+}
+
+/// False if the block needs the scheduler.
+bool Runner::runInStep() {
+  do {
+    enter(0, waveCount_);
+  } while (std::has_single_bit(context_.waits) && context_.waits != Context::kNeedsScheduler);
+  return context_.waits == 0;
+}
+
+}  // namespace lockstep::jit

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <csetjmp>
+#include <vector>
+
+#include "engine/kernel.h"
+#include "engine/wave_memory.h"
+#include "jit/runtime/abi.h"
+#include "jit/runtime/aligned_buffer.h"
+
+namespace lockstep::jit {
+
+struct Code {
+  KernelEntry* entry = nullptr;
+  const KernelLayout* layout = nullptr;
+};
+
+/// Runs blocks in generated code. As long as all waves wait at the same plain barrier, one call
+/// takes them all to the next. Anything else hands the block to a scheduler of single strands.
+class Runner final : public engine::BlockRunner {
+ public:
+  Runner(const ir::Program& program, Code code, const engine::Launch& launch);
+
+  engine::RunStatus run(engine::BlockRange& blocks) override;
+
+  const ir::Program& program() const { return program_; }
+  uint64_t block() const { return block_; }
+  engine::WaveMemory memoryOf(const Strand& strand) const;
+
+  /// Reports the fault and leaves the generated code, which has no unwind tables, by a long jump.
+  /// The frames in between must own nothing.
+  [[noreturn]] void abandonBlock(const Strand& strand, unsigned lane, engine::Fault fault);
+
+ private:
+  enum class State : uint8_t { Ready, AtBarrier, AtMeet, Done };
+
+  engine::RunStatus runBlocks(engine::BlockRange& blocks);
+  void startBlock(uint64_t block);
+  void enter(size_t first, size_t count);
+  bool runInStep();
+
+  void startScheduling();
+  engine::RunStatus schedule();
+  void admit(size_t index);
+  void split(size_t index);
+  bool leavesBarrier(size_t index);
+  bool leavesMeet(size_t index);
+  const WaitPoint& waitPointOf(const Strand& strand) const;
+
+  const ir::Program& program_;
+  Code code_;
+  const engine::Launch& launch_;
+  unsigned waveCount_;
+  AlignedBuffer contextBytes_;
+  Context& context_;
+  AlignedBuffer shared_;
+  AlignedBuffer local_;
+  AlignedBuffer frames_;
+  std::vector<Strand> freshStrands_;
+  std::vector<Strand> strands_;
+  uint64_t block_ = 0;
+  Dim3 position_{0, 0, 0};
+  std::jmp_buf onFault_{};
+
+  std::vector<State> states_;  ///< Empty unless the scheduler has the block.
+  std::vector<AlignedBuffer> splitFrames_;
+  engine::Barriers barriers_;
+  bool polled_ = false;
+};
+
+}  // namespace lockstep::jit
