@@ -1,0 +1,17 @@
+// The VOP3P encoding.
+#pragma once
+
+#include "rdna3/lift/vector_operation.h"
+
+namespace lockstep::rdna3 {
+
+/// With OPSEL and NEG in the sources, as the low half of the result takes them.
+VectorFields decodePacked(Wave& w, const Instruction& in);
+
+/// The same fields with OPSEL_HI and NEG_HI.
+VectorFields forHighHalf(const Instruction& in, VectorFields fields);
+
+/// The half of a word that `source` chooses, with its sign modifiers, as a binary32.
+Value widenedHalf(Wave& w, Value word, Number format, const VectorSource& source);
+
+}  // namespace lockstep::rdna3

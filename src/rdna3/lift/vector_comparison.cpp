@@ -1,0 +1,96 @@
+// v_cmp and v_cmpx.
+#include <fmt/core.h>
+
+#include "rdna3/lift/floats.h"
+#include "rdna3/lift/vector_operation.h"
+
+namespace lockstep::rdna3 {
+namespace {
+
+using enum Opcode;
+
+template <bool Result>
+Value always(Wave& w, const Operands&) {
+  return w.b1(Result);
+}
+
+template <VectorCompute Compare>
+Value negated(Wave& w, const Operands& v) {
+  return w.bitNot(Compare(w, v));
+}
+
+Value lessOrGreater(Wave& w, const Operands& v) {
+  const Value less = w.binary(FLt, v.a, v.b);
+  return w.bitOr(less, w.binary(FLt, v.b, v.a));
+}
+
+/// The second source has a bit per class: signalling NaN, quiet NaN, then infinity, normal,
+/// denormal and zero when negative, and the same four in reverse when positive.
+Value inClass(Wave& w, const Operands& v) {
+  const FloatLayout layout = layoutOf(v.row.sources[0].bits);
+  const Value size = w.bitAnd(v.a, layout.sign() - 1);
+  Value positive = w.b32(6);
+  unsigned index = 7;
+  for (const uint64_t least : {uint64_t{1}, layout.leastNormal(), layout.infinity()}) {
+    positive = w.select(w.ltU(size, least), positive, index++);
+  }
+  const Value negative = w.sub(w.b32(11), positive);
+  const Value number = w.select(w.eq(size, v.a), positive, negative);
+  const Value nan = toWord(w, w.ne(w.bitAnd(size, layout.leastNormal() / 2), 0));
+  const Value chosen = w.select(w.leU(size, layout.infinity()), number, nan);
+  return w.ne(w.bitAnd(w.shrU(v.b, chosen), 1), 0);
+}
+
+constexpr std::pair<std::string_view, VectorCompute> kFloatComparisons[] = {
+    {"f", always<false>},      {"t", always<true>},
+    {"lt", binary<FLt>},       {"nlt", negated<binary<FLt>>},
+    {"eq", binary<FEq>},       {"neq", negated<binary<FEq>>},
+    {"le", binary<FLe>},       {"nle", negated<binary<FLe>>},
+    {"gt", reversed<FLt>},     {"ngt", negated<reversed<FLt>>},
+    {"lg", lessOrGreater},     {"nlg", negated<lessOrGreater>},
+    {"ge", reversed<FLe>},     {"nge", negated<reversed<FLe>>},
+    {"u", binary<FUnordered>}, {"o", negated<binary<FUnordered>>},
+};
+
+struct IntegerComparison {
+  std::string_view name;
+  VectorCompute ifSigned;
+  VectorCompute ifUnsigned;
+};
+
+constexpr IntegerComparison kIntegerComparisons[] = {
+    {"f", always<false>, always<false>},  {"t", always<true>, always<true>},
+    {"eq", binary<Eq>, binary<Eq>},       {"ne", binary<Ne>, binary<Ne>},
+    {"lt", binary<LtS>, binary<LtU>},     {"le", binary<LeS>, binary<LeU>},
+    {"gt", reversed<LtS>, reversed<LtU>}, {"ge", reversed<LeS>, reversed<LeU>},
+};
+
+void addPair(Table& table, std::string_view name, char letter, OperandType a, OperandType b,
+             VectorCompute compute) {
+  for (const Form form : {Form::Plain, Form::WriteExec}) {
+    const VectorRow row{name, kMask, {a, b}, compute, form};
+    table[fmt::format("v_cmp{}_{}_{}{}", form == Form::Plain ? "" : "x", name, letter, a.bits)] =
+        withRow(liftVector, row);
+  }
+}
+
+}  // namespace
+
+void addComparisons(Table& table) {
+  for (const OperandType type : {kF16, kF32, kF64}) {
+    for (const auto& [name, compute] : kFloatComparisons) {
+      addPair(table, name, 'f', type, type, compute);
+    }
+  }
+  addPair(table, "class", 'f', kF16Bits, kU16, inClass);
+  addPair(table, "class", 'f', kF32Bits, kU32, inClass);
+  addPair(table, "class", 'f', kF64Bits, kU32, inClass);
+  for (const auto& [name, ifSigned, ifUnsigned] : kIntegerComparisons) {
+    for (const OperandType type : {kI16, kI32, kI64})
+      addPair(table, name, 'i', type, type, ifSigned);
+    for (const OperandType type : {kU16, kU32, kU64})
+      addPair(table, name, 'u', type, type, ifUnsigned);
+  }
+}
+
+}  // namespace lockstep::rdna3

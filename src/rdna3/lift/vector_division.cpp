@@ -1,0 +1,159 @@
+// The three instructions around the Newton-Raphson steps of a division. The manual's pseudocode for
+// them does not divide correctly; docs/rdna3.md lists where this departs from it.
+#include "rdna3/lift/floats.h"
+#include "rdna3/lift/vector_operation.h"
+
+namespace lockstep::rdna3 {
+namespace {
+
+using enum Opcode;
+
+struct Limits {
+  int scale;          ///< Operands are scaled by two to this, or to its negative.
+  int hugeQuotient;   ///< From this difference of exponents on, the quotient might overflow.
+  int tinyNumerator;  ///< Up to this exponent, a remainder might be inexact.
+};
+
+Limits limitsOf(Value value) {
+  return value.type == Type::B32 ? Limits{64, 96, 24} : Limits{128, 768, 53};
+}
+
+Value exponentDifference(Wave& w, Value numerator, Value denominator) {
+  const Value first = biasedExponent(w, numerator);
+  return w.sub(first, biasedExponent(w, denominator));
+}
+
+/// Scales the first source, which is the denominator (second) or the numerator (third). The mask
+/// tells where the two are scaled differently, so that v_div_fmas must scale the quotient back.
+Value divScale(Wave& w, const Operands& v) {
+  const Type type = v.a.type;
+  const Limits limits = limitsOf(v.a);
+  const FloatLayout layout = layoutOf(v.a);
+  const Value denominator = magnitude(w, v.b);
+  const Value numerator = magnitude(w, v.c);
+  const Value one = w.real(type, 1);
+  const Value up = powerOfTwo(w, type, limits.scale);
+  const Value down = powerOfTwo(w, type, -limits.scale);
+  const Value reciprocalOfLeast = powerOfTwo(w, type, layout.bias() - 1);
+
+  const Value zero = w.eq(w.binary(MinU, numerator, denominator), 0);
+  const Value huge = w.leS(w.b32(limits.hugeQuotient), exponentDifference(w, v.c, v.b));
+  const Value tiny = w.binary(FLt, w.binary(FMul, numerator, reciprocalOfLeast), denominator);
+  const Value largeDenominator = w.binary(FLt, reciprocalOfLeast, denominator);
+  const Value denormal = w.ltU(denominator, layout.leastNormal());
+  const Value small =
+      w.bitOr(denormal, w.ltU(numerator, layout.leastNormal() * (limits.tinyNumerator + 1)));
+  const Value common = w.select(largeDenominator, down, w.select(small, up, one));
+
+  const auto forDenominator = [&] {
+    return w.select(huge, up, w.select(tiny, w.binary(MinU, common, one), common));
+  };
+  const auto forNumerator = [&] {
+    return w.select(huge, one, w.select(tiny, w.select(largeDenominator, one, up), common));
+  };
+  const auto isSource = [&](unsigned index) {
+    const auto& sources = v.fields.sources;
+    return sources[0].code == sources[index].code && sources[0].negate == sources[index].negate;
+  };
+  Value factor = isSource(1) ? forDenominator() : forNumerator();
+  if (!isSource(1) && !isSource(2)) {
+    const Value isDenominator = w.binary(FEq, v.a, v.b);
+    factor = w.select(isDenominator, forDenominator(), factor);
+  }
+  const Value unequal = w.bitOr(huge, tiny);
+  writeResult(w, kMask, v.fields, w.bitAnd(unequal, w.bitNot(zero)));
+  return w.binary(FMul, v.a, w.select(zero, layout.sign() - 1, factor));
+}
+
+Value plainFma(Wave& w, const Operands& v) {
+  return arithmetic(w, v.row.result, FFma, {v.a, v.b, v.c});
+}
+
+/// Scaling `sum` down to a denormal rounds it again, which errs only if the first rounding landed
+/// on a tie. What that rounding dropped then breaks the tie.
+Value scaleDownToNearest(Wave& w, const Operands& v, Value sum) {
+  const Type type = sum.type;
+  const int scale = limitsOf(sum).scale;
+  const FloatLayout layout = layoutOf(sum);
+  const Value down = powerOfTwo(w, type, -scale);
+  const Value scaled = w.binary(FMul, sum, down);
+  const Value lost = w.binary(FSub, sum, w.binary(FMul, scaled, powerOfTwo(w, type, scale)));
+  const Value dropped = w.pure(FFma, {v.a, v.b, w.binary(FSub, v.c, sum)});
+  const int tieExponent = scale - layout.bias() - static_cast<int>(layout.fractionBits);
+  const Value size = magnitude(w, lost);
+  const Value tie = w.binary(FEq, size, powerOfTwo(w, type, tieExponent));
+  const Value direction = w.bitXor(dropped, w.bitAnd(lost, layout.sign()));
+  const Value wrongWay = w.bitAnd(tie, w.binary(FLt, w.constant(type, 0), direction));
+  return w.select(wrongWay, w.binary(FMul, w.binary(FAdd, sum, lost), down), scaled);
+}
+
+Value scaledFma(Wave& w, const Operands& v) {
+  const Type type = v.a.type;
+  const int scale = limitsOf(v.a).scale;
+  const Value flagged = w.laneBit(w.readMask(kVcc));
+  const Value size = magnitude(w, v.c);
+  const Value wasHuge = w.binary(FLe, w.real(type, 2), size);
+  return rounded(w, v.row.result, [&](Rounding mode) {
+    const Value sum = w.pure(FFma, {v.a, v.b, v.c}, mode);
+    const Value raised = w.pure(FMul, {sum, powerOfTwo(w, type, scale)}, mode);
+    const Value lowered = mode == Rounding::NearestEven
+                              ? scaleDownToNearest(w, v, sum)
+                              : w.pure(FMul, {sum, powerOfTwo(w, type, -scale)}, mode);
+    return w.select(flagged, w.select(wasHuge, raised, lowered), sum);
+  });
+}
+
+/// Hardly any division is scaled, so that case is kept out of line.
+template <OperandType Result, OperandType Source>
+void divFmas(Wave& w, const Instruction& in) {
+  const ir::BlockId plain = w.newBlock();
+  const ir::BlockId scaled = w.newBlock();
+  const ir::BlockId after = w.newBlock();
+  w.branch(w.eq(w.readMask(kVcc), 0), plain, scaled);
+  for (const ir::BlockId block : {plain, scaled}) {
+    w.moveTo(block);
+    liftVector(w, in,
+               {"", Result, {Source, Source, Source}, block == plain ? plainFma : scaledFma});
+    w.jump(after);
+  }
+  w.moveTo(after);
+}
+
+/// The sources are the quotient, the denominator and the numerator.
+Value divFixup(Wave& w, const Operands& v) {
+  const FloatLayout layout = layoutOf(v.a);
+  const Value infinity = w.constant(v.a.type, layout.infinity());
+  const Value denominator = magnitude(w, v.b);
+  const Value numerator = magnitude(w, v.c);
+  const Value byZero = w.eq(denominator, 0);
+  const Value byInfinity = w.eq(denominator, infinity);
+  const Value infinite = w.bitOr(byZero, w.eq(numerator, infinity));
+  const Value zero = w.bitOr(byInfinity, w.eq(numerator, 0));
+  const int underflow = -layout.bias() - static_cast<int>(layout.fractionBits);
+  const Value vanishes = w.bitOr(zero, w.ltS(exponentDifference(w, v.c, v.b), underflow));
+  // The steps turn an overflow into a NaN.
+  const Value quotient = w.binary(MinU, magnitude(w, v.a), infinity);
+  const Value size = w.select(infinite, infinity, w.select(vanishes, 0, quotient));
+  const Value result = w.bitOr(size, w.bitAnd(w.bitXor(v.b, v.c), layout.sign()));
+  const Value unordered = w.binary(FUnordered, v.b, v.c);
+  const Value invalid = w.bitOr(unordered, w.bitAnd(infinite, zero));
+  return w.select(invalid, layout.sign() | layout.infinity() | layout.leastNormal() / 2, result);
+}
+
+constexpr VectorRow kRows[] = {
+    {"v_div_scale_f32", kF32Bits, {kF32, kF32, kF32}, divScale, Form::CarryOut},
+    {"v_div_scale_f64", kF64Bits, {kF64, kF64, kF64}, divScale, Form::CarryOut},
+    {"v_div_fixup_f16", kF16, {kF16, kF16, kF16}, divFixup},
+    {"v_div_fixup_f32", kF32, {kF32, kF32, kF32}, divFixup},
+    {"v_div_fixup_f64", kF64, {kF64, kF64, kF64}, divFixup},
+};
+
+}  // namespace
+
+void addDivision(Table& table) {
+  for (const VectorRow& row : kRows) addVectorRow(table, row);
+  table["v_div_fmas_f32"] = divFmas<kF32, kF32Bits>;
+  table["v_div_fmas_f64"] = divFmas<kF64, kF64Bits>;
+}
+
+}  // namespace lockstep::rdna3
