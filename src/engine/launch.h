@@ -110,6 +110,8 @@ class Services {
                               std::span<const uint64_t> arguments) = 0;
 };
 
+class LaunchObserver;
+
 struct Launch {
   Dim3 grid;
   Dim3 block;
@@ -121,6 +123,7 @@ struct Launch {
   const MemoryMap* memory = nullptr;
   Services* services = nullptr;
   LaunchControl* control = nullptr;
+  LaunchObserver* observer = nullptr;  ///< Only for a kernel that was prepared for an observer.
 };
 
 }  // namespace lockstep::engine

@@ -5,9 +5,15 @@
 #include "engine/kernel.h"
 #include "ir/program.h"
 
+namespace lockstep::engine {
+class KernelObserver;
+}
+
 namespace lockstep::interpreter {
 
-/// Decodes a program that ir::orderBlocks() has arranged. The program outlives the kernel.
-std::unique_ptr<engine::Kernel> prepare(const ir::Program& program);
+/// Decodes a program that ir::orderBlocks() has arranged. The program outlives the kernel. With an
+/// observer, every launch of the kernel needs its engine::Launch::observer.
+std::unique_ptr<engine::Kernel> prepare(const ir::Program& program,
+                                        engine::KernelObserver* observer = nullptr);
 
 }  // namespace lockstep::interpreter

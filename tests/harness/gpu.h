@@ -18,7 +18,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/launch.h"
+#include "engine/observer.h"
 #include "harness/memory.h"
 #include "ir/module.h"
 
@@ -105,6 +105,12 @@ class Gpu {
   /// The memory of a module's variable.
   std::span<std::byte> symbol(const ir::Module& module, std::string_view name);
 
+  /// For the launches that follow, on the interpreter.
+  void observe(engine::KernelObserver& kernel, engine::LaunchObserver& launch) {
+    kernelObserver_ = &kernel;
+    launchObserver_ = &launch;
+  }
+
   Memory& memory() { return memory_; }
 
  private:
@@ -116,6 +122,8 @@ class Gpu {
   std::map<const ir::Module*, std::vector<uint64_t>> segmentAddresses_;
   std::span<std::byte> heap_;
   uint64_t launches_ = 0;
+  engine::KernelObserver* kernelObserver_ = nullptr;
+  engine::LaunchObserver* launchObserver_ = nullptr;
 };
 
 class OnEachEngine : public testing::TestWithParam<Engine> {

@@ -1,0 +1,407 @@
+#include "engine/random_kernel.h"
+
+#include <random>
+
+#include "ir/builder.h"
+
+namespace lockstep::ir {
+namespace {
+
+constexpr uint32_t kRows = 16;     ///< Of output, with a word for each thread of the grid.
+constexpr uint32_t kCounters = 8;  ///< Words after the rows, for atomics.
+constexpr uint32_t kLocalWords = 8;
+constexpr uint32_t kSharedWords = 256;
+
+/// Operands are made one statement at a time: the order of a call's arguments is unspecified.
+class Generator {
+ public:
+  Generator(std::mt19937& random, RandomKernel& kernel, Function& function)
+      : random_(random),
+        kernel_(kernel),
+        function_(function),
+        b_(function, kernel.program.lanes),
+        masked_(kernel.program.divergence == Divergence::ByMask) {}
+
+  void makeKernel() {
+    declareVariables();
+    for (uint32_t word = 0; word < kLocalWords; ++word) {
+      b_.store({.space = Space::Local}, b_.b32(4 * word), std::array{word32(1)});
+    }
+    for (int count = 0; count < 8; ++count) chance(4) ? exchangeThroughShared() : statement(3);
+    for (size_t row = 0; row < words_.size(); ++row) output(row, b_.get(words_[row]));
+    output(words_.size(), b_.highHalf(b_.get(wide_)));
+    b_.exit();
+  }
+
+  void makeFunction() {
+    function_.parameters = {b_.newVariable(Type::B32)};
+    function_.resultTypes = {Type::B32};
+    declareVariables();
+    b_.set(words_[0], b_.get(function_.parameters[0]));
+    statements(2);
+    b_.returnValues(std::array{word32(2)});
+  }
+
+ private:
+  uint32_t below(size_t limit) { return random_() % limit; }
+  bool chance(uint32_t oneIn) { return below(oneIn) == 0; }
+  template <class T>
+  T oneOf(std::initializer_list<T> choices) {
+    return choices.begin()[below(choices.size())];
+  }
+  Opcode between(Opcode first, Opcode last) {
+    return static_cast<Opcode>(static_cast<int>(first) +
+                               below(static_cast<int>(last) - static_cast<int>(first) + 1));
+  }
+
+  bool inKernel() const { return &function_ == kernel_.program.functions.data(); }
+  uint32_t blockThreads() const { return kernel_.shape.block.volume(); }
+  uint32_t gridThreads() const { return blockThreads() * kernel_.shape.grid.volume(); }
+
+  void declareVariables() {
+    const auto declare = [&](Value start, Shape shape = Shape::PerLane) {
+      const Variable variable = b_.newVariable(start.type, shape);
+      masked_ ? b_.setAllLanes(variable, start) : b_.set(variable, start);
+      return variable;
+    };
+    for (int count = 0; count < 5; ++count) words_.push_back(declare(leaf()));
+    wide_ = declare(b_.signExtend(leaf()));
+    flag_ = declare(b_.ltU(leaf(), 17));
+    scalar_ = declare(b_.b32(random_()), masked_ ? Shape::PerWave : Shape::PerLane);
+  }
+
+  Value thread() {
+    return b_.add(b_.mul(b_.special(Special::Wave), b_.lanes()), b_.special(Special::Lane));
+  }
+
+  Value argument(unsigned index) {
+    return b_.load({.space = Space::Argument, .elementBytes = 8, .perWave = true},
+                   b_.b32(8 * index))[0];
+  }
+
+  Value leaf() {
+    if (chance(3))
+      return b_.b32(oneOf<uint32_t>({0, 1, 3, 32, 0x7fc00001, 0x80000000, 0x3f800000, ~0U}));
+    if (chance(2))
+      return b_.special(oneOf(
+          {Special::Lane, Special::Wave, Special::BlockX, Special::BlockY, Special::BlockSizeY}));
+    // A masked wave can see lanes beyond the block's last thread, which have no position.
+    const Value position =
+        b_.special(oneOf({Special::ThreadX, Special::ThreadY, Special::ThreadZ}));
+    return masked_ ? b_.select(b_.ltU(thread(), blockThreads()), position, 5) : position;
+  }
+
+  /// Zero in the inactive lanes, where a value is unspecified.
+  Value shielded(Value value) {
+    return value.type == Type::B1 ? b_.bitAnd(value, b_.active())
+                                  : b_.select(b_.active(), value, uint64_t{0});
+  }
+
+  Value maskBits(Value mask) {
+    return mask.type == Type::B32 ? mask : b_.bitXor(b_.truncate(mask), b_.highHalf(mask));
+  }
+
+  /// Below `limit`, a power of two: uniform, affine, wrapping or random.
+  Value index(uint32_t limit, int depth) {
+    switch (below(5)) {
+      case 0:
+        return b_.bitAnd(b_.get(scalar_), limit - 1);
+      case 1:
+        if (limit >= 256)
+          return b_.add(b_.special(oneOf({Special::Lane, Special::ThreadX})), below(100));
+        [[fallthrough]];
+      case 2:
+        return b_.bitAnd(b_.add(b_.mul(thread(), oneOf({1U, 1U, 2U, ~0U})), random_()), limit - 1);
+      default:
+        return b_.bitAnd(word32(depth - 1), limit - 1);
+    }
+  }
+
+  Value loadFrom(Space space, uint64_t aperture, Value offset) {
+    if (chance(3))
+      return b_.load({.space = Space::Generic}, b_.add(b_.zeroExtend(offset), aperture))[0];
+    return b_.load({.space = space, .alignment = 4}, offset)[0];
+  }
+
+  Value input(int depth) {
+    const Access access{.elementBytes = oneOf<uint8_t>({1, 2, 4, 4, 8}),
+                        .count = oneOf<uint8_t>({1, 1, 2, 4}),
+                        .signExtend = chance(2)};
+    const Value offset = b_.mul(index(256, depth), access.elementBytes);
+    const Value base =
+        b_.add(argument(0), chance(2) ? b_.signExtend(offset) : b_.zeroExtend(offset));
+    const Value address = b_.add(base, 8 * below(4));
+    const Value element = b_.load(access, address)[below(access.count)];
+    return element.type == Type::B64 ? b_.highHalf(element) : element;
+  }
+
+  Value crossLane(int depth) {
+    if (chance(3)) return maskBits(b_.ballot(shielded(condition(depth - 1))));
+    const Value value =
+        masked_ && chance(2) ? b_.get(words_[below(words_.size())]) : shielded(word32(depth - 1));
+    switch (below(5)) {
+      case 0:
+        return b_.permuteTo(value, word32(depth - 1));
+      case 1:
+        return maskBits(b_.match(value));
+      case 2:
+        return b_.reduce(Opcode::MaxU, value, b_.ballot(b_.active()));
+      default:
+        return b_.permute(value, word32(depth - 1));
+    }
+  }
+
+  Value arithmetic(Type type, int depth) {
+    const Opcode opcode = chance(3)   ? between(Opcode::FAdd, Opcode::FAbs)
+                          : chance(2) ? oneOf({Opcode::Add, Opcode::Sub, Opcode::Mul, Opcode::Xor})
+                                      : between(Opcode::Add, Opcode::BitReverse);
+    const auto operand = [&] { return type == Type::B32 ? word32(depth - 1) : word64(depth - 1); };
+    const Value a = operand();
+    if (infoOf(opcode).operandCount == 1) return b_.pure(opcode, {a});
+    const Value b = opcode >= Opcode::Shl && opcode <= Opcode::ShrU ? word32(depth - 1) : operand();
+    return opcode == Opcode::FFma ? b_.pure(opcode, {a, b, operand()}) : b_.pure(opcode, {a, b});
+  }
+
+  Value word32(int depth) {
+    if (depth <= 0)
+      return chance(3) ? leaf() : b_.get(chance(6) ? scalar_ : words_[below(words_.size())]);
+    switch (below(12)) {
+      case 0:
+        return input(depth);
+      case 1:
+        return loadFrom(Space::Local, kLocalAperture, b_.mul(index(kLocalWords, depth), 4));
+      case 2:
+        return chance(2) ? b_.truncate(word64(depth - 1)) : b_.highHalf(word64(depth - 1));
+      case 3:
+        return b_.pure(Opcode::Select, {condition(depth - 1), word32(depth - 1), word32(0)});
+      case 4:
+        return crossLane(depth);
+      case 5: {
+        const Number other = oneOf({Number::S32, Number::U32, Number::F16, Number::BF16});
+        const Value value = word32(depth - 1);
+        return chance(2) ? b_.convert(value, other, Number::F32)
+                         : b_.convert(value, Number::F32, other);
+      }
+      case 6:
+        return word32(0);
+      default:
+        return arithmetic(Type::B32, depth);
+    }
+  }
+
+  Value word64(int depth) {
+    if (depth > 0 && chance(2)) return arithmetic(Type::B64, depth);
+    if (chance(2)) return b_.get(wide_);
+    const Value low = word32(depth - 1);
+    return chance(2) ? b_.signExtend(low) : b_.join(low, word32(0));
+  }
+
+  Value condition(int depth) {
+    if (chance(6)) return b_.get(flag_);
+    if (depth > 0 && chance(4))
+      return b_.pure(between(Opcode::And, Opcode::Xor), {condition(0), condition(0)});
+    if (chance(2)) return b_.ltU(b_.bitAnd(word32(depth), 7), 1 + below(6));
+    const Opcode opcode =
+        chance(4) ? between(Opcode::FEq, Opcode::FUnordered) : between(Opcode::Eq, Opcode::LeU);
+    return b_.pure(opcode, {word32(depth), word32(0)});
+  }
+
+  void output(uint32_t row, Value value) {
+    const Value block = b_.add(b_.mul(b_.special(Special::BlockY), kernel_.shape.grid.x),
+                               b_.special(Special::BlockX));
+    const Value own = b_.add(b_.mul(block, blockThreads()), thread());
+    const Value offset = b_.zeroExtend(b_.mul(b_.add(own, row * gridThreads()), 4));
+    b_.store({.alignment = 4}, b_.add(argument(1), offset), {&value, 1});
+  }
+
+  void exchangeThroughShared() {
+    const auto synchronise = [&] {
+      return b_.barrier(b_.b32(0), b_.b32(0), shielded(condition(1)));
+    };
+    const Value value = word32(2);
+    const Value slot = b_.bitAnd(b_.mul(thread(), oneOf({1U, 1U, 3U, ~0U})), kSharedWords - 1);
+    b_.store({.space = Space::Shared}, b_.mul(slot, 4), {&value, 1});
+    b_.set(words_[0], synchronise().votes);
+    const Value seen = loadFrom(Space::Shared, kSharedAperture, b_.mul(index(kSharedWords, 1), 4));
+    b_.set(words_[below(words_.size())], seen);
+    synchronise();
+  }
+
+  void statements(int depth) {
+    for (uint32_t count = 1 + below(3); count > 0; --count) statement(depth);
+  }
+
+  void statement(int depth) {
+    const Variable target = words_[below(words_.size())];
+    switch (below(depth > 0 ? 14 : 9)) {
+      case 0:
+        return chance(2) ? b_.set(wide_, word64(2)) : b_.set(flag_, condition(2));
+      case 1:
+        return output(8 + below(kRows - 8), word32(2));
+      case 2: {
+        const Value value = word32(1);
+        return b_.store({.space = Space::Local}, b_.mul(index(kLocalWords, 1), 4), {&value, 1});
+      }
+      case 3: {
+        const Value offset = b_.mul(b_.add(index(kCounters, 1), kRows * gridThreads()), 4);
+        const Value address = b_.add(argument(1), b_.zeroExtend(offset));
+        b_.atomic({.order = Order::Relaxed}, address, word32(1));
+        return;
+      }
+      case 4: {
+        const Value old = b_.get(target);
+        b_.set(target, word32(1));
+        return b_.set(words_[below(words_.size())], old);
+      }
+      case 5:
+        return masked_ ? b_.set(scalar_, b_.permute(b_.get(target), b_.get(scalar_)))
+                       : callOrMeet(target);
+      case 9:
+      case 10:
+        return masked_ ? maskedIf(depth) : branchingIf(depth);
+      case 11:
+      case 12:
+        return masked_ ? maskedLoop(depth) : branchingLoop(depth);
+      case 13:
+        return masked_ ? maskedIf(depth) : leaveEarly();
+      default:
+        return b_.set(target, word32(3));
+    }
+  }
+
+  void callOrMeet(Variable target) {
+    const Value value = word32(1);
+    if (inKernel() && chance(2))
+      return b_.set(target, b_.call(1, {&value, 1}, std::array{Type::B32})[0]);
+    const auto met = b_.meet(1, b_.ballot(b_.active()), {&value, 1});
+    const Value values = b_.select(b_.laneBit(met.lanes), met.values[0], 7);
+    b_.set(target, b_.permute(values, word32(0)));
+  }
+
+  void leaveEarly() {
+    const BlockId leave = b_.newBlock();
+    const BlockId stay = b_.newBlock();
+    b_.branch(b_.bitAnd(condition(1), b_.eq(b_.bitAnd(thread(), 3), 1)), leave, stay);
+    b_.moveTo(leave);
+    if (!loopExits_.empty()) {
+      b_.jump(loopExits_[below(loopExits_.size())]);
+    } else if (inKernel()) {
+      b_.exit();
+    } else {
+      b_.returnValues(std::array{word32(1)});
+    }
+    b_.moveTo(stay);
+  }
+
+  void fill(BlockId block, int depth, BlockId next) {
+    b_.moveTo(block);
+    statements(depth);
+    b_.jump(next);
+  }
+
+  void branchingIf(int depth) {
+    const BlockId first = b_.newBlock();
+    const BlockId after = b_.newBlock();
+    const BlockId second = chance(2) ? b_.newBlock() : after;
+    b_.branch(condition(1), first, second);
+    fill(first, depth - 1, after);
+    if (second != after) fill(second, depth - 1, after);
+    b_.moveTo(after);
+  }
+
+  /// Sometimes entered in the middle too, which makes it irreducible.
+  void branchingLoop(int depth) {
+    const Variable trips = b_.newVariable(Type::B32);
+    const BlockId top = b_.newBlock();
+    const BlockId middle = b_.newBlock();
+    const BlockId test = b_.newBlock();
+    const BlockId after = b_.newBlock();
+    b_.set(trips, b_.bitAnd(word32(0), 3));
+    chance(3) ? b_.branch(condition(1), top, middle) : b_.jump(top);
+    loopExits_.push_back(after);
+    fill(top, depth - 1, middle);
+    fill(middle, 0, test);
+    loopExits_.pop_back();
+    b_.moveTo(test);
+    b_.set(trips, b_.add(b_.get(trips), 1));
+    b_.branch(b_.ltU(b_.get(trips), 4), top, after);
+    b_.moveTo(after);
+  }
+
+  Variable saveActive() {
+    const Variable saved = b_.newVariable(b_.maskType(), Shape::PerWave);
+    b_.set(saved, b_.ballot(b_.active()));
+    return saved;
+  }
+
+  void branchIfAnyActive(BlockId some, BlockId none) {
+    b_.branch(b_.ne(b_.ballot(b_.active()), uint64_t{0}), some, none);
+  }
+
+  void maskedIf(int depth) {
+    const Variable saved = saveActive();
+    b_.setActive(shielded(condition(1)));
+    if (chance(2)) {
+      statements(depth - 1);
+    } else {
+      const BlockId body = b_.newBlock();
+      const BlockId after = b_.newBlock();
+      branchIfAnyActive(body, after);
+      fill(body, depth - 1, after);
+      b_.moveTo(after);
+    }
+    b_.setActive(b_.laneBit(b_.get(saved)));
+  }
+
+  void maskedLoop(int depth) {
+    const Variable saved = saveActive();
+    const Variable trips = b_.newVariable(Type::B32, Shape::PerWave);
+    const BlockId top = b_.newBlock();
+    const BlockId after = b_.newBlock();
+    b_.set(trips, b_.b32(0));
+    b_.jump(top);
+    b_.moveTo(top);
+    statements(depth - 1);
+    b_.set(trips, b_.add(b_.get(trips), 1));
+    const Value limit = b_.bitAnd(word32(0), 3);
+    b_.setActive(shielded(b_.leU(b_.get(trips), limit)));
+    branchIfAnyActive(top, after);
+    b_.moveTo(after);
+    b_.setActive(b_.laneBit(b_.get(saved)));
+  }
+
+  std::mt19937& random_;
+  RandomKernel& kernel_;
+  Function& function_;
+  Builder b_;
+  bool masked_;
+  std::vector<Variable> words_;
+  Variable wide_;
+  Variable flag_;
+  Variable scalar_;
+  std::vector<BlockId> loopExits_;
+};
+
+}  // namespace
+
+RandomKernel randomKernel(uint32_t seed) {
+  constexpr std::array<Dim3, 8> kBlocks{
+      {{128}, {16, 16}, {32, 4}, {1}, {37}, {5, 3, 7}, {8, 2, 4}, {100}}};
+  std::mt19937 random(seed);
+  RandomKernel kernel;
+  kernel.shape = {.grid = {2, 1 + seed / 4 % 2},
+                  .block = kBlocks[random() % kBlocks.size()],
+                  .sharedBytes = 4 * kSharedWords,
+                  .localBytes = 4 * kLocalWords};
+  kernel.outputWords = kRows * kernel.shape.block.volume() * kernel.shape.grid.volume() + kCounters;
+
+  Program& program = kernel.program;
+  program.lanes = seed % 2 == 0 ? 32 : 64;
+  program.divergence = seed / 2 % 2 == 0 ? Divergence::ByBranch : Divergence::ByMask;
+  program.functions.resize(program.divergence == Divergence::ByBranch ? 2 : 1);
+  Generator(random, kernel, program.functions[0]).makeKernel();
+  if (program.functions.size() > 1) Generator(random, kernel, program.functions[1]).makeFunction();
+  return kernel;
+}
+
+}  // namespace lockstep::ir

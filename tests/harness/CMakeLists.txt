@@ -1,0 +1,8 @@
+add_library(lockstep_harness STATIC gpu.cpp memory.cpp)
+target_include_directories(lockstep_harness PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_compile_options(lockstep_harness PRIVATE -O0)
+target_link_libraries(lockstep_harness PUBLIC lockstep_interpreter GTest::gtest)
+if(TARGET lockstep_jit_plugin)
+  target_compile_definitions(lockstep_harness PRIVATE LOCKSTEP_HAS_JIT)
+  add_dependencies(lockstep_harness lockstep_jit_plugin)
+endif()
