@@ -1,0 +1,1 @@
+lockstep_unit_tests(api USES lockstep_api)

@@ -1,0 +1,1 @@
+lockstep_unit_tests(cli USES lockstep_cli)

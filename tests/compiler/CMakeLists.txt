@@ -1,0 +1,1 @@
+lockstep_unit_tests(compiler USES lockstep_compiler)
