@@ -17,6 +17,8 @@ struct Source {
   std::string name;
   /// Without this, the file `name` is read.
   std::optional<std::string> contents = std::nullopt;
+  /// If not empty, the extension to go by instead, such as ".cu".
+  std::string language = {};
 };
 
 enum class Emit {
@@ -43,7 +45,8 @@ struct CompileOptions {
   /// Times ten. If 0, a version that suits the target and the code.
   unsigned ptxVersion = 0;
 
-  /// Further options for clang on C, C++, CUDA and HIP sources, such as "-Iinclude" or "-DN=4".
+  /// Further options for clang on C, C++, CUDA and HIP sources, one word each: "-Iinclude",
+  /// "-DN=4".
   std::vector<std::string> clangOptions;
   /// The same, for host code alone and for linking.
   std::vector<std::string> hostOptions;

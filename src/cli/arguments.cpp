@@ -93,7 +93,7 @@ Arguments parseArguments(std::string_view command, unsigned groups,
       break;
     }
     if (!word->starts_with('-')) {
-      arguments.inputs.push_back({*word});
+      arguments.inputs.push_back({.name = *word, .language = arguments.language});
       continue;
     }
     std::optional<Match> found = match(*word);

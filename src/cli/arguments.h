@@ -30,6 +30,8 @@ struct KernelArguments {
 
 struct Arguments {
   std::vector<Source> inputs;
+  /// From the last -x, for the inputs that follow it.
+  std::string language;
   /// What follows "--".
   std::vector<std::string> rest;
   bool help = false;

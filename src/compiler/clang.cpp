@@ -92,7 +92,7 @@ Prelude preludeFor(Session& session, const Command& command, const Input& input,
     if (std::ranges::none_of(implicit->files, isHeader)) append(includes, {"-include", header});
   }
   // A file that the user forces in comes before the source's own headers, and may configure them.
-  if (includes.empty() || !valuesOf(command, {"-include"}).empty()) return *implicit;
+  if (includes.empty() || !forcedIncludes(session).empty()) return *implicit;
   try {
     return precompile(session, command, *implicit, includes,
                       fmt::format("precompile the headers of {} ({})", input.name, side))
@@ -126,6 +126,7 @@ std::string compileSide(Session& session, const Input& input, Side side, const C
       // This tells the static kernels and variables of different sources apart.
       if (session.options().relocatable) command.push_back("-cuid=" + hashOf(identity));
     }
+    append(command, forcedIncludes(session));
     append(command, output);
     command.push_back(input.argument());
     const std::string piped =
@@ -135,6 +136,7 @@ std::string compileSide(Session& session, const Input& input, Side side, const C
     return result;
   };
   std::vector<std::string> key = keyOf(base);
+  append(key, forcedIncludes(session));
   append(key, output);
   append(key, {identity, input.contents});
   return session.run({fmt::format("clang {} ({})", input.name, sideName), key, make}).product;

@@ -14,12 +14,19 @@ namespace {
 constexpr std::array kSearchVariables{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
                                       "LIBRARY_PATH"};
 
+bool isForcedInclude(const std::string& option) { return option.starts_with("-include"); }
+
 Command offloadOptions(const Session& session, const Input& input) {
   const Target& target = session.target();
   Command options;
   if (session.isAmd()) {
     options = {"-x", "hip", "-D__LOCKSTEP_AMD__", "-mprintf-kind=buffered",
                "--rocm-path=/nonexistent"};
+    // These make <new>, <algorithm> and <complex> usable in kernels. For CUDA, clang adds them
+    // itself.
+    const std::string resources =
+        askTool(requireTool(kClang), "-print-resource-dir", session.cache());
+    append(options, {"-isystem", resources + "/include/cuda_wrappers"});
     if (session.waveSize() == 64) options.push_back("-mwavefrontsize64");
   } else {
     // Every builtin is on offer here; the PTX version is settled when llc runs. The SDK version
@@ -73,11 +80,19 @@ Command clangCommand(const Session& session, const Input& input, Side side) {
   if (input.isSingleSource() && side == Side::Host) command.push_back("--cuda-host-only");
   append(command, side == Side::Device ? deviceOptions(session) : hostOptions(session));
   for (const std::string& option : session.options().clangOptions) {
+    if (isForcedInclude(option)) continue;
     // One -std= serves a mix of C and C++ sources; it goes to those of its language.
     if (!option.starts_with("-std=") || contains(option, "++") != isC) command.push_back(option);
   }
   if (side == Side::Host) append(command, session.options().hostOptions);
   return command;
+}
+
+Command forcedIncludes(const Session& session) {
+  Command options;
+  std::ranges::copy_if(session.options().clangOptions, std::back_inserter(options),
+                       isForcedInclude);
+  return options;
 }
 
 Command hostIrCommand(const Session& session) {

@@ -19,6 +19,9 @@ inline void append(Command& command, const Command& more) {
 /// The command for one side of a source, less what names the input and the output.
 Command clangCommand(const Session& session, const Input& input, Side side);
 
+/// The user's -include options, which that command lacks: they must follow the implicit header.
+Command forcedIncludes(const Session& session);
+
 /// The command that makes an object of host IR.
 Command hostIrCommand(const Session& session);
 

@@ -78,10 +78,12 @@ bool isAmdElf(std::string_view bytes) {
   return header.e_machine == EM_AMDGPU;
 }
 
-Language languageOf(const std::string& name, std::string_view contents) {
+Language languageOf(const Source& source, std::string_view contents) {
+  const std::string& name = source.name;
   if (isAmdElf(contents)) return Language::CodeObject;
   std::string extension = fs::path(name).extension().string();
   if (contains(fs::path(name).filename().string(), ".so.")) extension = ".so";
+  if (!source.language.empty()) extension = source.language;
   std::string known;
   for (const auto& [candidate, language] : kExtensions) {
     known += fmt::format(" {}", candidate);
@@ -132,7 +134,7 @@ std::string Input::stem() const { return fs::path(name).stem().string(); }
 
 Input readInput(const Source& source) {
   std::string contents = source.contents ? *source.contents : readFile(source.name);
-  const Language language = languageOf(source.name, contents);
+  const Language language = languageOf(source, contents);
   std::error_code ignored;
   bool onDisk = !source.contents && fs::is_regular_file(source.name, ignored);
   Input input{source.name, language, std::move(contents), onDisk};
