@@ -5,6 +5,8 @@
 
 #if defined(__CUDA__) || defined(__HIP__)
 
+#define __LOCKSTEP_SINGLE_SOURCE__ 1
+
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
 #define __global__ __attribute__((global))

@@ -85,7 +85,7 @@ __LOCKSTEP_CAS(atomicCAS, __MEMORY_SCOPE_DEVICE, unsigned short)
 
 #define __LOCKSTEP_SUBTRACT(scope, T)                         \
   __LOCKSTEP_DEVICE T atomicSub##scope(T* address, T value) { \
-    return atomicAdd##scope(address, T(0ull - value));        \
+    return atomicAdd##scope(address, (T)(0ull - value));      \
   }
 
 #define __LOCKSTEP_DERIVED_ATOMICS(scope)                                       \

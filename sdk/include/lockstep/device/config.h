@@ -1,48 +1,11 @@
-// The macros that describe the compilation, and the basics that the other device headers share.
+// The basics that the device headers share. Plain C++ can include this too.
 #pragma once
 
 #include "../../device_types.h"
 #include "../../host_defines.h"
 
-// clang reaches AMD GPUs through its HIP mode, whichever language the program is written in.
-#ifdef __HIP__
-#define __LOCKSTEP_AMDGCN__ 1
-#endif
-
-#if defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__)
-#define __LOCKSTEP_DEVICE_PASS__ 1
-#endif
-
-#ifdef __LOCKSTEP_HIP_SOURCE__
-
-#ifndef __HIPCC__
-#define __HIPCC__ 1
-#endif
-#if defined(__LOCKSTEP_DEVICE_PASS__) && !defined(__HIP_DEVICE_COMPILE__)
-#define __HIP_DEVICE_COMPILE__ 1
-#endif
-
-#else
-
-// A CUDA program sees CUDA on every target.
-#undef __HIP__
-#undef __HIPCC__
-#undef __HIP_DEVICE_COMPILE__
-#if defined(__LOCKSTEP_DEVICE_PASS__) && !defined(__CUDA_ARCH__)
-#define __CUDA_ARCH__ 800
-#endif
-
-#endif
-
-#if !defined(__LOCKSTEP_HIP_SOURCE__) || !defined(__LOCKSTEP_AMD__)
-#ifndef __CUDACC__
-#define __CUDACC__ 1
-#endif
-#define __CUDACC_VER_MAJOR__ 13
-#define __CUDACC_VER_MINOR__ 0
-#define __CUDACC_VER_BUILD__ 0
-#define __CUDACC_EXTENDED_LAMBDA__ 1
-#define __CUDACC_RELAXED_CONSTEXPR__ 1
+#ifdef __LOCKSTEP_SINGLE_SOURCE__
+#include "language.h"
 #endif
 
 // Whether the PTX of sm_<version> may be emitted. The host pass emits none, and only has to parse.
@@ -53,7 +16,11 @@
 #endif
 
 // Without debug information of its own, inlined code is reported at the caller's line.
+#ifdef __clang__
 #define __LOCKSTEP_INLINE inline __attribute__((always_inline, nodebug))
+#else
+#define __LOCKSTEP_INLINE inline
+#endif
 #define __LOCKSTEP_DEVICE __device__ __LOCKSTEP_INLINE
 #define __LOCKSTEP_HOST_DEVICE __host__ __device__ __LOCKSTEP_INLINE
 
