@@ -16,6 +16,17 @@ constexpr std::array kSearchVariables{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_
 
 bool isForcedInclude(const std::string& option) { return option.starts_with("-include"); }
 
+bool isProjectOption(const std::string& option) {
+  return option.starts_with("-D") || option.starts_with("-U") || option.starts_with("-I") ||
+         option.starts_with("-isystem");
+}
+
+Command userOptions(const Session& session, bool (*isWanted)(const std::string&)) {
+  Command options;
+  std::ranges::copy_if(session.options().clangOptions, std::back_inserter(options), isWanted);
+  return options;
+}
+
 Command offloadOptions(const Session& session, const Input& input) {
   const Target& target = session.target();
   Command options;
@@ -68,6 +79,13 @@ Command hostOptions(const Session& session) {
   return options;
 }
 
+std::string withoutSummary(std::string_view diagnostics) {
+  const size_t last = diagnostics.rfind('\n');
+  const bool isSummary =
+      last != std::string_view::npos && contains(diagnostics.substr(last), " generated");
+  return std::string(isSummary ? diagnostics.substr(0, last) : diagnostics);
+}
+
 }  // namespace
 
 Command clangCommand(const Session& session, const Input& input, Side side) {
@@ -80,7 +98,7 @@ Command clangCommand(const Session& session, const Input& input, Side side) {
   if (input.isSingleSource() && side == Side::Host) command.push_back("--cuda-host-only");
   append(command, side == Side::Device ? deviceOptions(session) : hostOptions(session));
   for (const std::string& option : session.options().clangOptions) {
-    if (isForcedInclude(option)) continue;
+    if (isProjectOption(option) || isForcedInclude(option)) continue;
     // One -std= serves a mix of C and C++ sources; it goes to those of its language.
     if (!option.starts_with("-std=") || contains(option, "++") != isC) command.push_back(option);
   }
@@ -88,18 +106,36 @@ Command clangCommand(const Session& session, const Input& input, Side side) {
   return command;
 }
 
-Command forcedIncludes(const Session& session) {
-  Command options;
-  std::ranges::copy_if(session.options().clangOptions, std::back_inserter(options),
-                       isForcedInclude);
-  return options;
-}
+Command projectOptions(const Session& session) { return userOptions(session, isProjectOption); }
+
+Command forcedIncludes(const Session& session) { return userOptions(session, isForcedInclude); }
 
 Command hostIrCommand(const Session& session) {
   Command command{requireTool(kClang), "-Qunused-arguments", "-x", "ir"};
   append(command, hostOptions(session));
   append(command, session.options().hostOptions);
   return command;
+}
+
+StageResult runClang(Session& session, Command command, std::string_view piped) {
+  const std::filesystem::path output = session.scratchFile(".out");
+  const std::filesystem::path rule = session.scratchFile(".d");
+  // The driver's own -MD is not passed on to every kind of device compilation.
+  append(command, {"-Xclang", "-dependency-file", "-Xclang", rule, "-Xclang", "-MT", "-Xclang",
+                   "output", "-Xclang", "-sys-header-deps", "-o", output});
+  const CapturedRun run = session.runTool(command, piped);
+  std::string diagnostics = withoutSummary(diagnosticsOf(command, run));
+  if (run.status.succeeded()) {
+    return {readFile(output),
+            diagnostics,
+            {parseDependencyFile(readFile(rule)), searchedFolders(command), {}}};
+  }
+  if (session.isAmd() && contains(diagnostics, "put constraint")) {
+    diagnostics += fmt::format(
+        "\nnote: inline PTX cannot be compiled for {}; guard it with #ifdef __LOCKSTEP_NVIDIA__",
+        session.target().name);
+  }
+  throw Error::fromDiagnostics(diagnostics);
 }
 
 std::set<std::string> valuesOf(const Command& command,
