@@ -70,6 +70,11 @@ Value clampTo(Builder& b, Value value, const DataType& from, const DataType& to)
   return b.binary(from.isSigned() ? ir::Opcode::MinS : ir::Opcode::MinU, value, largestOf(to));
 }
 
+Value saturating(Builder& b, ir::Opcode opcode, Value x, Value y) {
+  const Value exact = b.binary(opcode, b.signExtend(x), b.signExtend(y));
+  return b.truncate(clampTo(b, exact, integerType(64, true), integerType(32, true)));
+}
+
 Value addOffset(Builder& b, Value address, uint64_t offset) {
   if (offset == 0) return address;
   const std::optional<uint64_t> known = b.constantBits(address);

@@ -27,6 +27,9 @@ std::vector<ir::Value> regroup(ir::Builder& b, std::span<const ir::Value> parts,
 /// Limits an extended integer of type `from` to the range of `to`, without changing its IR type.
 ir::Value clampTo(ir::Builder& b, ir::Value value, const DataType& from, const DataType& to);
 
+/// Add or Sub on signed 32-bit integers, stopping at the ends of their range.
+ir::Value saturating(ir::Builder& b, ir::Opcode opcode, ir::Value x, ir::Value y);
+
 ir::Value addOffset(ir::Builder& b, ir::Value address, uint64_t offset);
 ir::Value roundUp(ir::Builder& b, ir::Value value, uint64_t alignment);
 ir::Value negate(ir::Builder& b, ir::Value value);

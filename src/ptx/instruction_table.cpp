@@ -52,8 +52,9 @@ const InstructionRow& findInstruction(Instruction& in) {
   static const Index all =
       indexOf({asyncCopyInstructions(), atomicInstructions(), barrierInstructions(),
                bitInstructions(), comparisonInstructions(), controlInstructions(),
-               conversionInstructions(), integerInstructions(), memoryInstructions(),
-               moveInstructions(), videoInstructions(), warpInstructions(), floatInstructions()});
+               conversionInstructions(), integerInstructions(), matrixMoveInstructions(),
+               matrixMultiplyInstructions(), memoryInstructions(), moveInstructions(),
+               videoInstructions(), warpInstructions(), floatInstructions()});
   const Statement& statement = in.statement();
   if (!statement.modifiers.empty()) {
     const std::string_view first = statement.modifiers.front();

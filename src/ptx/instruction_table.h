@@ -31,6 +31,8 @@ InstructionFamily comparisonInstructions();
 InstructionFamily controlInstructions();
 InstructionFamily conversionInstructions();
 InstructionFamily integerInstructions();
+InstructionFamily matrixMoveInstructions();
+InstructionFamily matrixMultiplyInstructions();
 InstructionFamily memoryInstructions();
 InstructionFamily moveInstructions();
 InstructionFamily videoInstructions();

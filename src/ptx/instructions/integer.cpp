@@ -24,11 +24,6 @@ void elementwise(Instruction& in, Builder& b, const DataType& type, Compute comp
   in.write(0, type, withField(b, low, 16, 16, half(16)));
 }
 
-Value saturating(Builder& b, Opcode opcode, Value x, Value y) {
-  const Value exact = b.binary(opcode, b.signExtend(x), b.signExtend(y));
-  return b.truncate(clampTo(b, exact, integerType(64, true), integerType(32, true)));
-}
-
 /// x + y or x - y, through the carry flag as the mnemonic's final c and the .cc modifier ask.
 Value withCarry(Instruction& in, Builder& b, Opcode opcode, Value x, Value y) {
   const auto overflows = [&](Value before, Value after) {
