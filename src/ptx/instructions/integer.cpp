@@ -25,19 +25,21 @@ void elementwise(Instruction& in, Builder& b, const DataType& type, Compute comp
 }
 
 /// x + y or x - y, through the carry flag as the mnemonic's final c and the .cc modifier ask.
+/// Hardware subtracts by adding ~y and a carry of 1, so a subtraction that borrows clears the flag.
+/// That shows only where one chain mixes additions and subtractions.
 Value withCarry(Instruction& in, Builder& b, Opcode opcode, Value x, Value y) {
-  const auto overflows = [&](Value before, Value after) {
-    return opcode == Opcode::Add ? b.ltU(after, before) : b.ltU(before, after);
-  };
-  const Value plain = b.binary(opcode, x, y);
   const bool carriesIn = in.name().ends_with('c');
-  const Value result =
-      carriesIn ? b.binary(opcode, plain, oneIf(b, b.get(in.lifter().carryFlag()), x.type)) : plain;
-  if (in.take("cc")) {
-    const Value first = overflows(x, plain);
-    in.writeVariable(in.lifter().carryFlag(),
-                     carriesIn ? b.bitOr(first, overflows(plain, result)) : first);
+  const bool carriesOut = in.take("cc");
+  if (!carriesIn && !carriesOut) return b.binary(opcode, x, y);
+  const ir::Variable flag = in.lifter().carryFlag();
+  if (!carriesIn) {
+    const Value result = b.binary(opcode, x, y);
+    in.writeVariable(flag, opcode == Opcode::Add ? b.ltU(result, x) : b.leU(y, x));
+    return result;
   }
+  const Value partial = b.add(x, opcode == Opcode::Add ? y : b.bitNot(y));
+  const Value result = b.add(partial, oneIf(b, b.get(flag), x.type));
+  if (carriesOut) in.writeVariable(flag, b.bitOr(b.ltU(partial, x), b.ltU(result, partial)));
   return result;
 }
 
