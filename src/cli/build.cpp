@@ -29,7 +29,7 @@ Emit chooseEmit(const Arguments& arguments) {
 /// Without -o, the output is named after the first input, in the working folder.
 fs::path defaultOutput(const Source& input, Emit emit, const Compiled& compiled) {
   const bool isPtx = compiled.target.starts_with("sm_");
-  const std::string stem = fs::path(input.name).stem();
+  std::string stem = fs::path(input.name).stem();
   switch (emit) {
     case Emit::Executable:
       return stem;

@@ -163,6 +163,7 @@ std::string assemble(Session& session, const Input& input) {
   // The assembler does not tell which files it read, so this stage is not cached.
   const CapturedRun run = session.runTool(command, text);
   if (!run.status.succeeded()) throw Error::fromDiagnostics(diagnosticsOf(command, run));
+  session.reportWarnings(diagnosticsOf(command, run));
   std::string codeObject = linkCodeObject(session, run.output);
   session.keep(input.stem() + ".hsaco", codeObject);
   return codeObject;

@@ -33,11 +33,8 @@ Command offloadOptions(const Session& session, const Input& input) {
   if (session.isAmd()) {
     options = {"-x", "hip", "-D__LOCKSTEP_AMD__", "-mprintf-kind=buffered",
                "--rocm-path=/nonexistent"};
-    // These make <new>, <algorithm> and <complex> usable in kernels. For CUDA, clang adds them
-    // itself.
-    const std::string resources =
-        askTool(requireTool(kClang), "-print-resource-dir", session.cache());
-    append(options, {"-isystem", resources + "/include/cuda_wrappers"});
+    // For a recent HIP, clang makes <new>, <algorithm> and <complex> usable in kernels.
+    options.push_back("--hip-version=6.0.0");
     if (session.waveSize() == 64) options.push_back("-mwavefrontsize64");
   } else {
     // Every builtin is on offer here; the PTX version is settled when llc runs. The SDK version
@@ -65,6 +62,8 @@ Command deviceOptions(const Session& session) {
   Command options{"--cuda-device-only", fmt::format("-O{}", session.deviceOptimization()),
                   "-ffp-contract=fast-honor-pragmas",
                   session.isAmd() ? "-gline-tables-only" : "-gline-directives-only"};
+  // nvcc draws no conclusions from the types of pointers, and kernels count on that.
+  options.push_back("-fno-strict-aliasing");
   if (session.options().fastMath) {
     append(options,
            {"-fgpu-flush-denormals-to-zero", "-fno-hip-fp32-correctly-rounded-divide-sqrt"});
@@ -92,7 +91,11 @@ Command clangCommand(const Session& session, const Input& input, Side side) {
   const bool isC = input.language == Language::C;
   Command command{requireTool(kClang), "-fno-crash-diagnostics", "-isystem",
                   shareFolder() / "include"};
-  if (!isC) command.push_back("-std=c++17");
+  // nvcc and gcc only warn of these three, so programs written for them have them.
+  if (!isC) {
+    append(command, {"-std=c++17", "-Wno-error=c++11-narrowing", "-Wno-error=register",
+                     "-Wno-error=reserved-user-defined-literal", "-Wno-vla-cxx-extension"});
+  }
   append(command, input.isSingleSource() ? offloadOptions(session, input)
                                          : Command{"-x", isC ? "c" : "c++"});
   if (input.isSingleSource() && side == Side::Host) command.push_back("--cuda-host-only");

@@ -58,12 +58,12 @@ class Session {
   /// Writes a stage's file if the user asked for them.
   void keep(const std::string& name, std::string_view contents, bool executable = false);
 
+  void reportWarnings(const std::string& text);
   void reportProgress(const std::string& line);
 
  private:
   std::optional<StageResult> load(const Stage& stage, const std::string& key);
   void store(const std::string& key, const StageResult& result);
-  void reportWarnings(const std::string& text);
   std::mutex& mutexFor(const std::string& key);
 
   const CompileOptions& options_;

@@ -19,6 +19,18 @@ std::string withAdvice(std::string_view problem) {
       problem, kOldestLlc, kLlvmVersion);
 }
 
+std::string versionText(const fs::path& llc, const Cache& cache) {
+  const std::string key = "llc --version " + identityOf(llc);
+  if (std::optional<std::string> known = cache.load(key)) return *known;
+  const CapturedRun run = runCaptured({llc, "--version"});
+  if (!run.status.succeeded()) {
+    fail("'{} --version' ended with {}{}{}", llc.string(), run.status.describe(),
+         run.errors.empty() ? "" : ": ", trim(run.errors));
+  }
+  cache.store(key, run.output);
+  return run.output;
+}
+
 unsigned majorVersionIn(std::string_view text) {
   constexpr std::string_view kMarker = "LLVM version ";
   const size_t at = text.find(kMarker);
@@ -30,7 +42,7 @@ unsigned majorVersionIn(std::string_view text) {
 Llc probe(const fs::path& path, const Cache& cache) {
   Llc llc{.path = path};
   try {
-    llc.version = majorVersionIn(askTool(path, "--version", cache));
+    llc.version = majorVersionIn(versionText(path, cache));
     if (llc.version == 0) fail("'{}' is not llc: it reports no LLVM version", path.string());
     if (llc.version < kOldestLlc) {
       fail("'{}' is too old: it is from LLVM {}", path.string(), llc.version);
@@ -57,19 +69,6 @@ fs::path requireTool(const LlvmTool& tool) {
   if (auto found = findProgram(fmt::format("{}/{}", LOCKSTEP_LLVM_TOOLS, tool.name))) return *found;
   fail("cannot find {}, which {}; on Debian: apt install {}", versioned, tool.purpose,
        tool.package);
-}
-
-std::string askTool(const fs::path& tool, const char* question, const Cache& cache) {
-  const std::string key = fmt::format("{} {}", identityOf(tool), question);
-  if (std::optional<std::string> known = cache.load(key)) return *known;
-  const CapturedRun run = runCaptured({tool, question});
-  if (!run.status.succeeded()) {
-    fail("'{} {}' ended with {}{}{}", tool.string(), question, run.status.describe(),
-         run.errors.empty() ? "" : ": ", trim(run.errors));
-  }
-  std::string answer(trim(run.output));
-  cache.store(key, answer);
-  return answer;
 }
 
 std::vector<Llc> findLlcs(const Cache& cache) {

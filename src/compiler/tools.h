@@ -31,9 +31,6 @@ constexpr LlvmTool kBitcodeReader{"llvm-dis", "llvm-22", "reads .bc files"};
 /// The tool of our own LLVM version. Fails with the way to get it.
 std::filesystem::path requireTool(const LlvmTool& tool);
 
-/// What a tool prints when asked a question about itself, such as --version.
-std::string askTool(const std::filesystem::path& tool, const char* question, const Cache& cache);
-
 struct Llc {
   std::filesystem::path path;
   unsigned version = 0;

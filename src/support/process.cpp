@@ -199,7 +199,7 @@ std::optional<fs::path> findProgram(std::string_view name) {
   const char* searched = std::getenv("PATH");
   for (const std::string_view folder :
        split(searched != nullptr ? searched : "/usr/bin:/bin", ':')) {
-    const fs::path candidate = fs::path(folder.empty() ? "." : folder) / name;
+    fs::path candidate = fs::path(folder.empty() ? "." : folder) / name;
     if (isProgram(candidate)) return candidate;
   }
   return std::nullopt;

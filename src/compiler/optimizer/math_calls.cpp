@@ -11,11 +11,15 @@ namespace {
 namespace Intrinsic = llvm::Intrinsic;
 using Operands = llvm::SmallVector<llvm::Value*, 2>;
 
-/// The C function that does the instruction's work; empty if llc does it exactly.
+Intrinsic::ID intrinsicOf(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return call != nullptr ? call->getIntrinsicID() : Intrinsic::not_intrinsic;
+}
+
+/// The C function that does the instruction's work; empty if none is needed.
 llvm::StringRef libraryNameOf(const llvm::Instruction& instruction) {
   if (instruction.getOpcode() == llvm::Instruction::FRem) return "fmod";
-  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-  switch (call != nullptr ? call->getIntrinsicID() : Intrinsic::not_intrinsic) {
+  switch (const Intrinsic::ID id = intrinsicOf(instruction)) {
     case Intrinsic::acos:
     case Intrinsic::asin:
     case Intrinsic::atan:
@@ -31,10 +35,11 @@ llvm::StringRef libraryNameOf(const llvm::Instruction& instruction) {
     case Intrinsic::pow:
     case Intrinsic::sin:
     case Intrinsic::sincos:
+    case Intrinsic::sincospi:
     case Intrinsic::sinh:
     case Intrinsic::tan:
     case Intrinsic::tanh:
-      return Intrinsic::getBaseName(call->getIntrinsicID()).rsplit('.').second;
+      return Intrinsic::getBaseName(id).rsplit('.').second;
     case Intrinsic::powi:
       return "pow";
     default:
@@ -73,6 +78,12 @@ llvm::Value* callPerElement(llvm::IRBuilder<>& builder, llvm::StringRef name,
   return result;
 }
 
+llvm::Value* makePair(llvm::IRBuilder<>& builder, llvm::Value* first, llvm::Value* second) {
+  llvm::Value* pair =
+      llvm::PoisonValue::get(llvm::StructType::get(first->getType(), second->getType()));
+  return builder.CreateInsertValue(builder.CreateInsertValue(pair, first, 0), second, 1);
+}
+
 llvm::Value* callLibrary(llvm::Instruction& instruction, llvm::StringRef name) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   const Operands operands(call != nullptr ? call->args() : instruction.operands());
@@ -80,10 +91,43 @@ llvm::Value* callLibrary(llvm::Instruction& instruction, llvm::StringRef name) {
     failAt(locationOf(instruction), "GPUs have no {} for a type wider than double", name.str());
   }
   llvm::IRBuilder<> builder(&instruction);
-  if (name != "sincos") return callPerElement(builder, name, operands);
-  llvm::Value* pair = llvm::PoisonValue::get(instruction.getType());
-  pair = builder.CreateInsertValue(pair, callPerElement(builder, "sin", operands), 0);
-  return builder.CreateInsertValue(pair, callPerElement(builder, "cos", operands), 1);
+  if (!name.consume_front("sincos")) return callPerElement(builder, name, operands);
+  llvm::Value* sine = callPerElement(builder, "sin" + name.str(), operands);
+  return makePair(builder, sine, callPerElement(builder, "cos" + name.str(), operands));
+}
+
+llvm::Value* roundToInteger(llvm::Instruction& instruction, Intrinsic::ID rounding) {
+  llvm::IRBuilder<> builder(&instruction);
+  llvm::Value* rounded = builder.CreateUnaryIntrinsic(rounding, instruction.getOperand(0));
+  return builder.CreateIntrinsic(instruction.getType(), Intrinsic::fptosi_sat, {rounded});
+}
+
+llvm::Value* splitOffFraction(llvm::Instruction& instruction) {
+  llvm::IRBuilder<> builder(&instruction);
+  llvm::Value* x = instruction.getOperand(0);
+  llvm::Value* whole = builder.CreateUnaryIntrinsic(Intrinsic::trunc, x);
+  // An infinity has no fraction, though the difference is NaN.
+  llvm::Value* fraction = builder.CreateSelect(builder.CreateFCmpOEQ(x, whole),
+                                               llvm::Constant::getNullValue(x->getType()),
+                                               builder.CreateFSub(x, whole));
+  return makePair(builder, builder.CreateCopySign(fraction, x), whole);
+}
+
+/// Null if llc does the instruction exactly.
+llvm::Value* replacementFor(llvm::Instruction& instruction) {
+  switch (intrinsicOf(instruction)) {
+    case Intrinsic::lrint:
+    case Intrinsic::llrint:
+      return roundToInteger(instruction, Intrinsic::rint);
+    case Intrinsic::lround:
+    case Intrinsic::llround:
+      return roundToInteger(instruction, Intrinsic::round);
+    case Intrinsic::modf:
+      return splitOffFraction(instruction);
+    default:
+      const llvm::StringRef name = libraryNameOf(instruction);
+      return name.empty() ? nullptr : callLibrary(instruction, name);
+  }
 }
 
 }  // namespace
@@ -92,9 +136,9 @@ void callMathLibrary(llvm::Module& module) {
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction :
          llvm::make_early_inc_range(llvm::instructions(function))) {
-      const llvm::StringRef name = libraryNameOf(instruction);
-      if (name.empty()) continue;
-      instruction.replaceAllUsesWith(callLibrary(instruction, name));
+      llvm::Value* replacement = replacementFor(instruction);
+      if (replacement == nullptr) continue;
+      instruction.replaceAllUsesWith(replacement);
       instruction.eraseFromParent();
     }
   }

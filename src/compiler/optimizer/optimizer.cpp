@@ -28,7 +28,10 @@ class Diagnostics {
  private:
   static void collect(const llvm::DiagnosticInfo* info, void* self) {
     const bool isError = info->getSeverity() == llvm::DS_Error;
-    if (!isError && info->getSeverity() != llvm::DS_Warning) return;
+    // A "#pragma unroll" that cannot be followed is common, and harmless.
+    const bool isWarning =
+        info->getSeverity() == llvm::DS_Warning && info->getKind() != llvm::DK_OptimizationFailure;
+    if (!isError && !isWarning) return;
     auto* diagnostics = static_cast<Diagnostics*>(self);
     llvm::raw_string_ostream stream(isError ? diagnostics->errors_ : diagnostics->warnings_);
     llvm::DiagnosticPrinterRawOStream printer(stream);

@@ -20,6 +20,10 @@ define void @k(ptr %out, float %x, <2 x half> %pair, double %d, i32 %n) "gpu_ker
 ; CHECK: call double @__lockstep_pow(
   %power = call float @llvm.powi.f32.i32(float %x, i32 %n)
   store volatile float %power, ptr %out
+; CHECK: call float @llvm.round.f32(
+; CHECK: call i64 @llvm.fptosi.sat.i64.f32(
+  %nearest = call i64 @llvm.lround.i64.f32(float %x)
+  store volatile i64 %nearest, ptr %out
   ret void
 }
 ; CHECK: define internal {{.*}} @__lockstep_sinf(

@@ -25,4 +25,12 @@ extern "C" __global__ void k(float* p) {
   // FAST: div.approx.ftz.f32
   p[4] = p[5] / p[6];
 }
+
+// CHECK-LABEL: .entry punned(
+// CHECK: ld.global
+extern "C" __global__ void punned(int* bits, float* value) {
+  *bits = 1;
+  *value = 2;
+  bits[1] = *bits;
+}
 // LINES: .file 1 "{{.*}}options.cu"
