@@ -10,5 +10,16 @@ endforeach()
 list(TRANSFORM headers PREPEND ${LOCKSTEP_SHARE_DIR}/)
 add_custom_target(lockstep_sdk ALL DEPENDS ${headers})
 
+# Thrust, CUB and libcu++ are an optional dependency, which the include folder links to.
+find_path(LOCKSTEP_CCCL cuda/std/__cccl/version.h
+  PATHS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES cccl include/cccl include
+  DOC "The include folder of CCCL 3")
+if(LOCKSTEP_CCCL)
+  file(MAKE_DIRECTORY ${LOCKSTEP_SHARE_DIR}/include)
+  foreach(part cub cuda nv thrust)
+    file(CREATE_LINK ${LOCKSTEP_CCCL}/${part} ${LOCKSTEP_SHARE_DIR}/include/${part} SYMBOLIC)
+  endforeach()
+endif()
+
 add_subdirectory(lib)
 add_dependencies(lockstep_sdk lockstep_device_library)

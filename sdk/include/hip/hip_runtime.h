@@ -68,6 +68,19 @@ __LOCKSTEP_DEVICE _T safeAtomicAdd(_T* address, typename __lockstep::Identity<_T
   return atomicAdd(address, value);
 }
 
+// Offsets and widths are taken modulo the size of the type.
+#define __LOCKSTEP_BIT_FIELDS(T, bits)                                                        \
+  __LOCKSTEP_DEVICE T __bitextract_u##bits(T value, unsigned offset, unsigned width) {        \
+    return value >> offset % bits & ((static_cast<T>(1) << width % bits) - 1);                \
+  }                                                                                           \
+  __LOCKSTEP_DEVICE T __bitinsert_u##bits(T base, T field, unsigned offset, unsigned width) { \
+    T mask = ((static_cast<T>(1) << width % bits) - 1) << offset % bits;                      \
+    return (base & ~mask) | (field << offset % bits & mask);                                  \
+  }
+__LOCKSTEP_BIT_FIELDS(unsigned, 32)
+__LOCKSTEP_BIT_FIELDS(unsigned long long, 64)
+#undef __LOCKSTEP_BIT_FIELDS
+
 __LOCKSTEP_DEVICE long long wall_clock64() { return clock64(); }
 
 #endif

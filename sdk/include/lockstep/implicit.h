@@ -27,6 +27,7 @@
 #include "device/aligned_new.h"
 #include "device/atomics.h"
 #include "device/conversions.h"
+#include "device/dynamic_programming.h"
 #include "device/float_intrinsics.h"
 #include "device/host_math.h"
 #include "device/indices.h"

@@ -17,6 +17,11 @@ __LOCKSTEP_ADDRESS_SPACE(constant, 4)
 __LOCKSTEP_ADDRESS_SPACE(local, 5)
 #undef __LOCKSTEP_ADDRESS_SPACE
 
+// An access property is only a hint for the cache.
+__LOCKSTEP_DEVICE void* __nv_associate_access_property(const void* pointer, unsigned long long) {
+  return const_cast<void*>(pointer);
+}
+
 __LOCKSTEP_DEVICE unsigned __nvvm_get_smem_pointer(void* pointer) {
   return __cvta_generic_to_shared(pointer);
 }
@@ -147,8 +152,9 @@ struct ReadOnly {
 
 }  // namespace __lockstep
 
+// Programs often define a template __ldg(const T*) for old GPUs, so this one has another signature.
 template <class _T>
-__LOCKSTEP_DEVICE _T __ldg(const _T* address) {
+__LOCKSTEP_DEVICE __remove_const(_T) __ldg(_T* address) {
   return __lockstep::hintedLoad<__lockstep::ReadOnly>(address);
 }
 

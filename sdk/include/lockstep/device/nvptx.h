@@ -67,6 +67,10 @@ __LOCKSTEP_DEVICE float approximateDivide(float x, float y) { return __nvvm_div_
 __LOCKSTEP_DEVICE int __syncthreads_count(int predicate) { return __nvvm_bar0_popc(predicate); }
 __LOCKSTEP_DEVICE int __syncthreads_and(int predicate) { return __nvvm_bar0_and(predicate); }
 __LOCKSTEP_DEVICE int __syncthreads_or(int predicate) { return __nvvm_bar0_or(predicate); }
+__LOCKSTEP_DEVICE void __barrier_sync(unsigned id) { __nvvm_barrier_sync(id); }
+__LOCKSTEP_DEVICE void __barrier_sync_count(unsigned id, unsigned threads) {
+  __nvvm_barrier_sync_cnt(id, threads);
+}
 
 __LOCKSTEP_DEVICE void __threadfence_block() { __nvvm_membar_cta(); }
 __LOCKSTEP_DEVICE void __threadfence() { __nvvm_membar_gl(); }
@@ -76,6 +80,22 @@ __LOCKSTEP_DEVICE unsigned __isGlobal(const void* p) { return __nvvm_isspacep_gl
 __LOCKSTEP_DEVICE unsigned __isShared(const void* p) { return __nvvm_isspacep_shared(p); }
 __LOCKSTEP_DEVICE unsigned __isConstant(const void* p) { return __nvvm_isspacep_const(p); }
 __LOCKSTEP_DEVICE unsigned __isLocal(const void* p) { return __nvvm_isspacep_local(p); }
+
+#if __LOCKSTEP_SM_AT_LEAST(90) || !defined(__LOCKSTEP_DEVICE_PASS__)
+__LOCKSTEP_DEVICE unsigned __isClusterShared(const void* p) {
+  unsigned inside;
+  asm("{ .reg .pred p; isspacep.shared::cluster p, %1; selp.u32 %0, 1, 0, p; }"
+      : "=r"(inside)
+      : "l"(p));
+  return inside;
+}
+__LOCKSTEP_DEVICE void cudaGridDependencySynchronize() {
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+}
+__LOCKSTEP_DEVICE void cudaTriggerProgrammaticLaunchCompletion() {
+  asm volatile("griddepcontrol.launch_dependents;");
+}
+#endif
 
 __LOCKSTEP_DEVICE long long clock64() { return __nvvm_read_ptx_sreg_clock64(); }
 __LOCKSTEP_DEVICE void __brkpt() { __builtin_debugtrap(); }
