@@ -17,7 +17,8 @@ class PrintfArguments {
   virtual std::string nextString(size_t limit) = 0;
 };
 
-/// Follows C's printf. A specification that CUDA does not have, such as %n, is printed as it stands.
+/// Follows C's printf. A specification that CUDA does not have, such as %n, is printed as it
+/// stands.
 std::string formatPrintf(std::string_view format, PrintfArguments& arguments);
 
 }  // namespace lockstep

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <vector>
+
+namespace lockstep::device {
+
+/// A reserved range of host addresses, handed out in slots. A slot is at least twice the size of
+/// what it holds, so an overrun lands in a gap; and a freed slot rests before it is used again, so
+/// a stale pointer does too. Not thread-safe.
+class AddressSpace {
+ public:
+  struct Slot {
+    uint64_t begin = 0;
+    uint64_t size = 0;
+  };
+
+  static constexpr uint64_t kHugePageBytes = uint64_t{2} << 20;
+
+  AddressSpace();
+  ~AddressSpace();
+  AddressSpace(const AddressSpace&) = delete;
+  AddressSpace& operator=(const AddressSpace&) = delete;
+
+  /// A slot of zeros that can hold `bytes`, or nothing if the range is used up.
+  std::optional<Slot> take(uint64_t bytes);
+  void giveBack(Slot slot);
+
+  bool contains(uint64_t address) const { return address - begin_ < size_; }
+
+ private:
+  uint64_t begin_ = 0;
+  uint64_t size_ = 0;
+  uint64_t untouched_ = 0;  ///< No slot has been cut at or above this address.
+  std::deque<Slot> resting_;
+  uint64_t restingBytes_ = 0;
+  std::map<uint64_t, std::vector<uint64_t>> freeBySize_;
+};
+
+}  // namespace lockstep::device

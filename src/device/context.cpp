@@ -1,0 +1,119 @@
+#include "device/context.h"
+
+#include <algorithm>
+#include <cstdio>
+
+namespace lockstep::device {
+namespace {
+
+/// A program that runs far ahead of the device waits, as on hardware, instead of filling memory:
+/// a stream holds up to twice this many commands.
+constexpr uint64_t kCommandsPerMilestone = 2048;
+
+}  // namespace
+
+Context::Context(Device& device) : device_(device), defaultStream_(createStream(true)) {}
+
+Context::~Context() {
+  synchronize();
+  device_.memory().releaseAllOf(*this);
+}
+
+std::shared_ptr<Stream> Context::createStream(bool blocking) {
+  const std::scoped_lock lock(streamsMutex_);
+  std::erase_if(streams_, [](const std::shared_ptr<Stream>& stream) {
+    return stream.use_count() == 1 && (!stream->last_ || stream->last_->done());
+  });
+  return streams_.emplace_back(std::make_shared<Stream>(blocking));
+}
+
+JobPointer Context::enqueue(Stream& stream, std::unique_ptr<Command> command,
+                            JobPointer alsoAfter) {
+  std::unique_lock lock(streamsMutex_);
+  std::vector<JobPointer> after{std::move(alsoAfter), stream.last_};
+  if (&stream == defaultStream_.get()) {
+    for (const std::shared_ptr<Stream>& other : streams_) {
+      if (other->blocking_ && other != defaultStream_) after.push_back(other->last_);
+    }
+  } else if (stream.blocking_) {
+    after.push_back(defaultStream_->last_);
+  }
+  const bool isWork = command != nullptr;
+  JobPointer job = device_.scheduler().submit(std::move(command), after, this);
+  stream.last_ = job;
+
+  if (isWork && ++stream.submitted_ % kCommandsPerMilestone == 0) {
+    const JobPointer earlier = std::exchange(stream.milestone_, job);
+    lock.unlock();
+    if (earlier) device_.scheduler().wait(*earlier);
+  }
+  return job;
+}
+
+JobPointer Context::markAllWork() {
+  const std::scoped_lock lock(streamsMutex_);
+  std::vector<JobPointer> unfinished;
+  for (const std::shared_ptr<Stream>& stream : streams_) {
+    if (stream->last_ && !stream->last_->done()) unfinished.push_back(stream->last_);
+  }
+  if (unfinished.size() == 1) return unfinished.front();
+  return device_.scheduler().submit(nullptr, unfinished);
+}
+
+void Context::wait(Job& job) {
+  device_.scheduler().wait(job);
+  flushPrintedText();
+}
+
+void Context::fail(Failure failure) {
+  Failure none = Failure::None;
+  failure_.compare_exchange_strong(none, failure);
+  device_.scheduler().cancel(this);
+}
+
+void Context::addPrintedText(uint64_t launchId, std::string text) {
+  std::unique_lock lock(textMutex_);
+  printedBytes_ += text.size();
+  printedText_[launchId] += text;
+  if (printedBytes_ < limits_.printBytes) return;
+  lock.unlock();
+  flushPrintedText();
+}
+
+void Context::flushPrintedText() {
+  const std::scoped_lock lock(textMutex_);
+  if (printedText_.empty()) return;
+  for (const auto& [launchId, text] : printedText_)
+    std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+  printedText_.clear();
+  printedBytes_ = 0;
+}
+
+bool Context::setHeapBytes(uint64_t bytes) {
+  const std::scoped_lock lock(heapMutex_);
+  if (servedHeap_ || rawHeap_ != 0) return false;
+  heapBytes_ = bytes;
+  return true;
+}
+
+uint64_t Context::allocateHeap() {
+  return device_.memory().allocate({.size = std::max<uint64_t>(heapBytes_, 1),
+                                    .kind = MemoryKind::Internal,
+                                    .owner = this,
+                                    .name = "device heap"});
+}
+
+Heap& Context::servedHeap() {
+  const std::scoped_lock lock(heapMutex_);
+  if (!servedHeap_) servedHeap_.emplace(allocateHeap(), heapBytes_);
+  return *servedHeap_;
+}
+
+uint64_t Context::rawHeap() {
+  const std::scoped_lock lock(heapMutex_);
+  if (rawHeap_ == 0) rawHeap_ = allocateHeap();
+  return rawHeap_;
+}
+
+}  // namespace lockstep::device

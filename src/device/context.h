@@ -1,0 +1,116 @@
+// What a program's work shares: streams, limits, the device heap, printed text, and one fate.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/device.h"
+#include "device/heap.h"
+
+namespace lockstep::device {
+
+/// Why a context can do no more work.
+enum class Failure : uint8_t {
+  None,
+  IllegalAddress,
+  MisalignedAddress,
+  IllegalInstruction,
+  InvalidJump,
+  StackOverflow,
+  FailedAssertion,
+  Other,
+};
+
+/// A queue whose commands run in order. Only its context touches it.
+class Stream {
+ public:
+  /// A blocking stream and the context's default stream wait for each other's earlier commands.
+  explicit Stream(bool blocking) : blocking_(blocking) {}
+
+  bool blocking() const { return blocking_; }
+
+ private:
+  friend class Context;
+
+  bool blocking_;
+  JobPointer last_;
+  JobPointer milestone_;
+  uint64_t submitted_ = 0;
+};
+
+struct ContextLimits {
+  std::atomic<uint64_t> stackBytes = 1024;
+  std::atomic<uint64_t> printBytes = 8 << 20;
+};
+
+/// Any thread may use it.
+class Context {
+ public:
+  explicit Context(Device& device);
+
+  /// Waits for its work, then frees the memory that it owns.
+  ~Context();
+
+  Device& device() const { return device_; }
+  ContextLimits& limits() { return limits_; }
+
+  const std::shared_ptr<Stream>& defaultStream() const { return defaultStream_; }
+
+  /// Commands that are queued when the last owner lets go of the stream still run.
+  std::shared_ptr<Stream> createStream(bool blocking);
+
+  /// Appends `command`, or a marker if it is null, which also waits for `alsoAfter` if given.
+  JobPointer enqueue(Stream& stream, std::unique_ptr<Command> command, JobPointer alsoAfter = {});
+
+  /// A job that is done when everything that is in all streams now has run.
+  JobPointer markAllWork();
+
+  /// Waits for `job`, then shows what kernels have printed.
+  void wait(Job& job);
+  void synchronize() { wait(*markAllWork()); }
+
+  /// Cancels the launches that are running; later commands are skipped. The first failure stays.
+  void fail(Failure failure);
+  Failure failure() const { return failure_; }
+
+  /// Keeps a launch's text until the program next waits for the device, as hardware does.
+  void addPrintedText(uint64_t launchId, std::string text);
+  void flushPrintedText();
+
+  uint64_t heapBytes() const { return heapBytes_; }
+
+  /// False once a kernel has used the heap.
+  bool setHeapBytes(uint64_t bytes);
+
+  /// The heap that the host manages, for kernels that call a service.
+  Heap& servedHeap();
+
+  /// The address of the heap for kernels that bring their own allocator.
+  uint64_t rawHeap();
+
+ private:
+  uint64_t allocateHeap();
+
+  Device& device_;
+  ContextLimits limits_;
+  std::atomic<Failure> failure_ = Failure::None;
+
+  std::mutex streamsMutex_;
+  std::vector<std::shared_ptr<Stream>> streams_;
+  std::shared_ptr<Stream> defaultStream_;
+
+  std::mutex textMutex_;
+  std::map<uint64_t, std::string> printedText_;
+  uint64_t printedBytes_ = 0;
+
+  std::mutex heapMutex_;
+  std::atomic<uint64_t> heapBytes_ = 8 << 20;
+  std::optional<Heap> servedHeap_;
+  uint64_t rawHeap_ = 0;
+};
+
+}  // namespace lockstep::device

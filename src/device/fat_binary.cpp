@@ -1,0 +1,140 @@
+#include "device/fat_binary.h"
+
+#include <elf.h>
+#include <lz4.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "device/image_bytes.h"
+
+namespace lockstep::device {
+namespace {
+
+struct ContainerHeader {
+  uint32_t magic;
+  uint16_t version;
+  uint16_t headerBytes;
+  uint64_t contentBytes;
+};
+
+struct EntryHeader {
+  uint16_t kind;
+  uint16_t version;
+  uint32_t headerBytes;
+  uint64_t paddedBytes;
+  uint32_t compressedBytes;
+  uint32_t optionsOffset;
+  uint32_t codeVersion;
+  uint32_t architecture;  ///< 80 for sm_80.
+  uint64_t name;
+  uint64_t flags;
+  uint64_t reserved;
+  uint64_t uncompressedBytes;
+};
+
+constexpr uint16_t kPtxEntry = 1;
+constexpr uint16_t kCubinEntry = 2;
+constexpr uint64_t kLz4Compressed = 0x2000;
+constexpr uint64_t kZstdCompressed = 0x8000;
+constexpr uint64_t kLargestEntry = uint64_t{1} << 30;
+
+struct Entry {
+  EntryHeader header;
+  std::string_view payload;
+};
+
+std::vector<Entry> entriesOf(std::string_view image) {
+  const auto container = readAt<ContainerHeader>(image, 0);
+  std::string_view rest = partOf(image, container.headerBytes, container.contentBytes);
+  std::vector<Entry> entries;
+  while (!rest.empty()) {
+    const auto header = readAt<EntryHeader>(rest, 0);
+    if (header.headerBytes < sizeof header) fail("the fat binary has a damaged entry");
+    entries.push_back({header, partOf(rest, header.headerBytes, header.paddedBytes)});
+    rest.remove_prefix(header.headerBytes + header.paddedBytes);
+  }
+  return entries;
+}
+
+std::string contentsOf(const Entry& entry) {
+  const EntryHeader& header = entry.header;
+  if ((header.flags & (kLz4Compressed | kZstdCompressed)) == 0) return std::string(entry.payload);
+  const std::string_view packed = partOf(entry.payload, 0, header.compressedBytes);
+  std::string contents(std::min(header.uncompressedBytes, kLargestEntry), '\0');
+  const size_t size =
+      (header.flags & kZstdCompressed) != 0
+          ? ZSTD_decompress(contents.data(), contents.size(), packed.data(), packed.size())
+          : LZ4_decompress_safe(packed.data(), contents.data(), packed.size(), contents.size());
+  if (size != header.uncompressedBytes) fail("the fat binary has a damaged compressed entry");
+  return contents;
+}
+
+/// Lower is better: the newest that the target can run, else the oldest; PTX before a cubin.
+auto rankOf(const Entry& entry, const Target* target) {
+  const auto architecture = static_cast<int64_t>(entry.header.architecture);
+  const bool tooNew = target != nullptr && architecture > target->major * 10 + target->minor;
+  // Without a target, the oldest is the least likely to need an instruction that we lack.
+  const bool prefersOld = tooNew || target == nullptr;
+  return std::tuple(entry.header.kind != kPtxEntry, tooNew,
+                    prefersOld ? architecture : -architecture);
+}
+
+/// The section has a NUL for each line break, and in a linked cubin one file after another.
+std::vector<std::string> splitPtxFiles(std::string_view section) {
+  std::string text = "\n" + std::string(section);
+  std::ranges::replace(text, '\0', '\n');
+  constexpr std::string_view kStart = "\n.version";
+  std::vector<std::string> files;
+  for (size_t begin = text.find(kStart); begin != std::string::npos;) {
+    const size_t end = text.find(kStart, begin + 1);
+    files.push_back(text.substr(begin + 1, end - begin));
+    begin = end;
+  }
+  return files;
+}
+
+}  // namespace
+
+size_t fatBinarySize(const void* image) {
+  const auto header =
+      readAt<ContainerHeader>({static_cast<const char*>(image), sizeof(ContainerHeader)}, 0);
+  return header.headerBytes + header.contentBytes;
+}
+
+std::vector<std::string> ptxInFatBinary(std::string_view image, const Target* target) {
+  std::vector<Entry> entries = entriesOf(image);
+  std::ranges::sort(entries, {}, [&](const Entry& entry) { return rankOf(entry, target); });
+  for (const Entry& entry : entries) {
+    if (entry.header.kind == kPtxEntry) {
+      const std::string text = contentsOf(entry);
+      return {text.substr(0, text.find('\0'))};
+    }
+    if (entry.header.kind != kCubinEntry) continue;
+    if (auto files = ptxInCubin(contentsOf(entry)); !files.empty()) return files;
+  }
+  return {};
+}
+
+std::vector<std::string> ptxInCubin(std::string_view image) {
+  const auto header = readAt<Elf64_Ehdr>(image, 0);
+  const auto section = [&](size_t index) {
+    return readAt<Elf64_Shdr>(image, header.e_shoff + index * sizeof(Elf64_Shdr));
+  };
+  const auto contents = [&](const Elf64_Shdr& of) {
+    return partOf(image, of.sh_offset, of.sh_size);
+  };
+  const std::string_view names = contents(section(header.e_shstrndx));
+  std::vector<std::string> files;
+  for (size_t index = 0; index < header.e_shnum; ++index) {
+    const size_t name = std::min<size_t>(section(index).sh_name, names.size());
+    if (!names.substr(name).starts_with(".nv_debug_ptx_txt")) continue;
+    for (std::string& file : splitPtxFiles(contents(section(index)))) {
+      files.push_back(std::move(file));
+    }
+  }
+  return files;
+}
+
+}  // namespace lockstep::device

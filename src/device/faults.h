@@ -1,0 +1,17 @@
+// Turns an engine's fault into a message and the failure of a context.
+#pragma once
+
+#include <string>
+
+#include "device/context.h"
+
+namespace lockstep::device {
+
+Failure failureOf(const engine::Fault& fault);
+
+/// One line with the cause, the kernel, the thread and the instruction.
+std::string describeFault(const engine::Fault& fault, const std::string& kernelName,
+                          const ir::Program& program, const engine::Launch& launch,
+                          const Memory& memory);
+
+}  // namespace lockstep::device

@@ -1,0 +1,25 @@
+// Checked reads from a binary image.
+#pragma once
+
+#include <cstring>
+#include <string_view>
+
+#include "support/error.h"
+
+namespace lockstep::device {
+
+inline std::string_view partOf(std::string_view image, uint64_t offset, uint64_t size) {
+  if (offset > image.size() || size > image.size() - offset) {
+    fail("the image of the device code is truncated or damaged");
+  }
+  return image.substr(offset, size);
+}
+
+template <class Value>
+Value readAt(std::string_view image, uint64_t offset) {
+  Value value;
+  std::memcpy(&value, partOf(image, offset, sizeof value).data(), sizeof value);
+  return value;
+}
+
+}  // namespace lockstep::device

@@ -1,0 +1,118 @@
+#include "device/kernel_code.h"
+
+#include <algorithm>
+
+#include "interpreter/interpreter.h"
+#include "ir/control_flow.h"
+#include "support/messages.h"
+
+namespace lockstep::device {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A launch's first blocks meet cold caches and page faults, so they predict little.
+constexpr Clock::duration kEnoughToPredict = 2ms;
+
+/// About the cost of loading the JIT, and then code from its disk cache.
+constexpr Clock::duration kWorthLookingInCache = 15ms;
+
+/// Together, about half of what a compilation takes. It runs beside the launch, so it starts early.
+constexpr Clock::duration kWorthCompiling = 30ms;
+constexpr Clock::duration kWorthCompilingPerOperation = 100us;
+
+Clock::duration timeWorthCompiling(const ir::Program& program) {
+  Clock::duration time = kWorthCompiling;
+  for (const ir::Function& function : program.functions) {
+    for (const ir::BasicBlock& block : function.blocks) {
+      time += kWorthCompilingPerOperation * block.operations.size();
+    }
+  }
+  return time;
+}
+
+}  // namespace
+
+KernelCode::KernelCode(Device& device, ir::Program program, std::string name)
+    : device_(device), program_(std::move(program)), name_(std::move(name)) {
+  ir::orderBlocks(program_);
+  worthCompiling_ = timeWorthCompiling(program_);
+}
+
+KernelCode::Variant& KernelCode::variantFor(const jit::Specialisation& specialisation) {
+  const std::scoped_lock lock(mutex_);
+  auto variant = std::ranges::find(variants_, specialisation, &Variant::specialisation_);
+  if (variant == variants_.end()) {
+    variant = variants_.emplace(variants_.end());
+    variant->specialisation_ = specialisation;
+  }
+  if (variant->current_ == nullptr) prepare(*variant);
+  return *variant;
+}
+
+void KernelCode::prepare(Variant& variant) {
+  const EngineChoice choice = device_.settings().engine;
+  const bool compilesFirst = choice == EngineChoice::Jit || choice == EngineChoice::JitOnly;
+  const bool alreadyTried = variant.stage_ == Variant::Stage::Settled;
+  if (choice != EngineChoice::Auto) variant.stage_ = Variant::Stage::Settled;
+  if (compilesFirst && !alreadyTried && compile(variant, false, nullptr)) return;
+  if (choice == EngineChoice::JitOnly) {
+    fail("the JIT declines kernel {}: {}; any engine but jit-only can run it", name_,
+         variant.whyNotCompiled_);
+  }
+  if (!interpreted_) interpreted_ = interpreter::prepare(program_);
+  variant.current_ = interpreted_.get();
+  if (device_.settings().verbose) note("kernel {}: running in the interpreter", name_);
+}
+
+bool KernelCode::compile(Variant& variant, bool onlyIfCached, const std::atomic<bool>* abandon) {
+  const Clock::time_point start = Clock::now();
+  jit::Outcome outcome;
+  try {
+    outcome = jit::compile({&program_, variant.specialisation_, onlyIfCached, abandon});
+  } catch (const std::exception& error) {
+    outcome.whyNot = error.what();
+  }
+  const bool verbose = device_.settings().verbose;
+  if (!outcome.kernel) {
+    if (verbose && !onlyIfCached) note("kernel {}: not compiled: {}", name_, outcome.whyNot);
+    variant.whyNotCompiled_ = std::move(outcome.whyNot);
+    return false;
+  }
+  if (verbose) {
+    const Dim3 block = variant.specialisation_.block;
+    note("kernel {}: {} for {}x{}x{} blocks in {} ms", name_,
+         outcome.fromCache ? "loaded from the JIT's cache" : "compiled by the JIT", block.x,
+         block.y, block.z, (Clock::now() - start) / 1ms);
+  }
+  variant.compiled_ = std::move(outcome.kernel);
+  variant.current_.store(variant.compiled_.get(), std::memory_order_release);
+  return true;
+}
+
+void KernelCode::account(Variant& variant, Clock::duration spent, Clock::duration ahead) {
+  using Stage = Variant::Stage;
+  const Stage stage = variant.stage_;
+  if (stage == Stage::Compiling || stage == Stage::Settled) return;
+  const Clock::duration total(variant.timeInterpreted_ += spent.count());
+  if (total < kEnoughToPredict || stage == Stage::LookingInCache) return;
+  if (total + ahead >= worthCompiling_) {
+    compileInBackground(variant, stage, Stage::Compiling);
+  } else if (stage == Stage::Interpreted && total + ahead >= kWorthLookingInCache) {
+    compileInBackground(variant, stage, Stage::LookingInCache);
+  }
+}
+
+void KernelCode::compileInBackground(Variant& variant, Variant::Stage from, Variant::Stage to) {
+  using Stage = Variant::Stage;
+  if (!variant.stage_.compare_exchange_strong(from, to)) return;
+  device_.compiler().submit([weak = weak_from_this(), &variant, to](const auto& abandon) {
+    const std::shared_ptr<KernelCode> code = weak.lock();
+    if (!code) return;
+    const bool onlyIfCached = to == Stage::LookingInCache;
+    const bool compiled = code->compile(variant, onlyIfCached, &abandon);
+    variant.stage_ = onlyIfCached && !compiled ? Stage::NotInCache : Stage::Settled;
+  });
+}
+
+}  // namespace lockstep::device

@@ -1,0 +1,62 @@
+// A lifted kernel, and the choice of the engine that runs it.
+#pragma once
+
+#include <atomic>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "device/device.h"
+#include "jit/jit.h"
+
+namespace lockstep::device {
+
+/// Any thread may use it.
+class KernelCode : public std::enable_shared_from_this<KernelCode> {
+ public:
+  /// The kernel as launched with one block shape, for which the JIT specialises it.
+  class Variant {
+    friend class KernelCode;
+
+    enum class Stage { Interpreted, LookingInCache, NotInCache, Compiling, Settled };
+
+    jit::Specialisation specialisation_;
+    std::atomic<const engine::Kernel*> current_ = nullptr;
+    std::unique_ptr<engine::Kernel> compiled_;
+    std::string whyNotCompiled_;
+    std::atomic<Stage> stage_ = Stage::Interpreted;
+    std::atomic<Clock::rep> timeInterpreted_ = 0;
+
+   public:
+    /// The best engine so far. Launches ask again between blocks.
+    const engine::Kernel& current() const { return *current_.load(std::memory_order_acquire); }
+  };
+
+  /// `name` is for messages.
+  KernelCode(Device& device, ir::Program program, std::string name);
+
+  const ir::Program& program() const { return program_; }
+
+  /// Compiles first where the settings say so, and under JitOnly fails if the JIT declines.
+  Variant& variantFor(const jit::Specialisation& specialisation);
+
+  /// Counts time `spent` running, with about `ahead` more to come, and starts to compile in the
+  /// background once that is likely to pay.
+  void account(Variant& variant, Clock::duration spent, Clock::duration ahead);
+
+ private:
+  void prepare(Variant& variant);
+  bool compile(Variant& variant, bool onlyIfCached, const std::atomic<bool>* abandon);
+  void compileInBackground(Variant& variant, Variant::Stage from, Variant::Stage to);
+
+  Device& device_;
+  ir::Program program_;
+  std::string name_;
+  Clock::duration worthCompiling_;
+  std::mutex mutex_;
+  std::unique_ptr<engine::Kernel> interpreted_;
+  std::list<Variant> variants_;
+};
+
+}  // namespace lockstep::device

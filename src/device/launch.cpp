@@ -1,0 +1,175 @@
+#include "device/launch.h"
+
+#include <cstdio>
+
+#include "device/block_dispenser.h"
+#include "device/faults.h"
+#include "device/kernel_code.h"
+#include "device/launch_memory.h"
+#include "device/services.h"
+#include "support/bits.h"
+#include "support/messages.h"
+
+namespace lockstep::device {
+namespace {
+
+class Launch final : public Command {
+ public:
+  Launch(Context& context, LaunchRequest request);
+
+  bool offersWork() const override {
+    if (phase_ != Phase::Running) return phase_ == Phase::Queued;
+    return control_.stopped() ? blocks_.idle() : blocks_.offersWork();
+  }
+
+  bool takeTurn(Turn& turn) override {
+    if (phase_ == Phase::Queued) {
+      phase_ = Phase::Starting;
+      turn.unlocked([this] { guarded([this] { start(); }); });
+      phase_ = Phase::Running;
+    }
+    if (!control_.stopped()) runBlocks(turn);
+    if (control_.stopped() ? !blocks_.idle() : !blocks_.finished()) return false;
+    phase_ = Phase::Ending;
+    turn.unlocked([this] { guarded([this] { end(); }); });
+    return true;
+  }
+
+  void cancel() override { control_.cancel(); }
+
+ private:
+  enum class Phase { Queued, Starting, Running, Ending };
+
+  void start();
+  void runBlocks(Turn& turn);
+  engine::RunStatus run(Assignment& assignment);
+  void end();
+  ir::PrintedText collectText() const;
+  void reportFault(engine::Fault fault, const std::string& failedAssertions);
+  ObservedLaunch observed() const { return {id_, function().info(), code_.program(), launch_}; }
+  Function& function() const { return *request_.function; }
+
+  /// There is no caller to throw to on a worker, so an error fails the context.
+  template <class Step>
+  void guarded(Step step) {
+    try {
+      step();
+    } catch (const std::exception& error) {
+      note("error: cannot run kernel {}: {}", function().displayName(), error.what());
+      context_.fail(Failure::Other);
+    }
+  }
+
+  Context& context_;
+  LaunchRequest request_;
+  KernelCode& code_;
+  KernelCode::Variant& variant_;
+  uint64_t id_;
+  Phase phase_ = Phase::Queued;
+  engine::LaunchControl control_;
+  LaunchServices services_;
+  engine::Launch launch_;
+  std::optional<LaunchMemory> memory_;
+  std::unique_ptr<engine::Kernel> observersKernel_;
+  BlockDispenser blocks_;
+};
+
+Launch::Launch(Context& context, LaunchRequest request)
+    : context_(context),
+      request_(std::move(request)),
+      code_(function().code()),
+      variant_(code_.variantFor({request_.block, function().info().staticSharedBytes})),
+      id_(context.device().nextLaunchId()),
+      services_(context, request_.grid, request_.block),
+      blocks_(request_.grid.volume(), context.device().scheduler().threads(),
+              request_.cooperative) {
+  const ir::KernelInfo& info = function().info();
+  const uint64_t stackBytes = info.dynamicStack ? alignUp(context.limits().stackBytes, 16) : 0;
+  launch_ = {.grid = request_.grid,
+             .block = request_.block,
+             .sharedBytes = info.staticSharedBytes + request_.dynamicSharedBytes,
+             .dynamicSharedBytes = request_.dynamicSharedBytes,
+             .localBytes = static_cast<uint32_t>(info.localBytes + stackBytes),
+             .segmentAddresses = function().module().segmentAddresses(),
+             .memory = &context.device().memory(),
+             .services = &services_,
+             .control = &control_};
+}
+
+void Launch::start() {
+  if (context_.failure() != Failure::None) return control_.cancel();
+  memory_.emplace(context_, request_, id_, launch_.localBytes);
+  launch_.arguments = memory_->arguments();
+  if (Observer* observer = context_.device().observer()) {
+    observersKernel_ = observer->launchStarting(observed());
+  }
+}
+
+void Launch::runBlocks(Turn& turn) {
+  const Clock::time_point start = Clock::now();
+  Clock::time_point end = start;
+  Assignment assignment = blocks_.take(start);
+  const Clock::duration ahead = blocks_.timeAhead();
+  engine::RunStatus status = engine::RunStatus::Stopped;
+  turn.unlocked([&] {
+    guarded([&] {
+      status = run(assignment);
+      end = Clock::now();
+      if (!observersKernel_) code_.account(variant_, end - start, ahead);
+    });
+  });
+  blocks_.giveBack(std::move(assignment), status, start, end);
+}
+
+engine::RunStatus Launch::run(Assignment& assignment) {
+  const engine::Kernel* best = observersKernel_ ? observersKernel_.get() : &variant_.current();
+  if (!assignment.resumes() && assignment.kernel != best) {
+    assignment.runner = best->newRunner(launch_);
+    assignment.kernel = best;
+  }
+  return assignment.runner->run(assignment.blocks);
+}
+
+void Launch::end() {
+  blocks_.clear();
+  if (!memory_) return;
+  if (Observer* observer = context_.device().observer()) observer->launchEnded(observed());
+  observersKernel_.reset();
+
+  ir::PrintedText text = collectText();
+  if (!text.output.empty()) context_.addPrintedText(id_, std::move(text.output));
+  if (services_.droppedText()) {
+    note(
+        "kernel {} printed more than {} bytes, and the rest is lost; raise cudaLimitPrintfFifoSize",
+        function().displayName(), context_.limits().printBytes.load());
+  }
+  if (const auto fault = control_.fault()) reportFault(*fault, text.failedAssertions);
+  memory_.reset();
+}
+
+ir::PrintedText Launch::collectText() const {
+  if (!function().info().printsToBuffer) {
+    return {services_.printedText(), services_.failedAssertion()};
+  }
+  return function().module().contents().readPrintBuffer(memory_->printBuffer());
+}
+
+void Launch::reportFault(engine::Fault fault, const std::string& failedAssertions) {
+  // A kernel that prints to a buffer leaves its assertion there, and then traps.
+  if (fault.kind == engine::FaultKind::Trap && !failedAssertions.empty()) {
+    fault.kind = engine::FaultKind::FailedAssertion;
+  }
+  context_.flushPrintedText();
+  std::fputs(failedAssertions.c_str(), stderr);
+  note("error: {}", describeFault(fault, function().displayName(), code_.program(), launch_,
+                                  context_.device().memory()));
+  context_.fail(failureOf(fault));
+}
+
+}  // namespace
+
+std::unique_ptr<Command> makeLaunch(Context& context, LaunchRequest request) {
+  return std::make_unique<Launch>(context, std::move(request));
+}
+
+}  // namespace lockstep::device

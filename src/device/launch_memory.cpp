@@ -1,0 +1,69 @@
+#include "device/launch_memory.h"
+
+#include <algorithm>
+
+#include "support/bits.h"
+#include "support/error.h"
+
+namespace lockstep::device {
+namespace {
+
+constexpr uint64_t kGridWorkspaceBytes = 256;
+
+/// Compilers widen loads of arguments, and may so read a little past the last one.
+constexpr uint64_t kArgumentSlack = 64;
+
+OwnedMemory allocateInternal(Memory& memory, uint64_t size, const char* name) {
+  return {memory, memory.allocate({.size = size, .kind = MemoryKind::Internal, .name = name})};
+}
+
+}  // namespace
+
+LaunchMemory::LaunchMemory(Context& context, const LaunchRequest& request, uint64_t launchId,
+                           uint32_t localBytes) {
+  const Function& function = *request.function;
+  const ir::KernelInfo& info = function.info();
+  Memory& memory = context.device().memory();
+
+  // The arguments stay on the host's heap, because a fresh page would cost more than a small
+  // launch.
+  const uint64_t size = std::max<uint64_t>(info.argumentBytes, request.parameters.size());
+  storage_.resize(divideRoundingUp(size + kArgumentSlack, sizeof(AlignedBytes)));
+  arguments_ = std::as_writable_bytes(std::span(storage_)).first(size);
+  std::ranges::copy(request.parameters, arguments_.begin());
+  const uint64_t address = addressOf(storage_.data());
+  if (!memory.adopt({.address = address,
+                     .size = size + kArgumentSlack,
+                     .kind = MemoryKind::Internal,
+                     .writable = false,
+                     .name = "arguments"})) {
+    fail("the program has freed host memory that is still registered; unregister it first");
+  }
+  argumentRange_ = {memory, address};
+
+  if (info.printsToBuffer) {
+    printBufferBytes_ = context.limits().printBytes;
+    printBuffer_ = allocateInternal(memory, printBufferBytes_, "print buffer");
+  }
+  if (request.cooperative) {
+    gridWorkspace_ = allocateInternal(memory, kGridWorkspaceBytes, "grid workspace");
+  }
+  const uint64_t heap = info.usesHeap ? context.rawHeap() : 0;
+  function.module().contents().completeArguments(
+      function.index(),
+      {.grid = request.grid,
+       .block = request.block,
+       .dynamicSharedBytes = request.dynamicSharedBytes,
+       .localBytes = localBytes,
+       .launchId = launchId,
+       .argumentAddress = address,
+       .printBuffer = printBuffer_.address(),
+       .printBufferBytes = printBufferBytes_,
+       .heap = heap,
+       .heapBytes = info.usesHeap ? context.heapBytes() : 0,
+       .gridWorkspace = gridWorkspace_.address(),
+       .segmentAddresses = function.module().segmentAddresses()},
+      arguments_);
+}
+
+}  // namespace lockstep::device

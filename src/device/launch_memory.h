@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "device/launch.h"
+
+namespace lockstep::device {
+
+/// The device memory that exists for one launch: its arguments and the buffers that they point to.
+class LaunchMemory {
+ public:
+  LaunchMemory(Context& context, const LaunchRequest& request, uint64_t launchId,
+               uint32_t localBytes);
+
+  std::span<const std::byte> arguments() const { return arguments_; }
+
+  /// Empty unless the kernel prints to a buffer.
+  std::span<const std::byte> printBuffer() const {
+    return {hostPointer(printBuffer_.address()), printBufferBytes_};
+  }
+
+ private:
+  struct alignas(256) AlignedBytes {
+    std::byte bytes[256];
+  };
+
+  std::vector<AlignedBytes> storage_;
+  std::span<std::byte> arguments_;
+  OwnedMemory argumentRange_;
+  OwnedMemory printBuffer_;
+  uint64_t printBufferBytes_ = 0;
+  OwnedMemory gridWorkspace_;
+};
+
+}  // namespace lockstep::device

@@ -1,0 +1,24 @@
+// The size of the virtual GPU. It is the same on every host, so that a program that sizes its
+// launches by the device computes the same bits everywhere.
+#pragma once
+
+#include <cstdint>
+
+#include "support/dim3.h"
+
+namespace lockstep::device {
+
+constexpr uint32_t kProcessors = 16;
+constexpr uint32_t kRegistersPerProcessor = 64 * 1024;
+constexpr uint32_t kMaxThreadsPerBlock = 1024;
+constexpr Dim3 kMaxBlock{1024, 1024, 64};
+constexpr Dim3 kMaxGrid{0x7fffffff, 65535, 65535};
+constexpr uint32_t kMaxLocalBytes = 512 * 1024;
+
+/// What a block may use on NVIDIA targets unless its kernel opts in to more.
+constexpr uint32_t kDefaultSharedBytes = 48 * 1024;
+
+/// So many blocks of a launch can wait for one another. It covers the largest cooperative launch.
+constexpr uint32_t kMaxResidentBlocks = kProcessors * 32;
+
+}  // namespace lockstep::device

@@ -1,0 +1,151 @@
+#include "device/memory.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "device/observer.h"
+
+namespace lockstep::device {
+namespace {
+
+constexpr size_t kRememberedFrees = 256;
+constexpr uint64_t kHugePageBytes = AddressSpace::kHugePageBytes;
+
+/// An address further than this from every allocation is not blamed on one.
+constexpr uint64_t kNearby = uint64_t{1} << 32;
+
+uint64_t physicalMemoryBytes() { return ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE); }
+
+/// Arrays that all start on a huge page would compete for the same cache sets, element for element.
+uint64_t staggerOf(const Allocation& allocation, uint64_t serial) {
+  const bool staggered = allocation.kind == MemoryKind::Device && allocation.size >= kHugePageBytes;
+  return staggered ? serial % 8 * (4096 + 512) : 0;
+}
+
+std::string nameOf(const Allocation& allocation) {
+  const std::string what = allocation.name.empty() ? "allocation" : allocation.name;
+  return fmt::format("the {}-byte {} at {:#x}", allocation.size, what, allocation.address);
+}
+
+}  // namespace
+
+Memory::Memory(Observer* observer) : observer_(observer), totalBytes_(physicalMemoryBytes()) {}
+
+uint64_t Memory::allocate(Allocation wanted) {
+  const std::scoped_lock lock(mutex_);
+  if (wanted.size > totalBytes_ - usedBytes_) throw std::bad_alloc();
+  const std::optional<AddressSpace::Slot> slot = space_.take(wanted.size);
+  if (!slot) throw std::bad_alloc();
+
+  const uint64_t address = slot->begin + staggerOf(wanted, lastId_);
+  // Internal buffers are large and mostly untouched, and a huge page is zeroed as a whole.
+  if (wanted.size >= kHugePageBytes && wanted.kind != MemoryKind::Internal) {
+    ::madvise(hostPointer(slot->begin), slot->size, MADV_HUGEPAGE);
+  }
+  wanted.address = address;
+  usedBytes_ += wanted.size;
+  insert({std::move(wanted), slot});
+  return address;
+}
+
+bool Memory::adopt(Allocation range) {
+  const std::scoped_lock lock(mutex_);
+  const auto next = entries_.lower_bound(range.address);
+  const bool overlaps = lookUp(range.address) != nullptr ||
+                        (next != entries_.end() && next->first - range.address < range.size);
+  if (overlaps || space_.contains(range.address)) return false;
+  insert({std::move(range), std::nullopt});
+  return true;
+}
+
+void Memory::insert(Entry entry) {
+  entry.allocation.id = ++lastId_;
+  if (observer_ != nullptr) observer_->allocated(entry.allocation);
+  const uint64_t address = entry.allocation.address;
+  entries_.emplace(address, std::move(entry));
+}
+
+void Memory::release(uint64_t address) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = entries_.find(address);
+  if (found == entries_.end()) return;
+  auto& [allocation, slot] = found->second;
+  if (observer_ != nullptr) observer_->released(allocation);
+  if (slot) {
+    space_.giveBack(*slot);
+    usedBytes_ -= allocation.size;
+  }
+  if (slot && allocation.kind != MemoryKind::Internal) {
+    recentlyFreed_.push_front(std::move(allocation));
+    if (recentlyFreed_.size() > kRememberedFrees) recentlyFreed_.pop_back();
+  }
+  entries_.erase(found);
+}
+
+void Memory::releaseAllOf(const Context& owner) {
+  std::vector<uint64_t> addresses;
+  {
+    const std::shared_lock lock(mutex_);
+    for (const auto& [address, entry] : entries_) {
+      if (entry.allocation.owner == &owner) addresses.push_back(address);
+    }
+  }
+  for (const uint64_t address : addresses) release(address);
+}
+
+const Allocation* Memory::lookUp(uint64_t address) const {
+  const auto next = entries_.upper_bound(address);
+  if (next == entries_.begin()) return nullptr;
+  const Allocation& allocation = std::prev(next)->second.allocation;
+  return allocation.contains(address, 1) ? &allocation : nullptr;
+}
+
+engine::Range Memory::find(uint64_t address) const {
+  const std::shared_lock lock(mutex_);
+  const Allocation* found = lookUp(address);
+  if (found == nullptr) return {};
+  return {found->address, found->size, found->writable};
+}
+
+std::optional<Allocation> Memory::allocationAt(uint64_t address) const {
+  const std::shared_lock lock(mutex_);
+  const Allocation* found = lookUp(address);
+  if (found == nullptr) return std::nullopt;
+  return *found;
+}
+
+uint64_t Memory::availableBytes() const {
+  const std::shared_lock lock(mutex_);
+  return totalBytes_ - usedBytes_;
+}
+
+std::string Memory::describeStray(uint64_t address) const {
+  const std::shared_lock lock(mutex_);
+  if (const Allocation* holder = lookUp(address)) {
+    return fmt::format("at offset {} in {}", address - holder->address, nameOf(*holder));
+  }
+  for (const Allocation& freed : recentlyFreed_) {
+    if (freed.contains(address, 1)) return fmt::format("in {}, which was freed", nameOf(freed));
+  }
+  if (address < 4096) return "through a null pointer";
+
+  std::string nearest;
+  // Outside the reserved range, all but the closest neighbours are unrelated host objects.
+  uint64_t least = space_.contains(address) ? kNearby : 64;
+  for (const auto& [begin, entry] : entries_) {
+    if (!entry.slot && entry.allocation.kind == MemoryKind::Internal) continue;
+    const bool before = address < begin;
+    const uint64_t distance = before ? begin - address : address - begin - entry.allocation.size;
+    if (distance >= least) continue;
+    least = distance;
+    nearest = fmt::format("{} bytes {} {}", distance, before ? "before" : "past the end of",
+                          nameOf(entry.allocation));
+  }
+  return nearest.empty() ? "in no allocation (is it a host pointer?)" : nearest;
+}
+
+}  // namespace lockstep::device

@@ -1,0 +1,117 @@
+// The global memory of the virtual GPU. A device address is also a host address.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <shared_mutex>
+#include <string>
+#include <vector>
+
+#include "device/address_space.h"
+#include "engine/launch.h"
+
+namespace lockstep::device {
+
+class Context;
+class Observer;
+
+enum class MemoryKind : uint8_t {
+  Device,
+  Managed,
+  Pinned,
+  Registered,  ///< The program's own memory, opened to kernels.
+  Module,      ///< A module's variables or code.
+  Internal,    ///< Arguments, the device heap and the like.
+};
+
+struct Allocation {
+  uint64_t address = 0;
+  uint64_t size = 0;
+  MemoryKind kind = MemoryKind::Device;
+  bool writable = true;            ///< By kernels.
+  unsigned flags = 0;              ///< Kept for the API that made it.
+  const Context* owner = nullptr;  ///< It ends with this context, if any.
+  std::string name;                ///< For messages; empty for the program's own allocations.
+  uint64_t id = 0;                 ///< Never used twice.
+
+  bool contains(uint64_t begin, uint64_t bytes) const {
+    return engine::Range{address, size}.contains(begin, bytes);
+  }
+};
+
+/// Any thread may use it.
+class Memory final : public engine::MemoryMap {
+ public:
+  explicit Memory(Observer* observer = nullptr);
+
+  /// Gives `wanted` an address, aligned to 512 bytes or more, and fills it with zeros.
+  /// Throws std::bad_alloc when the device is full.
+  uint64_t allocate(Allocation wanted);
+
+  /// Opens host memory to kernels. False if a part of it is open already.
+  bool adopt(Allocation range);
+
+  /// Undoes allocate() or adopt(). Does nothing if no allocation starts at `address`.
+  void release(uint64_t address);
+  void releaseAllOf(const Context& owner);
+
+  engine::Range find(uint64_t address) const override;
+  std::optional<Allocation> allocationAt(uint64_t address) const;
+
+  /// Whether only an allocation could make `address` valid.
+  bool isReserved(uint64_t address) const { return space_.contains(address); }
+
+  /// Where an access that is not wholly inside an allocation lies, as in "4 bytes past the end of
+  /// the 64-byte allocation at 0x7f0000200000".
+  std::string describeStray(uint64_t address) const;
+
+  uint64_t totalBytes() const { return totalBytes_; }
+  uint64_t availableBytes() const;
+
+ private:
+  struct Entry {
+    Allocation allocation;
+    std::optional<AddressSpace::Slot> slot;  ///< None for adopted memory.
+  };
+
+  const Allocation* lookUp(uint64_t address) const;
+  void insert(Entry entry);
+
+  Observer* observer_;
+  const uint64_t totalBytes_;
+  mutable std::shared_mutex mutex_;
+  AddressSpace space_;
+  std::map<uint64_t, Entry> entries_;
+  std::deque<Allocation> recentlyFreed_;
+  uint64_t usedBytes_ = 0;
+  uint64_t lastId_ = 0;
+};
+
+/// Releases an allocation at the end of its scope.
+class OwnedMemory {
+ public:
+  OwnedMemory() = default;
+  OwnedMemory(Memory& memory, uint64_t address) : memory_(&memory), address_(address) {}
+  OwnedMemory(OwnedMemory&& other) noexcept { *this = std::move(other); }
+  OwnedMemory& operator=(OwnedMemory&& other) noexcept {
+    std::swap(memory_, other.memory_);
+    std::swap(address_, other.address_);
+    return *this;
+  }
+  ~OwnedMemory() {
+    if (memory_ != nullptr) memory_->release(address_);
+  }
+
+  /// 0 if there is none.
+  uint64_t address() const { return address_; }
+
+ private:
+  Memory* memory_ = nullptr;
+  uint64_t address_ = 0;
+};
+
+inline std::byte* hostPointer(uint64_t address) { return reinterpret_cast<std::byte*>(address); }
+inline uint64_t addressOf(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
+
+}  // namespace lockstep::device

@@ -1,0 +1,141 @@
+// Runs commands, each after those that it depends on, on a pool of threads.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <thread>
+#include <vector>
+
+namespace lockstep::device {
+
+using Clock = std::chrono::steady_clock;
+
+class Scheduler;
+
+/// A thread's turn at a command. The scheduler is locked, except inside unlocked().
+class Turn {
+ public:
+  Turn(Scheduler& scheduler, std::unique_lock<std::mutex>& lock)
+      : scheduler_(scheduler), lock_(lock) {}
+
+  /// Lets other threads take what is on offer while this one does `work`, which must not throw.
+  template <class Work>
+  void unlocked(Work work) {
+    release();
+    work();
+    lock_.lock();
+  }
+
+ private:
+  void release();
+
+  Scheduler& scheduler_;
+  std::unique_lock<std::mutex>& lock_;
+};
+
+/// Work that is done in short turns, by several threads at once if it offers enough. Commands take
+/// turns in rotation, so one that waits for another cannot starve it.
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  /// Whether one more thread could take a turn now. The scheduler is locked.
+  virtual bool offersWork() const = 0;
+
+  /// True, once and after all other turns have ended, when the command is complete.
+  virtual bool takeTurn(Turn& turn) = 0;
+
+  /// Asks it to complete soon. The scheduler is locked.
+  virtual void cancel() {}
+
+  /// Such a command calls the program's own code, and runs on a thread that is kept for that.
+  virtual bool mayBlock() const { return false; }
+};
+
+/// A submitted command.
+class Job {
+ public:
+  bool done() const { return done_.load(std::memory_order_acquire); }
+
+  /// Valid once it is done.
+  Clock::time_point finishedAt() const { return finishedAt_; }
+
+ private:
+  friend class Scheduler;
+
+  std::unique_ptr<Command> command_;
+  const void* group_ = nullptr;
+  uint64_t sequence_ = 0;
+  size_t unmetDependencies_ = 0;
+  std::vector<std::shared_ptr<Job>> dependents_;
+  Clock::time_point finishedAt_;
+  bool awaited_ = false;
+  std::atomic<bool> done_ = false;
+};
+
+using JobPointer = std::shared_ptr<Job>;
+
+class Scheduler {
+ public:
+  /// No more than `threads` threads work at once, counting those that help while they wait.
+  explicit Scheduler(unsigned threads);
+  ~Scheduler();
+
+  /// Without a command, the job only marks the moment at which `after` are all done.
+  JobPointer submit(std::unique_ptr<Command> command, std::span<const JobPointer> after,
+                    const void* group = nullptr);
+
+  /// Meanwhile the caller works on jobs that are no younger than `job`, if a core is free.
+  void wait(Job& job);
+
+  /// Does not help. False if the deadline came first.
+  bool waitUntil(Job& job, Clock::time_point deadline);
+
+  /// Cancels the commands of `group` that could run now.
+  void cancel(const void* group);
+
+  unsigned threads() const { return threads_; }
+
+ private:
+  friend class Turn;
+  using Lock = std::unique_lock<std::mutex>;
+
+  void runWorker();
+  void runBlockingCommands();
+  JobPointer pick(uint64_t youngest);
+  void work(Lock& lock, const JobPointer& job);
+  void finish(JobPointer job);
+  void makeReady(JobPointer job);
+  void recruit();
+  void spinUntilChange(Lock& lock);
+  bool hasFreeCore() const { return busy_ + spinningHelpers_ < threads_; }
+
+  const unsigned threads_;
+  std::mutex mutex_;
+  std::condition_variable workOffered_;
+  std::condition_variable blockingWorkOffered_;
+  std::condition_variable awaitedJobDone_;
+  std::deque<JobPointer> ready_;
+  std::deque<JobPointer> readyBlocking_;
+  uint64_t lastSequence_ = 0;
+  unsigned busy_ = 0;
+  unsigned sleepingWorkers_ = 0;
+  unsigned spinningHelpers_ = 0;
+  bool workerSpins_ = false;
+  bool stopping_ = false;
+  /// Goes up when work is offered or a job is done. Spinning threads watch it without the lock.
+  std::atomic<uint64_t> changes_ = 0;
+  std::vector<std::jthread> workers_;
+  std::jthread blockingWorker_;
+};
+
+/// A command that is one call of `action`, which must not throw.
+std::unique_ptr<Command> makeAction(std::function<void()> action, bool mayBlock);
+
+}  // namespace lockstep::device
