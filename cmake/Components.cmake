@@ -39,3 +39,24 @@ function(lockstep_unit_tests name)
   set_tests_properties(${name} PROPERTIES
     TIMEOUT 900 ENVIRONMENT LOCKSTEP_CACHE=${PROJECT_BINARY_DIR}/test-cache)
 endfunction()
+
+# lockstep_cuda_library(TARGET NAME name VERSION n EXPORTS file [NO_LINK_NAME] SOURCES ... USES ...)
+# lib/lockstep/libname.so.n, which stands in for NVIDIA's library of that name. It exports only what
+# the version script lists, calls only its own functions, and stays loaded, since it has threads.
+function(lockstep_cuda_library target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_LINK_NAME" "NAME;VERSION;EXPORTS" "SOURCES;USES")
+  cmake_path(ABSOLUTE_PATH arg_EXPORTS)
+  add_library(${target} SHARED ${arg_SOURCES})
+  target_include_directories(${target} SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/sdk/include)
+  target_link_libraries(${target} PRIVATE ${arg_USES})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${arg_EXPORTS}
+                                        LINKER:-Bsymbolic LINKER:-z,nodelete)
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${arg_NAME} LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_PRIVATE_LIB_DIR}
+    LINK_DEPENDS ${arg_EXPORTS})
+  if(arg_NO_LINK_NAME)
+    set_target_properties(${target} PROPERTIES SUFFIX .so.${arg_VERSION})
+  else()
+    set_target_properties(${target} PROPERTIES SOVERSION ${arg_VERSION})
+  endif()
+endfunction()

@@ -30,14 +30,9 @@ std::shared_ptr<Stream> Context::createStream(bool blocking) {
 JobPointer Context::enqueue(Stream& stream, std::unique_ptr<Command> command,
                             JobPointer alsoAfter) {
   std::unique_lock lock(streamsMutex_);
-  std::vector<JobPointer> after{std::move(alsoAfter), stream.last_};
-  if (&stream == defaultStream_.get()) {
-    for (const std::shared_ptr<Stream>& other : streams_) {
-      if (other->blocking_ && other != defaultStream_) after.push_back(other->last_);
-    }
-  } else if (stream.blocking_) {
-    after.push_back(defaultStream_->last_);
-  }
+  std::vector<JobPointer> after = unfinishedIn(&stream);
+  if (alsoAfter) after.push_back(std::move(alsoAfter));
+  if (stream.blocking_ && &stream != defaultStream_.get()) after.push_back(defaultStream_->last_);
   const bool isWork = command != nullptr;
   JobPointer job = device_.scheduler().submit(std::move(command), after, this);
   stream.last_ = job;
@@ -50,14 +45,39 @@ JobPointer Context::enqueue(Stream& stream, std::unique_ptr<Command> command,
   return job;
 }
 
+/// The last jobs that a wait for `stream` is a wait for; for null, those of all streams.
+std::vector<JobPointer> Context::unfinishedIn(const Stream* stream) const {
+  std::vector<JobPointer> jobs;
+  const auto add = [&](const Stream& from) {
+    if (from.last_ && !from.last_->done()) jobs.push_back(from.last_);
+  };
+  if (stream != nullptr && stream != defaultStream_.get()) {
+    add(*stream);
+    return jobs;
+  }
+  for (const std::shared_ptr<Stream>& other : streams_) {
+    if (stream == nullptr || other->blocking_) add(*other);
+  }
+  return jobs;
+}
+
+JobPointer Context::join(std::span<const JobPointer> jobs) {
+  return jobs.size() == 1 ? jobs.front() : device_.scheduler().submit(nullptr, jobs);
+}
+
+bool Context::idle(const Stream& stream) {
+  const std::scoped_lock lock(streamsMutex_);
+  return unfinishedIn(&stream).empty();
+}
+
+JobPointer Context::markWork(const Stream& stream) {
+  const std::scoped_lock lock(streamsMutex_);
+  return join(unfinishedIn(&stream));
+}
+
 JobPointer Context::markAllWork() {
   const std::scoped_lock lock(streamsMutex_);
-  std::vector<JobPointer> unfinished;
-  for (const std::shared_ptr<Stream>& stream : streams_) {
-    if (stream->last_ && !stream->last_->done()) unfinished.push_back(stream->last_);
-  }
-  if (unfinished.size() == 1) return unfinished.front();
-  return device_.scheduler().submit(nullptr, unfinished);
+  return join(unfinishedIn(nullptr));
 }
 
 void Context::wait(Job& job) {

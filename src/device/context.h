@@ -66,6 +66,13 @@ class Context {
   /// Appends `command`, or a marker if it is null, which also waits for `alsoAfter` if given.
   JobPointer enqueue(Stream& stream, std::unique_ptr<Command> command, JobPointer alsoAfter = {});
 
+  /// Whether all that `stream` holds has run. For the default stream, that takes in blocking
+  /// streams.
+  bool idle(const Stream& stream);
+
+  /// A job that is done when `stream` would be idle, were nothing added.
+  JobPointer markWork(const Stream& stream);
+
   /// A job that is done when everything that is in all streams now has run.
   JobPointer markAllWork();
 
@@ -93,6 +100,8 @@ class Context {
   uint64_t rawHeap();
 
  private:
+  std::vector<JobPointer> unfinishedIn(const Stream* stream) const;
+  JobPointer join(std::span<const JobPointer> jobs);
   uint64_t allocateHeap();
 
   Device& device_;

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "support/dim3.h"
+#include "target/target.h"
 
 namespace lockstep::device {
 
@@ -15,8 +16,10 @@ constexpr Dim3 kMaxBlock{1024, 1024, 64};
 constexpr Dim3 kMaxGrid{0x7fffffff, 65535, 65535};
 constexpr uint32_t kMaxLocalBytes = 512 * 1024;
 
-/// What a block may use on NVIDIA targets unless its kernel opts in to more.
-constexpr uint32_t kDefaultSharedBytes = 48 * 1024;
+/// What a block may use unless its kernel opts in to more.
+constexpr uint32_t defaultSharedBytes(const Target& target) {
+  return target.vendor == Vendor::Amd ? target.maxSharedBytesPerBlock : 48 * 1024;
+}
 
 /// So many blocks of a launch can wait for one another. It covers the largest cooperative launch.
 constexpr uint32_t kMaxResidentBlocks = kProcessors * 32;

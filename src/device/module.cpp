@@ -21,9 +21,7 @@ std::string demangle(const std::string& name) {
 }
 
 Function::Function(Module& module, size_t index) : module_(module), index_(index) {
-  const Target& target = module.device().target();
-  const uint32_t limit =
-      target.vendor == Vendor::Amd ? target.maxSharedBytesPerBlock : kDefaultSharedBytes;
+  const uint32_t limit = defaultSharedBytes(module.device().target());
   dynamicSharedLimit_ = limit - std::min(limit, info().staticSharedBytes);
 }
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "driver/driver.h"
+
+namespace lockstep::driver {
+
+/// Fails if no allocation holds `address`.
+device::Allocation allocationAt(CUdeviceptr address);
+
+/// Fails unless an allocation of one of these kinds starts at `address`.
+void requireStartOf(CUdeviceptr address, std::initializer_list<device::MemoryKind> kinds,
+                    CUresult otherwise = CUDA_ERROR_INVALID_VALUE);
+
+inline bool isHostMemory(device::MemoryKind kind) {
+  return kind == device::MemoryKind::Pinned || kind == device::MemoryKind::Registered;
+}
+
+}  // namespace lockstep::driver

@@ -1,0 +1,206 @@
+#include "driver/capture.h"
+
+#include <algorithm>
+#include <set>
+
+#include "driver/graphs.h"
+
+namespace lockstep::driver {
+
+struct Capture {
+  std::shared_ptr<Graph> graph;
+  const Stream* origin = nullptr;
+  uint64_t id = 0;
+  bool invalidated = false;
+  bool ended = false;
+};
+
+namespace {
+
+using Lock = std::unique_lock<std::mutex>;
+
+thread_local CUstreamCaptureMode captureMode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+
+bool isLegacy(const Stream& stream) { return &stream == stream.context.legacyStream().get(); }
+
+[[noreturn]] void invalidate(Capture& capture, CUresult error) {
+  capture.invalidated = true;
+  throw ApiError{error};
+}
+
+/// A blocking stream that is being captured, and for which the legacy stream would have to wait.
+Stream* implicitlyCaptured(const Stream& stream) {
+  if (!isLegacy(stream)) return nullptr;
+  const std::vector<Stream*>& streams = stream.context.capturingStreams;
+  const auto found =
+      std::ranges::find_if(streams, [](const Stream* other) { return other->queue->blocking(); });
+  return found != streams.end() ? *found : nullptr;
+}
+
+/// The capture that work for `stream` goes into, or null. If there is one, `lock` is held.
+Capture* activeCapture(Stream& stream, Lock& lock) {
+  if (!stream.context.captures) return nullptr;
+  lock = Lock(driver().captureMutex);
+  if (const Stream* other = implicitlyCaptured(stream)) {
+    invalidate(*other->captured.capture, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+  }
+  Capture* capture = stream.captured.capture.get();
+  require(capture == nullptr || !capture->invalidated, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+  return capture;
+}
+
+void join(Stream& stream, std::shared_ptr<Capture> capture) {
+  stream.captured = {std::move(capture), {}};
+  stream.context.capturingStreams.push_back(&stream);
+  stream.context.captures = true;
+}
+
+void leave(Stream& stream) {
+  stream.captured = {};
+  std::erase(stream.context.capturingStreams, &stream);
+  stream.context.captures = !stream.context.capturingStreams.empty();
+}
+
+/// Whether every node leads to one of `last`, that is, every stream has joined the origin again.
+bool allLeadTo(const Graph& graph, std::span<const CUgraphNode> last) {
+  std::set<CUgraphNode> followed(last.begin(), last.end());
+  for (const auto& node : graph.nodes) followed.insert(node->after.begin(), node->after.end());
+  return followed.size() == graph.nodes.size();
+}
+
+void endCapture(Stream& origin, CUgraph* graph) {
+  const Lock lock(driver().captureMutex);
+  const CapturePoint point = origin.captured;
+  require(point.capture != nullptr, CUDA_ERROR_ILLEGAL_STATE);
+  Capture& capture = *point.capture;
+  if (capture.origin != &origin) invalidate(capture, CUDA_ERROR_STREAM_CAPTURE_UNMATCHED);
+  capture.ended = true;
+  for (Stream* stream : std::vector(origin.context.capturingStreams)) {
+    if (stream->captured.capture == point.capture) leave(*stream);
+  }
+
+  CUgraph handle = driver().graphs.handleOf(*capture.graph);
+  const bool complete = !capture.invalidated && allLeadTo(*capture.graph, point.last);
+  storeIfWanted(graph, complete ? handle : nullptr);
+  if (!complete || graph == nullptr) destroyGraph(handle);
+  capture.graph.reset();
+  require(!capture.invalidated, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+  require(complete, CUDA_ERROR_STREAM_CAPTURE_UNJOINED);
+}
+
+}  // namespace
+
+bool captureOperation(Stream& stream, Operation& operation) {
+  Lock lock;
+  Capture* capture = activeCapture(stream, lock);
+  if (capture == nullptr) return false;
+  stream.captured.last = {addNode(*capture->graph, stream.captured.last, std::move(operation))};
+  return true;
+}
+
+bool captureRecord(Stream& stream, Event& event) {
+  Lock lock;
+  if (activeCapture(stream, lock) == nullptr) return false;
+  event.captured = stream.captured;
+  event.isCaptured = true;
+  return true;
+}
+
+bool captureWait(Stream& stream, Event& event) {
+  Lock lock;
+  Capture* capture = activeCapture(stream, lock);
+  if (!event.isCaptured) {
+    if (capture != nullptr && event.job())
+      invalidate(*capture, CUDA_ERROR_STREAM_CAPTURE_ISOLATION);
+    return capture != nullptr;
+  }
+  if (!lock) lock = Lock(driver().captureMutex);
+  Capture& events = *event.captured.capture;
+  require(!events.ended);
+  if (isLegacy(stream)) invalidate(events, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+  if (capture == nullptr) {
+    join(stream, event.captured.capture);
+  } else if (capture != &events) {
+    invalidate(*capture, CUDA_ERROR_STREAM_CAPTURE_MERGE);
+  }
+  std::vector<CUgraphNode>& last = stream.captured.last;
+  for (CUgraphNode node : event.captured.last) {
+    if (std::ranges::find(last, node) == last.end()) last.push_back(node);
+  }
+  return true;
+}
+
+bool isCapturing(Stream& stream) {
+  Lock lock;
+  return activeCapture(stream, lock) != nullptr;
+}
+
+void requireNotCapturing(Stream& stream) {
+  Lock lock;
+  if (Capture* capture = activeCapture(stream, lock)) {
+    invalidate(*capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  }
+}
+
+void requireNoCaptures(Context& context) {
+  if (!context.captures) return;
+  const Lock lock(driver().captureMutex);
+  for (Stream* stream : context.capturingStreams) stream->captured.capture->invalidated = true;
+  require(context.capturingStreams.empty(), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+}
+
+void leaveCapture(Stream& stream) {
+  const Lock lock(driver().captureMutex);
+  leave(stream);
+}
+
+extern "C" {
+
+CUresult cuStreamBeginCapture(CUstream handle, CUstreamCaptureMode mode) {
+  return guarded([&] {
+    const std::shared_ptr<Stream> stream = streamOf(handle);
+    require(mode <= CU_STREAM_CAPTURE_MODE_RELAXED);
+    require(!isLegacy(*stream), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    Driver& state = driver();
+    const Lock lock(state.captureMutex);
+    require(stream->captured.capture == nullptr, CUDA_ERROR_ILLEGAL_STATE);
+    const auto graph = std::make_shared<Graph>();
+    state.graphs.add(graph);
+    join(*stream, std::make_shared<Capture>(graph, stream.get(), ++state.lastId));
+  });
+}
+
+CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
+  return guarded([&] { endCapture(*streamOf(stream), graph); });
+}
+
+CUresult cuStreamGetCaptureInfo(CUstream handle, CUstreamCaptureStatus* status, cuuint64_t* id,
+                                CUgraph* graph, const CUgraphNode** last,
+                                const CUgraphEdgeData** edges, size_t* count) {
+  return guarded([&] {
+    const std::shared_ptr<Stream> stream = streamOf(handle);
+    const Lock lock(driver().captureMutex);
+    require(implicitlyCaptured(*stream) == nullptr, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+    const Capture* capture = stream->captured.capture.get();
+    deref(status) = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (capture == nullptr) return;
+    *status = capture->invalidated ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
+                                   : CU_STREAM_CAPTURE_STATUS_ACTIVE;
+    storeIfWanted(id, capture->id);
+    storeIfWanted(graph, driver().graphs.handleOf(*capture->graph));
+    storeIfWanted(last, stream->captured.last.data());
+    storeIfWanted(edges, nullptr);
+    storeIfWanted(count, stream->captured.last.size());
+  });
+}
+
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
+  return cuStreamGetCaptureInfo(stream, status, nullptr, nullptr, nullptr, nullptr, nullptr);
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
+  return guarded([&] { std::swap(deref(mode), captureMode); });
+}
+
+}  // extern "C"
+}  // namespace lockstep::driver

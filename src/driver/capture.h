@@ -1,0 +1,24 @@
+// Stream capture: what is put into a stream becomes a graph instead of running.
+#pragma once
+
+#include "driver/streams.h"
+
+namespace lockstep::driver {
+
+// These three return false, having done nothing, if no capture is concerned.
+
+bool captureOperation(Stream& stream, Operation& operation);
+bool captureRecord(Stream& stream, Event& event);
+bool captureWait(Stream& stream, Event& event);
+
+bool isCapturing(Stream& stream);
+
+// For calls that cannot be captured. These two fail, and invalidate the captures concerned.
+
+void requireNotCapturing(Stream& stream);
+void requireNoCaptures(Context& context);
+
+/// For a stream that is being destroyed.
+void leaveCapture(Stream& stream);
+
+}  // namespace lockstep::driver

@@ -1,0 +1,325 @@
+#include "driver/context.h"
+
+#include "device/limits.h"
+#include "driver/capture.h"
+#include "driver/modules.h"
+#include "driver/streams.h"
+
+namespace lockstep::driver {
+namespace {
+
+constexpr size_t kDeepestStack = 64;
+
+/// Without a destructor, so that it still works while the thread or the process ends.
+struct ContextStack {
+  std::array<CUcontext, kDeepestStack> handles{};
+  size_t depth = 0;
+
+  CUcontext top() const { return depth != 0 ? handles[depth - 1] : nullptr; }
+
+  void push(CUcontext handle) {
+    require(depth < handles.size(), CUDA_ERROR_OUT_OF_MEMORY);
+    handles[depth++] = handle;
+  }
+
+  void pop() { depth -= depth != 0 ? 1 : 0; }
+};
+
+thread_local ContextStack contextStack;
+
+CUcontext primaryHandle() { return reinterpret_cast<CUcontext>(&driver().primary); }
+
+/// The primary context starts afresh when it is used after a reset.
+Context& contextOf(CUcontext handle) {
+  Driver& state = driver();
+  if (const auto context = state.contexts.find(handle)) return *context;
+  const std::scoped_lock lock(state.primary.mutex);
+  if (handle == primaryHandle() && state.primary.retains != 0 && !state.contexts.find(handle)) {
+    state.contexts.addAs(handle, std::make_shared<Context>(handle, state.primary.flags));
+  }
+  return *state.contexts.get(handle);
+}
+
+void destroy(CUcontext handle) {
+  Driver& state = driver();
+  Context& context = *state.contexts.get(handle);
+  context.work().synchronize();
+  state.streams.removeIf([&](const Stream& stream) { return &stream.context == &context; });
+  state.events.removeIf([&](const Event& event) { return event.context == &context; });
+  unloadModulesOf(context);
+  state.contexts.remove(handle);
+}
+
+void resetPrimary() {
+  if (driver().contexts.find(primaryHandle())) destroy(primaryHandle());
+}
+
+void requireValidFlags(unsigned flags) { require((flags & ~CU_CTX_FLAGS_MASK) == 0); }
+
+std::atomic<uint64_t>& limitOf(Context& context, CUlimit limit) {
+  switch (limit) {
+    case CU_LIMIT_STACK_SIZE:
+      return context.work().limits().stackBytes;
+    case CU_LIMIT_PRINTF_FIFO_SIZE:
+      return context.work().limits().printBytes;
+    case CU_LIMIT_MAX_L2_FETCH_GRANULARITY:
+      return context.fetchGranularity;
+    case CU_LIMIT_PERSISTING_L2_CACHE_SIZE:
+      return context.persistingCacheBytes;
+    default:
+      throw ApiError{CUDA_ERROR_UNSUPPORTED_LIMIT};
+  }
+}
+
+}  // namespace
+
+Context::Context(CUcontext handle, unsigned flags)
+    : flags(flags),
+      handle_(handle != nullptr ? handle : reinterpret_cast<CUcontext>(this)),
+      id_(++driver().lastId),
+      work_(driver().device),
+      legacyStream_(std::make_shared<Stream>(*this, work_.defaultStream())) {}
+
+std::shared_ptr<Stream> Context::streamOfThisThread() {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<Stream>& stream = threadStreams_[std::this_thread::get_id()];
+  if (!stream) stream = std::make_shared<Stream>(*this, work_.createStream(true));
+  return stream;
+}
+
+CUresult Context::status() const {
+  switch (work_.failure()) {
+    case device::Failure::None:
+      return CUDA_SUCCESS;
+    case device::Failure::IllegalAddress:
+      return CUDA_ERROR_ILLEGAL_ADDRESS;
+    case device::Failure::MisalignedAddress:
+      return CUDA_ERROR_MISALIGNED_ADDRESS;
+    case device::Failure::IllegalInstruction:
+      return CUDA_ERROR_ILLEGAL_INSTRUCTION;
+    case device::Failure::InvalidJump:
+      return CUDA_ERROR_INVALID_PC;
+    case device::Failure::StackOverflow:
+      return CUDA_ERROR_HARDWARE_STACK_ERROR;
+    case device::Failure::FailedAssertion:
+      return CUDA_ERROR_ASSERT;
+    case device::Failure::Other:
+      break;
+  }
+  return CUDA_ERROR_LAUNCH_FAILED;
+}
+
+void Context::wait(device::Job& job) {
+  requireOutsideHostFunction();
+  work_.wait(job);
+  requireHealthy();
+}
+
+Context& boundContext() { return contextOf(contextStack.top()); }
+
+Context& currentContext() {
+  Context& context = boundContext();
+  context.requireHealthy();
+  return context;
+}
+
+void synchronize(Context& context) { context.wait(*context.work().markAllWork()); }
+
+extern "C" {
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  return guarded([&] {
+    PrimaryContext& primary = driverOf(device).primary;
+    deref(context) = primaryHandle();
+    const std::scoped_lock lock(primary.mutex);
+    ++primary.retains;
+  });
+}
+
+CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
+  return guarded([&] {
+    PrimaryContext& primary = driverOf(device).primary;
+    const std::scoped_lock lock(primary.mutex);
+    require(primary.retains != 0, CUDA_ERROR_INVALID_CONTEXT);
+    if (--primary.retains == 0) resetPrimary();
+  });
+}
+
+CUresult cuDevicePrimaryCtxReset(CUdevice device) {
+  return guarded([&] {
+    PrimaryContext& primary = driverOf(device).primary;
+    const std::scoped_lock lock(primary.mutex);
+    resetPrimary();
+    primary.flags = 0;
+  });
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* flags, int* active) {
+  return guarded([&] {
+    PrimaryContext& primary = driverOf(device).primary;
+    const std::scoped_lock lock(primary.mutex);
+    deref(flags) = primary.flags;
+    deref(active) = primary.retains != 0 ? 1 : 0;
+  });
+}
+
+CUresult cuDevicePrimaryCtxSetFlags(CUdevice device, unsigned flags) {
+  return guarded([&] {
+    PrimaryContext& primary = driverOf(device).primary;
+    requireValidFlags(flags);
+    const std::scoped_lock lock(primary.mutex);
+    primary.flags = flags;
+    if (const auto context = driver().contexts.find(primaryHandle())) context->flags = flags;
+  });
+}
+
+CUresult cuCtxCreate(CUcontext* context, CUctxCreateParams* parameters, unsigned flags,
+                     CUdevice device) {
+  return guarded([&] {
+    Driver& state = driverOf(device);
+    require(context != nullptr);
+    requireValidFlags(flags);
+    require(parameters == nullptr || parameters->numExecAffinityParams == 0,
+            CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY);
+    *context = state.contexts.add(std::make_shared<Context>(nullptr, flags));
+    contextStack.push(*context);
+  });
+}
+
+CUresult cuCtxDestroy(CUcontext context) {
+  return guarded([&] {
+    require(context != nullptr);
+    require(context != primaryHandle(), CUDA_ERROR_INVALID_CONTEXT);
+    destroy(context);
+    if (contextStack.top() == context) contextStack.pop();
+  });
+}
+
+CUresult cuCtxGetCurrent(CUcontext* context) {
+  return guarded([&] {
+    driver();
+    deref(context) = contextStack.top();
+  });
+}
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+  return guarded([&] {
+    driver();
+    if (context != nullptr) contextOf(context);
+    contextStack.pop();
+    if (context != nullptr) contextStack.push(context);
+  });
+}
+
+CUresult cuCtxPushCurrent(CUcontext context) {
+  return guarded([&] { contextStack.push(contextOf(context).handle()); });
+}
+
+CUresult cuCtxPopCurrent(CUcontext* context) {
+  return guarded([&] {
+    driver();
+    require(contextStack.depth != 0, CUDA_ERROR_INVALID_CONTEXT);
+    storeIfWanted(context, contextStack.top());
+    contextStack.pop();
+  });
+}
+
+__LOCKSTEP_API CUresult cuCtxGetDevice_v2(CUdevice* device, CUcontext context) {
+  return guarded([&] {
+    contextOf(context != nullptr ? context : contextStack.top());
+    deref(device) = 0;
+  });
+}
+
+CUresult cuCtxGetDevice(CUdevice* device) { return cuCtxGetDevice_v2(device, nullptr); }
+
+__LOCKSTEP_API CUresult cuCtxSynchronize_v2(CUcontext handle) {
+  return guarded([&] {
+    Context& context = handle != nullptr ? contextOf(handle) : boundContext();
+    requireNoCaptures(context);
+    synchronize(context);
+  });
+}
+
+CUresult cuCtxSynchronize() { return cuCtxSynchronize_v2(nullptr); }
+
+CUresult cuCtxGetFlags(unsigned* flags) {
+  return guarded([&] { deref(flags) = boundContext().flags; });
+}
+
+CUresult cuCtxGetId(CUcontext context, unsigned long long* id) {
+  return guarded(
+      [&] { deref(id) = (context != nullptr ? contextOf(context) : boundContext()).id(); });
+}
+
+CUresult cuCtxGetApiVersion(CUcontext context, unsigned* version) {
+  return guarded([&] {
+    contextOf(context != nullptr ? context : contextStack.top());
+    deref(version) = 3020;
+  });
+}
+
+CUresult cuCtxGetLimit(size_t* value, CUlimit limit) {
+  return guarded([&] {
+    Context& context = currentContext();
+    deref(value) = limit == CU_LIMIT_MALLOC_HEAP_SIZE ? context.work().heapBytes()
+                                                      : limitOf(context, limit).load();
+  });
+}
+
+CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
+  return guarded([&] {
+    Context& context = currentContext();
+    require(value <= driver().device.memory().totalBytes(), CUDA_ERROR_OUT_OF_MEMORY);
+    if (limit == CU_LIMIT_MALLOC_HEAP_SIZE) return require(context.work().setHeapBytes(value));
+    require(limit != CU_LIMIT_STACK_SIZE || value <= device::kMaxLocalBytes);
+    constexpr size_t kSmallestPrintBuffer = 4096;
+    limitOf(context, limit) =
+        limit == CU_LIMIT_PRINTF_FIFO_SIZE ? std::max(value, kSmallestPrintBuffer) : value;
+  });
+}
+
+CUresult cuCtxGetCacheConfig(CUfunc_cache* preference) {
+  return guarded([&] { deref(preference) = currentContext().cachePreference; });
+}
+
+CUresult cuCtxSetCacheConfig(CUfunc_cache preference) {
+  return guarded([&] { currentContext().cachePreference = preference; });
+}
+
+CUresult cuCtxGetSharedMemConfig(CUsharedconfig* config) {
+  return guarded([&] { deref(config) = currentContext().sharedConfig; });
+}
+
+CUresult cuCtxSetSharedMemConfig(CUsharedconfig config) {
+  return guarded([&] { currentContext().sharedConfig = config; });
+}
+
+CUresult cuCtxGetStreamPriorityRange(int* least, int* greatest) {
+  return guarded([&] {
+    currentContext();
+    storeIfWanted(least, kLeastPriority);
+    storeIfWanted(greatest, kGreatestPriority);
+  });
+}
+
+// There is one device, and a device is not its own peer.
+
+CUresult cuCtxEnablePeerAccess(CUcontext /*peer*/, unsigned /*flags*/) {
+  return CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
+}
+
+CUresult cuCtxDisablePeerAccess(CUcontext /*peer*/) { return CUDA_ERROR_PEER_ACCESS_NOT_ENABLED; }
+
+// These bracket a region for NVIDIA's profilers, and do nothing when none is attached.
+
+CUresult cuProfilerStart() {
+  return guarded([] { boundContext(); });
+}
+
+CUresult cuProfilerStop() {
+  return guarded([] { boundContext(); });
+}
+
+}  // extern "C"
+}  // namespace lockstep::driver

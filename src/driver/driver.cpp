@@ -1,0 +1,100 @@
+#include "driver/driver.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "driver/context.h"
+#include "driver/pools.h"
+#include "support/messages.h"
+
+namespace lockstep::driver {
+namespace {
+
+/// Work that the program did not wait for gets this long to finish when it exits.
+constexpr auto kGraceAtExit = std::chrono::seconds(2);
+
+/// Null in a forked child, which has none of the device's threads.
+std::atomic<Driver*> theDriver = nullptr;
+
+void finishWork(device::Context& context, device::Clock::time_point deadline) {
+  device::Scheduler& scheduler = context.device().scheduler();
+  const device::JobPointer work = context.markAllWork();
+  if (!scheduler.waitUntil(*work, deadline)) {
+    note("the program has ended while the device was busy; that work is cancelled");
+    context.fail(device::Failure::Other);
+    scheduler.waitUntil(*work, deadline + kGraceAtExit);
+  }
+  context.flushPrintedText();
+}
+
+void finishAtExit() {
+  Driver* current = theDriver;
+  if (current == nullptr) return;
+  current->device.compiler().stop();
+  const device::Clock::time_point deadline = device::Clock::now() + kGraceAtExit;
+  for (const auto& context : current->contexts.all()) finishWork(context->work(), deadline);
+}
+
+/// LLVM is loaded after our exit handler is registered, so its destructors would run before that,
+/// under a compilation. Only the main thread's thread-local destructors are sure to come earlier.
+struct MainThreadExit {
+  ~MainThreadExit() {
+    if (Driver* current = theDriver) current->device.compiler().stop();
+  }
+};
+
+void watchMainThread() {
+  thread_local const bool isMain = ::gettid() == ::getpid();
+  if (isMain) {
+    [[maybe_unused]] thread_local const MainThreadExit watcher;
+  }
+}
+
+[[gnu::constructor]] void watchLoadingThread() { watchMainThread(); }
+
+CUresult start() noexcept {
+  try {
+    // Never destroyed: the program's own destructors may use the device after ours have run.
+    static auto& created = *new Driver(device::Settings::fromEnvironment());
+    createDefaultPool(created);
+    theDriver = &created;
+  } catch (const std::exception& error) {
+    noteError(error);
+    return CUDA_ERROR_NOT_INITIALIZED;
+  }
+  std::atexit(finishAtExit);
+  ::pthread_atfork(nullptr, nullptr, [] { theDriver = nullptr; });
+  return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+Driver& driver() {
+  Driver* current = theDriver;
+  require(current != nullptr, CUDA_ERROR_NOT_INITIALIZED);
+  watchMainThread();
+  return *current;
+}
+
+Driver& driverOf(CUdevice ordinal) {
+  Driver& current = driver();
+  require(ordinal == 0, CUDA_ERROR_INVALID_DEVICE);
+  return current;
+}
+
+extern "C" CUresult cuInit(unsigned flags) {
+  return guarded([&] {
+    require(flags == 0);
+    static const CUresult result = start();
+    require(result == CUDA_SUCCESS, result);
+    driver();
+  });
+}
+
+extern "C" CUresult cuDriverGetVersion(int* version) {
+  return guarded([&] { deref(version) = CUDA_VERSION; });
+}
+
+}  // namespace lockstep::driver

@@ -1,0 +1,143 @@
+#include "driver/launches.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "device/launch.h"
+#include "device/limits.h"
+
+namespace lockstep::driver {
+namespace {
+
+bool fitsIn(Dim3 extent, Dim3 limit) {
+  return extent.x != 0 && extent.y != 0 && extent.z != 0 && extent.x <= limit.x &&
+         extent.y <= limit.y && extent.z <= limit.z;
+}
+
+void checkShape(const device::LaunchRequest& request) {
+  const device::Function& function = *request.function;
+  const ir::KernelInfo& info = function.info();
+  require(fitsIn(request.grid, device::kMaxGrid) && fitsIn(request.block, device::kMaxBlock));
+  const uint64_t threads = request.block.volume();
+  require(threads <= std::min(device::kMaxThreadsPerBlock, info.maxThreadsPerBlock));
+  require(info.requiredBlock.value_or(request.block) == request.block);
+  require(request.dynamicSharedBytes <= function.dynamicSharedLimit());
+  require(info.staticSharedBytes <= function.module().device().target().maxSharedBytesPerBlock &&
+              info.localBytes <= device::kMaxLocalBytes,
+          CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
+  if (!request.cooperative) return;
+  const uint32_t resident = function.blocksPerProcessor(threads, request.dynamicSharedBytes);
+  require(request.grid.volume() <= resident * device::kProcessors,
+          CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+}
+
+/// The buffer that a list of keys and values names, in which the caller has laid out the arguments.
+std::span<const std::byte> packedArguments(void** extra) {
+  const void* buffer = nullptr;
+  const size_t* size = nullptr;
+  for (; *extra != CU_LAUNCH_PARAM_END; extra += 2) {
+    if (*extra == CU_LAUNCH_PARAM_BUFFER_POINTER) {
+      buffer = extra[1];
+    } else {
+      require(*extra == CU_LAUNCH_PARAM_BUFFER_SIZE);
+      size = static_cast<const size_t*>(extra[1]);
+    }
+  }
+  if (buffer == nullptr) return {};
+  return {static_cast<const std::byte*>(buffer), deref(size)};
+}
+
+std::vector<std::byte> collectArguments(const ir::KernelInfo& info, void** pointers, void** extra) {
+  require(pointers == nullptr || extra == nullptr);
+  size_t size = 0;
+  for (const ir::Parameter& parameter : info.parameters) {
+    size = std::max<size_t>(size, parameter.offset + parameter.size);
+  }
+  if (extra != nullptr) {
+    const std::span<const std::byte> packed = packedArguments(extra);
+    require(packed.size() >= size, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
+    return {packed.begin(), packed.begin() + size};
+  }
+  std::vector<std::byte> arguments(size);
+  for (size_t index = 0; index < info.parameters.size(); ++index) {
+    require(pointers != nullptr && pointers[index] != nullptr);
+    const ir::Parameter& parameter = info.parameters[index];
+    std::memcpy(arguments.data() + parameter.offset, pointers[index], parameter.size);
+  }
+  return arguments;
+}
+
+/// Of the attributes, all but two are hints.
+bool isCooperative(const CUlaunchConfig& config) {
+  require(config.attrs != nullptr || config.numAttrs == 0);
+  bool cooperative = false;
+  for (const CUlaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
+    const auto& cluster = attribute.value.clusterDim;
+    if (attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) {
+      cooperative = attribute.value.cooperative != 0;
+    } else if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) {
+      if (Dim3{cluster.x, cluster.y, cluster.z}.volume() > 1) refuse("clusters");
+    } else if (attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT ||
+               attribute.id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) {
+      refuse("events as launch attributes");
+    }
+  }
+  return cooperative;
+}
+
+CUresult launch(const CUDA_KERNEL_NODE_PARAMS& wanted, CUstream handle, bool cooperative) {
+  return guarded([&] {
+    const std::shared_ptr<Stream> stream = streamOf(handle);
+    submit(*stream, launchOperation(wanted, cooperative));
+  });
+}
+
+}  // namespace
+
+Operation launchOperation(const CUDA_KERNEL_NODE_PARAMS& launch, bool cooperative) {
+  CUfunction handle =
+      launch.func != nullptr ? launch.func : reinterpret_cast<CUfunction>(launch.kern);
+  device::LaunchRequest request{.function = driver().functions.get(handle),
+                                .grid = {launch.gridDimX, launch.gridDimY, launch.gridDimZ},
+                                .block = {launch.blockDimX, launch.blockDimY, launch.blockDimZ},
+                                .dynamicSharedBytes = launch.sharedMemBytes,
+                                .cooperative = cooperative};
+  checkShape(request);
+  request.parameters =
+      collectArguments(request.function->info(), launch.kernelParams, launch.extra);
+  return {CU_GRAPH_NODE_TYPE_KERNEL, [request = std::move(request)](const Stream& stream) {
+            stream.enqueue(device::makeLaunch(stream.context.work(), request));
+          }};
+}
+
+extern "C" {
+
+CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ,
+                        unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,
+                        CUstream stream, void** arguments, void** extra) {
+  return launch({function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, arguments,
+                 extra, nullptr, nullptr},
+                stream, false);
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned gridX, unsigned gridY,
+                                   unsigned gridZ, unsigned blockX, unsigned blockY,
+                                   unsigned blockZ, unsigned sharedBytes, CUstream stream,
+                                   void** arguments) {
+  return launch({function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, arguments,
+                 nullptr, nullptr, nullptr},
+                stream, true);
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** arguments,
+                          void** extra) {
+  return guarded([&] {
+    const CUlaunchConfig& c = deref(config);
+    return launch({function, c.gridDimX, c.gridDimY, c.gridDimZ, c.blockDimX, c.blockDimY,
+                   c.blockDimZ, c.sharedMemBytes, arguments, extra, nullptr, nullptr},
+                  c.hStream, isCooperative(c));
+  });
+}
+
+}  // extern "C"
+}  // namespace lockstep::driver

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "driver/streams.h"
+
+namespace lockstep::driver {
+
+/// Checks the launch and copies its arguments now.
+Operation launchOperation(const CUDA_KERNEL_NODE_PARAMS& launch, bool cooperative = false);
+
+}  // namespace lockstep::driver

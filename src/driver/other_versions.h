@@ -1,0 +1,30 @@
+// The versions of entry points that cuda.h does not declare: mostly those that programs built for
+// CUDA 11 and 12 use. After this header, a plain name means the first version of its function.
+#pragma once
+
+#include <cuda.h>
+
+#undef cuCtxCreate
+#undef cuGetProcAddress
+#undef cuGraphAddDependencies
+#undef cuGraphAddKernelNode
+#undef cuGraphExecKernelNodeSetParams
+#undef cuGraphExecUpdate
+#undef cuGraphInstantiate
+#undef cuGraphKernelNodeSetParams
+#undef cuMemAdvise
+#undef cuMemPrefetchAsync
+#undef cuStreamGetCaptureInfo
+
+extern "C" {
+
+__LOCKSTEP_API CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUdevice device,
+                                           CUstream stream);
+__LOCKSTEP_API CUresult cuStreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus* status,
+                                               cuuint64_t* id);
+__LOCKSTEP_API CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus* status,
+                                                  cuuint64_t* id, CUgraph* graph,
+                                                  const CUgraphNode** last, size_t* count);
+__LOCKSTEP_API CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext* context, void** greenContext);
+
+}  // extern "C"
