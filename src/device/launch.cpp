@@ -78,7 +78,8 @@ Launch::Launch(Context& context, LaunchRequest request)
     : context_(context),
       request_(std::move(request)),
       code_(function().code()),
-      variant_(code_.variantFor({request_.block, function().info().staticSharedBytes})),
+      variant_(code_.variantFor(
+          {request_.block, function().info().staticSharedBytes, function().info().argumentBytes})),
       id_(context.device().nextLaunchId()),
       services_(context, request_.grid, request_.block),
       blocks_(request_.grid.volume(), context.device().scheduler().threads(),

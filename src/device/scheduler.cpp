@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfenv>
 #include <limits>
+#include <utility>
 
 #include "device/threads.h"
 

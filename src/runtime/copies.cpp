@@ -1,0 +1,225 @@
+// Copies and fills, of memory and of device variables.
+#include <optional>
+
+#include "runtime/descriptions.h"
+#include "runtime/registry.h"
+
+namespace lockstep::runtime {
+namespace {
+
+/// A stream for an asynchronous call; none for one that blocks.
+using Async = std::optional<cudaStream_t>;
+
+void requireKnown(cudaMemcpyKind kind) {
+  require(kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
+}
+
+CUresult copyBytes(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, Async stream) {
+  const DriverFunctions& functions = current();
+  requireKnown(kind);
+  const auto call = [&](auto blocking, auto async, auto destination, auto source) {
+    return stream ? async(destination, source, bytes, *stream)
+                  : blocking(destination, source, bytes);
+  };
+  switch (kind) {
+    case cudaMemcpyHostToDevice:
+      return call(functions.cuMemcpyHtoD, functions.cuMemcpyHtoDAsync, addressOf(to), from);
+    case cudaMemcpyDeviceToHost:
+      return call(functions.cuMemcpyDtoH, functions.cuMemcpyDtoHAsync, to, addressOf(from));
+    case cudaMemcpyDeviceToDevice:
+      return call(functions.cuMemcpyDtoD, functions.cuMemcpyDtoDAsync, addressOf(to),
+                  addressOf(from));
+    default:
+      return call(functions.cuMemcpy, functions.cuMemcpyAsync, addressOf(to), addressOf(from));
+  }
+}
+
+CUresult copyBox(const CUDA_MEMCPY3D& copy, Async stream) {
+  return stream ? current().cuMemcpy3DAsync(&copy, *stream) : current().cuMemcpy3D(&copy);
+}
+
+CUresult fillRows(CUdeviceptr to, size_t pitch, int value, size_t width, size_t height,
+                  Async stream) {
+  return stream ? current().cuMemsetD2D8Async(to, pitch, value, width, height, *stream)
+                : current().cuMemsetD2D8(to, pitch, value, width, height);
+}
+
+void fillBox(const cudaPitchedPtr& to, int value, const cudaExtent& extent, Async stream) {
+  require(extent.depth <= 1 || extent.height <= to.ysize);
+  for (size_t slice = 0; slice < extent.depth; ++slice) {
+    const CUdeviceptr start = addressOf(to.ptr) + slice * to.pitch * to.ysize;
+    check(fillRows(start, to.pitch, value, extent.width, extent.height, stream));
+  }
+}
+
+/// `hostKind` is the direction that this copy has when its other end is on the host.
+void* partOfVariable(const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
+                     cudaMemcpyKind hostKind) {
+  const DeviceVariable variable = registry().variable(symbol);
+  require(offset <= variable.bytes && bytes <= variable.bytes - offset);
+  require(kind == hostKind || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
+          cudaErrorInvalidMemcpyDirection);
+  return reinterpret_cast<void*>(variable.address + offset);
+}
+
+cudaError_t copyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
+                         cudaMemcpyKind kind, Async stream) {
+  return guarded([&] {
+    void* to = partOfVariable(symbol, bytes, offset, kind, cudaMemcpyHostToDevice);
+    return copyBytes(to, from, bytes, kind, stream);
+  });
+}
+
+cudaError_t copyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
+                           cudaMemcpyKind kind, Async stream) {
+  return guarded([&] {
+    const void* from = partOfVariable(symbol, bytes, offset, kind, cudaMemcpyDeviceToHost);
+    return copyBytes(to, from, bytes, kind, stream);
+  });
+}
+
+/// An end that is said to be on the host may be anywhere, as it may in a copy of bytes.
+CUmemorytype typeOfEnd(cudaMemcpyKind kind, cudaMemcpyKind kindWithItOnDevice) {
+  const bool onDevice = kind == kindWithItOnDevice || kind == cudaMemcpyDeviceToDevice;
+  return onDevice ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_UNIFIED;
+}
+
+}  // namespace
+
+CUDA_MEMCPY3D describeCopy(const cudaMemcpy3DParms& copy) {
+  requireKnown(copy.kind);
+  require(copy.srcArray == nullptr && copy.dstArray == nullptr, cudaErrorNotSupported);
+  const cudaExtent& extent = copy.extent;
+  require(extent.height * extent.depth <= 1 ||
+              (extent.width <= copy.srcPtr.pitch && extent.width <= copy.dstPtr.pitch),
+          cudaErrorInvalidPitchValue);
+  return {.srcXInBytes = copy.srcPos.x,
+          .srcY = copy.srcPos.y,
+          .srcZ = copy.srcPos.z,
+          .srcMemoryType = typeOfEnd(copy.kind, cudaMemcpyDeviceToHost),
+          .srcDevice = addressOf(copy.srcPtr.ptr),
+          .srcPitch = copy.srcPtr.pitch,
+          .srcHeight = copy.srcPtr.ysize,
+          .dstXInBytes = copy.dstPos.x,
+          .dstY = copy.dstPos.y,
+          .dstZ = copy.dstPos.z,
+          .dstMemoryType = typeOfEnd(copy.kind, cudaMemcpyHostToDevice),
+          .dstDevice = addressOf(copy.dstPtr.ptr),
+          .dstPitch = copy.dstPtr.pitch,
+          .dstHeight = copy.dstPtr.ysize,
+          .WidthInBytes = extent.width,
+          .Height = extent.height,
+          .Depth = extent.depth};
+}
+
+CUDA_MEMCPY3D describeCopy(void* to, size_t toPitch, const void* from, size_t fromPitch,
+                           size_t width, size_t height, cudaMemcpyKind kind) {
+  return describeCopy({.srcPtr = {const_cast<void*>(from), fromPitch, width, height},
+                       .dstPtr = {to, toPitch, width, height},
+                       .extent = {width, height, 1},
+                       .kind = kind});
+}
+
+extern "C" {
+
+cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  return guarded([&] { return copyBytes(to, from, bytes, kind, std::nullopt); });
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  return guarded([&] { return copyBytes(to, from, bytes, kind, stream); });
+}
+
+cudaError_t cudaMemcpy2D(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width,
+                         size_t height, cudaMemcpyKind kind) {
+  return guarded([&] {
+    return copyBox(describeCopy(to, toPitch, from, fromPitch, width, height, kind), std::nullopt);
+  });
+}
+
+cudaError_t cudaMemcpy2DAsync(void* to, size_t toPitch, const void* from, size_t fromPitch,
+                              size_t width, size_t height, cudaMemcpyKind kind,
+                              cudaStream_t stream) {
+  return guarded([&] {
+    return copyBox(describeCopy(to, toPitch, from, fromPitch, width, height, kind), stream);
+  });
+}
+
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* copy) {
+  return guarded([&] { return copyBox(describeCopy(deref(copy)), std::nullopt); });
+}
+
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream) {
+  return guarded([&] { return copyBox(describeCopy(deref(copy)), stream); });
+}
+
+// With unified addresses, a pointer says which device it is on.
+
+cudaError_t cudaMemcpyPeer(void* to, int /*toDevice*/, const void* from, int /*fromDevice*/,
+                           size_t bytes) {
+  return cudaMemcpy(to, from, bytes, cudaMemcpyDefault);
+}
+
+cudaError_t cudaMemcpyPeerAsync(void* to, int /*toDevice*/, const void* from, int /*fromDevice*/,
+                                size_t bytes, cudaStream_t stream) {
+  return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream);
+}
+
+cudaError_t cudaMemset(void* to, int value, size_t bytes) {
+  return forward(&Driver::cuMemsetD8, addressOf(to), value, bytes);
+}
+
+cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
+  return forward(&Driver::cuMemsetD8Async, addressOf(to), value, bytes, stream);
+}
+
+cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) {
+  return guarded(
+      [&] { return fillRows(addressOf(to), pitch, value, width, height, std::nullopt); });
+}
+
+cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height,
+                              cudaStream_t stream) {
+  return guarded([&] { return fillRows(addressOf(to), pitch, value, width, height, stream); });
+}
+
+cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
+  return guarded([&] { fillBox(to, value, extent, std::nullopt); });
+}
+
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent,
+                              cudaStream_t stream) {
+  return guarded([&] { fillBox(to, value, extent, stream); });
+}
+
+cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+  return guarded([&] { deref(asAddress(pointer)) = registry().variable(symbol).address; });
+}
+
+cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
+  return guarded([&] { deref(bytes) = registry().variable(symbol).bytes; });
+}
+
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
+                               cudaMemcpyKind kind) {
+  return copyToSymbol(symbol, from, bytes, offset, kind, std::nullopt);
+}
+
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes,
+                                    size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
+  return copyToSymbol(symbol, from, bytes, offset, kind, stream);
+}
+
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
+                                 cudaMemcpyKind kind) {
+  return copyFromSymbol(to, symbol, bytes, offset, kind, std::nullopt);
+}
+
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset,
+                                      cudaMemcpyKind kind, cudaStream_t stream) {
+  return copyFromSymbol(to, symbol, bytes, offset, kind, stream);
+}
+
+}  // extern "C"
+}  // namespace lockstep::runtime

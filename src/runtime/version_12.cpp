@@ -1,0 +1,103 @@
+// The entry points whose interface differs between the runtimes of CUDA 12 and 13: those of 12.
+
+// The headers declare the functions of CUDA 13 under these names.
+#define cudaGraphAddDependencies cudaGraphAddDependencies13
+#define cudaMemAdvise cudaMemAdvise13
+#define cudaMemPrefetchAsync cudaMemPrefetchAsync13
+#include <cuda_runtime_api.h>
+#undef cudaGraphAddDependencies
+#undef cudaMemAdvise
+#undef cudaMemPrefetchAsync
+
+#include "runtime/device_properties.h"
+#include "runtime/per_thread.h"
+
+namespace lockstep::runtime {
+namespace {
+
+struct DeviceProperties12 {
+  char name[256];
+  cudaUUID_t uuid;
+  char luid[8];
+  unsigned luidDeviceNodeMask;
+  size_t totalGlobalMem, sharedMemPerBlock;
+  int regsPerBlock, warpSize;
+  size_t memPitch;
+  int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3], clockRate;
+  size_t totalConstMem;
+  int major, minor;
+  size_t textureAlignment, texturePitchAlignment;
+  int deviceOverlap, multiProcessorCount, kernelExecTimeoutEnabled, integrated, canMapHostMemory,
+      computeMode;
+  int textureAndSurfaceLimits[40];
+  size_t surfaceAlignment;
+  int concurrentKernels, ECCEnabled, pciBusID, pciDeviceID, pciDomainID, tccDriver,
+      asyncEngineCount, unifiedAddressing, memoryClockRate, memoryBusWidth, l2CacheSize,
+      persistingL2CacheMaxSize, maxThreadsPerMultiProcessor, streamPrioritiesSupported,
+      globalL1CacheSupported, localL1CacheSupported;
+  size_t sharedMemPerMultiprocessor;
+  int regsPerMultiprocessor, managedMemory, isMultiGpuBoard, multiGpuBoardGroupID,
+      hostNativeAtomicSupported, singleToDoublePrecisionPerfRatio, pageableMemoryAccess,
+      concurrentManagedAccess, computePreemptionSupported, canUseHostPointerForRegisteredMem,
+      cooperativeLaunch, cooperativeMultiDeviceLaunch;
+  size_t sharedMemPerBlockOptin;
+  int pageableMemoryAccessUsesHostPageTables, directManagedMemAccessFromHost,
+      maxBlocksPerMultiProcessor, accessPolicyMaxWindowSize;
+  size_t reservedSharedMemPerBlock;
+  int hostRegisterSupported, sparseCudaArraySupported, hostRegisterReadOnlySupported,
+      timelineSemaphoreInteropSupported, memoryPoolsSupported;
+  int interoperation[6], clusterLaunch, unifiedFunctionPointers, reserved[63];
+};
+
+static_assert(sizeof(DeviceProperties12) == 1032);
+
+CUmemLocation locationOf(int device) {
+  return {device == cudaCpuDeviceId ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE,
+          device};
+}
+
+}  // namespace
+
+extern "C" {
+
+cudaError_t cudaRuntimeGetVersion(int* version) {
+  return guarded([&] { deref(version) = 12090; });
+}
+
+__LOCKSTEP_API cudaError_t cudaGetDeviceProperties_v2(void* properties, int device) {
+  return guarded(
+      [&] { describeDevice(deref(static_cast<DeviceProperties12*>(properties)), device); });
+}
+
+__LOCKSTEP_API cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
+                                                cudaStream_t stream) {
+  return forward(&Driver::cuMemPrefetchAsync, addressOf(pointer), bytes, locationOf(device), 0,
+                 stream);
+}
+
+__LOCKSTEP_API cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
+                                         int device) {
+  return forward(&Driver::cuMemAdvise, addressOf(pointer), bytes, static_cast<CUmem_advise>(advice),
+                 locationOf(device));
+}
+
+__LOCKSTEP_API cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
+                                                    const cudaGraphNode_t* to, size_t count) {
+  return forward(&Driver::cuGraphAddDependencies, graph, from, to, nullptr, count);
+}
+
+__LOCKSTEP_API cudaError_t cudaStreamGetCaptureInfo_v2(cudaStream_t stream,
+                                                       cudaStreamCaptureStatus* status,
+                                                       unsigned long long* id, cudaGraph_t* graph,
+                                                       const cudaGraphNode_t** last,
+                                                       size_t* count) {
+  return forward(&Driver::cuStreamGetCaptureInfo, stream, twin<CUstreamCaptureStatus>(status),
+                 twin<cuuint64_t>(id), graph, last, nullptr, count);
+}
+
+}  // extern "C"
+
+PER_THREAD(cudaMemPrefetchAsync, _ptsz)
+PER_THREAD(cudaStreamGetCaptureInfo_v2, _ptsz)
+
+}  // namespace lockstep::runtime
