@@ -104,6 +104,7 @@ void FunctionLifter::enterBlockAt(uint32_t statement) {
   if (const auto found = blocks_.find(statement); found != blocks_.end()) {
     if (!builder_.isTerminated()) builder_.jump(found->second);
     builder_.moveTo(found->second);
+    flushedRegisters_ = std::unordered_set<uint32_t>();
   } else if (builder_.isTerminated()) {
     builder_.moveTo(builder_.newBlock());
   }
@@ -254,6 +255,7 @@ void FunctionLifter::writePieces(const Operand& actual, const Formal& formal,
     const std::span<const Operand> parts = registersOf(actual);
     for (size_t part = 0; part < parts.size(); ++part) {
       builder_.set(registers_[parts[part].index], values[part]);
+      flushedRegisters_.erase(parts[part].index);
     }
   } else if (const auto variables = parameterPieces(actual.index)) {
     for (size_t piece = 0; piece < own.size(); ++piece)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <unordered_set>
 
 #include "ir/builder.h"
 #include "ptx/kernel_layout.h"
@@ -39,6 +40,9 @@ class FunctionLifter {
   ir::Builder& builder() { return builder_; }
 
   ir::Variable registerVariable(uint32_t index) const { return registers_[index]; }
+  /// The registers that a .ftz instruction has written since the last label. They hold no denormal,
+  /// so the next one need not flush them.
+  std::unordered_set<uint32_t>& flushedRegisters() { return flushedRegisters_; }
   ir::Variable carryFlag();
   /// The first free byte of local memory, where the layout passes a stack pointer.
   ir::Variable stackTop() const { return *stackTop_; }
@@ -90,6 +94,7 @@ class FunctionLifter {
   ir::Builder builder_;
   Place place_;
   std::vector<ir::Variable> registers_;
+  std::unordered_set<uint32_t> flushedRegisters_;
   std::map<uint32_t, ir::BlockId> blocks_;  ///< By the statement that starts each.
   std::unordered_map<uint32_t, std::vector<ir::Variable>> parameters_;
   std::optional<ir::Variable> carry_;

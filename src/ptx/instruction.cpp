@@ -4,17 +4,13 @@
 #include <utility>
 
 #include "ptx/special_registers.h"
-#include "support/bits.h"
+#include "support/text.h"
 
 namespace lockstep::ptx {
 namespace {
 
 /// "lo hi" as ".lo, .hi".
-std::string withDots(std::string_view choices) {
-  std::string list = ".";
-  for (const char c : choices) list += c == ' ' ? std::string(", .") : std::string(1, c);
-  return list;
-}
+std::string withDots(std::string_view choices) { return "." + replaceAll(choices, " ", ", ."); }
 
 }  // namespace
 
@@ -188,6 +184,7 @@ void Instruction::writeExtending(const Operand& destination, const DataType& typ
     fail("the destination '{}' must be a plain register", destination.name);
   }
   if (type.isSigned() && declared.bits < 32) value = field(b_, value, 0, declared.bits);
+  lifter_.flushedRegisters().erase(destination.index);
   writeVariable(lifter_.registerVariable(destination.index),
                 resize(b_, value, declared.carrier(), type.isSigned()));
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "support/text.h"
+
 namespace lockstep::ptx {
 namespace {
 
@@ -12,11 +14,7 @@ Index indexOf(std::initializer_list<InstructionFamily> families) {
   Index index;
   for (const InstructionFamily family : families) {
     for (const InstructionRow& row : family) {
-      for (size_t start = 0; start < row.names.size();) {
-        const size_t end = std::min(row.names.find(' ', start), row.names.size());
-        index.emplace(row.names.substr(start, end - start), &row);
-        start = end + 1;
-      }
+      for (const std::string_view name : split(row.names, ' ')) index.emplace(name, &row);
     }
   }
   return index;
@@ -39,7 +37,8 @@ std::string_view reasonForRefusing(std::string_view name) {
     return "the virtual GPU has no textures or surfaces";
   }
   if (isAmong(name,
-              "wgmma tcgen05 tensormap multimem mapa getctarank clusterlaunchcontrol setmaxnreg")) {
+              "mbarrier wgmma tcgen05 tensormap multimem mapa getctarank clusterlaunchcontrol "
+              "setmaxnreg")) {
     return "the virtual GPU runs PTX up to sm_89, so compile for that or an earlier target";
   }
   return "the virtual GPU knows no such instruction";

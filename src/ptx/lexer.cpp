@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "support/text.h"
+
 namespace lockstep::ptx {
 namespace {
 
@@ -18,8 +20,7 @@ bool isWordChar(char c) {
 }  // namespace
 
 Lexer::Lexer(const SourceFile& file, uint32_t fileIndex)
-    : file_(file), text_(file.text), fileIndex_(fileIndex) {
-  if (text_.starts_with("\xef\xbb\xbf")) text_.remove_prefix(3);
+    : file_(file), text_(withoutByteOrderMark(file.text)), fileIndex_(fileIndex) {
   // A driver is handed PTX with its terminator, and a fat binary pads it with more.
   while (text_.ends_with('\0')) text_.remove_suffix(1);
   next();

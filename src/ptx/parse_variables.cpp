@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "ptx/constant_expression.h"
 #include "ptx/parser.h"
@@ -14,8 +15,8 @@ namespace {
 constexpr uint64_t kLargestVariable = uint64_t{1} << 40;
 constexpr uint64_t kLargestAlignment = uint64_t{1} << 24;
 constexpr uint64_t kLargestParameter = uint64_t{1} << 16;
-/// A short initialiser can place a value far into a large array, and all before it is stored.
-constexpr uint64_t kInitialisedBytesPerCharacter = 4096;
+/// Short rows in an initialiser leave gaps, which are stored although the text does not spell them.
+constexpr uint64_t kMostGapBytes = uint64_t{1} << 28;
 constexpr size_t kMostDimensions = 32;
 
 std::optional<StateSpace> stateSpaceOf(std::string_view word) {
@@ -166,6 +167,7 @@ void Parser::parseVariable(const Declaration& declaration, const Token& name) {
     if (!variable.isSegment() || !variable.isDefined()) {
       lexer_.fail(name.place, "only the definition of a .global or .const can have an initialiser");
     }
+    initialisedEnd_ = 0;
     const uint64_t end = parseInitialiser(variable, declaration.shape.type, dimensions, 0);
     variable.size = std::max(variable.size, end);
   }
@@ -223,7 +225,8 @@ uint64_t Parser::parseInitialiser(Variable& variable, const DataType& type,
 
 void Parser::parseInitialValue(Variable& variable, const DataType& type, uint64_t offset) {
   const Place place = lexer_.peek().place;
-  if (offset / kInitialisedBytesPerCharacter > file_.text.size()) {
+  gapBytes_ += offset - std::exchange(initialisedEnd_, offset + type.bytes());
+  if (gapBytes_ > kMostGapBytes) {
     lexer_.fail(place, "the initialiser of '{}' is too sparse; fill it from the host",
                 variable.name);
   }

@@ -74,6 +74,8 @@ class Parser {
   SourceFile& file_;
   Lexer lexer_;
   Scopes scopes_;
+  uint64_t initialisedEnd_ = 0;  ///< Just past the latest value of the current initialiser.
+  uint64_t gapBytes_ = 0;        ///< What all the initialisers so far have skipped.
   /// The latest .loc of the current function at each position, for inlined_at to refer to.
   std::map<std::tuple<uint32_t, uint32_t, uint32_t>, uint32_t> marksByPosition_;
 };

@@ -63,11 +63,13 @@ TEST_P(Control, StructuresTravelByValue) {
 
 TEST_P(Control, RegistersAndConstantsAreArgumentsToo) {
   expectPerThread(
-      "setp.eq.u32 p1, tid, 1; mov.u32 r0, 9; setp.ne.u32 p2, tid, 2; @p2 call (r0), alias, (p1, "
+      "mov.u32 r0, 9; setp.ne.u32 p2, tid, 2; @p2 call (r0), alias, (tid, "
       "2.0, tid);",
       3, [](uint32_t thread) { return std::array<uint32_t, 3>{0, 0x40000000, 9}[thread]; }, R"(
-    .func (.reg .b32 r) choose(.reg .pred p, .reg .f32 a, .reg .b32 b) { selp.b32 r, a, b, p; ret; }
-    .func (.reg .b32 r) alias(.reg .pred p, .reg .f32 a, .reg .b32 b);
+    .func (.reg .b32 r) choose(.reg .b32 i, .reg .f32 a, .reg .b32 b) {
+      .reg .pred p; setp.eq.u32 p, i, 1; selp.b32 r, a, b, p;
+    }
+    .func (.reg .b32 r) alias(.reg .b32 i, .reg .f32 a, .reg .b32 b);
     .alias alias, choose;)");
 }
 

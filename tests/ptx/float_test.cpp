@@ -45,6 +45,11 @@ TEST_P(Float, RoundingFlushingAndSaturation) {
       {"add.f32 r0, r1, r1", {1}, 2},
       {"add.ftz.f32 r0, r1, r1", {kSign | 0x400000}, kSign},
       {"mul.ftz.f32 r0, r1, r2", {f32(0x1p-126F), f32(0.5)}, 0},
+      {"add.ftz.f32 r0, r1, 0f00400000", {0x800000}, 0x800000},
+      // A register that was flushed once holds a denormal again.
+      {"neg.ftz.f32 r8, r1; mov.b32 r8, r1; mul.ftz.f32 r0, r8, 4.0", {0x400000}, 0},
+      {"@p2 neg.ftz.f32 r1, r1; mul.ftz.f32 r0, r1, 4.0", {0x400000, 0}, 0},
+      {"@p1 bra on; neg.ftz.f32 r1, r1; on: mul.ftz.f32 r0, r1, 4.0", {0x400000}, 0},
       {"mul.sat.f32 r0, r1, r2", {f32(3), f32(0.5)}, kOne},
       {"sub.sat.f32 r0, r1, r1", {kInfinity}, 0},
       {"sub.f32 r0, r1, r1", {kInfinity}, kNan},

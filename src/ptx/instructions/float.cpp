@@ -1,5 +1,6 @@
 // Floating-point arithmetic in every format, scalar or in pairs.
 #include <array>
+#include <cmath>
 #include <numbers>
 
 #include "ir/expansions.h"
@@ -19,26 +20,43 @@ constexpr std::string_view kArithmeticTypes = "f16 f16x2 bf16 bf16x2 f32 f32x2 f
 
 uint64_t signBit(const DataType& type) { return uint64_t{1} << (type.elementBits() - 1); }
 
+void flush(Builder& b, std::vector<Value>& values, const DataType& type) {
+  for (Value& value : values) value = ir::flushDenormal(b, value, type.number());
+}
+
+/// Flushing costs more than the arithmetic, and fast-math code asks for it at every step.
+bool mayBeDenormal(Instruction& in, const Operand& source, const DataType& type) {
+  if (type.name != "f32") return true;
+  if (source.kind == Operand::Kind::Constant) {
+    return std::fpclassify(static_cast<float>(source.constant.toDouble())) == FP_SUBNORMAL;
+  }
+  return source.kind != Operand::Kind::Register || source.constant.bits != 0 ||
+         !in.lifter().flushedRegisters().contains(source.index);
+}
+
 /// Writes `compute` of the `count` operands after the destination, element by element. It sees to
 /// .ftz, on the inputs and on the result.
 template <class Compute>
 void elementwise(Instruction& in, Builder& b, const DataType& type, unsigned count,
                  Compute compute) {
   const bool flushes = in.take("ftz");
-  const auto flushed = [&](Value value) {
-    return flushes ? ir::flushDenormal(b, value, type.number()) : value;
-  };
   std::vector<std::vector<Value>> inputs(type.packed);
   for (unsigned index = 1; index <= count; ++index) {
     const std::array whole{in.read(index, type)};
-    const std::vector<Value> parts = regroup(b, whole, type.bits, type.elementBits());
-    for (unsigned part = 0; part < type.packed; ++part)
-      inputs[part].push_back(flushed(parts[part]));
+    std::vector<Value> parts = regroup(b, whole, type.bits, type.elementBits());
+    if (flushes && mayBeDenormal(in, in.operand(index), type)) flush(b, parts, type);
+    for (unsigned part = 0; part < type.packed; ++part) inputs[part].push_back(parts[part]);
   }
   std::vector<Value> results;
   results.reserve(type.packed);
-  for (const std::vector<Value>& x : inputs) results.push_back(flushed(compute(Inputs(x))));
+  for (const std::vector<Value>& x : inputs) results.push_back(compute(Inputs(x)));
+  if (flushes) flush(b, results, type);
   in.write(0, type, regroup(b, results, type.elementBits(), type.bits).front());
+  const Operand& written = in.operand(0);
+  if (flushes && type.name == "f32" && !in.statement().guard &&
+      written.kind == Operand::Kind::Register) {
+    in.lifter().flushedRegisters().insert(written.index);
+  }
 }
 
 template <Opcode kOpcode>

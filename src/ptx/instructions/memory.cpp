@@ -124,8 +124,6 @@ std::vector<Value> loadElements(Instruction& in, Builder& b, Transfer transfer) 
   const Value address = aim(in, 1, access);
   access.signExtend = transfer.type.isSigned() && transfer.type.bits < 32;
   access.perWave = access.space == ir::Space::Argument && address.shape == ir::Shape::PerWave;
-  // Kernel parameters are packed as they are declared, and a vector of them may start anywhere.
-  if (access.space == ir::Space::Argument) access.alignment = 1;
   return b.load(access, address);
 }
 
