@@ -95,7 +95,9 @@ struct Disassembler::Parts {
     };
     const llvm::MCInstrDesc& description = instructions->get(decoded.getOpcode());
     for (unsigned index = 0; index < decoded.getNumOperands(); ++index) {
-      const llvm::MCOperand& operand = decoded.getOperand(index);
+      // LLVM fills in the wrong register for the second accumulator of a VOPD instruction.
+      const int tiedTo = description.getOperandConstraint(index, llvm::MCOI::TIED_TO);
+      const llvm::MCOperand& operand = decoded.getOperand(tiedTo < 0 ? index : tiedTo);
       if (operand.isReg()) add(operand.getReg(), index < description.getNumDefs(), false);
     }
     for (const llvm::MCPhysReg number : description.implicit_defs()) add(number, true, true);

@@ -19,6 +19,10 @@ SourceLines::SourceLines(const CodeObject& object) {
   auto dwarf =
       llvm::DWARFContext::create(**file, llvm::DWARFContext::ProcessDebugRelocations::Ignore,
                                  nullptr, "", llvm::consumeError, llvm::consumeError);
+  // LLVM's look-up crashes on a unit that it could not parse.
+  for (const auto& unit : dwarf->compile_units()) {
+    if (!unit->getUnitDIE(false)) return;
+  }
   parts_ = std::make_unique<Parts>(std::move(*file), std::move(dwarf));
 }
 

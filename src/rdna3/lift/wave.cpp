@@ -133,6 +133,11 @@ void Wave::writeHalf(unsigned vgprCode, Half half, Value value) {
   write(vgprCode, value);
 }
 
+Value Wave::readMask(unsigned code) {
+  if (code >= kFirstVgpr) fail("a lane mask cannot be in a VGPR");
+  return read(code, maskType());
+}
+
 void Wave::writeMask(unsigned code, Value condition) {
   if (isVoid(code)) return;
   const Value votes = ballot(condition);

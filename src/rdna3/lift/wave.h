@@ -64,7 +64,7 @@ class Wave : public ir::Builder {
 
   Value scc() { return get(variable(kScc)); }
   void setScc(Value condition) { set(variable(kScc), condition); }
-  Value readMask(unsigned code) { return read(code, maskType()); }
+  Value readMask(unsigned code);
   /// Inactive lanes get a zero bit.
   void writeMask(unsigned code, Value condition);
   Value lane() { return special(ir::Special::Lane); }
