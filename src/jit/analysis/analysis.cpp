@@ -40,8 +40,16 @@ class Analyser {
 
   /// An undefined input starts its runs at zero. It cannot fall from there and stay in bounds, nor
   /// share a wrap, whose extension it has not seen.
-  Pattern withUndefined(Pattern pattern) const {
-    return pattern.wraps.empty() && pattern.stride >= 0 ? pattern : Pattern::varying(pattern.all);
+  static Pattern withUndefined(Pattern pattern) {
+    const auto falls = [](int64_t offset) { return offset < 0; };
+    if (!pattern.wraps.empty() || std::ranges::any_of(pattern.offsets, falls)) {
+      return Pattern::varying(pattern.bounds);
+    }
+    for (const int64_t offset : pattern.offsets) {
+      pattern.bounds = pattern.bounds | Bounds::exactly(offset);
+    }
+    pattern.start = pattern.start | LowBits{pattern.start.count, 0};
+    return pattern;
   }
 
   void visitPhi(NodeId id) {
@@ -64,7 +72,7 @@ class Analyser {
     const bool partlyUndefined =
         std::ranges::any_of(phi.operands, [&](NodeId input) { return isUndefined(input); });
     if (partlyUndefined) pattern = withUndefined(pattern);
-    if (result_.blocks[phi.block].gathersLanes) pattern = Pattern::varying(pattern.all);
+    if (result_.blocks[phi.block].gathersLanes) pattern = Pattern::varying(pattern.bounds);
   }
 
   /// Whether the back edge changes a phi.
@@ -80,9 +88,9 @@ class Analyser {
       Pattern& pattern = result_.patterns[phi];
       Pattern met = eitherOf(type, pattern, returning[at]);
       if (met == pattern) continue;
-      if (met.all != pattern.all) met.all = met.all.widened(type);
-      if (met.start != pattern.start) met.start = met.start.widened(type);
-      pattern = met.isVarying() ? Pattern::varying(met.all) : met;
+      if (met.bounds != pattern.bounds) met.bounds = met.bounds.widened(type);
+      
+      pattern = met.isVarying() ? Pattern::varying(met.bounds) : met;
       changed = true;
     }
     return changed;

@@ -46,11 +46,6 @@ Bounds Bounds::widened(Type type) const {
   return exactly(fromBit(std::countr_zero(bits)) & allBits(type));
 }
 
-Bounds boundsOfSum(Type type, Bounds a, Bounds b) {
-  const uint64_t carries = fromBit(std::countr_zero(a.bits & b.bits));
-  return combine(type, a.bits | b.bits | carries, Wide{a.max} + b.max);
-}
-
 Bounds boundsOf(const Graph& graph, const Node& node, std::span<const Bounds> operands) {
   const Type type = node.type;
   const Bounds a = operands.front();
@@ -58,7 +53,7 @@ Bounds boundsOf(const Graph& graph, const Node& node, std::span<const Bounds> op
   const uint64_t divisor = graph.constant(node.operands.back()).value_or(0);
   switch (node.op) {
     case Op::Add:
-      return boundsOfSum(type, a, b);
+      return combine(type, a.bits | b.bits | fromBit(std::countr_zero(a.bits & b.bits)), Wide{a.max} + b.max);
     case Op::Sub:
       return (a | b).widened(type);
     case Op::Mul:

@@ -24,7 +24,7 @@ struct Bounds {
   bool operator==(const Bounds&) const = default;
 };
 
-Bounds boundsOfSum(Type type, Bounds a, Bounds b);
+
 
 /// For a lane-wise node, given the bounds of its operands.
 Bounds boundsOf(const Graph& graph, const Node& node, std::span<const Bounds> operands);

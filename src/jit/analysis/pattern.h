@@ -1,6 +1,6 @@
 // How a value varies from lane to lane. The lanes are cut into equal runs, as a wave is by the rows
-// of a narrow block; within a run, the value grows by a constant stride. Such a value is kept as
-// one scalar per run, and an address of this kind needs no gather.
+// of a narrow block; each lane differs from the first of its run by a known constant. Such a value
+// is kept as one scalar per run, and an address of this kind seldom needs a gather.
 #pragma once
 
 #include <vector>
@@ -12,7 +12,7 @@ namespace lockstep::jit {
 constexpr unsigned kMaxRuns = 4;
 constexpr unsigned kMaxWraps = 2;
 
-/// An index that is extended to 64 bits keeps its stride only if it does not wrap within a run.
+/// An index that is extended to 64 bits keeps its offsets only if it does not wrap within a run.
 /// The true value is the regular one plus `scale` times what the extension is off by, which is
 /// nearly always zero and can be tested for with scalars.
 struct Wrap {
@@ -22,25 +22,43 @@ struct Wrap {
   bool operator==(const Wrap&) const = default;
 };
 
-struct Pattern {
-  unsigned run = 1;  ///< 1 for a value with no known pattern.
-  int64_t stride = 0;
-  std::vector<Wrap> wraps;
-  Bounds all;    ///< In every lane.
-  Bounds start;  ///< In the first lane of each run.
+/// The `count` lowest bits of a number are those of `value`.
+struct LowBits {
+  unsigned count = 0;
+  uint64_t value = 0;
 
-  static Pattern varying(Bounds bounds) { return {.all = bounds, .start = bounds}; }
+  /// What two numbers have in common.
+  LowBits operator|(const LowBits& other) const;
+  bool operator==(const LowBits&) const = default;
+};
+
+struct Pattern {
+  unsigned run = 1;                ///< 1 for a value with no known pattern.
+  std::vector<int64_t> offsets{};  ///< For each lane of the wave; empty if all are zero.
+  std::vector<Wrap> wraps{};
+  Bounds bounds{};  ///< In every lane.
+  LowBits start{};  ///< In the first lane of every run.
+
+  static Pattern varying(Bounds bounds) { return {.bounds = bounds}; }
 
   bool isVarying() const { return run == 1; }
-  bool isConstantInRuns() const { return !isVarying() && stride == 0 && wraps.empty(); }
+  bool isConstantInRuns() const { return !isVarying() && offsets.empty() && wraps.empty(); }
+  int64_t offset(unsigned lane) const { return offsets.empty() ? 0 : offsets[lane]; }
+  /// The longest runs in which the value is constant; 1 if there would be too many of them.
+  unsigned constantRun() const;
+  /// The same value in shorter runs.
+  Pattern inRunsOf(unsigned length, Type type) const;
 
   bool operator==(const Pattern&) const = default;
 };
 
+/// The pattern of a value that is either `a` in all lanes or `b` in all lanes.
+Pattern eitherOf(Type type, const Pattern& a, const Pattern& b);
+
 /// The pattern of a node that is no phi, given those of all nodes that it depends on.
 Pattern patternOf(const Graph& graph, NodeId id, const std::vector<Pattern>& patterns);
 
-/// The pattern of a value that is either `a` in all lanes or `b` in all lanes.
-Pattern eitherOf(Type type, const Pattern& a, const Pattern& b);
+/// The same, for the nodes for which isLaneWise() holds.
+Pattern patternOfLaneWise(const Graph& graph, NodeId id, const std::vector<Pattern>& patterns);
 
 }  // namespace lockstep::jit

@@ -1,5 +1,6 @@
 #include "jit/codegen/access_plan.h"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
@@ -12,23 +13,68 @@ using ir::Space;
 using Way = AccessPlan::Way;
 
 // A wider span fails more often near the ends of an allocation, where all its accesses are slow.
-constexpr int64_t kMaxSpanBytes = 8192;
+constexpr int64_t kMaxSpanGrowth = 8192;
 
-Way chooseWay(const KernelFunction& function, const Node& node) {
-  const NodeId address = node.operands[0];
-  const Pattern& pattern = function.analysis[address];
-  if (node.access.space == Space::Local) {
-    return function.analysis.isUniform(address) ? Way::LocalRows : Way::ByLane;
+std::vector<Window> cutIntoWindows(const KernelFunction& function, const Node& node, unsigned run) {
+  std::vector<Window> windows;
+  for (unsigned lane = 0; lane < function.lanes; lane += run) {
+    windows.emplace_back(node.access, function.analysis[node.operands[0]], lane, run);
   }
-  if (pattern.isVarying() || (pattern.stride == 0 && !pattern.wraps.empty())) return Way::ByLane;
-  // A generic address that is the same in all lanes may still be local, and differ in its data.
-  if (pattern.stride == 0 && node.access.space == Space::Generic) return Way::ByLane;
-  return Window(node.access, pattern.run, pattern.stride).isWorthwhile() ? Way::Windows
-                                                                         : Way::ByLane;
+  return windows;
+}
+
+/// Lanes that seem to share memory must share their wraps too, or the slow path could not lay their
+/// data out in one window.
+bool wrapsAlike(const KernelFunction& function, const Pattern& pattern, const Window& window) {
+  if (pattern.wraps.empty() || window.isOneToOne()) return true;
+  if (pattern.wraps.size() > 1) return false;
+  const Wrap wrap = pattern.wraps[0];
+  const Pattern& extension = function.analysis[wrap.extension];
+  const auto rest = [&](unsigned lane) { return pattern.offset(lane) - wrap.scale * extension.offset(lane); };
+  for (unsigned at = 0; at < window.laneCount(); ++at) {
+    if (rest(window.firstLane() + at) != rest(window.firstLane())) return false;
+  }
+  return true;
+}
+
+std::optional<unsigned> costOf(const KernelFunction& function, const Node& node,
+                               const std::vector<Window>& windows) {
+  const Pattern& pattern = function.analysis[node.operands[0]];
+  unsigned total = 0;
+  for (const Window& window : windows) {
+    const std::optional<unsigned> cost = window.cost();
+    if (!cost || !wrapsAlike(function, pattern, window)) return std::nullopt;
+    if (node.op == Op::Store && !window.isOneAddress() && !window.isOneToOne()) return std::nullopt;
+    total += *cost;
+  }
+  return total;
+}
+
+/// Empty if the access has to go lane by lane.
+std::vector<Window> chooseWindows(const KernelFunction& function, const Node& node) {
+  const Pattern& pattern = function.analysis[node.operands[0]];
+  // The analysis counts on scalars from such a load.
+  const unsigned constantRun = pattern.constantRun();
+  if (constantRun > 1 && node.op == Op::Load && node.access.space != Space::Generic) {
+    return cutIntoWindows(function, node, constantRun);
+  }
+  std::vector<Window> best;
+  unsigned lowest = ~0U;
+  for (unsigned run = pattern.run; run * kMaxRuns >= function.lanes; run /= 2) {
+    std::vector<Window> windows = cutIntoWindows(function, node, run);
+    const std::optional<unsigned> cost = costOf(function, node, windows);
+    // A generic address may be local, where lanes that share an address do not share data.
+    const bool isSafe = node.access.space != Space::Generic || node.access.perWave ||
+                        std::ranges::all_of(windows, &Window::isOneToOne);
+    if (!cost || !isSafe || *cost >= lowest) continue;
+    lowest = *cost;
+    best = std::move(windows);
+  }
+  return best;
 }
 
 bool isKnownSafe(const KernelFunction& function, const Node& node, unsigned alignment) {
-  const Bounds bounds = function.analysis[node.operands[0]].all;
+  const Bounds bounds = function.analysis[node.operands[0]].bounds;
   return node.access.space == Space::Shared && (bounds.bits & (alignment - 1)) == 0 &&
          bounds.max + node.access.bytes() <= function.graph.specialisation.staticSharedBytes;
 }
@@ -43,11 +89,6 @@ class Planner {
       if (op == Op::Load || op == Op::Store || op == Op::Atomic) add(id);
       if (op == Op::Meet || op == Op::Barrier || op == Op::BarrierArrive) open_.clear();
     }
-    for (auto& [id, access] : plan_.accesses) {
-      if (access.way != Way::ByLane && !access.isKnownSafe) {
-        access.offset -= plan_.checks[access.check].start;
-      }
-    }
     return std::move(plan_);
   }
 
@@ -55,43 +96,55 @@ class Planner {
   void add(NodeId id) {
     const Node& node = graph_[id];
     AccessPlan& access = plan_.accesses[id];
-    access.way = node.op == Op::Atomic ? Way::ByLane : chooseWay(function_, node);
+    if (node.op != Op::Atomic && node.access.space != Space::Local) {
+      access.windows = chooseWindows(function_, node);
+      if (!access.windows.empty()) access.way = Way::Windows;
+    } else if (node.op != Op::Atomic && function_.analysis.isUniform(node.operands[0])) {
+      access.way = Way::LocalRows;
+    }
     access.alignment = node.access.alignment;
     if (access.way != Way::Windows) {
       // Rows and gathers work in whole words, so an element must not straddle two.
-      access.alignment =
-          std::max(access.alignment, std::min<unsigned>(node.access.elementBytes, 4));
+      access.alignment = std::max(access.alignment, std::min<unsigned>(node.access.elementBytes, 4));
     }
     access.isKnownSafe = isKnownSafe(function_, node, access.alignment);
     if (access.way != Way::ByLane && !access.isKnownSafe) joinCheck(id, access);
   }
 
+  /// What must be in bounds, from the address of each run's first lane.
+  static std::pair<int64_t, int64_t> spanOf(const Node& node, const AccessPlan& access) {
+    // Stores are masked, and shared memory has room to spare after its end.
+    const bool readsOn = node.op == Op::Load && node.access.space != Space::Shared;
+    int64_t start = 0;
+    int64_t end = node.access.bytes();
+    for (const Window& window : access.windows) {
+      start = std::min(start, window.start());
+      end = std::max<int64_t>(end, window.start() + (readsOn ? window.readBytes() : window.usedBytes()));
+    }
+    return {start, end};
+  }
+
   void joinCheck(NodeId id, AccessPlan& access) {
     const Node& node = graph_[id];
-    const Pattern& pattern = function_.analysis[node.operands[0]];
-    const Window window(node.access, pattern.run, pattern.stride);
+    const auto [start, end] = spanOf(node, access);
     const auto [base, offset] = baseAndOffset(graph_, node.operands[0]);
-    // Local memory is not linear within a word, so there only whole words share.
-    const unsigned period =
-        access.way == Way::LocalRows ? std::max(access.alignment, 4U) : access.alignment;
-    const Key key{base, node.access.space, node.op, access.alignment, offset & (period - 1)};
+    const Key key{base, node.access.space, node.op, access.alignment, offset & (access.alignment - 1)};
 
     if (const auto found = open_.find(key); found != open_.end()) {
       SpanCheck& check = plan_.checks[found->second];
-      const int64_t leaderOffset = baseAndOffset(graph_, graph_[check.leader].operands[0]).second;
-      access.offset = offset - leaderOffset + window.start();
-      const int64_t start = std::min(check.start, access.offset);
-      const int64_t end = std::max(check.start + check.bytes, access.offset + window.bytes());
-      if (end - start <= kMaxSpanBytes) {
-        check.start = start;
-        check.bytes = end - start;
+      access.offset = offset - baseAndOffset(graph_, graph_[check.leader].operands[0]).second;
+      const int64_t joinedStart = std::min(check.start, access.offset + start);
+      const int64_t joinedEnd = std::max(check.start + check.bytes, access.offset + end);
+      if (joinedEnd - joinedStart <= end - start + kMaxSpanGrowth) {
+        check.start = joinedStart;
+        check.bytes = joinedEnd - joinedStart;
         access.check = found->second;
         return;
       }
     }
-    access.offset = window.start();
+    access.offset = 0;
     access.check = open_[key] = plan_.checks.size();
-    plan_.checks.push_back({id, window.start(), window.bytes(), function_.newCache()});
+    plan_.checks.push_back({id, start, static_cast<uint32_t>(end - start), function_.newCache()});
   }
 
   using Key = std::tuple<NodeId, Space, Op, unsigned, int64_t>;

@@ -21,16 +21,17 @@ struct SpanCheck {
 
 struct AccessPlan {
   enum class Way : uint8_t {
-    Windows,    ///< Each run is a Window.
+    Windows,    ///< The lanes are shared out among `windows`.
     LocalRows,  ///< One offset in every lane's local memory, which is a row of words.
     ByLane,     ///< Addresses are a vector.
   };
 
   Way way = Way::ByLane;
+ std::vector<Window> windows;
   unsigned alignment = 1;  ///< What the inline path asks for.
   bool isKnownSafe = false;
   size_t check = 0;    ///< Unless it goes by lane or is known to be safe.
-  int64_t offset = 0;  ///< Of its window in the check's span.
+  int64_t offset = 0;  ///< Of its address from the check's leader's.
 };
 
 struct BlockPlan {

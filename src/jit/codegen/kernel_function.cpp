@@ -193,6 +193,14 @@ llvm::GlobalVariable* KernelFunction::addData(llvm::StringRef bytes) {
   return data;
 }
 
+uint32_t KernelFunction::describeOffsets(const Pattern& pattern) {
+  LaneOffsets offsets{};
+  std::ranges::copy(pattern.offsets, offsets.begin());
+  const auto [entry, isNew] = offsetIndices_.emplace(offsets, offsetIndices_.size());
+  if (isNew) offsetBytes_.append(reinterpret_cast<const char*>(&offsets), sizeof offsets);
+  return entry->second;
+}
+
 void KernelFunction::suspend(const WaitPoint& point, Value* waitFlags) {
   waitPoints_.push_back(point);
   storeState(builder.getInt32(waitPoints_.size()), inStrand(offsetof(Strand, resume)));
@@ -231,7 +239,7 @@ void KernelFunction::finish() {
   std::string bytes(reinterpret_cast<const char*>(&layout_), sizeof layout_);
   bytes.append(reinterpret_cast<const char*>(waitPoints_.data()),
                waitPoints_.size() * sizeof(WaitPoint));
-  llvm::GlobalVariable* layout = addData(bytes);
+  llvm::GlobalVariable* layout = addData(bytes + offsetBytes_);
   layout->setName(kLayoutSymbol);
   layout->setLinkage(llvm::GlobalValue::ExternalLinkage);
 }

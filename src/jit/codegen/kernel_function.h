@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 
 #include <functional>
+#include <map>
 
 #include "jit/analysis/analysis.h"
 #include "jit/codegen/host.h"
@@ -83,7 +84,9 @@ class KernelFunction {
   Value* describe(const Plain& data) {
     return addData(llvm::StringRef(reinterpret_cast<const char*>(&data), sizeof data));
   }
-  uint32_t newCache() { return layout_.cacheCount++; }
+  /// The index of the pattern's offsets among the layout's LaneOffsets.
+ uint32_t describeOffsets(const Pattern& pattern);
+ uint32_t newCache() { return layout_.cacheCount++; }
 
   /// Hands the strand back to the runner, and leaves the builder where it resumes.
   void suspend(const WaitPoint& point, Value* waitFlags);
@@ -119,6 +122,8 @@ class KernelFunction {
   KernelLayout layout_;
   std::vector<WaitPoint> waitPoints_;
   std::vector<Suspension> suspensions_;
+ std::map<LaneOffsets, uint32_t> offsetIndices_;
+ std::string offsetBytes_;
 };
 
 }  // namespace lockstep::jit

@@ -17,7 +17,7 @@ class AccessEmitter {
   // Accesses whose addresses have a pattern (regular_access.cpp).
   void loadWindows();
   void storeWindows();
-  void storeOneLanePerRun(const Values& pointers);
+  void storeHighestLane(const Window& window, Value* pointer);
   Values accessLocalRows();
   void checkSpan();
   Values windowPointers();

@@ -1,5 +1,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 
+#include <algorithm>
+
 #include "jit/codegen/memory.h"
 #include "support/bits.h"
 
@@ -24,20 +26,22 @@ Value* AccessEmitter::spanPassed() const {
 }
 
 Values AccessEmitter::windowPointers() {
-  Values pointers;
+  Values runs;
+  int64_t offset = 0;
   if (check_ != nullptr) {
-    for (Value* span : check_->pointers) pointers.push_back(function_.offsetBy(span, plan_.offset));
-    return pointers;
+    runs = check_->pointers;
+    offset = plan_.offset - check_->start;
+  } else {
+    // Adding the constant in 64 bits lets it become part of the instruction.
+    const auto [base, constant] = baseAndOffset(function_.graph, address_);
+    const bool separates = base != kNone && constant >= 0 && function_.analysis[base].bounds.max >> 31 == 0;
+    runs = values_.partsAs(separates ? base : address_, pattern_);
+    for (Value*& run : runs) run = hostPointer(run, run);
+    offset = separates ? constant : 0;
   }
-  // Adding the constant in 64 bits lets it become part of the instruction.
-  auto [base, offset] = baseAndOffset(function_.graph, address_);
-  if (base == kNone || offset < 0 || function_.analysis[base].all.max >> 31 != 0) {
-    base = address_;
-    offset = 0;
-  }
-  offset += Window(access_, pattern_.run, pattern_.stride).start();
-  for (Value* start : values_.partsAs(base, pattern_)) {
-    pointers.push_back(function_.offsetBy(hostPointer(start, start), offset));
+  Values pointers;
+  for (const Window& window : plan_.windows) {
+    pointers.push_back(function_.offsetBy(runs[window.firstLane() / pattern_.run], offset + window.start()));
   }
   return pointers;
 }
@@ -53,55 +57,51 @@ void AccessEmitter::loadWindows() {
     }
     return copies;
   };
-  const Window window(access_, pattern_.run, pattern_.stride);
-  std::vector<Values> runsOfElement(access_.count);
-  for (Value* pointer : function_.choose(spanPassed(), [&] { return direct; }, copied)) {
-    const Values elements = window.load(function_, pointer);
-    for (size_t at = 0; at < elements.size(); ++at)
-      runsOfElement[at].push_back(widen(elements[at]));
+  const Values pointers = function_.choose(spanPassed(), [&] { return direct; }, copied);
+  std::vector<Values> pieces(access_.count);
+  for (size_t window = 0; window < pointers.size(); ++window) {
+    const Values elements = plan_.windows[window].load(function_, pointers[window]);
+    for (size_t at = 0; at < elements.size(); ++at) pieces[at].push_back(widen(elements[at]));
   }
-  for (size_t at = 0; at < runsOfElement.size(); ++at) {
-    Values& runs = runsOfElement[at];
-    if (pattern_.stride != 0 && runs.size() > 1) runs = {llvm::concatenateVectors(builder_, runs)};
-    values_.define(node_.results[at], runs);
+  for (size_t at = 0; at < pieces.size(); ++at) {
+    const NodeId result = node_.results[at];
+    if (result == kNone) continue;
+    if (function_.analysis[result].isVarying()) {
+      for (Value*& piece : pieces[at]) {
+        if (piece->getType()->isVectorTy()) continue;
+        piece = builder_.CreateVectorSplat(plan_.windows[0].laneCount(), piece);
+      }
+      if (pieces[at].size() > 1) pieces[at] = {llvm::concatenateVectors(builder_, pieces[at])};
+    }
+    values_.define(result, pieces[at]);
   }
 }
 
 void AccessEmitter::storeWindows() {
-  const Window window(access_, pattern_.run, pattern_.stride);
   const auto direct = [&] {
     const Values pointers = windowPointers();
-    if (pattern_.stride == 0) {
-      storeOneLanePerRun(pointers);
-      return Values{};
-    }
     const Values elements = storedElements();
-    for (unsigned run = 0; run < pointers.size(); ++run) {
-      window.store(function_, pointers[run], elements, mask_, run * pattern_.run);
+    for (size_t at = 0; at < pointers.size(); ++at) {
+      const Window& window = plan_.windows[at];
+      window.isOneAddress() ? storeHighestLane(window, pointers[at])
+                            : window.store(function_, pointers[at], elements, mask_);
     }
     return Values{};
   };
-  const bool isInline = pattern_.stride == 0 || canStore(window);
-  function_.choose(isInline ? spanPassed() : builder_.getFalse(), direct,
-                   [&] { return accessOutOfLine(true); });
+  const bool isInline = std::ranges::all_of(plan_.windows, [&](const Window& window) { return canStore(window); });
+  function_.choose(isInline ? spanPassed() : builder_.getFalse(), direct, [&] { return accessOutOfLine(true); });
 }
 
-/// The highest active lane wins. A run with none stores to a scratch area.
-void AccessEmitter::storeOneLanePerRun(const Values& pointers) {
-  for (unsigned run = 0; run < pointers.size(); ++run) {
-    Value* lanes = builder_.CreateAnd(mask_, lowBits(pattern_.run) << run * pattern_.run);
-    Value* above =
-        builder_.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, lanes, builder_.getFalse());
-    Value* highest = builder_.CreateXor(above, function_.lanes - 1);
-    Value* pointer =
-        builder_.CreateSelect(builder_.CreateIsNull(lanes),
-                              function_.inContext(offsetof(Context, windows)), pointers[run]);
-    for (unsigned at = 0; at < access_.count; ++at) {
-      Value* element = builder_.CreateTrunc(values_.inLane(node_.operands[1 + at], highest),
-                                            builder_.getIntNTy(8 * access_.elementBytes));
-      function_.store(MemoryKind::Device, element,
-                      function_.offsetBy(pointer, at * access_.elementBytes));
-    }
+/// If none of the window's lanes is active, the store goes to a scratch area.
+void AccessEmitter::storeHighestLane(const Window& window, Value* pointer) {
+  Value* lanes = builder_.CreateAnd(mask_, lowBits(window.laneCount()) << window.firstLane());
+  Value* above = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, lanes, builder_.getFalse());
+  Value* highest = builder_.CreateXor(above, function_.lanes - 1);
+  pointer = builder_.CreateSelect(builder_.CreateIsNull(lanes), function_.inContext(offsetof(Context, windows)), pointer);
+  for (unsigned at = 0; at < access_.count; ++at) {
+    Value* element = builder_.CreateTrunc(values_.inLane(node_.operands[1 + at], highest),
+                                          builder_.getIntNTy(8 * access_.elementBytes));
+    function_.store(MemoryKind::Device, element, function_.offsetBy(pointer, at * access_.elementBytes));
   }
 }
 

@@ -7,8 +7,10 @@ using ir::Space;
 /// Addresses with no known pattern often turn out to be consecutive, which is cheap to test.
 Values AccessEmitter::accessByLane() {
   Value* addresses = values_.vector(address_);
-  const Window window(access_, function_.lanes, access_.bytes());
-  if (!pattern_.isVarying() || access_.space == Space::Local || !window.isWorthwhile() ||
+  Pattern inOrder{.run = function_.lanes};
+  for (unsigned lane = 0; lane < function_.lanes; ++lane) inOrder.offsets.push_back(lane * access_.bytes());
+  const Window window(access_, inOrder, 0, function_.lanes);
+  if (!pattern_.isVarying() || access_.space == Space::Local || !window.cost() || !window.isDense() ||
       (!isLoad() && !canStore(window))) {
     return gatherOrScatter(addresses);
   }
@@ -29,7 +31,7 @@ Values AccessEmitter::accessByLane() {
   const auto consecutive = [&] {
     Value* pointer = hostPointer(start, distance);
     if (!isLoad()) {
-      window.store(function_, pointer, storedElements(), mask_, 0);
+      window.store(function_, pointer, storedElements(), mask_);
       return Values{};
     }
     Values elements = window.load(function_, pointer);

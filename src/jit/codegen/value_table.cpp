@@ -2,6 +2,8 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
+#include <algorithm>
+
 #include "support/bits.h"
 
 namespace lockstep::jit {
@@ -157,7 +159,7 @@ Value* ValueTable::threadIndex(unsigned axis, Value* flat) {
 Value* ValueTable::scalar(NodeId id, unsigned lane) {
   const Pattern& pattern = analysis_[id];
   Value* start = parts(id)[lane / pattern.run];
-  const uint64_t offset = static_cast<uint64_t>(pattern.stride) * (lane % pattern.run) &
+  const uint64_t offset = pattern.offset(lane) &
                           lowBits(ir::bitWidth(graph_[id].type));
   return offset == 0 ? start
                      : builder_.CreateAdd(start, llvm::ConstantInt::get(start->getType(), offset));
@@ -166,14 +168,13 @@ Value* ValueTable::scalar(NodeId id, unsigned lane) {
 Value* ValueTable::regularVector(NodeId id) {
   const Pattern& pattern = analysis_[id];
   Values runs = parts(id);
-  for (Value*& run : runs) {
-    llvm::Type* element = run->getType();
-    run = builder_.CreateVectorSplat(pattern.run, run);
-    if (pattern.stride != 0) {
-      run = builder_.CreateAdd(run, function_.steps(element, pattern.run, pattern.stride));
-    }
-  }
-  return runs.size() == 1 ? runs[0] : llvm::concatenateVectors(builder_, runs);
+  llvm::Type* element = runs[0]->getType();
+  for (Value*& run : runs) run = builder_.CreateVectorSplat(pattern.run, run);
+  Value* starts = runs.size() == 1 ? runs[0] : llvm::concatenateVectors(builder_, runs);
+  if (pattern.offsets.empty()) return starts;
+  llvm::SmallVector<llvm::Constant*, kMaxLanes> offsets;
+  for (const int64_t offset : pattern.offsets) offsets.push_back(llvm::ConstantInt::getSigned(element, offset));
+  return builder_.CreateAdd(starts, llvm::ConstantVector::get(offsets));
 }
 
 Value* ValueTable::extendLowHalf(NodeId extension, Value* wide) {
@@ -204,9 +205,10 @@ Value* ValueTable::mask(NodeId id) {
   for (size_t at = 0; at < runs.size(); ++at) {
     Value* run = llvm::ConstantInt::get(none->getType(), lowBits(pattern.run) << at * pattern.run);
     run = builder_.CreateSelect(runs[at], run, none);
-    all = at == 0 ? run : builder_.CreateOr(all, run);
-  }
-  return all;
+    all = at == 0 ? run : builder_.CreateOr(all, run); }
+  uint64_t flipped = 0;
+  for (unsigned lane = 0; lane < function_.lanes; ++lane) flipped |= uint64_t{pattern.offset(lane) != 0} << lane;
+  return flipped == 0 ? all : builder_.CreateXor(all, flipped);
 }
 
 Value* ValueTable::inLane(NodeId id, Value* lane) {
@@ -230,11 +232,20 @@ Values ValueTable::partsAs(NodeId id, const Pattern& pattern) {
 Value* ValueTable::isRegular(const Pattern& pattern) {
   Value* regular = builder_.getTrue();
   for (const Wrap& wrap : pattern.wraps) {
-    const unsigned run = analysis_[wrap.extension].run;
-    for (unsigned lane = run - 1; lane < function_.lanes; lane += run) {
-      Value* last = scalar(wrap.extension, lane);
-      regular = builder_.CreateAnd(builder_.CreateICmpEQ(extendLowHalf(wrap.extension, last), last),
-                                   regular);
+    const Pattern& extension = analysis_[wrap.extension];
+    const auto byOffset = [&](unsigned lane) { return extension.offset(lane); };
+    for (unsigned first = 0; first < function_.lanes; first += extension.run) {
+      unsigned lowest = first;
+      unsigned highest = first;
+      for (unsigned lane = first; lane < first + extension.run; ++lane) {
+        lowest = std::ranges::min(lowest, lane, {}, byOffset);
+        highest = std::ranges::max(highest, lane, {}, byOffset);
+      }
+      for (const unsigned lane : {lowest, highest}) {
+        if (lane == first) continue;
+        Value* value = scalar(wrap.extension, lane);
+        regular = builder_.CreateAnd(builder_.CreateICmpEQ(extendLowHalf(wrap.extension, value), value), regular);
+      }
     }
   }
   return regular;

@@ -2,78 +2,105 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
-#include <cstdlib>
+#include <algorithm>
+
+#include "support/bits.h"
 
 namespace lockstep::jit {
 namespace {
 
 // Of the bytes in a window, at least one in this many is wanted.
-constexpr int64_t kMaxSpread = 4;
+constexpr unsigned kMaxSpread = 4;
+constexpr unsigned kVectorBytes = 64;
 
 }  // namespace
 
-bool Window::isWorthwhile() const {
-  if (stride_ == 0) return true;
-  if (stride_ < -int64_t{kMaxWindowBytes} || stride_ > kMaxWindowBytes) return false;
-  const int64_t step = std::abs(stride_);
-  return step >= access_.bytes() && step <= kMaxSpread * access_.bytes() &&
-         step % access_.elementBytes == 0 && step % access_.alignment == 0 &&
-         bytes() <= kMaxWindowBytes;
+Window::Window(const ir::Access& access, const Pattern& addresses, unsigned firstLane, unsigned count)
+    : access_(access), firstLane_(firstLane), start_(addresses.offset(firstLane)), positions_(count) {
+  const int64_t unit = std::max(access.elementBytes, access.alignment);
+  for (unsigned lane = firstLane; lane < firstLane + count; ++lane) {
+    const int64_t offset = addresses.offset(lane);
+    if (offset != signExtend(offset, 30) || offset % unit != 0) return;
+    start_ = std::min(start_, offset);
+  }
+  for (unsigned at = 0; at < count; ++at) {
+    positions_[at] = (addresses.offset(firstLane + at) - start_) / access.elementBytes;
+  }
+  usedElements_ = std::ranges::max(positions_) + access.count;
 }
 
-unsigned Window::bytes() const { return stride_ == 0 ? access_.bytes() : std::abs(stride_) * run_; }
-
-int Window::position(unsigned lane, unsigned element) const {
-  return (stride_ * lane - start()) / access_.elementBytes + element;
+unsigned Window::vectorElements() const {
+  if (isOneAddress()) return usedElements_;
+  return std::min<unsigned>(std::bit_ceil(usedElements_),
+                            alignUp(usedElements_, kVectorBytes / access_.elementBytes));
 }
+
+bool Window::isInOrder() const {
+  for (int at = 0; at < std::ssize(positions_); ++at) {
+    if (positions_[at] != at) return false;
+  }
+  return access_.count == 1;
+}
+
+std::optional<unsigned> Window::cost() const {
+  if (usedElements_ == 0 || usedElements_ > kMaxSpread * access_.count * laneCount() ||
+      readBytes() > kMaxWindowBytes) {
+    return std::nullopt;
+  }
+  return divideRoundingUp(readBytes(), kVectorBytes) * (isOneAddress() || isInOrder() ? 1 : 2);
+}
+
+bool Window::isOneToOne() const {
+  std::vector<int> sorted = positions_;
+  std::ranges::sort(sorted);
+  const auto overlap = [&](int a, int b) { return b - a < access_.count; };
+  return std::ranges::adjacent_find(sorted, overlap) == sorted.end();
+}
+
+bool Window::isDense() const { return isOneToOne() && vectorElements() == laneCount() * access_.count; }
 
 Values Window::load(KernelFunction& function, Value* pointer) const {
   llvm::Type* type = function.builder.getIntNTy(8 * access_.elementBytes);
   Values elements;
-  if (stride_ == 0) {
+  if (isOneAddress()) {
     for (unsigned offset = 0; offset < access_.bytes(); offset += access_.elementBytes) {
-      elements.push_back(
-          function.load(MemoryKind::Device, type, function.offsetBy(pointer, offset)));
+      elements.push_back(function.load(MemoryKind::Device, type, function.offsetBy(pointer, offset)));
     }
     return elements;
   }
   Value* whole =
-      function.load(MemoryKind::Device,
-                    llvm::FixedVectorType::get(type, bytes() / access_.elementBytes), pointer);
-  if (stride_ == access_.elementBytes) return {whole};
+      function.load(MemoryKind::Device, llvm::FixedVectorType::get(type, vectorElements()), pointer);
+  if (isInOrder()) return {whole};
+  std::vector<int> picks = positions_;
   for (unsigned element = 0; element < access_.count; ++element) {
-    llvm::SmallVector<int, kMaxLanes> picks;
-    for (unsigned lane = 0; lane < run_; ++lane) picks.push_back(position(lane, element));
     elements.push_back(function.builder.CreateShuffleVector(whole, picks));
+    for (int& pick : picks) ++pick;
   }
   return elements;
 }
 
-void Window::store(KernelFunction& function, Value* pointer, const Values& elements, Value* mask,
-                   unsigned firstLane) const {
+void Window::store(KernelFunction& function, Value* pointer, const Values& elements, Value* mask) const {
   llvm::IRBuilder<>& builder = function.builder;
-  const unsigned size = bytes() / access_.elementBytes;
-  std::vector<int> picks(size, 0);
   // Gaps take their mask bit from a second vector, of zeros.
-  std::vector<int> owners(size, static_cast<int>(function.lanes));
+  std::vector<int> picks(vectorElements(), 0);
+  std::vector<int> owners(picks.size(), static_cast<int>(function.lanes));
   for (unsigned element = 0; element < access_.count; ++element) {
-    for (unsigned lane = 0; lane < run_; ++lane) {
-      picks[position(lane, element)] = element * function.lanes + firstLane + lane;
-      owners[position(lane, element)] = firstLane + lane;
+    for (unsigned at = 0; at < laneCount(); ++at) {
+      picks[positions_[at] + element] = element * function.lanes + firstLane_ + at;
+      owners[positions_[at] + element] = firstLane_ + at;
     }
   }
   Value* all = elements.size() == 1 ? elements[0] : llvm::concatenateVectors(builder, elements);
   Value* whole = builder.CreateShuffleVector(all, picks);
-  Value* lanes = function.toLanes(mask);
-  Value* written =
-      builder.CreateShuffleVector(lanes, llvm::Constant::getNullValue(lanes->getType()), owners);
   auto* known = llvm::dyn_cast<llvm::Constant>(mask);
   if (isDense() && known != nullptr && known->isAllOnesValue()) {
     function.store(MemoryKind::Device, whole, pointer);
-  } else {
-    function.tag(MemoryKind::Device,
-                 builder.CreateMaskedStore(whole, pointer, llvm::Align(1), written));
+    return;
   }
+  Value* lanes = function.toLanes(mask);
+  Value* written =
+      builder.CreateShuffleVector(lanes, llvm::Constant::getNullValue(lanes->getType()), owners);
+  function.tag(MemoryKind::Device, builder.CreateMaskedStore(whole, pointer, llvm::Align(1), written));
 }
 
 }  // namespace lockstep::jit

@@ -4,35 +4,43 @@
 
 namespace lockstep::jit {
 
-/// The piece of memory that a run of lanes covers when their addresses have a small stride. It is
+/// The piece of memory that a run of lanes covers when their addresses lie close together. It is
 /// read or written whole, and shuffles put each element in its place.
 class Window {
  public:
-  Window(const ir::Access& access, unsigned run, int64_t stride)
-      : access_(access), run_(run), stride_(stride) {}
+  /// For `count` lanes from `firstLane`, which lie in one of the pattern's runs.
+  Window(const ir::Access& access, const Pattern& addresses, unsigned firstLane, unsigned count);
 
-  /// Whether a window is right for such addresses, and quicker than going lane by lane.
-  bool isWorthwhile() const;
-  bool isDense() const {
-    return stride_ == access_.bytes() || stride_ == -int64_t{access_.bytes()};
-  }
-  unsigned run() const { return run_; }
-  /// Where it starts, from the first lane's address.
-  int64_t start() const { return stride_ < 0 ? stride_ * (run_ - 1) : 0; }
-  unsigned bytes() const;
+  unsigned firstLane() const { return firstLane_; }
+  unsigned laneCount() const { return positions_.size(); }
+  /// Where it starts, from the address of the first lane of the pattern's run.
+  int64_t start() const { return start_; }
+  /// What the lanes reach, and that rounded up to whole vectors, as a load reads it.
+  unsigned usedBytes() const { return usedElements_ * access_.elementBytes; }
+  unsigned readBytes() const { return vectorElements() * access_.elementBytes; }
 
-  /// For each element of the access, a vector for the run; with a stride of zero, a scalar.
+  /// Roughly in instructions; none if it is too large or sparse, or misaligned.
+  std::optional<unsigned> cost() const;
+  bool isOneAddress() const { return usedElements_ == access_.count; }
+  /// No two lanes touch the same element.
+  bool isOneToOne() const;
+  /// The lanes touch each element of the vector exactly once.
+  bool isDense() const;
+
+  /// For each element of the access, a vector for the lanes; a scalar if they share one address.
   Values load(KernelFunction& function, Value* pointer) const;
-  /// The elements are vectors for the whole wave, of which the run starts at `firstLane`.
-  void store(KernelFunction& function, Value* pointer, const Values& elements, Value* mask,
-             unsigned firstLane) const;
+  /// The elements are vectors for the whole wave.
+  void store(KernelFunction& function, Value* pointer, const Values& elements, Value* mask) const;
 
  private:
-  int position(unsigned lane, unsigned element) const;
+  unsigned vectorElements() const;
+  bool isInOrder() const;
 
   ir::Access access_;
-  unsigned run_;
-  int64_t stride_;
+  unsigned firstLane_;
+  int64_t start_ = 0;
+  unsigned usedElements_ = 0;  ///< 0 if a window is not possible.
+  std::vector<int> positions_;  ///< Of each lane's first element.
 };
 
 }  // namespace lockstep::jit

@@ -63,12 +63,14 @@ struct RangeCache {
   engine::Range range;
 };
 
+using LaneOffsets = std::array<int64_t, kMaxLanes>;
+
 /// What the out-of-line path needs to know about one memory operation.
 struct Site {
   struct Extension {
     uint64_t scale = 0;  ///< 0 if unused.
-    int64_t stride = 0;
-    uint64_t isSigned = 0;
+    uint32_t offsets = 0;
+    uint32_t isSigned = 0;
   };
 
   ir::Opcode opcode = ir::Opcode::Load;
@@ -80,7 +82,8 @@ struct Site {
   uint32_t alignment = 1;  ///< That of the fast path, which may ask for more than `access` does.
   /// If above 1, the addresses follow from Context::runStarts; else they are in Context::addresses.
   uint32_t run = 1;
-  int64_t stride = 0;
+  uint32_t offsets = 0;  ///< Here and above, the index of a LaneOffsets.
+ uint32_t windowLanes = 0;
   std::array<Extension, kMaxWraps> extensions{};
 };
 
@@ -112,13 +115,14 @@ struct alignas(64) Context {
 using KernelEntry = void(Context*, Strand* begin, Strand* end, std::byte* shared,
                          const std::byte* arguments);
 
-/// Stored beside the code, followed by its WaitPoints.
+/// Stored beside the code, followed by its WaitPoints and LaneOffsets.
 struct KernelLayout {
   uint64_t frameBytes = 0;
   uint64_t cacheCount = 0;
   uint64_t waitPointCount = 0;
 
   const WaitPoint* waitPoints() const { return reinterpret_cast<const WaitPoint*>(this + 1); }
+ const LaneOffsets* laneOffsets() const { return reinterpret_cast<const LaneOffsets*>(waitPoints() + waitPointCount); }
 };
 
 constexpr const char* kEntrySymbol = "kernel";

@@ -1,5 +1,6 @@
 #include "jit/runtime/helpers.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cstring>
 
@@ -25,13 +26,13 @@ Element* row(Context& context, unsigned index) {
 void expandAddresses(Context& context, const Site& site, uint64_t lanes) {
   const uint64_t width = lowBits(ir::bitWidth(ir::addressType(site.access.space)));
   const unsigned runShift = std::countr_zero(site.run);
-  forEachBit(lanes, [&](unsigned lane) {
-    const unsigned run = lane >> runShift;
-    const int64_t step = lane & (site.run - 1);
-    uint64_t address = context.runStarts[0][run] + static_cast<uint64_t>(site.stride) * step;
+  const LaneOffsets* tables = context.runner->layout().laneOffsets();
+ forEachBit(lanes, [&](unsigned lane) { const unsigned run = lane >> runShift;
+    
+    uint64_t address = context.runStarts[0][run] + tables[site.offsets][lane];
     for (unsigned at = 0; at < kMaxWraps && site.extensions[at].scale != 0; ++at) {
       const Site::Extension& extension = site.extensions[at];
-      const uint64_t regular = context.runStarts[1 + at][run] + extension.stride * step;
+      const uint64_t regular = context.runStarts[1 + at][run] + tables[extension.offsets][lane];
       const uint64_t actual = extension.isSigned != 0 ? signExtend(regular, 32) : uint32_t(regular);
       address += extension.scale * (actual - regular);
     }
@@ -107,10 +108,15 @@ HELPER(loadWindows) {
   const Site& site = asSite(description);
   performAccess(*context, *strand, site, word);
   const unsigned size = site.access.elementBytes;
-  const int64_t first = site.stride < 0 ? -site.stride * (site.run - 1) : 0;
+  const LaneOffsets& offsets = context->runner->layout().laneOffsets()[site.offsets];
+  std::array<int64_t, kMaxRuns> starts{};
+  for (unsigned lane = 0; lane < lanesOf(*context); lane += site.windowLanes) {
+    starts[lane / site.windowLanes] = std::ranges::min(std::span(offsets).subspan(lane, site.windowLanes));
+  }
   forEachBit(word, [&](unsigned lane) {
-    std::byte* place = &context->windows[lane / site.run][first + site.stride * (lane % site.run)];
-    for (unsigned element = 0; element < site.access.count; ++element, place += size) {
+    const unsigned window = lane / site.windowLanes;
+    std::byte* place = &context->windows[window][offsets[lane] - starts[window]];
+for (unsigned element = 0; element < site.access.count; ++element, place += size) {
       const uint64_t value = size == 8 ? row<uint64_t>(*context, element)[lane]
                                        : row<uint32_t>(*context, element)[lane];
       std::memcpy(place, &value, size);

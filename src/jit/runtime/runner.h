@@ -24,7 +24,8 @@ class Runner final : public engine::BlockRunner {
   engine::RunStatus run(engine::BlockRange& blocks) override;
 
   const ir::Program& program() const { return program_; }
-  uint64_t block() const { return block_; }
+  const KernelLayout& layout() const { return *code_.layout; }
+ uint64_t block() const { return block_; }
   engine::WaveMemory memoryOf(const Strand& strand) const;
 
   /// Reports the fault and leaves the generated code, which has no unwind tables, by a long jump.
