@@ -89,7 +89,7 @@ class Analyser {
       Pattern met = eitherOf(type, pattern, returning[at]);
       if (met == pattern) continue;
       if (met.bounds != pattern.bounds) met.bounds = met.bounds.widened(type);
-      
+
       pattern = met.isVarying() ? Pattern::varying(met.bounds) : met;
       changed = true;
     }

@@ -53,7 +53,8 @@ Bounds boundsOf(const Graph& graph, const Node& node, std::span<const Bounds> op
   const uint64_t divisor = graph.constant(node.operands.back()).value_or(0);
   switch (node.op) {
     case Op::Add:
-      return combine(type, a.bits | b.bits | fromBit(std::countr_zero(a.bits & b.bits)), Wide{a.max} + b.max);
+      return combine(type, a.bits | b.bits | fromBit(std::countr_zero(a.bits & b.bits)),
+                     Wide{a.max} + b.max);
     case Op::Sub:
       return (a | b).widened(type);
     case Op::Mul:

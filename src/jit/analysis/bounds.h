@@ -24,8 +24,6 @@ struct Bounds {
   bool operator==(const Bounds&) const = default;
 };
 
-
-
 /// For a lane-wise node, given the bounds of its operands.
 Bounds boundsOf(const Graph& graph, const Node& node, std::span<const Bounds> operands);
 

@@ -46,7 +46,9 @@ class PatternFinder {
   const Pattern& operand(size_t index) const { return patterns_[node_.operands[index]]; }
   Type typeOf(size_t index) const { return graph_[node_.operands[index]].type; }
 
-  bool isKnown(size_t index) const { return operand(index).start.count == ir::bitWidth(typeOf(index)); }
+  bool isKnown(size_t index) const {
+    return operand(index).start.count == ir::bitWidth(typeOf(index));
+  }
 
   /// Right in the known low bits.
   uint64_t inLane(size_t index, unsigned lane) const {
@@ -54,7 +56,8 @@ class PatternFinder {
   }
 
   uint64_t evaluate(const std::array<uint64_t, 3>& inputs) const {
-    return ir::evaluate(graph_.pureOperation(node_), graph_.program->nans, inputs[0], inputs[1], inputs[2]);
+    return ir::evaluate(graph_.pureOperation(node_), graph_.program->nans, inputs[0], inputs[1],
+                        inputs[2]);
   }
 
   template <class Function>
@@ -136,9 +139,11 @@ class PatternFinder {
 
   Pattern sum(uint64_t factor) const {
     std::vector<Wrap> wraps = operand(0).wraps;
-    for (const Wrap& wrap : operand(1).wraps) wraps.push_back({wrap.extension, wrap.scale * factor});
+    for (const Wrap& wrap : operand(1).wraps)
+      wraps.push_back({wrap.extension, wrap.scale * factor});
     return tabulate(
-        run_, [&](unsigned lane) { return operand(0).offset(lane) + factor * operand(1).offset(lane); },
+        run_,
+        [&](unsigned lane) { return operand(0).offset(lane) + factor * operand(1).offset(lane); },
         wraps);
   }
 
@@ -211,13 +216,16 @@ class PatternFinder {
       allKnown &= starts[at].count == ir::bitWidth(typeOf(at));
     }
     if (node_.op == Op::Select && !allKnown) return starts[1] | starts[2];
-    const unsigned count = allKnown ? width_ : std::min(width_, knownResultBits(starts[0], starts[1]));
+    const unsigned count =
+        allKnown ? width_ : std::min(width_, knownResultBits(starts[0], starts[1]));
     if (count == 0) return {};
     return {count, evaluate(values) & lowBits(count)};
   }
 
   unsigned knownResultBits(LowBits a, LowBits b) const {
-    const auto zeros = [](LowBits bits) { return std::min<unsigned>(bits.count, std::countr_zero(bits.value)); };
+    const auto zeros = [](LowBits bits) {
+      return std::min<unsigned>(bits.count, std::countr_zero(bits.value));
+    };
     const std::optional<uint64_t> right = graph_.constant(node_.operands.back());
     const unsigned amount = right.value_or(0) % width_;
     switch (node_.op) {

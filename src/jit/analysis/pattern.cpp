@@ -74,10 +74,7 @@ Pattern ofResult(const Graph& graph, const Node& node, const std::vector<Pattern
   if (access.elementBytes < 4 && !access.signExtend) {
     bounds = Bounds::exactly(lowBits(8 * access.elementBytes));
   }
-  // In local memory each lane has its own data, and a generic address may lie there.
-  const bool isPrivate = access.space == ir::Space::Local || access.space == ir::Space::Generic;
-  if (access.perWave) return uniform(graph, bounds);
-  return {.run = isPrivate ? 1 : patterns[source.operands[0]].constantRun(), .bounds = bounds};
+  return {.run = runOfLoad(access, patterns[source.operands[0]]), .bounds = bounds};
 }
 
 }  // namespace
@@ -122,6 +119,20 @@ Pattern eitherOf(Type type, const Pattern& a, const Pattern& b) {
     }
   }
   return Pattern::varying(a.bounds | b.bounds);
+}
+
+bool hasTidyOffsets(const ir::Access& access, const Pattern& addresses) {
+  const int64_t unit = std::max(access.elementBytes, access.alignment);
+  return std::ranges::all_of(addresses.offsets, [&](int64_t offset) {
+    return offset == signExtend(offset, 30) && offset % unit == 0;
+  });
+}
+
+unsigned runOfLoad(const ir::Access& access, const Pattern& addresses) {
+  // In local memory each lane has its own data, and a generic address may lie there.
+  const bool isPrivate = access.space == ir::Space::Local || access.space == ir::Space::Generic;
+  if (isPrivate || !hasTidyOffsets(access, addresses)) return 1;
+  return addresses.constantRun();
 }
 
 Pattern patternOf(const Graph& graph, NodeId id, const std::vector<Pattern>& patterns) {

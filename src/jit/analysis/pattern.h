@@ -55,6 +55,12 @@ struct Pattern {
 /// The pattern of a value that is either `a` in all lanes or `b` in all lanes.
 Pattern eitherOf(Type type, const Pattern& a, const Pattern& b);
 
+/// Whether the addresses' offsets are small, and keep the alignment of the access.
+bool hasTidyOffsets(const ir::Access& access, const Pattern& addresses);
+
+/// The runs in which a load from these addresses gives one value, or 1.
+unsigned runOfLoad(const ir::Access& access, const Pattern& addresses);
+
 /// The pattern of a node that is no phi, given those of all nodes that it depends on.
 Pattern patternOf(const Graph& graph, NodeId id, const std::vector<Pattern>& patterns);
 

@@ -30,7 +30,9 @@ bool wrapsAlike(const KernelFunction& function, const Pattern& pattern, const Wi
   if (pattern.wraps.size() > 1) return false;
   const Wrap wrap = pattern.wraps[0];
   const Pattern& extension = function.analysis[wrap.extension];
-  const auto rest = [&](unsigned lane) { return pattern.offset(lane) - wrap.scale * extension.offset(lane); };
+  const auto rest = [&](unsigned lane) {
+    return pattern.offset(lane) - wrap.scale * extension.offset(lane);
+  };
   for (unsigned at = 0; at < window.laneCount(); ++at) {
     if (rest(window.firstLane() + at) != rest(window.firstLane())) return false;
   }
@@ -53,10 +55,10 @@ std::optional<unsigned> costOf(const KernelFunction& function, const Node& node,
 /// Empty if the access has to go lane by lane.
 std::vector<Window> chooseWindows(const KernelFunction& function, const Node& node) {
   const Pattern& pattern = function.analysis[node.operands[0]];
+  if (pattern.isVarying() || !hasTidyOffsets(node.access, pattern)) return {};
   // The analysis counts on scalars from such a load.
-  const unsigned constantRun = pattern.constantRun();
-  if (constantRun > 1 && node.op == Op::Load && node.access.space != Space::Generic) {
-    return cutIntoWindows(function, node, constantRun);
+  if (const unsigned run = runOfLoad(node.access, pattern); run > 1 && node.op == Op::Load) {
+    return cutIntoWindows(function, node, run);
   }
   std::vector<Window> best;
   unsigned lowest = ~0U;
@@ -64,8 +66,8 @@ std::vector<Window> chooseWindows(const KernelFunction& function, const Node& no
     std::vector<Window> windows = cutIntoWindows(function, node, run);
     const std::optional<unsigned> cost = costOf(function, node, windows);
     // A generic address may be local, where lanes that share an address do not share data.
-    const bool isSafe = node.access.space != Space::Generic || node.access.perWave ||
-                        std::ranges::all_of(windows, &Window::isOneToOne);
+    const bool isSafe =
+        node.access.space != Space::Generic || std::ranges::all_of(windows, &Window::isOneToOne);
     if (!cost || !isSafe || *cost >= lowest) continue;
     lowest = *cost;
     best = std::move(windows);
@@ -105,7 +107,13 @@ class Planner {
     access.alignment = node.access.alignment;
     if (access.way != Way::Windows) {
       // Rows and gathers work in whole words, so an element must not straddle two.
-      access.alignment = std::max(access.alignment, std::min<unsigned>(node.access.elementBytes, 4));
+      access.alignment =
+          std::max(access.alignment, std::min<unsigned>(node.access.elementBytes, 4));
+    }
+    if (access.way == Way::ByLane && node.op == Op::Store) {
+      // A scatter goes element by element, which is the order of the lanes unless they half
+      // overlap.
+      access.alignment = std::max(access.alignment, std::bit_ceil(node.access.bytes()));
     }
     access.isKnownSafe = isKnownSafe(function_, node, access.alignment);
     if (access.way != Way::ByLane && !access.isKnownSafe) joinCheck(id, access);
@@ -119,7 +127,8 @@ class Planner {
     int64_t end = node.access.bytes();
     for (const Window& window : access.windows) {
       start = std::min(start, window.start());
-      end = std::max<int64_t>(end, window.start() + (readsOn ? window.readBytes() : window.usedBytes()));
+      end = std::max<int64_t>(end,
+                              window.start() + (readsOn ? window.readBytes() : window.usedBytes()));
     }
     return {start, end};
   }
@@ -128,7 +137,8 @@ class Planner {
     const Node& node = graph_[id];
     const auto [start, end] = spanOf(node, access);
     const auto [base, offset] = baseAndOffset(graph_, node.operands[0]);
-    const Key key{base, node.access.space, node.op, access.alignment, offset & (access.alignment - 1)};
+    const Key key{base, node.access.space, node.op, access.alignment,
+                  offset & (access.alignment - 1)};
 
     if (const auto found = open_.find(key); found != open_.end()) {
       SpanCheck& check = plan_.checks[found->second];

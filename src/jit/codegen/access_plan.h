@@ -27,7 +27,7 @@ struct AccessPlan {
   };
 
   Way way = Way::ByLane;
- std::vector<Window> windows;
+  std::vector<Window> windows;
   unsigned alignment = 1;  ///< What the inline path asks for.
   bool isKnownSafe = false;
   size_t check = 0;    ///< Unless it goes by lane or is known to be safe.

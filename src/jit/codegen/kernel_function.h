@@ -85,8 +85,8 @@ class KernelFunction {
     return addData(llvm::StringRef(reinterpret_cast<const char*>(&data), sizeof data));
   }
   /// The index of the pattern's offsets among the layout's LaneOffsets.
- uint32_t describeOffsets(const Pattern& pattern);
- uint32_t newCache() { return layout_.cacheCount++; }
+  uint32_t describeOffsets(const Pattern& pattern);
+  uint32_t newCache() { return layout_.cacheCount++; }
 
   /// Hands the strand back to the runner, and leaves the builder where it resumes.
   void suspend(const WaitPoint& point, Value* waitFlags);
@@ -122,8 +122,8 @@ class KernelFunction {
   KernelLayout layout_;
   std::vector<WaitPoint> waitPoints_;
   std::vector<Suspension> suspensions_;
- std::map<LaneOffsets, uint32_t> offsetIndices_;
- std::string offsetBytes_;
+  std::map<LaneOffsets, uint32_t> offsetIndices_;
+  std::string offsetBytes_;
 };
 
 }  // namespace lockstep::jit

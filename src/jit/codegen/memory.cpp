@@ -101,7 +101,7 @@ void AccessEmitter::callOutOfLine(Helper helper, bool fromPattern) {
   site.alignment = plan_.alignment;
   site.run = fromPattern ? pattern_.run : 1;
   site.offsets = function_.describeOffsets(pattern_);
- site.windowLanes = plan_.windows.empty() ? 0 : plan_.windows[0].laneCount();
+  site.windowLanes = plan_.windows.empty() ? 0 : plan_.windows[0].laneCount();
 
   const auto passStarts = [&](size_t row, NodeId id) {
     const Values starts = values_.partsAs(id, pattern_);
@@ -116,7 +116,9 @@ void AccessEmitter::callOutOfLine(Helper helper, bool fromPattern) {
     size_t used = 0;
     for (const auto [extension, scale] : pattern_.wraps) {
       if (scale == 0) continue;
-      site.extensions[used++] = {scale, function_.describeOffsets(function_.analysis[extension].inRunsOf(pattern_.run, Type::B64)),
+      site.extensions[used++] = {scale,
+                                 function_.describeOffsets(function_.analysis[extension].inRunsOf(
+                                     pattern_.run, Type::B64)),
                                  function_.graph[extension].op == Op::SignExtend ? 1U : 0U};
       passStarts(used, extension);
     }
@@ -194,7 +196,8 @@ Values AccessEmitter::fromWords(const Values& words, Value* addresses) {
 /// Without a masked store of that element size, LLVM would make a branch for each lane.
 bool AccessEmitter::canStore(const Window& window) const {
   const auto* known = llvm::dyn_cast<llvm::Constant>(mask_);
-  return window.isOneAddress() || function_.host.hasAvx512 || (function_.host.hasAvx2 && access_.elementBytes >= 4) ||
+  return window.isOneAddress() || function_.host.hasAvx512 ||
+         (function_.host.hasAvx2 && access_.elementBytes >= 4) ||
          (window.isDense() && known != nullptr && known->isAllOnesValue());
 }
 

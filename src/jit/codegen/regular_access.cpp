@@ -34,14 +34,16 @@ Values AccessEmitter::windowPointers() {
   } else {
     // Adding the constant in 64 bits lets it become part of the instruction.
     const auto [base, constant] = baseAndOffset(function_.graph, address_);
-    const bool separates = base != kNone && constant >= 0 && function_.analysis[base].bounds.max >> 31 == 0;
+    const bool separates =
+        base != kNone && constant >= 0 && function_.analysis[base].bounds.max >> 31 == 0;
     runs = values_.partsAs(separates ? base : address_, pattern_);
     for (Value*& run : runs) run = hostPointer(run, run);
     offset = separates ? constant : 0;
   }
   Values pointers;
   for (const Window& window : plan_.windows) {
-    pointers.push_back(function_.offsetBy(runs[window.firstLane() / pattern_.run], offset + window.start()));
+    pointers.push_back(
+        function_.offsetBy(runs[window.firstLane() / pattern_.run], offset + window.start()));
   }
   return pointers;
 }
@@ -88,8 +90,10 @@ void AccessEmitter::storeWindows() {
     }
     return Values{};
   };
-  const bool isInline = std::ranges::all_of(plan_.windows, [&](const Window& window) { return canStore(window); });
-  function_.choose(isInline ? spanPassed() : builder_.getFalse(), direct, [&] { return accessOutOfLine(true); });
+  const bool isInline =
+      std::ranges::all_of(plan_.windows, [&](const Window& window) { return canStore(window); });
+  function_.choose(isInline ? spanPassed() : builder_.getFalse(), direct,
+                   [&] { return accessOutOfLine(true); });
 }
 
 /// If none of the window's lanes is active, the store goes to a scratch area.
@@ -97,11 +101,13 @@ void AccessEmitter::storeHighestLane(const Window& window, Value* pointer) {
   Value* lanes = builder_.CreateAnd(mask_, lowBits(window.laneCount()) << window.firstLane());
   Value* above = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, lanes, builder_.getFalse());
   Value* highest = builder_.CreateXor(above, function_.lanes - 1);
-  pointer = builder_.CreateSelect(builder_.CreateIsNull(lanes), function_.inContext(offsetof(Context, windows)), pointer);
+  pointer = builder_.CreateSelect(builder_.CreateIsNull(lanes),
+                                  function_.inContext(offsetof(Context, windows)), pointer);
   for (unsigned at = 0; at < access_.count; ++at) {
     Value* element = builder_.CreateTrunc(values_.inLane(node_.operands[1 + at], highest),
                                           builder_.getIntNTy(8 * access_.elementBytes));
-    function_.store(MemoryKind::Device, element, function_.offsetBy(pointer, at * access_.elementBytes));
+    function_.store(MemoryKind::Device, element,
+                    function_.offsetBy(pointer, at * access_.elementBytes));
   }
 }
 

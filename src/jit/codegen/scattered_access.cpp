@@ -8,10 +8,11 @@ using ir::Space;
 Values AccessEmitter::accessByLane() {
   Value* addresses = values_.vector(address_);
   Pattern inOrder{.run = function_.lanes};
-  for (unsigned lane = 0; lane < function_.lanes; ++lane) inOrder.offsets.push_back(lane * access_.bytes());
+  for (unsigned lane = 0; lane < function_.lanes; ++lane)
+    inOrder.offsets.push_back(lane * access_.bytes());
   const Window window(access_, inOrder, 0, function_.lanes);
-  if (!pattern_.isVarying() || access_.space == Space::Local || !window.cost() || !window.isDense() ||
-      (!isLoad() && !canStore(window))) {
+  if (!pattern_.isVarying() || access_.space == Space::Local || !window.cost() ||
+      !window.isDense() || (!isLoad() && !canStore(window))) {
     return gatherOrScatter(addresses);
   }
 

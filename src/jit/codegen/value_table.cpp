@@ -159,8 +159,7 @@ Value* ValueTable::threadIndex(unsigned axis, Value* flat) {
 Value* ValueTable::scalar(NodeId id, unsigned lane) {
   const Pattern& pattern = analysis_[id];
   Value* start = parts(id)[lane / pattern.run];
-  const uint64_t offset = pattern.offset(lane) &
-                          lowBits(ir::bitWidth(graph_[id].type));
+  const uint64_t offset = pattern.offset(lane) & lowBits(ir::bitWidth(graph_[id].type));
   return offset == 0 ? start
                      : builder_.CreateAdd(start, llvm::ConstantInt::get(start->getType(), offset));
 }
@@ -173,7 +172,8 @@ Value* ValueTable::regularVector(NodeId id) {
   Value* starts = runs.size() == 1 ? runs[0] : llvm::concatenateVectors(builder_, runs);
   if (pattern.offsets.empty()) return starts;
   llvm::SmallVector<llvm::Constant*, kMaxLanes> offsets;
-  for (const int64_t offset : pattern.offsets) offsets.push_back(llvm::ConstantInt::getSigned(element, offset));
+  for (const int64_t offset : pattern.offsets)
+    offsets.push_back(llvm::ConstantInt::getSigned(element, offset));
   return builder_.CreateAdd(starts, llvm::ConstantVector::get(offsets));
 }
 
@@ -205,9 +205,11 @@ Value* ValueTable::mask(NodeId id) {
   for (size_t at = 0; at < runs.size(); ++at) {
     Value* run = llvm::ConstantInt::get(none->getType(), lowBits(pattern.run) << at * pattern.run);
     run = builder_.CreateSelect(runs[at], run, none);
-    all = at == 0 ? run : builder_.CreateOr(all, run); }
+    all = at == 0 ? run : builder_.CreateOr(all, run);
+  }
   uint64_t flipped = 0;
-  for (unsigned lane = 0; lane < function_.lanes; ++lane) flipped |= uint64_t{pattern.offset(lane) != 0} << lane;
+  for (unsigned lane = 0; lane < function_.lanes; ++lane)
+    flipped |= uint64_t{pattern.offset(lane) != 0} << lane;
   return flipped == 0 ? all : builder_.CreateXor(all, flipped);
 }
 
@@ -244,7 +246,8 @@ Value* ValueTable::isRegular(const Pattern& pattern) {
       for (const unsigned lane : {lowest, highest}) {
         if (lane == first) continue;
         Value* value = scalar(wrap.extension, lane);
-        regular = builder_.CreateAnd(builder_.CreateICmpEQ(extendLowHalf(wrap.extension, value), value), regular);
+        regular = builder_.CreateAnd(
+            builder_.CreateICmpEQ(extendLowHalf(wrap.extension, value), value), regular);
       }
     }
   }

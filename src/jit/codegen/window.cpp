@@ -15,14 +15,14 @@ constexpr unsigned kVectorBytes = 64;
 
 }  // namespace
 
-Window::Window(const ir::Access& access, const Pattern& addresses, unsigned firstLane, unsigned count)
-    : access_(access), firstLane_(firstLane), start_(addresses.offset(firstLane)), positions_(count) {
-  const int64_t unit = std::max(access.elementBytes, access.alignment);
-  for (unsigned lane = firstLane; lane < firstLane + count; ++lane) {
-    const int64_t offset = addresses.offset(lane);
-    if (offset != signExtend(offset, 30) || offset % unit != 0) return;
-    start_ = std::min(start_, offset);
-  }
+Window::Window(const ir::Access& access, const Pattern& addresses, unsigned firstLane,
+               unsigned count)
+    : access_(access),
+      firstLane_(firstLane),
+      start_(addresses.offset(firstLane)),
+      positions_(count) {
+  for (unsigned lane = firstLane; lane < firstLane + count; ++lane)
+    start_ = std::min(start_, addresses.offset(lane));
   for (unsigned at = 0; at < count; ++at) {
     positions_[at] = (addresses.offset(firstLane + at) - start_) / access.elementBytes;
   }
@@ -43,8 +43,7 @@ bool Window::isInOrder() const {
 }
 
 std::optional<unsigned> Window::cost() const {
-  if (usedElements_ == 0 || usedElements_ > kMaxSpread * access_.count * laneCount() ||
-      readBytes() > kMaxWindowBytes) {
+  if (usedElements_ > kMaxSpread * access_.count * laneCount() || readBytes() > kMaxWindowBytes) {
     return std::nullopt;
   }
   return divideRoundingUp(readBytes(), kVectorBytes) * (isOneAddress() || isInOrder() ? 1 : 2);
@@ -57,19 +56,22 @@ bool Window::isOneToOne() const {
   return std::ranges::adjacent_find(sorted, overlap) == sorted.end();
 }
 
-bool Window::isDense() const { return isOneToOne() && vectorElements() == laneCount() * access_.count; }
+bool Window::isDense() const {
+  return isOneToOne() && vectorElements() == laneCount() * access_.count;
+}
 
 Values Window::load(KernelFunction& function, Value* pointer) const {
   llvm::Type* type = function.builder.getIntNTy(8 * access_.elementBytes);
   Values elements;
   if (isOneAddress()) {
     for (unsigned offset = 0; offset < access_.bytes(); offset += access_.elementBytes) {
-      elements.push_back(function.load(MemoryKind::Device, type, function.offsetBy(pointer, offset)));
+      elements.push_back(
+          function.load(MemoryKind::Device, type, function.offsetBy(pointer, offset)));
     }
     return elements;
   }
-  Value* whole =
-      function.load(MemoryKind::Device, llvm::FixedVectorType::get(type, vectorElements()), pointer);
+  Value* whole = function.load(MemoryKind::Device,
+                               llvm::FixedVectorType::get(type, vectorElements()), pointer);
   if (isInOrder()) return {whole};
   std::vector<int> picks = positions_;
   for (unsigned element = 0; element < access_.count; ++element) {
@@ -79,7 +81,8 @@ Values Window::load(KernelFunction& function, Value* pointer) const {
   return elements;
 }
 
-void Window::store(KernelFunction& function, Value* pointer, const Values& elements, Value* mask) const {
+void Window::store(KernelFunction& function, Value* pointer, const Values& elements,
+                   Value* mask) const {
   llvm::IRBuilder<>& builder = function.builder;
   // Gaps take their mask bit from a second vector, of zeros.
   std::vector<int> picks(vectorElements(), 0);
@@ -100,7 +103,8 @@ void Window::store(KernelFunction& function, Value* pointer, const Values& eleme
   Value* lanes = function.toLanes(mask);
   Value* written =
       builder.CreateShuffleVector(lanes, llvm::Constant::getNullValue(lanes->getType()), owners);
-  function.tag(MemoryKind::Device, builder.CreateMaskedStore(whole, pointer, llvm::Align(1), written));
+  function.tag(MemoryKind::Device,
+               builder.CreateMaskedStore(whole, pointer, llvm::Align(1), written));
 }
 
 }  // namespace lockstep::jit

@@ -8,7 +8,7 @@ namespace lockstep::jit {
 /// read or written whole, and shuffles put each element in its place.
 class Window {
  public:
-  /// For `count` lanes from `firstLane`, which lie in one of the pattern's runs.
+  /// For `count` lanes from `firstLane`, which lie in one run of a pattern with tidy offsets.
   Window(const ir::Access& access, const Pattern& addresses, unsigned firstLane, unsigned count);
 
   unsigned firstLane() const { return firstLane_; }
@@ -19,7 +19,7 @@ class Window {
   unsigned usedBytes() const { return usedElements_ * access_.elementBytes; }
   unsigned readBytes() const { return vectorElements() * access_.elementBytes; }
 
-  /// Roughly in instructions; none if it is too large or sparse, or misaligned.
+  /// Roughly in instructions; none if it is too large or sparse.
   std::optional<unsigned> cost() const;
   bool isOneAddress() const { return usedElements_ == access_.count; }
   /// No two lanes touch the same element.
@@ -39,7 +39,7 @@ class Window {
   ir::Access access_;
   unsigned firstLane_;
   int64_t start_ = 0;
-  unsigned usedElements_ = 0;  ///< 0 if a window is not possible.
+  unsigned usedElements_ = 0;
   std::vector<int> positions_;  ///< Of each lane's first element.
 };
 

@@ -83,7 +83,7 @@ struct Site {
   /// If above 1, the addresses follow from Context::runStarts; else they are in Context::addresses.
   uint32_t run = 1;
   uint32_t offsets = 0;  ///< Here and above, the index of a LaneOffsets.
- uint32_t windowLanes = 0;
+  uint32_t windowLanes = 0;
   std::array<Extension, kMaxWraps> extensions{};
 };
 
@@ -122,7 +122,9 @@ struct KernelLayout {
   uint64_t waitPointCount = 0;
 
   const WaitPoint* waitPoints() const { return reinterpret_cast<const WaitPoint*>(this + 1); }
- const LaneOffsets* laneOffsets() const { return reinterpret_cast<const LaneOffsets*>(waitPoints() + waitPointCount); }
+  const LaneOffsets* laneOffsets() const {
+    return reinterpret_cast<const LaneOffsets*>(waitPoints() + waitPointCount);
+  }
 };
 
 constexpr const char* kEntrySymbol = "kernel";

@@ -27,8 +27,9 @@ void expandAddresses(Context& context, const Site& site, uint64_t lanes) {
   const uint64_t width = lowBits(ir::bitWidth(ir::addressType(site.access.space)));
   const unsigned runShift = std::countr_zero(site.run);
   const LaneOffsets* tables = context.runner->layout().laneOffsets();
- forEachBit(lanes, [&](unsigned lane) { const unsigned run = lane >> runShift;
-    
+  forEachBit(lanes, [&](unsigned lane) {
+    const unsigned run = lane >> runShift;
+
     uint64_t address = context.runStarts[0][run] + tables[site.offsets][lane];
     for (unsigned at = 0; at < kMaxWraps && site.extensions[at].scale != 0; ++at) {
       const Site::Extension& extension = site.extensions[at];
@@ -111,12 +112,13 @@ HELPER(loadWindows) {
   const LaneOffsets& offsets = context->runner->layout().laneOffsets()[site.offsets];
   std::array<int64_t, kMaxRuns> starts{};
   for (unsigned lane = 0; lane < lanesOf(*context); lane += site.windowLanes) {
-    starts[lane / site.windowLanes] = std::ranges::min(std::span(offsets).subspan(lane, site.windowLanes));
+    starts[lane / site.windowLanes] =
+        std::ranges::min(std::span(offsets).subspan(lane, site.windowLanes));
   }
   forEachBit(word, [&](unsigned lane) {
     const unsigned window = lane / site.windowLanes;
     std::byte* place = &context->windows[window][offsets[lane] - starts[window]];
-for (unsigned element = 0; element < site.access.count; ++element, place += size) {
+    for (unsigned element = 0; element < site.access.count; ++element, place += size) {
       const uint64_t value = size == 8 ? row<uint64_t>(*context, element)[lane]
                                        : row<uint32_t>(*context, element)[lane];
       std::memcpy(place, &value, size);

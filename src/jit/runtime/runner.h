@@ -25,7 +25,7 @@ class Runner final : public engine::BlockRunner {
 
   const ir::Program& program() const { return program_; }
   const KernelLayout& layout() const { return *code_.layout; }
- uint64_t block() const { return block_; }
+  uint64_t block() const { return block_; }
   engine::WaveMemory memoryOf(const Strand& strand) const;
 
   /// Reports the fault and leaves the generated code, which has no unwind tables, by a long jump.
