@@ -50,6 +50,13 @@
 #define __device_builtin__
 #define __cudart_builtin__
 
+// Without debug information of its own, __inline__d code is reported at the caller's line.
+#ifdef __clang__
+#define __LOCKSTEP_INLINE __inline__ __attribute__((always_inline, nodebug))
+#else
+#define __LOCKSTEP_INLINE __inline__
+#endif
+
 #ifndef CUDARTAPI
 #define CUDARTAPI
 #endif

@@ -16,12 +16,8 @@
 IMPORT_BOTH(asin, x == 0 ? x : y)
 IMPORT_BOTH(acos, y)
 IMPORT_BOTH(atan, x == 0 ? x : y)
-IMPORT_BOTH(sinpi, y == 0 ? __builtin_elementwise_copysign(y, x) : y)
-IMPORT_BOTH(cospi, y == 0 ? 0 : y)
 IMPORT_BOTH(cbrt, y)
 IMPORT_BOTH(erf, x == 0 ? x : y)
-IMPORT(double, , sin, x == 0 ? x : y)
-IMPORT(double, , cos, y)
 IMPORT(double, , tan, x == 0 ? x : y)
 IMPORT(double, , lgamma, y)
 // clang-format on

@@ -67,9 +67,15 @@ template <class T>
 INLINE bool isFinite(T x) {
   return abs(x) < kInfinity;
 }
+// One integer comparison, where LLVM would make a dozen instructions of two float ones.
+template <class T>
+INLINE bool isFinitePositive(T x) {
+  using Unsigned = __make_unsigned(Bits<T>);
+  return bitCast<Unsigned>(x) - 1 < bitCast<Unsigned>(T(kInfinity)) - 1;
+}
 template <class T>
 INLINE bool isFiniteNonzero(T x) {
-  return x != 0 && isFinite(x);
+  return isFinitePositive(abs(x));
 }
 template <class T>
 INLINE bool isOddInteger(T x) {

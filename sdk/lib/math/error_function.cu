@@ -9,7 +9,7 @@ template <class T>
 INLINE T positiveErfcx(T a) {
   T reciprocal = 1 / (a + 3), q = (a - 3) * reciprocal;
   q = fma(reciprocal, fma(-q, a, fma(q + 1, -3, a)), q);
-  T tail = erfcxTail(q);
+  T tail = (1 + q) * erfcxTail(q);
   reciprocal = T(0.5) / (a + T(0.5));
   T result = fma(tail, reciprocal, reciprocal);
   result = fma((tail - result) + fma(-2 * result, a, 1), reciprocal, result);

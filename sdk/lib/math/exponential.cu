@@ -57,8 +57,10 @@ INLINE float tanh(float x) {
   float a = abs(x), square = x * x;
   auto [rounded, r] = reduceExp(2 * clamp(a, 0, 10));
   float power = powerOfTwo<float>(integerInRounded(rounded));
-  float large = 1 - 2 / fma(smallExpm1(r), power, power + 1);
-  return withSignOf(x, a < 0.62f ? fma(a * square, tanhTail(square), a) : large);
+  // A polynomial near zero, else 1 - 2 / (exp(2a) + 1). Sharing the division avoids a branch.
+  bool small = a < 0.62f;
+  float top = a * square * tanhTail(square), bottom = fma(smallExpm1(r), power, power + 1);
+  return withSignOf(x, (small ? a : 1) + (small ? top : -2) / (small ? 1 : bottom));
 }
 
 // The cases that C lists, in which pow is no product.

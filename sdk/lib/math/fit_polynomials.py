@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import mpmath as mp  # type: ignore
+import mpmath as mp  # type: ignore[import-not-found]
 
 mp.mp.dps = 60
 Function = Callable[[Any], Any]
@@ -30,7 +30,7 @@ def erfcx(x: Any) -> Any:
 
 def erfcx_tail(q: Any) -> Any:
     x = 3 * (1 + q) / (1 - q)
-    return (1 + 2 * x) * erfcx(x) - 1
+    return ((1 + 2 * x) * erfcx(x) - 1) / (1 + q)
 
 
 def erfinv_ratio(v: Any) -> Any:
@@ -53,13 +53,15 @@ FITS = [
     Fit("logTail", "(log(1 + x) - x) / x^2", lambda x: (mp.log1p(x) - x) / x**2,
         -0.293, 0.4143, {"float": 8}),
     Fit("atanhTail", "(atanh(s) - s - s^3 / 3) / s^5, where x = s^2",
-        lambda x: (odd_tail(mp.atanh)(x) - mp.mpf(1) / 3) / x, 0, 0.0295, {"float": 2, "double": 7}),
-    Fit("sinTail", "(sin(r) - r) / r^3, where x = r^2", odd_tail(mp.sin), 0, 0.64, {"float": 2}),
+        lambda x: (odd_tail(mp.atanh)(x) - mp.mpf(1) / 3) / x,
+        0, 0.0295, {"float": 2, "double": 7}),
+    Fit("sinTail", "(sin(r) - r) / r^3, where x = r^2", odd_tail(mp.sin),
+        0, 0.64, {"float": 2, "double": 6}),
     Fit("cosTail", "(cos(r) - 1) / r^2, where x = r^2", lambda x: (mp.cos(mp.sqrt(x)) - 1) / x,
-        0, 0.64, {"float": 3}),
+        0, 0.64, {"float": 3, "double": 6}),
     Fit("tanhTail", "(tanh(r) - r) / r^3, where x = r^2", odd_tail(mp.tanh), 0, 0.39, {"float": 4}),
-    Fit("erfcxTail", "(1 + 2a) erfcx(a) - 1, where x = (a - 3) / (a + 3)", erfcx_tail,
-        -1, 1, {"float": 10, "double": 24}),
+    Fit("erfcxTail", "((1 + 2a) erfcx(a) - 1) / (1 + x), where x = (a - 3) / (a + 3)",
+        erfcx_tail, -1, 1, {"float": 10, "double": 24}),
     Fit("erfinvRatio", "erfinv(y) / y, where x = -log(1 - y^2) - 1", erfinv_ratio,
         -1, 1.01, {"double": 15}),
     Fit("reciprocalGamma", "(1 / gamma(1 + x) - 1) / x", lambda x: (mp.rgamma(1 + x) - 1) / x,
@@ -97,7 +99,7 @@ def remez(xs: list[Any], ys: list[Any], powers: range) -> list[Any]:
 def literal(value: Any, kind: str) -> str:
     if kind == "double":
         return repr(float(value))
-    return f"{struct.unpack('f', struct.pack('f', float(value)))[0]:.9g}f".replace("-1f", "-1.0f")
+    return f"{struct.unpack('f', struct.pack('f', float(value)))[0]:.9g}f"
 
 
 def main() -> None:

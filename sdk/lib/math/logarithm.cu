@@ -18,14 +18,14 @@ struct LogParts {
 
 template <class T>
 INLINE LogParts<T> logParts(T x) {
-  auto [m, exponent] = normalize(abs(x), kRootHalf);
+  auto [m, exponent] = normalize(x, kRootHalf);
   return {T(exponent), m - 1, logRemainder(m - 1)};
 }
 
 template <class T>
 INLINE T orSpecialLog(T x, T ordinary) {
   T special = x == 0 ? -kInfinity : x < 0 ? kNan : x;
-  return x > 0 && x < kInfinity ? ordinary : special;
+  return isFinitePositive(x) ? ordinary : special;
 }
 
 // log(x) + extra, where extra is below an ulp of one.

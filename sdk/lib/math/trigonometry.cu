@@ -1,76 +1,103 @@
-// Single-precision sine, cosine and tangent. The double forms come from libclc.
+// Sines and cosines. libclc's run the reduction for huge arguments on every call.
 #include "pair.h"
 #include "polynomials.h"
 
 namespace __lockstep {
 
 // quadrant * pi / 2 + remainder
+template <class T>
 struct Angle {
   int quadrant;
-  float remainder;
+  T remainder;
 };
 
-// Payne and Hanek's reduction: only 96 bits of 2 / pi, chosen by x's exponent, affect the angle.
-INLINE Angle reduceLarge(float x) {
-  // 2 / pi, after eight zero bits.
-  constexpr u64 k0 = 0x00a2f9836e4e4415, k1 = 0x29fc2757d1f534dd, k2 = 0xc0db6295993c4390,
-                k3 = 0x41fe5163abdebbc5;
-  u32 bits = bitCast<u32>(abs(x));
-  u64 position = (bits >> 23) - (127 + 17), significand = (bits & 0x7fffff) | 0x800000;
-  bool later = position >= 64;
-  u64 high = __builtin_elementwise_fshl(later ? k1 : k0, later ? k2 : k1, position);
-  u64 low = __builtin_elementwise_fshl(later ? k2 : k1, later ? k3 : k2, position) >> 32;
-  u64 turns = significand * high + (significand * low >> 32);
+// The fraction bits of 2 / pi, after a word of zeros.
+static __device__ const u64 kTwoOverPi[] = {
+    0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041,
+    0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e,
+    0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b,
+    0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d,
+    0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
+
+// Payne and Hanek's reduction: only 192 bits of 2 / pi, chosen by x's exponent, affect the angle.
+INLINE Angle<double> reduceLarge(double x) {
+  if (!isFinite(x)) return {0, kNan};
+  u64 bits = bitCast<u64>(abs(x)), position = (bits >> 52) - 1023 + 10;
+  const u64* words = kTwoOverPi + position / 64;
+  __uint128_t significand = (bits & ((1ull << 52) - 1)) | 1ull << 52, parts[3];
+#pragma unroll
+  for (int i = 0; i < 3; ++i) {
+    parts[i] = significand * __builtin_elementwise_fshl(words[i], words[i + 1], position);
+  }
+  __uint128_t turns = (parts[0] << 64) + parts[1] + (parts[2] >> 64);
   if (x < 0) turns = -turns;
-  float remainder = double(i64(turns << 2)) * (kPi<double>.high * 0x1p-65);
-  return {int((turns + (1ull << 61)) >> 62), isFinite(x) ? remainder : kNan};
+
+  // The signed fraction of a quadrant, in three pieces that a double holds exactly.
+  __int128_t fraction = turns << 2;
+  double high = i64(fraction >> 75), middle = i64(fraction >> 22) & ((1ll << 53) - 1);
+  Pair<double> sum =
+      exactSum(high, middle * 0x1p-53) + Pair<double>{(u32(fraction) & 0x3fffff) * 0x1p-75};
+  return {int(turns >> 126) + (fraction < 0), rounded(sum * kPi<double>) * 0x1p-54};
 }
 
-INLINE Angle reduce(float x) {
-  if (__builtin_expect(abs(x) >= 0x1p17f, false)) return reduceLarge(x);
-  float rounded = fma(x, 0x1.45f306p-1f, kRounder<float>), k = rounded - kRounder<float>;
+template <class T>
+INLINE Angle<T> reduce(T x) {
+  if (__builtin_expect(abs(x) >= T(kIsFloat<T> ? 0x1p17 : 0x1p30), false)) {
+    Angle<double> angle = reduceLarge(x);
+    return {angle.quadrant, T(angle.remainder)};
+  }
+  T rounded = fma(x, 0x1.45f306dc9c883p-1, kRounder<T>), k = rounded - kRounder<T>;
   // Three pieces of pi / 2. All are positive, which keeps the sign of a zero.
-  float r = fma(-k, 0x1.921fb0p+0f, x);
-  r = fma(-k, 0x1.5110b4p-22f, r);
-  return {integerInRounded(rounded), fma(-k, 0x1.846988p-48f, r)};
+  T r = fma(-k, kIsFloat<T> ? 0x1.921fb0p+0 : 0x1.921fb54442d18p+0, x);
+  r = fma(-k, kIsFloat<T> ? 0x1.5110b4p-22 : 0x1.1a62633145c00p-54, r);
+  r = fma(-k, kIsFloat<T> ? 0x1.846988p-48 : 0x1.b839a252049c0p-104, r);
+  return {integerInRounded(rounded), r};
 }
 
-INLINE float smallSin(float r) {
-  float square = r * r;
-  return withSignOf(r, fma(r * square, sinTail(square), r));
+template <class T>
+struct Point {
+  T sine, cosine;
+};
+
+template <class T>
+INLINE Point<T> rotate(Point<T> p, int quadrant) {
+  T sine = quadrant & 1 ? p.cosine : p.sine, cosine = quadrant & 1 ? p.sine : p.cosine;
+  return {quadrant & 2 ? -sine : sine, (quadrant + 1) & 2 ? -cosine : cosine};
 }
 
-INLINE float smallCos(float r) { return fma(r * r, cosTail(r * r), 1); }
-
-// The sine of the angle plus some quarter turns.
-INLINE float sine(Angle angle, int quarters) {
-  int quadrant = angle.quadrant + quarters;
-  float even = smallSin(angle.remainder), odd = smallCos(angle.remainder);
-  float magnitude = quadrant & 1 ? odd : even;
-  return quadrant & 2 ? -magnitude : magnitude;
+template <class T>
+INLINE Point<T> ofRadians(T x) {
+  auto [quadrant, r] = reduce(x);
+  T square = r * r, sine = withSignOf(r, fma(r * square, sinTail(square), r));
+  return rotate<T>({sine, fma(square, cosTail(square), 1)}, quadrant);
 }
 
-EXPORT float __lockstep_sinf(float x) noexcept { return sine(reduce(x), 0); }
-EXPORT float __lockstep_cosf(float x) noexcept { return sine(reduce(x), 1); }
-
-EXPORT void __lockstep_sincosf(float x, float* sin, float* cos) noexcept {
-  Angle angle = reduce(x);
-  *sin = sine(angle, 0);
-  *cos = sine(angle, 1);
+template <class T>
+INLINE Point<T> ofHalfTurns(T x) {
+  T withinTurn = x - 2 * trunc(x * T(0.5)), rounded = fma(withinTurn, 2, kRounder<T>);
+  auto [r, error] = kPi<T> * fma(rounded - kRounder<T>, -0.5, withinTurn);
+  T square = r * r, sine = r + fma(r * square, sinTail(square), error);
+  T cosine = 1 + fma(square, cosTail(square), -r * error);
+  Point<T> p = rotate<T>({sine, cosine}, integerInRounded(rounded));
+  return {p.sine == 0 ? withSignOf(x, 0) : p.sine, p.cosine == 0 ? 0 : p.cosine};
 }
+
+template <class T>
+INLINE void store(Point<T> p, T* sine, T* cosine) {
+  *sine = p.sine;
+  *cosine = p.cosine;
+}
+
+EXPORT_BOTH(T, sin, (T x), ofRadians(x).sine)
+EXPORT_BOTH(T, cos, (T x), ofRadians(x).cosine)
+EXPORT_BOTH(void, sincos, (T x, T* sine, T* cosine), store(ofRadians(x), sine, cosine))
+EXPORT_BOTH(T, sinpi, (T x), ofHalfTurns(x).sine)
+EXPORT_BOTH(T, cospi, (T x), ofHalfTurns(x).cosine)
+EXPORT_BOTH(void, sincospi, (T x, T* sine, T* cosine), store(ofHalfTurns(x), sine, cosine))
 
 EXPORT float __lockstep_tanf(float x) noexcept {
-  Angle angle = reduce(x);
-  return sine(angle, 0) / sine(angle, 1);
+  Point<float> p = ofRadians(x);
+  return p.sine / p.cosine;
 }
-
-#define EXPORT_TOGETHER(T, both, first, second)                 \
-  EXPORT void __lockstep_##both(T x, T* sin, T* cos) noexcept { \
-    *sin = __lockstep_##first(x);                               \
-    *cos = __lockstep_##second(x);                              \
-  }
-EXPORT_TOGETHER(double, sincos, sin, cos)
-EXPORT_TOGETHER(double, sincospi, sinpi, cospi)
-EXPORT_TOGETHER(float, sincospif, sinpif, cospif)
 
 }  // namespace __lockstep

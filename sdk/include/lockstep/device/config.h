@@ -15,12 +15,6 @@
 #define __LOCKSTEP_SM_AT_LEAST(version) 0
 #endif
 
-// Without debug information of its own, inlined code is reported at the caller's line.
-#ifdef __clang__
-#define __LOCKSTEP_INLINE inline __attribute__((always_inline, nodebug))
-#else
-#define __LOCKSTEP_INLINE inline
-#endif
 #define __LOCKSTEP_DEVICE __device__ __LOCKSTEP_INLINE
 #define __LOCKSTEP_HOST_DEVICE __host__ __device__ __LOCKSTEP_INLINE
 
