@@ -118,7 +118,7 @@ Signature Parser::parsePrototype() {
 }
 
 void Parser::parseStatement(Function& function) {
-  const char* start = lexer_.peek().text.data();
+  const std::string_view first = lexer_.peek().text;
   Statement statement;
   if (lexer_.accept("@")) {
     const bool inverted = lexer_.accept("!");
@@ -144,7 +144,7 @@ void Parser::parseStatement(Function& function) {
   if (std::max(statement.operands.size(), statement.modifiers.size()) > kMostOperandsOrModifiers) {
     lexer_.fail(name.place, "no instruction has this many operands or modifiers");
   }
-  statement.text = {start, lexer_.expect(";").text.data()};
+  statement.text = {first.begin(), lexer_.expect(";").text.begin()};
   if (!function.lineMarks.empty()) statement.lineMark = function.lineMarks.size() - 1;
   function.statements.push_back(std::move(statement));
 }

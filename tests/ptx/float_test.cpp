@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <cmath>
 #include <limits>
 #include <random>
@@ -18,7 +20,7 @@ class Float : public KernelTest {
   double worstError(const std::string& instruction, float low, float high, double (*exact)(double),
                     double (*unit)(double)) {
     constexpr uint32_t kCount = 1024;
-    std::mt19937 random(1);
+    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same input each time
     std::vector<uint32_t> inputs(kCount);
     for (uint32_t& input : inputs)
       input = f32(low + (high - low) * std::ldexp(static_cast<float>(random()), -32));
@@ -203,8 +205,9 @@ TEST_P(Float, Conversions) {
 
 TEST_P(Float, EveryFiniteFloat8SurvivesARoundTrip) {
   for (const auto& [type, largest] : {std::pair{std::string("e4m3x2"), 0x7eU}, {"e5m2x2", 0x7bU}}) {
-    expectPerThread("cvt.u16.u32 h1, tid; cvt.rn.f16x2." + type + " r1, h1; cvt.rn.satfinite." +
-                        type + ".f16x2 h0, r1; cvt.u32.u16 r0, h0;",
+    expectPerThread(fmt::format("cvt.u16.u32 h1, tid; cvt.rn.f16x2.{0} r1, h1;"
+                                "cvt.rn.satfinite.{0}.f16x2 h0, r1; cvt.u32.u16 r0, h0;",
+                                type),
                     256, [&](uint32_t code) {
                       if ((code & 0x7f) <= largest) return code;
                       return (code & 0x7f) == 0x7c ? code - 1 : 0x7f;

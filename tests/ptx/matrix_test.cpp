@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
 
 #include "ptx/data_type.h"
@@ -151,6 +152,73 @@ TEST_P(Matrix, MmaUsesTheManualsFragments) {
                                          p.m, p.n, p.k, p.accumulator, p.multiplicand, p.extra);
     EXPECT_TRUE(runMma(name, image, p.ab(), p.cd(), p.cd(), inA, inB, inC) == expected.words)
         << name;
+  }
+}
+
+TEST_P(Matrix, SparseMmaPlacesAByItsMetadata) {
+  for (const Product& p : std::vector<Product>{{16, 8, 16, "f16", "f32"},
+                                               {16, 8, 32, "bf16", "f32"},
+                                               {16, 8, 16, "tf32", "f32"},
+                                               {16, 8, 32, "u8", "s32"},
+                                               {16, 8, 64, "s8", "s32"},
+                                               {16, 8, 64, "s4", "s32"}}) {
+    const DataType type = p.ab();
+    const unsigned perRegister = 32 / type.bits;
+    const unsigned chunkLength = type.bits == 32 ? 2 : type.bits == 4 ? 8 : 4;
+    const unsigned chunks = p.k / chunkLength;
+    const unsigned selector = 16 / chunks - 1;
+    const auto pattern = [&](unsigned row, unsigned chunk) {
+      constexpr std::array<unsigned, 6> kPatterns{0b0100, 0b1110, 0b1000, 0b1001, 0b1100, 0b1101};
+      return kPatterns[(row / 3 + row + chunk) % (type.bits == 32 ? 2 : 6)];
+    };
+    // The column of A in which a row's stored element lies.
+    const auto columnOf = [&](unsigned row, unsigned stored) {
+      const unsigned chunk = stored * 2 / chunkLength;
+      const unsigned bits = pattern(row, chunk);
+      if (type.bits == 32) return chunk * 2 + (bits == 0b1110 ? 1 : 0);
+      if (type.bits == 4) return chunk * 8 + (bits >> (stored & 2) & 3) * 2 + stored % 2;
+      return chunk * 4 + (bits >> stored % 2 * 2 & 3);
+    };
+    Image image;
+    std::vector<uint32_t> expected;
+    for (unsigned lane = 0; lane < 32; ++lane) {
+      const unsigned group = lane / 4;
+      const auto k = [&](unsigned step, unsigned i) {
+        return (step * 4 + lane % 4) * perRegister + i % perRegister;
+      };
+      for (unsigned i = 0; i < p.k / 4; ++i) {
+        const unsigned word = i / perRegister;
+        image.put(0, slot(lane, i, type), type, p.a(group + word % 2 * 8, k(word / 2, i)));
+        image.put(1, slot(lane, i, type), type, p.b(k(word, i), group));
+      }
+      const unsigned word = lane % 4 - selector * chunks / 4;
+      for (unsigned nibble = 0; nibble < 8 && word < 4; ++nibble) {
+        const unsigned bits = type.bits >= 16
+                                  ? pattern(group + nibble / 4 * 8, word * 4 + nibble % 4)
+                                  : pattern(group + word % 2 * 8, word / 2 * 8 + nibble);
+        image.put(2, lane * 64 + nibble, *findType("u4"), static_cast<int>(bits));
+      }
+      for (unsigned i = 0; i < 4; ++i) {
+        const unsigned row = group + i / 2 * 8;
+        int sum = 0;
+        for (unsigned j = 0; j < p.k / 2; ++j)
+          sum += p.a(row, j) * p.b(columnOf(row, j), lane % 4 * 2 + i % 2);
+        expected.push_back(encode(sum, p.cd()));
+      }
+    }
+    const unsigned bits = p.k / 4 * type.bits;
+    const std::string code = fmt::format(
+        "mma.sp::ordered_metadata.sync.aligned.m16n8k{0}.row.col.{1}.{2}.{2}.{1} "
+        "{{r24, r25, r26, r27}}, {3}, {4}, {{r40, r40, r40, r40}}, r16, {5};",
+        p.k, p.accumulator, p.multiplicand, registers(0, bits, type), registers(1, bits, type),
+        selector);
+    std::vector<uint32_t> result =
+        run("mad.wide.u32 mine, tid, 32, data; mov.b32 r40, 0;" + move(0, bits, type) +
+                move(1, bits, type) + move(2, 32, kU32) + code +
+                "mad.wide.u32 mine, tid, 16, data; st.v4.b32 [mine], {r24, r25, r26, r27};",
+            image.words, 32);
+    result.resize(expected.size());
+    EXPECT_EQ(result, expected) << code;
   }
 }
 

@@ -165,7 +165,7 @@ TEST(Reader, DamagedTextIsRefusedOrLiftsToValidIr) {
                    ".global .u64 g[2] = {1 + 2, g + 8}; .func (.reg .b32 r, .reg .b16 h) f(.param "
                    ".b64 a, .reg .pred p) { ld.param.u32 r, [a+4]; }");
   constexpr std::string_view kAlphabet = "0123468_.,;:[]{}()|!-+ abdfghpqrstx";
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same input each time
   unsigned lifted = 0;
   for (unsigned trial = 0; trial < 4000; ++trial) {
     std::string text = original;

@@ -95,61 +95,103 @@ Step takeStep(Instruction& in, const DataType& type) {
   return step;
 }
 
-struct Multiplicand {
-  Fragment fragment;
-  Values elements;
+/// For each of the rows of A, or columns of B, that a lane's results need: one of its elements.
+using Slice = Values;
 
-  unsigned perRun() const { return elements.size() / fragment.registers(); }
-
-  /// For each tile across, one element of the run that `lane` has in the tile `along`.
-  Values fetch(Builder& b, unsigned along, unsigned element, Value lane) const {
-    Values fetched;
-    for (unsigned across = 0; across < fragment.tilesAcross(); ++across) {
-      fetched.push_back(
-          b.permute(elements[fragment.runIndex(across, along) * perRun() + element], lane));
-    }
-    return fetched;
-  }
-};
-
-/// Adds the product to `sums`, in the order of k.
-void accumulate(Builder& b, const Multiplicand& left, const Multiplicand& right, const Step& step,
-                Values& sums) {
+/// A multiplicand's slices in the order of k. Rows come in the order of the tiles; so do columns,
+/// of which a lane needs two from each.
+std::vector<Slice> readSlices(Instruction& in, Builder& b, size_t index, const Fragment& fragment) {
+  const unsigned given = in.name() == "wmma" ? fragment.wmmaRegisters() : fragment.registers();
+  const Values elements = readElements(in, b, index, fragment.type, fragment.registers(), given);
+  const unsigned perRun = elements.size() / fragment.registers();
+  const unsigned perTile = fragment.role == Role::A ? 1 : 2;
   const Value lane = b.special(ir::Special::Lane);
-  const Value rowStart = b.bitAnd(lane, ~(kTileRuns - 1));
-  const Value columnStart = b.mul(b.bitAnd(lane, kTileRuns - 1), 2 * kTileRuns);
-  for (unsigned run = 0; run < left.fragment.tilesAlong() * kTileRuns; ++run) {
-    const unsigned along = run / kTileRuns;
-    const Value rowLane = addOffset(b, rowStart, run % kTileRuns);
-    const Value columnLane = addOffset(b, columnStart, run % kTileRuns);
-    const Value nextColumnLane = b.add(columnLane, kTileRuns);
-    for (unsigned element = 0; element < left.perRun(); ++element) {
-      const Values rows = left.fetch(b, along, element, rowLane);
-      const std::array columns{right.fetch(b, along, element, columnLane),
-                               right.fetch(b, along, element, nextColumnLane)};
-      for (size_t index = 0; index < sums.size(); ++index) {
-        const size_t tile = index / 2;
-        sums[index] =
-            step(b, sums[index], rows[tile % rows.size()], columns[index % 2][tile / rows.size()]);
+  const Value firstHolder = fragment.role == Role::A
+                                ? b.bitAnd(lane, ~(kTileRuns - 1))
+                                : b.mul(b.bitAnd(lane, kTileRuns - 1), 2 * kTileRuns);
+  Values holders;
+  for (unsigned step = 0; step < perTile * kTileRuns; ++step)
+    holders.push_back(addOffset(b, firstHolder, step));
+
+  std::vector<Slice> slices(fragment.tilesAlong() * kTileRuns * perRun);
+  for (unsigned k = 0; k < slices.size(); ++k) {
+    const unsigned run = k / perRun;
+    for (unsigned line = 0; line < fragment.tilesAcross() * perTile; ++line) {
+      const Value held =
+          elements[fragment.runIndex(line / perTile, run / kTileRuns) * perRun + k % perRun];
+      slices[k].push_back(b.permute(held, holders[line % perTile * kTileRuns + run % kTileRuns]));
+    }
+  }
+  return slices;
+}
+
+/// Which half of A's elements mma.sp is given. A row is cut into chunks, and four bits of metadata
+/// hold two indices that say which two quarters of a chunk are there.
+class Sparsity {
+ public:
+  Sparsity(Instruction& in, Builder& b, const DataType& type, const MatrixShape& shape)
+      : b_(b),
+        chunkLength_(type.bits == 32  ? 2
+                     : type.bits == 4 ? 8
+                                      : 4) {
+    // Two rows share a word of metadata if the elements are wide, and take one each otherwise.
+    const bool wide = type.bits >= 16;
+    const unsigned chunks = shape.k / chunkLength_;
+    const unsigned words = chunks / 4;
+    const uint64_t selector = in.constant(5);
+    if (selector >= kTileRuns / words) in.fail("the sparsity selector is out of range");
+    const Value metadata = in.read(4, kU32);
+    const Value group = b.bitAnd(b.special(ir::Special::Lane), ~(kTileRuns - 1));
+    for (unsigned chunk = 0; chunk < chunks; ++chunk) {
+      for (unsigned row = 0; row < 2; ++row) {
+        const unsigned word = wide ? chunk / 4 : chunk / 8 * 2 + row;
+        const Value bits = b.permute(metadata, addOffset(b, group, selector * words + word));
+        indices_.push_back(b.shrU(bits, wide ? 16 * row + 4 * (chunk % 4) : 4 * (chunk % 8)));
       }
     }
   }
-}
 
-void multiply(Instruction& in, Builder& b, const ProductTypes& types, const MatrixShape& shape) {
-  const auto read = [&](size_t index, Role role, const DataType& type) {
-    const Fragment fragment{role, type, shape};
-    const unsigned given = in.name() == "wmma" ? fragment.wmmaRegisters() : fragment.registers();
-    return Multiplicand{fragment, readElements(in, b, index, type, fragment.registers(), given)};
-  };
+  /// The element of B that goes with A's stored element `k`.
+  Value partner(std::span<const Slice> columns, unsigned k, unsigned row, unsigned column) const {
+    const unsigned stored = chunkLength_ / 2;
+    const unsigned chunk = k / stored;
+    const Value quarter = field(b_, indices_[2 * chunk + row], k % stored * 2 / stored * 2, 2);
+    const unsigned first = chunk * chunkLength_ + (chunkLength_ == 8 ? k % 2 : 0);
+    Value chosen = columns[first][column];
+    for (unsigned other = 1; other < 4; ++other) {
+      chosen = b_.select(b_.eq(quarter, other), columns[first + other * chunkLength_ / 4][column],
+                         chosen);
+    }
+    return chosen;
+  }
+
+ private:
+  Builder& b_;
+  unsigned chunkLength_;
+  Values indices_;  ///< By chunk, then row.
+};
+
+/// Adds the products to C in the order of k.
+void multiply(Instruction& in, Builder& b, const ProductTypes& types, const MatrixShape& shape,
+              const std::optional<Sparsity>& sparsity = std::nullopt) {
   const Step step = takeStep(in, types.a);
-  const Multiplicand left = read(1, Role::A, types.a);
-  const Multiplicand right = read(2, Role::B, types.b);
-  const Values addends = read(3, Role::Accumulator, types.c).elements;
+  const MatrixShape stored{shape.m, shape.n, sparsity ? shape.k / 2 : shape.k};
+  const std::vector<Slice> rows = readSlices(in, b, 1, {Role::A, types.a, stored});
+  const std::vector<Slice> columns = readSlices(in, b, 2, {Role::B, types.b, shape});
+  const unsigned registers = Fragment{Role::Accumulator, types.c, shape}.registers();
+  const Values addends = readElements(in, b, 3, types.c, registers, registers);
   // A product of small integers cannot overflow, so only its sum with C needs saturating.
   const bool saturates = !step.isFloat && in.take("satfinite");
   Values sums = saturates ? Values(addends.size(), b.b32(0)) : addends;
-  accumulate(b, left, right, step, sums);
+  for (unsigned k = 0; k < rows.size(); ++k) {
+    for (unsigned index = 0; index < sums.size(); ++index) {
+      const unsigned row = index / 2 % rows[k].size();
+      const unsigned column = index / 2 / rows[k].size() * 2 + index % 2;
+      const Value partner =
+          sparsity ? sparsity->partner(columns, k, row, column) : columns[k][column];
+      sums[index] = step(b, sums[index], rows[k][row], partner);
+    }
+  }
   for (size_t index = 0; saturates && index < sums.size(); ++index) {
     sums[index] = saturating(b, Opcode::Add, sums[index], addends[index]);
   }
@@ -222,15 +264,31 @@ std::string_view mmaShapesFor(const DataType& type) {
   }
 }
 
-void mma(Instruction& in, Builder& b) {
-  if (in.has("sp") || in.has("sp::ordered_metadata"))
-    in.fail("the virtual GPU does not support sparse matrices");
+void takeRowColumn(Instruction& in) {
+  if (in.require("row col") != "row" || !in.take("col")) in.fail("this shape needs .row.col");
+}
+
+void mmaDense(Instruction& in, Builder& b) {
   const ProductTypes types = takeTypes(in, false);
   const MatrixShape shape = takeShape(in, mmaShapesFor(types.a));
   gatherWarp(in, b);
   if (types.a.bits == 16 && shape.k == 4) return multiplyInQuadPairs(in, b, types);
-  if (in.require("row col") != "row" || !in.take("col")) in.fail("this shape needs .row.col");
+  takeRowColumn(in);
   multiply(in, b, types, shape);
+}
+
+void mmaSparse(Instruction& in, Builder& b) {
+  const ProductTypes types = takeTypes(in, false);
+  const unsigned bits = types.a.bits;
+  if (bits == 1 || bits == 64) in.fail("there are no sparse matrices of .{}", types.a.name);
+  const MatrixShape shape = takeShape(in, fmt::format("m16n8k{} m16n8k{}", 256 / bits, 512 / bits));
+  takeRowColumn(in);
+  gatherWarp(in, b);
+  multiply(in, b, types, shape, Sparsity(in, b, types.a, shape));
+}
+
+void mma(Instruction& in, Builder& b) {
+  (in.take("sp sp::ordered_metadata") ? mmaSparse : mmaDense)(in, b);
 }
 
 void wmmaMma(Instruction& in, Builder& b) {
