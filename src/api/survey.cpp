@@ -73,9 +73,10 @@ std::vector<SurveyItem> surveyInstallation() {
     items.push_back(examine("CUDA", [&] { return tryCompiling(cuda, Emit::Executable, "sm_80"); }));
     items.push_back(examine("MLIR", [&] { return tryCompiling(mlir, Emit::Module, "gfx1100"); }));
   }
-  items.push_back(examine("virtual GPU", describeVirtualGpu));
   items.push_back(examine("NVIDIA GPU", describeRealGpu, State::Optional));
   items.push_back(examine("default target", [] { return std::string(detectTarget().name); }));
+  // Last, because once it is loaded it answers to the name of NVIDIA's driver.
+  items.push_back(examine("virtual GPU", describeVirtualGpu));
   items.push_back(examine("cache", describeCache, State::Optional));
   return items;
 }

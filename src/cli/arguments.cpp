@@ -22,16 +22,18 @@ std::string_view withoutDashes(std::string_view name) {
   return name.substr(name.starts_with("--") ? 2 : 1);
 }
 
-std::optional<Match> match(const std::string& word) {
+std::optional<Match> match(const std::string& word, unsigned groups) {
   const size_t equals = word.find('=');
   const std::string_view name = std::string_view(word).substr(0, equals);
   for (const Option& option : allOptions()) {
+    if ((option.group & groups) == 0) continue;
     if (word == option.name) return Match{&option, std::nullopt};
     if (hasOneLetter(option) || withoutDashes(name) != withoutDashes(option.name)) continue;
     if (equals == std::string::npos) return Match{&option, std::nullopt};
     return Match{&option, word.substr(equals + 1)};
   }
   for (const Option& option : allOptions()) {
+    if ((option.group & groups) == 0) continue;
     if (hasOneLetter(option) && !option.value.empty() && word.starts_with(option.name)) {
       return Match{&option, word.substr(option.name.size())};
     }
@@ -96,8 +98,8 @@ Arguments parseArguments(std::string_view command, unsigned groups,
       arguments.inputs.push_back({.name = *word, .language = arguments.language});
       continue;
     }
-    std::optional<Match> found = match(*word);
-    if (!found || (found->option->group & groups) == 0) rejectOption(*word, command, groups);
+    std::optional<Match> found = match(*word, groups);
+    if (!found) rejectOption(*word, command, groups);
     if (!found->value && !found->option->value.empty() && word + 1 != words.end()) {
       found->value = *++word;
     }

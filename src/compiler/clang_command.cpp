@@ -27,6 +27,20 @@ Command userOptions(const Session& session, bool (*isWanted)(const std::string&)
   return options;
 }
 
+/// Makefiles and CPATH often name a vendor's SDK. Its headers must not hide ours, and clang
+/// searches a folder that is named in both ways only where -idirafter puts it.
+Command demoteVendorHeaders(const Session& session) {
+  Command options;
+  for (const std::string& folder : searchedFolders(projectOptions(session))) {
+    for (const char* telltale : {"/crt/host_config.h", "/hip/hip_version.h"}) {
+      std::error_code ignored;
+      if (std::filesystem::exists(folder + telltale, ignored))
+        append(options, {"-idirafter", folder});
+    }
+  }
+  return options;
+}
+
 Command offloadOptions(const Session& session, const Input& input) {
   const Target& target = session.target();
   Command options;
@@ -91,6 +105,7 @@ Command clangCommand(const Session& session, const Input& input, Side side) {
   const bool isC = input.language == Language::C;
   Command command{requireTool(kClang), "-fno-crash-diagnostics", "-isystem",
                   shareFolder() / "include"};
+  append(command, demoteVendorHeaders(session));
   // nvcc and gcc only warn of these three, so programs written for them have them.
   if (!isC) {
     append(command, {"-std=c++17", "-Wno-error=c++11-narrowing", "-Wno-error=register",

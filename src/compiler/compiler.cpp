@@ -40,8 +40,17 @@ unsigned chooseWaveSize(const std::vector<Input>& inputs, const CompileOptions& 
       fail("{} has only waves of 32 lanes; --wave64 needs --target gfx1100", target.name);
     return 32;
   }
-  const auto asksFor64 = [](const Input& input) { return targetHintOf(input).wave64; };
-  return options.wave64 || std::ranges::any_of(inputs, asksFor64) ? 64 : 32;
+  unsigned chosen = options.wave64 ? 64 : 0;
+  for (const Input& input : inputs) {
+    const unsigned own = targetHintOf(input).waveSize;
+    if (own != 32 && own != 64) continue;
+    if (chosen != 0 && own != chosen) {
+      fail("'{}' was made for waves of {} lanes, not {}; use --wave64 for all inputs or for none",
+           input.name, own, chosen);
+    }
+    chosen = own;
+  }
+  return chosen != 0 ? chosen : 32;
 }
 
 void checkOptions(const CompileOptions& options, const Target& target) {

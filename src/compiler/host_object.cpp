@@ -1,11 +1,14 @@
 #include "compiler/host_object.h"
 
 #include <elf.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 #include "support/bits.h"
+#include "support/text.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -27,7 +30,8 @@ std::string_view slice(std::string_view bytes, uint64_t offset, uint64_t size) {
   return bytes.substr(std::min<uint64_t>(offset, bytes.size()), size);
 }
 
-/// The offset of the header of the section `name`.
+/// The offset of the header of the section `name`. Those of templates, which are in groups, do not
+/// count.
 std::optional<uint64_t> findHeader(std::string_view object, std::string_view name) {
   if (!object.starts_with(ELFMAG)) return std::nullopt;
   const auto file = readAt<Elf64_Ehdr>(object, 0);
@@ -39,6 +43,7 @@ std::optional<uint64_t> findHeader(std::string_view object, std::string_view nam
       section(file.e_shstrndx != SHN_XINDEX ? file.e_shstrndx : section(0).sh_link);
   const std::string wanted = std::string(name) + '\0';
   for (uint64_t index = 0; index < count && offsetOf(index) < object.size(); ++index) {
+    if ((section(index).sh_flags & SHF_GROUP) != 0) continue;
     if (slice(object, names.sh_offset + section(index).sh_name, wanted.size()) == wanted) {
       return offsetOf(index);
     }
@@ -66,6 +71,36 @@ std::optional<std::string_view> findSection(std::string_view object, std::string
   if (!at) return std::nullopt;
   const auto section = readAt<Elf64_Shdr>(object, *at);
   return slice(object, section.sh_offset, section.sh_size);
+}
+
+// The section is one line, as in "gfx1100 64", and then the bitcode.
+std::string embedRelocatableCode(std::string object, const RelocatableCode& code) {
+  return replaceSection(std::move(object), kRelocatableSection,
+                        fmt::format("{} {}\n{}", code.target, code.waveSize, code.bitcode));
+}
+
+std::optional<RelocatableCode> findRelocatableCode(std::string_view object) {
+  const std::string_view section = findSection(object, kRelocatableSection).value_or("");
+  const size_t end = section.find('\n');
+  const std::vector<std::string_view> words = split(section.substr(0, end), ' ');
+  const std::optional<unsigned> waveSize = parseInteger<unsigned>(words.back());
+  if (end == std::string_view::npos || words.size() != 2 || !waveSize) return std::nullopt;
+  return RelocatableCode{std::string(words.front()), *waveSize,
+                         std::string(section.substr(end + 1))};
+}
+
+std::string runLastConstructorFirst(std::string object) {
+  constexpr std::string_view kSection = ".rela.init_array";
+  const std::string_view bytes = findSection(object, kSection).value_or("");
+  std::vector<Elf64_Rela> slots(bytes.size() / sizeof(Elf64_Rela));
+  if (slots.size() < 2) return object;
+  std::memcpy(slots.data(), bytes.data(), slots.size() * sizeof(Elf64_Rela));
+  for (Elf64_Rela& slot : slots) {
+    slot.r_offset = (slot.r_offset + sizeof(Elf64_Addr)) % (slots.size() * sizeof(Elf64_Addr));
+  }
+  std::ranges::sort(slots, {}, &Elf64_Rela::r_offset);
+  const std::string_view rotated(reinterpret_cast<const char*>(slots.data()), bytes.size());
+  return replaceSection(std::move(object), kSection, rotated);
 }
 
 }  // namespace lockstep::compiler

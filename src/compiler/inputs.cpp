@@ -6,6 +6,7 @@
 #include <array>
 #include <cstring>
 
+#include "compiler/host_object.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -88,6 +89,7 @@ Language languageOf(const Source& source, std::string_view contents) {
   for (const auto& [candidate, language] : kExtensions) {
     known += fmt::format(" {}", candidate);
     if (candidate != extension) continue;
+    if (language == Language::CodeObject) failAt({name}, "this is not a code object for AMD GPUs");
     // HIP programs are commonly kept in .cpp files, and compilers call their PTX output .s too.
     if (language == Language::Cxx && includesHipRuntime(contents)) return Language::Hip;
     if (language == Language::Cuda && includesHipRuntime(contents)) return Language::Hip;
@@ -109,8 +111,21 @@ TargetHint hintFromIr(std::span<const std::string_view> lines) {
     hint.vendor = Vendor::Nvidia;
   }
   if (hint.vendor) hint.name = wordAfter(lines, R"("target-cpu"=")");
-  hint.wave64 = mentions(lines, {"+wavefrontsize64"});
+  hint.waveSize = parseInteger<unsigned>(wordAfter(lines, "+wavefrontsize")).value_or(0);
   return hint;
+}
+
+TargetHint hintFromPtx(std::string_view text) {
+  return {Vendor::Nvidia, wordAfter(codeLines(text, "//"), ".target")};
+}
+
+TargetHint hintFromObject(std::string_view object) {
+  if (const std::optional<RelocatableCode> code = findRelocatableCode(object)) {
+    return {.name = code->target, .waveSize = code->waveSize};
+  }
+  if (const auto ptx = findSection(object, kNvidiaModuleSection)) return hintFromPtx(*ptx);
+  if (findSection(object, kAmdModuleSection)) return {.vendor = Vendor::Amd};
+  return {};
 }
 
 }  // namespace
@@ -152,13 +167,16 @@ TargetHint targetHintOf(const Input& input) {
     case Language::LlvmText:
       return hintFromIr(codeLines(input.contents, ";"));
     case Language::Ptx:
-      return {Vendor::Nvidia, wordAfter(codeLines(input.contents, "//"), ".target")};
+      return hintFromPtx(input.contents);
     case Language::AmdAssembly: {
-      const auto lines = codeLines(input.contents, ";");
-      return {Vendor::Amd, "", wordAfter(lines, ".amdhsa_wavefront_size32") == "0"};
+      const std::string is32 =
+          wordAfter(codeLines(input.contents, ";"), ".amdhsa_wavefront_size32");
+      return {Vendor::Amd, "", is32 == "0" ? 64U : is32 == "1" ? 32U : 0U};
     }
     case Language::CodeObject:
       return {Vendor::Amd, ""};
+    case Language::LinkerInput:
+      return hintFromObject(input.contents);
     default:
       return {};
   }

@@ -48,8 +48,8 @@ Input readInput(const Source& source);
 /// What an input says about the GPU that it is for.
 struct TargetHint {
   std::optional<Vendor> vendor;
-  std::string name;  ///< May be empty, or name a GPU that is not one of our targets.
-  bool wave64 = false;
+  std::string name;       ///< May be empty, or name a GPU that is not one of our targets.
+  unsigned waveSize = 0;  ///< 0 if the input does not say.
 };
 
 TargetHint targetHintOf(const Input& input);

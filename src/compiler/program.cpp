@@ -13,12 +13,11 @@
 namespace lockstep::compiler {
 namespace {
 
-/// Where clang puts the placeholder for relocatable device code. The linker drops this section.
-constexpr std::string_view kBitcodeSection = ".llvm.offloading";
-
-/// The runtime is given no length, so PTX needs a terminator.
 std::string embedModule(std::string object, std::string_view section, const std::string& module) {
-  return replaceSection(std::move(object), section, module + '\0');
+  if (!findSection(object, section)) return object;
+  // clang registers the module after the source's own constructors, which may launch kernels. And
+  // the runtime is given no length, so PTX needs a terminator.
+  return replaceSection(runLastConstructorFirst(std::move(object)), section, module + '\0');
 }
 
 bool hasManagedVariables(const Session& session, std::string_view module) {
@@ -37,23 +36,30 @@ std::string compileBothSides(Session& session, const Input& input) {
   std::future<std::string> host =
       std::async(std::launch::async, [&] { return compileHostCode(session, input); });
   IrModule device = toLlvm(session, input);
-  if (session.options().relocatable)
-    return replaceSection(host.get(), kBitcodeSection, device.bytes);
+  if (session.options().relocatable) {
+    return embedRelocatableCode(
+        host.get(), {std::string(session.target().name), session.waveSize(), device.bytes});
+  }
   const std::string module =
       compileModules(session, {std::move(device)}, Emit::Module, input.stem());
   std::string object = host.get();
   if (hasManagedVariables(session, module)) object = compileManagedHostCode(session, input);
-  return embedModule(std::move(object), session.isAmd() ? ".hip_fatbin" : ".nv_fatbin", module);
+  return embedModule(std::move(object), session.isAmd() ? kAmdModuleSection : kNvidiaModuleSection,
+                     module);
 }
 
 /// An object with one module made of all relocatable device code, if there is any.
 std::optional<Input> linkDeviceCode(Session& session, const std::vector<Input>& objects) {
   std::vector<IrModule> modules;
   for (const Input& object : objects) {
-    if (const auto bitcode = findSection(object.contents, kBitcodeSection)) {
-      modules.push_back({object.name, std::string(*bitcode), true, true});
+    if (std::optional<RelocatableCode> code = findRelocatableCode(object.contents)) {
+      if (code->target != session.target().name) {
+        fail("'{}' was built for {}, not {}; give all parts of a program the same --target",
+             object.name, code->target, session.target().name);
+      }
+      modules.push_back({object.name, std::move(code->bitcode), true, true});
     } else if (object.contents.starts_with("!<arch>") &&
-               contains(object.contents, kBitcodeSection)) {
+               contains(object.contents, kRelocatableSection)) {
       fail("'{}' holds relocatable device code, which is not taken from archives; name its objects",
            object.name);
     }
