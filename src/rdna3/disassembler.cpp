@@ -12,9 +12,10 @@
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
 
-#include <cstring>
+#include <algorithm>
 #include <optional>
 
+#include "support/bits.h"
 #include "support/error.h"
 
 namespace lockstep::rdna3 {
@@ -62,6 +63,22 @@ std::optional<RegisterOperand> registerNamed(llvm::StringRef name) {
   return std::nullopt;
 }
 
+/// Fields that only some opcodes of a format use. Hardware ignores them in the others, but LLVM
+/// wants them zero, and not every assembler makes them so.
+std::vector<uint64_t> optionalFields(Format format) {
+  const auto field = [](unsigned offset, unsigned width) { return lowBits(width) << offset; };
+  switch (format) {
+    case Format::Ds:
+      return {field(32, 8), field(40, 8), field(48, 8), field(56, 8)};
+    case Format::Vopd:
+      return {field(9, 8), field(41, 8)};
+    case Format::Vop3:
+      return {field(41, 9), field(50, 9)};
+    default:
+      return {};
+  }
+}
+
 }  // namespace
 
 struct Disassembler::Parts {
@@ -75,6 +92,20 @@ struct Disassembler::Parts {
         context(triple, assembly.get(), registers.get(), subtarget.get()),
         disassembler(target.createMCDisassembler(*subtarget, context)),
         printer(target.createMCInstPrinter(triple, 0, *assembly, *instructions, *registers)) {}
+
+  /// The instruction's size, or 0 if LLVM does not know it once the bits of `ignored` are cleared.
+  uint64_t parse(const Instruction& raw, size_t available, uint64_t ignored,
+                 llvm::MCInst& decoded) const {
+    auto words = raw.words;
+    words[0] &= ~ignored;
+    words[1] &= ~(ignored >> 32);
+    uint64_t size = 0;
+    const auto status = disassembler->getInstruction(
+        decoded, size, {reinterpret_cast<const uint8_t*>(words.data()), available}, raw.address,
+        llvm::nulls());
+    const auto isValid = [](const llvm::MCOperand& operand) { return operand.isValid(); };
+    return status == llvm::MCDisassembler::Success && llvm::all_of(decoded, isValid) ? size : 0;
+  }
 
   std::string print(const llvm::MCInst& decoded, uint64_t address) const {
     std::string text;
@@ -124,22 +155,24 @@ Disassembler::~Disassembler() = default;
 
 Instruction Disassembler::decode(std::span<const std::byte> bytes, uint64_t address) {
   Instruction instruction{.address = address};
-  std::ranges::copy(bytes.first(std::min(bytes.size(), sizeof instruction.words)),
-                    reinterpret_cast<std::byte*>(instruction.words.data()));
+  bytes = bytes.first(std::min(bytes.size(), sizeof instruction.words));
+  std::ranges::copy(bytes, reinterpret_cast<std::byte*>(instruction.words.data()));
+  const Format format = formatOf(instruction.words[0]);
+  const std::vector<uint64_t> fields = optionalFields(format);
   llvm::MCInst decoded;
   uint64_t size = 0;
-  const auto status = parts_->disassembler->getInstruction(
-      decoded, size, {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()}, address,
-      llvm::nulls());
-  const bool complete =
-      status == llvm::MCDisassembler::Success &&
-      llvm::all_of(decoded, [](const auto& operand) { return operand.isValid(); });
-  if (!complete) {
+  for (uint64_t subset = 0; size == 0 && subset <= lowBits(fields.size()); ++subset) {
+    uint64_t ignored = 0;
+    forEachBit(subset, [&](unsigned index) { ignored |= fields[index]; });
+    decoded.clear();
+    size = parts_->parse(instruction, bytes.size(), ignored, decoded);
+  }
+  if (size == 0) {
     instruction.text = fmt::format(".long {:#010x}", instruction.words[0]);
     return instruction;
   }
   instruction.size = size;
-  instruction.format = formatOf(instruction.words[0]);
+  instruction.format = format;
   instruction.text = parts_->print(decoded, address);
   instruction.name = mnemonicOf(instruction.text);
   instruction.pairedName = mnemonicOf(llvm::StringRef(instruction.text).split(":: ").second);

@@ -110,6 +110,17 @@ TEST(Disassembler, ListsTheRegistersThatAreReadAndWritten) {
   EXPECT_EQ(Disassembler(32).decode(bytes.subspan(4), 4).registers.at(0).half, Half::High);
 }
 
+TEST(Disassembler, IgnoresFieldsThatTheOpcodeDoesNotUse) {
+  const std::pair<uint64_t, const char*> cases[] = {
+      {0x0203010ad8200000, "ds_max_u32 v10, v1"},
+      {0x02000300ca200485, "v_dual_mov_b32 v2, 5 :: v_dual_add_nc_u32 v1, v0, v1"},
+      {0x041e0702d5030001, "v_add_f32_e64 v1, v2, v3"},
+  };
+  for (const auto& [bits, text] : cases) {
+    EXPECT_EQ(Disassembler(32).decode(std::as_bytes(std::span(&bits, 1)), 0).text, text);
+  }
+}
+
 TEST(PrintBuffer, HoldsHashedAndInlineFormats) {
   using namespace std::string_literals;
   const auto number = [](auto value) {

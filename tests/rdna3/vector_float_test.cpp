@@ -219,6 +219,8 @@ TEST_P(VectorFloat, DivisionSequencesRoundCorrectly) {
       CASE("v_mov_b32 v36, v2 | v_mov_b32 v38, v4" + single, f32(a.f / b.f).with(false)),
       CASE("v_lshlrev_b64 v[36:37], 0, v[2:3] | v_lshlrev_b64 v[38:39], 0, v[4:5]" + twice,
            f64(a.d / b.d).with(false)),
+      CASE("v_div_scale_f32 v8, VCC, 1.0, 0, 1.0", f32(NAN).with(true)),
+      CASE("v_div_scale_f32 v8, VCC, 0x800000, 1.0, 0x800000", f32(0x1p-62F).with(true)),
       // Quotients just inside the denormals, where rounding twice would show.
       CASE("v_and_b32 v36, 0x00ffffff, v2 | v_and_or_b32 v38, v4, 0x7fffff, 2.0" + single,
            f32(Bits(a.u & 0xffffff).f / Bits((b.u & 0x7fffff) | 0x40000000).f).with(false)),

@@ -38,7 +38,7 @@ Value divScale(Wave& w, const Operands& v) {
 
   const Value zero = w.eq(w.binary(MinU, numerator, denominator), 0);
   const Value huge = w.leS(w.b32(limits.hugeQuotient), exponentDifference(w, v.c, v.b));
-  const Value tiny = w.binary(FLt, w.binary(FMul, numerator, reciprocalOfLeast), denominator);
+  const Value tiny = w.binary(FLe, w.binary(FMul, numerator, reciprocalOfLeast), denominator);
   const Value largeDenominator = w.binary(FLt, reciprocalOfLeast, denominator);
   const Value denormal = w.ltU(denominator, layout.leastNormal());
   const Value small =
@@ -60,8 +60,7 @@ Value divScale(Wave& w, const Operands& v) {
     const Value isDenominator = w.binary(FEq, v.a, v.b);
     factor = w.select(isDenominator, forDenominator(), factor);
   }
-  const Value unequal = w.bitOr(huge, tiny);
-  writeResult(w, kMask, v.fields, w.bitAnd(unequal, w.bitNot(zero)));
+  writeResult(w, kMask, v.fields, w.bitOr(w.bitOr(huge, tiny), zero));
   return w.binary(FMul, v.a, w.select(zero, layout.sign() - 1, factor));
 }
 
