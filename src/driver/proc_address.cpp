@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <cctype>
 #include <cstring>
 #include <string>
 
@@ -46,8 +47,9 @@ void* ownSymbol(const std::string& symbol) {
     ::dladdr(reinterpret_cast<void*>(&ownSymbol), &info);
     return ::dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   }();
-  return library != nullptr && symbol.starts_with("cu") ? ::dlsym(library, symbol.c_str())
-                                                        : nullptr;
+  // The search goes on into the C library, which has names such as cuserid.
+  const bool isDriverName = symbol.starts_with("cu") && std::isupper(static_cast<unsigned char>(symbol[2])) != 0;
+  return library != nullptr && isDriverName ? ::dlsym(library, symbol.c_str()) : nullptr;
 }
 
 void* findEntryPoint(const std::string& name, int version, bool perThread) {

@@ -1,0 +1,59 @@
+#include "device/observer.h"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "device/launch.h"
+#include "device/transfer.h"
+#include "interpreter/interpreter.h"
+#include "ptx/module.h"
+
+namespace lockstep::device {
+namespace {
+
+class Recorder : public Observer {
+ public:
+  explicit Recorder(std::vector<std::string>& log) : log_(log) {}
+
+  void allocated(const Allocation& allocation) override { record("allocated", allocation); }
+  void released(const Allocation& allocation) override { record("released", allocation); }
+
+  void written(uint64_t /*address*/, uint64_t bytes, uint64_t /*source*/) override {
+    log_.push_back(fmt::format("written {}", bytes));
+  }
+
+  std::unique_ptr<engine::Kernel> launchStarting(const ObservedLaunch& launch) override {
+    log_.push_back("starting " + launch.info.name);
+    return interpreter::prepare(launch.program);
+  }
+
+  void launchEnded(const ObservedLaunch& launch) override {
+    log_.push_back(fmt::format("ended {} blocks", launch.launch.grid.volume()));
+  }
+
+ private:
+  void record(const char* event, const Allocation& allocation) {
+    if (allocation.kind == MemoryKind::Device) log_.push_back(fmt::format("{} {}", event, allocation.size));
+  }
+
+  std::vector<std::string>& log_;
+};
+
+TEST(Observer, HearsOfMemoryAndLaunchesInStreamOrder) {
+  std::vector<std::string> log;
+  Device device({.threads = 2}, std::make_unique<Recorder>(log));
+  const auto module = std::make_shared<Module>(
+      device, ptx::readModule(".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry nothing() { ret; }", "test.ptx"));
+  {
+    Context context(device);
+    const uint64_t address = device.memory().allocate({.size = 64, .owner = &context});
+    Stream& stream = *context.defaultStream();
+    context.enqueue(stream, makeFill(context, {.to = {address}, .extent = {32}}));
+    context.enqueue(stream, makeLaunch(context, {.function = {module, module->findFunction("nothing")}, .grid = {7}}));
+  }
+  EXPECT_THAT(log, testing::ElementsAre("allocated 64", "written 32", "starting nothing", "ended 7 blocks", "released 64"));
+  EXPECT_EQ(device.target().name, "sm_75");
+}
+
+}  // namespace
+}  // namespace lockstep::device

@@ -1,0 +1,74 @@
+"""Checks our host API headers against an installed CUDA SDK's: compare_headers.py OURS THEIRS.
+
+Every value, layout and function type in ours becomes a static_assert that theirs must satisfy.
+"""
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+Node = dict[str, Any]
+PRELUDE = "#include <cuda.h>\n#include <cuda_runtime_api.h>\n"
+
+# What we keep for older programs and for HIP.
+EXTRA = re.compile(
+    r"cudaThread(Synchronize|Exit|[GS]etLimit|SetCacheConfig)|cudaProfiler|cuProfiler"
+    r"|cudaDeviceProp, (clockRate|memoryClockRate|computeMode|deviceOverlap|gcnArchName"
+    r"|kernelExecTimeoutEnabled|cooperativeMultiDeviceLaunch|maxTexture1DLinear"
+    r"|singleToDoublePrecisionPerfRatio)"
+)
+
+
+def clang(include: str, source: str, *options: str) -> str:
+    command = ["clang", "-w", "-ferror-limit=0", f"-I{include}", *options, "-"]
+    return subprocess.run(
+        command, input=source, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
+
+
+def is_api(name: str) -> bool:
+    return re.match(r"(cuda|cu|CU)[A-Za-z_]", name) is not None
+
+
+def quantities(declarations: list[Node], macros: str) -> Iterator[str]:
+    """Integer expressions that must have the same value under both sets of headers."""
+    for node in declarations:
+        name, members = node.get("name", ""), node.get("inner", [])
+        if not is_api(name):
+            continue
+        if node["kind"] == "EnumDecl":
+            yield from (member["name"] for member in members)
+        elif node["kind"] == "RecordDecl" and node.get("completeDefinition"):
+            yield from (f"sizeof({name})", f"alignof({name})")
+            for field in (member["name"] for member in members if member["kind"] == "FieldDecl"):
+                yield f"__builtin_offsetof({name}, {field})"
+                yield f"sizeof(decltype({name}::{field})) /* {name}, {field} */"
+    yield from re.findall(r"^#define ((?:cuda|CU_)\w+) \(?-?\d", macros, re.MULTILINE)
+
+
+def values_of(include: str, expressions: list[str]) -> list[str]:
+    table = ", ".join(f"(long)({expression})" for expression in expressions)
+    source = f"{PRELUDE}long table[] = {{{table}}};"
+    return re.findall(r"i64 (-?\d+)", clang(include, source, "-xc++", "-S", "-emit-llvm", "-o-"))
+
+
+def main(ours: str, theirs: str) -> None:
+    tree = json.loads(clang(ours, PRELUDE, "-xc", "-fsyntax-only", "-Xclang", "-ast-dump=json"))
+    macros = clang(ours, PRELUDE, "-xc", "-E", "-dM")
+    expressions = [text for text in quantities(tree["inner"], macros) if not EXTRA.search(text)]
+    values = values_of(ours, expressions)[: len(expressions)]
+    claims = [f"(long)({text}) == {value}" for text, value in zip(expressions, values, strict=True)]
+    for node in tree["inner"]:
+        name = node.get("name", "")
+        if node["kind"] == "FunctionDecl" and is_api(name) and not EXTRA.search(name):
+            claims.append(f"__is_same(decltype({name}), {node['type']['qualType']})")
+    source = PRELUDE + "".join(f"static_assert({claim});\n" for claim in claims)
+    clang(theirs, source, "-xc++", "-std=c++17", "-fsyntax-only")
+    print(f"{len(claims)} facts agree")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
