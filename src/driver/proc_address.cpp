@@ -48,7 +48,8 @@ void* ownSymbol(const std::string& symbol) {
     return ::dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   }();
   // The search goes on into the C library, which has names such as cuserid.
-  const bool isDriverName = symbol.starts_with("cu") && std::isupper(static_cast<unsigned char>(symbol[2])) != 0;
+  const bool isDriverName =
+      symbol.starts_with("cu") && std::isupper(static_cast<unsigned char>(symbol[2])) != 0;
   return library != nullptr && isDriverName ? ::dlsym(library, symbol.c_str()) : nullptr;
 }
 

@@ -21,8 +21,9 @@ void put(std::string& bytes, size_t offset, Value value) {
 std::string compress(const std::string& text, Flags flags) {
   if (flags == kPlain) return text;
   std::string packed(1024, '\0');
-  packed.resize(flags == kZstd ? ZSTD_compress(packed.data(), packed.size(), text.data(), text.size(), 1)
-                               : LZ4_compress_default(text.data(), packed.data(), text.size(), packed.size()));
+  packed.resize(flags == kZstd
+                    ? ZSTD_compress(packed.data(), packed.size(), text.data(), text.size(), 1)
+                    : LZ4_compress_default(text.data(), packed.data(), text.size(), packed.size()));
   return packed;
 }
 
@@ -49,7 +50,8 @@ std::string fatBinary(const std::string& entries) {
 
 TEST(Image, ReadsEachCompression) {
   for (const Flags flags : {kPlain, kLz4, kZstd}) {
-    EXPECT_THAT(extractCodeAt(fatBinary(ptxEntry("some text", 75, flags)).data(), nullptr).ptx, ElementsAre("some text"));
+    EXPECT_THAT(extractCodeAt(fatBinary(ptxEntry("some text", 75, flags)).data(), nullptr).ptx,
+                ElementsAre("some text"));
   }
 }
 

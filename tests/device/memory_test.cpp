@@ -86,7 +86,8 @@ TEST(Heap, PiecesNeverOverlapAndJoinUpAgain) {
       ASSERT_TRUE(next == ends.begin() || std::prev(next)->second <= address);
       ends[address] = address + size;
     } else if (!ends.empty()) {
-      ASSERT_TRUE(heap.release(ends.extract(std::next(ends.begin(), random() % ends.size())).key()));
+      ASSERT_TRUE(
+          heap.release(ends.extract(std::next(ends.begin(), random() % ends.size())).key()));
     }
   }
   for (const auto& [address, end] : ends) ASSERT_TRUE(heap.release(address));

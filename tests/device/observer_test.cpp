@@ -33,7 +33,8 @@ class Recorder : public Observer {
 
  private:
   void record(const char* event, const Allocation& allocation) {
-    if (allocation.kind == MemoryKind::Device) log_.push_back(fmt::format("{} {}", event, allocation.size));
+    if (allocation.kind == MemoryKind::Device)
+      log_.push_back(fmt::format("{} {}", event, allocation.size));
   }
 
   std::vector<std::string>& log_;
@@ -43,15 +44,21 @@ TEST(Observer, HearsOfMemoryAndLaunchesInStreamOrder) {
   std::vector<std::string> log;
   Device device({.threads = 2}, std::make_unique<Recorder>(log));
   const auto module = std::make_shared<Module>(
-      device, ptx::readModule(".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry nothing() { ret; }", "test.ptx"));
+      device,
+      ptx::readModule(
+          ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry nothing() { ret; }",
+          "test.ptx"));
   {
     Context context(device);
     const uint64_t address = device.memory().allocate({.size = 64, .owner = &context});
     Stream& stream = *context.defaultStream();
     context.enqueue(stream, makeFill(context, {.to = {address}, .extent = {32}}));
-    context.enqueue(stream, makeLaunch(context, {.function = {module, module->findFunction("nothing")}, .grid = {7}}));
+    context.enqueue(
+        stream,
+        makeLaunch(context, {.function = {module, module->findFunction("nothing")}, .grid = {7}}));
   }
-  EXPECT_THAT(log, testing::ElementsAre("allocated 64", "written 32", "starting nothing", "ended 7 blocks", "released 64"));
+  EXPECT_THAT(log, testing::ElementsAre("allocated 64", "written 32", "starting nothing",
+                                        "ended 7 blocks", "released 64"));
   EXPECT_EQ(device.target().name, "sm_75");
 }
 

@@ -39,7 +39,8 @@ TEST(Scheduler, RunsEachJobOnceAfterItsDependenciesOnNoMoreThreadsThanAllowed) {
       scheduler.wait(*scheduler.submit(nullptr, jobs));
     };
     {
-      const std::array hosts{std::jthread(submitMany, 1), std::jthread(submitMany, 2), std::jthread(submitMany, 3)};
+      const std::array hosts{std::jthread(submitMany, 1), std::jthread(submitMany, 2),
+                             std::jthread(submitMany, 3)};
     }
     EXPECT_EQ(runs, 1500);
     EXPECT_EQ(mistakes, 0);
@@ -50,7 +51,13 @@ TEST(Scheduler, ABlockedHostFunctionHoldsUpNoOtherWork) {
   Scheduler scheduler(1);
   std::atomic<bool> released = false;
   const JobPointer blocked = scheduler.submit(makeAction([&] { released.wait(false); }, true), {});
-  scheduler.submit(makeAction([&] { released = true; released.notify_one(); }, false), {});
+  scheduler.submit(makeAction(
+                       [&] {
+                         released = true;
+                         released.notify_one();
+                       },
+                       false),
+                   {});
   scheduler.wait(*blocked);
   EXPECT_TRUE(released);
 }
@@ -90,7 +97,8 @@ struct Simulation {
 
 TEST(BlockDispenser, EveryBlockStartsOnceThoughSomeYieldInsideAChunk) {
   Simulation run{.blocks = {10000, 2, false}};
-  for (int turn = 0; !run.blocks.finished(); ++turn) turn % 5 == 4 ? run.yieldOnce() : run.finishOnce();
+  for (int turn = 0; !run.blocks.finished(); ++turn)
+    turn % 5 == 4 ? run.yieldOnce() : run.finishOnce();
   EXPECT_EQ(run.started.size(), 10000);
   EXPECT_EQ(std::set(run.started.begin(), run.started.end()).size(), 10000);
 }

@@ -51,9 +51,11 @@ class DriverTest : public testing::Test {
     return function;
   }
 
-  CUresult launch(const char* name, CUstream stream, const void* pointer, unsigned number, unsigned blocks = 1) const {
+  CUresult launch(const char* name, CUstream stream, const void* pointer, unsigned number,
+                  unsigned blocks = 1) const {
     std::array<void*, 2> arguments{&pointer, &number};
-    return cuLaunchKernel(kernel(name), blocks, 1, 1, 1, 1, 1, 0, stream, arguments.data(), nullptr);
+    return cuLaunchKernel(kernel(name), blocks, 1, 1, 1, 1, 1, 0, stream, arguments.data(),
+                          nullptr);
   }
 
   /// Holds up `stream` until open() is called.

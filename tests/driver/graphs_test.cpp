@@ -72,7 +72,8 @@ TEST_F(Graphs, ACaptureForksAndJoinsAndRunsNothingItself) {
 TEST_F(Graphs, MisuseEndsACaptureWithAnError) {
   CUstream origin = newStream();
   CUevent event = newEvent();
-  EXPECT_EQ(cuStreamBeginCapture(nullptr, CU_STREAM_CAPTURE_MODE_GLOBAL), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  EXPECT_EQ(cuStreamBeginCapture(nullptr, CU_STREAM_CAPTURE_MODE_GLOBAL),
+            CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
   OK(cuStreamBeginCapture(origin, CU_STREAM_CAPTURE_MODE_GLOBAL));
   EXPECT_EQ(launch("append", nullptr, cells, 1), CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
   EXPECT_EQ(cuStreamEndCapture(origin, &graph), CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);

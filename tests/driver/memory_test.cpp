@@ -13,14 +13,16 @@ TEST_F(Memory, BadAddressesAreErrors) {
   OK(cuMemAlloc(&address, 16));
   std::array<char, 32> host{};
   EXPECT_EQ(cuMemcpyHtoD(address + 1, host.data(), 16), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuMemcpyHtoD(reinterpret_cast<CUdeviceptr>(host.data()), host.data(), 1), CUDA_ERROR_INVALID_VALUE);
+  EXPECT_EQ(cuMemcpyHtoD(reinterpret_cast<CUdeviceptr>(host.data()), host.data(), 1),
+            CUDA_ERROR_INVALID_VALUE);
   EXPECT_EQ(cuMemcpyDtoH(nullptr, address, 1), CUDA_ERROR_INVALID_VALUE);
   EXPECT_EQ(cuMemsetD32(address + 2, 0, 1), CUDA_ERROR_INVALID_VALUE);
   EXPECT_EQ(cuMemsetD32(address, 0, size_t{1} << 62), CUDA_ERROR_INVALID_VALUE);
   EXPECT_EQ(cuMemFree(address + 4), CUDA_ERROR_INVALID_VALUE);
   OK(cuMemFree(address));
   EXPECT_EQ(cuMemFree(address), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuMemcpy(reinterpret_cast<CUdeviceptr>(host.data()), address, 1), CUDA_ERROR_INVALID_VALUE);
+  EXPECT_EQ(cuMemcpy(reinterpret_cast<CUdeviceptr>(host.data()), address, 1),
+            CUDA_ERROR_INVALID_VALUE);
 }
 
 TEST_F(Memory, ALargeCopyArrivesWhole) {
@@ -51,13 +53,29 @@ TEST_F(Memory, BoxesAreCopiedAndFilledAtTheirPitch) {
   size_t pitch = 0;
   OK(cuMemAllocPitch(&address, &pitch, 4, 6, 4));
   OK(cuMemsetD2D16(address, pitch, 0x2e2e, 2, 6));
-  CUDA_MEMCPY3D in{.srcMemoryType = CU_MEMORYTYPE_HOST, .srcHost = "abcdefgh", .srcPitch = 2, .srcHeight = 2,
-                   .dstXInBytes = 1, .dstY = 1, .dstMemoryType = CU_MEMORYTYPE_DEVICE, .dstDevice = address,
-                   .dstPitch = pitch, .dstHeight = 3, .WidthInBytes = 2, .Height = 2, .Depth = 2};
+  CUDA_MEMCPY3D in{.srcMemoryType = CU_MEMORYTYPE_HOST,
+                   .srcHost = "abcdefgh",
+                   .srcPitch = 2,
+                   .srcHeight = 2,
+                   .dstXInBytes = 1,
+                   .dstY = 1,
+                   .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                   .dstDevice = address,
+                   .dstPitch = pitch,
+                   .dstHeight = 3,
+                   .WidthInBytes = 2,
+                   .Height = 2,
+                   .Depth = 2};
   OK(cuMemcpy3D(&in));
   std::string all(24, ' ');
-  const CUDA_MEMCPY2D out{.srcMemoryType = CU_MEMORYTYPE_DEVICE, .srcDevice = address, .srcPitch = pitch,
-                          .dstMemoryType = CU_MEMORYTYPE_HOST, .dstHost = all.data(), .dstPitch = 4, .WidthInBytes = 4, .Height = 6};
+  const CUDA_MEMCPY2D out{.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                          .srcDevice = address,
+                          .srcPitch = pitch,
+                          .dstMemoryType = CU_MEMORYTYPE_HOST,
+                          .dstHost = all.data(),
+                          .dstPitch = 4,
+                          .WidthInBytes = 4,
+                          .Height = 6};
   OK(cuMemcpy2D(&out));
   EXPECT_EQ(all, ".....ab..cd......ef..gh.");
   in.dstZ = 1;
@@ -79,7 +97,8 @@ TEST_F(Memory, KernelsReachHostMemoryOnlyWhileItIsRegistered) {
 }
 
 TEST_F(Memory, AStreamOrderedFreeWaitsItsTurn) {
-  const CUmemPoolProps properties{.allocType = CU_MEM_ALLOCATION_TYPE_PINNED, .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
+  const CUmemPoolProps properties{.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                  .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
   CUmemoryPool pool = nullptr;
   OK(cuMemPoolCreate(&pool, &properties));
   CUdeviceptr address = 0;

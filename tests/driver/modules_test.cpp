@@ -13,7 +13,9 @@ TEST_F(Modules, MalformedPtxIsPlacedInTheLog) {
   std::array names{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size())};
   CUmodule bad = nullptr;
-  EXPECT_EQ(cuModuleLoadDataEx(&bad, (kPtxHeader + ".entry k( {").c_str(), 2, names.data(), values.data()), CUDA_ERROR_INVALID_PTX);
+  EXPECT_EQ(cuModuleLoadDataEx(&bad, (kPtxHeader + ".entry k( {").c_str(), 2, names.data(),
+                               values.data()),
+            CUDA_ERROR_INVALID_PTX);
   EXPECT_THAT(log.data(), HasSubstr(":4:"));
 }
 
@@ -36,7 +38,8 @@ TEST_F(Modules, PackedArgumentsFollowTheParameterInfo) {
   EXPECT_EQ(offset, 8);
   std::array<uint64_t, 2> packed{reinterpret_cast<uint64_t>(cells), 6};
   size += offset;
-  std::array<void*, 5> extra{CU_LAUNCH_PARAM_BUFFER_POINTER, packed.data(), CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
+  std::array<void*, 5> extra{CU_LAUNCH_PARAM_BUFFER_POINTER, packed.data(),
+                             CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
   OK(cuLaunchKernel(kernel("append"), 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra.data()));
   OK(cuCtxSynchronize());
   EXPECT_EQ(cells[0], 6);
@@ -47,8 +50,10 @@ TEST_F(Modules, LargeSharedMemoryNeedsOptingIn) {
   std::array<void*, 2> arguments{&cells, &digit};
   const CUlaunchConfig config{1, 1, 1, 1, 1, 1, 60000, nullptr, nullptr, 0};
   CUfunction function = kernel("append");
-  EXPECT_EQ(cuLaunchKernelEx(&config, function, arguments.data(), nullptr), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 1 << 20), CUDA_ERROR_INVALID_VALUE);
+  EXPECT_EQ(cuLaunchKernelEx(&config, function, arguments.data(), nullptr),
+            CUDA_ERROR_INVALID_VALUE);
+  EXPECT_EQ(cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 1 << 20),
+            CUDA_ERROR_INVALID_VALUE);
   OK(cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 60000));
   OK(cuLaunchKernelEx(&config, function, arguments.data(), nullptr));
   int blocks = 0;
@@ -76,7 +81,8 @@ TEST_F(Modules, LinkedFilesLoadAsALibrary) {
   EXPECT_EQ(cuLibraryGetKernel(&bump, library, "absent"), CUDA_ERROR_NOT_FOUND);
   OK(cuLibraryGetKernel(&bump, library, "bump"));
   OK(cuLibraryGetGlobal(&answer, nullptr, library, "answer"));
-  OK(cuLaunchKernel(reinterpret_cast<CUfunction>(bump), 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr));
+  OK(cuLaunchKernel(reinterpret_cast<CUfunction>(bump), 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr,
+                    nullptr));
   OK(cuMemcpyDtoH(cells, answer, 4));
   EXPECT_EQ(cells[0], 42);
   OK(cuLibraryUnload(library));
@@ -94,13 +100,15 @@ TEST(EntryPoints, AreChosenByVersion) {
   EXPECT_EQ(entryPoint("cuCtxCreate", 12050), symbol("cuCtxCreate_v4"));
   EXPECT_EQ(entryPoint("cuCtxSynchronize", 12090), symbol("cuCtxSynchronize"));
   EXPECT_EQ(entryPoint("cuCtxSynchronize", 13000), symbol("cuCtxSynchronize_v2"));
-  EXPECT_EQ(entryPoint("cuMemcpyHtoD", 13000, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM), symbol("cuMemcpyHtoD_v2_ptds"));
+  EXPECT_EQ(entryPoint("cuMemcpyHtoD", 13000, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM),
+            symbol("cuMemcpyHtoD_v2_ptds"));
   EXPECT_EQ(entryPoint("cuserid", 13000), nullptr);
 }
 
 TEST(EntryPoints, AMissingOneNamesItself) {
   testing::internal::CaptureStderr();
-  EXPECT_EQ(reinterpret_cast<CUresult (*)()>(entryPoint("cuTexObjectCreate", 13000))(), CUDA_ERROR_NOT_SUPPORTED);
+  EXPECT_EQ(reinterpret_cast<CUresult (*)()>(entryPoint("cuTexObjectCreate", 13000))(),
+            CUDA_ERROR_NOT_SUPPORTED);
   EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("cuTexObjectCreate"));
 }
 

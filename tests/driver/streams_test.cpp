@@ -84,7 +84,8 @@ TEST_F(Streams, TheLargestCooperativeLaunchFinishesAndALargerOneIsRefused) {
   unsigned blocks = perProcessor * processors;
   std::array<void*, 2> arguments{&cells, &blocks};
   const auto launchAll = [&](unsigned grid) {
-    return cuLaunchCooperativeKernel(kernel("meet"), grid, 1, 1, 1, 1, 1, 0, nullptr, arguments.data());
+    return cuLaunchCooperativeKernel(kernel("meet"), grid, 1, 1, 1, 1, 1, 0, nullptr,
+                                     arguments.data());
   };
   EXPECT_EQ(launchAll(blocks + 1), CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
   OK(launchAll(blocks));
@@ -116,12 +117,14 @@ TEST_F(Streams, ManyHostThreadsKeepTheirOwnOrder) {
     CUstream stream = index % 2 == 0 ? newStream() : nullptr;
     for (int round = 0; round < 100; ++round) {
       OK(cuMemsetD32Async(reinterpret_cast<CUdeviceptr>(&cells[index]), 0, 1, stream));
-      for (unsigned digit = 1; digit <= 3; ++digit) OK(launch("append", stream, &cells[index], digit));
+      for (unsigned digit = 1; digit <= 3; ++digit)
+        OK(launch("append", stream, &cells[index], digit));
       OK(cuStreamSynchronize(stream));
       ASSERT_EQ(cells[index], 123);
     }
   };
-  const std::array threads{std::jthread(work, 0), std::jthread(work, 1), std::jthread(work, 2), std::jthread(work, 3)};
+  const std::array threads{std::jthread(work, 0), std::jthread(work, 1), std::jthread(work, 2),
+                           std::jthread(work, 3)};
 }
 
 TEST_F(Streams, AFaultStopsOtherStreamsAndStaysUntilTheContextEnds) {

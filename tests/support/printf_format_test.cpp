@@ -31,8 +31,10 @@ class Words : public PrintfArguments {
 std::string format(std::string_view text, Words words = {}) { return formatPrintf(text, words); }
 
 TEST(PrintfFormat, Integers) {
-  EXPECT_EQ(format("%d %u %#x %o %X", {0xffffffff, 0xffffffff, 255, 8, 171}), "-1 4294967295 0xff 10 AB");
-  EXPECT_EQ(format("[%5d] [%-5d] [%05d] [%+.3d]", {42, 42, 42, 42}), "[   42] [42   ] [00042] [+042]");
+  EXPECT_EQ(format("%d %u %#x %o %X", {0xffffffff, 0xffffffff, 255, 8, 171}),
+            "-1 4294967295 0xff 10 AB");
+  EXPECT_EQ(format("[%5d] [%-5d] [%05d] [%+.3d]", {42, 42, 42, 42}),
+            "[   42] [42   ] [00042] [+042]");
   EXPECT_EQ(format("%hd %hhu %c", {0x1ffff, 0x1ff, 'x'}), "-1 255 x");
 }
 
@@ -44,7 +46,8 @@ TEST(PrintfFormat, LengthsDecideTheArgumentsSize) {
 
 TEST(PrintfFormat, Floats) {
   const auto value = std::bit_cast<uint64_t>(1.5);
-  EXPECT_EQ(format("%f %.1e %g %a %8.2lf", {value, value, value, value, value}), "1.500000 1.5e+00 1.5 0x1.8p+0     1.50");
+  EXPECT_EQ(format("%f %.1e %g %a %8.2lf", {value, value, value, value, value}),
+            "1.500000 1.5e+00 1.5 0x1.8p+0     1.50");
 }
 
 TEST(PrintfFormat, StringsAndStars) {
@@ -52,7 +55,9 @@ TEST(PrintfFormat, StringsAndStars) {
   EXPECT_EQ(format("[%*d] [%*d] [%.*s]", {4, 7, 0xfffffffc, 7, 2}), "[   7] [7   ] [st]");
 }
 
-TEST(PrintfFormat, WhatIsNoConversionStays) { EXPECT_EQ(format("100%% %n %5q %"), "100% %n %5q %"); }
+TEST(PrintfFormat, WhatIsNoConversionStays) {
+  EXPECT_EQ(format("100%% %n %5q %"), "100% %n %5q %");
+}
 
 }  // namespace
 }  // namespace lockstep
