@@ -41,7 +41,7 @@ JobPointer Context::enqueue(Stream& stream, std::unique_ptr<Command> command,
   if (isWork && ++stream.submitted_ % kCommandsPerMilestone == 0) {
     const JobPointer earlier = std::exchange(stream.milestone_, job);
     lock.unlock();
-    if (earlier) device_.scheduler().wait(*earlier);
+    if (earlier) block(*earlier);
   }
   return job;
 }
@@ -81,8 +81,15 @@ JobPointer Context::markAllWork() {
   return join(unfinishedIn(nullptr));
 }
 
-void Context::wait(Job& job) {
+void Context::block(Job& job) {
+  Observer* observer = device_.observer();
+  if (observer != nullptr) observer->hostWaits(true);
   device_.scheduler().wait(job);
+  if (observer != nullptr) observer->hostWaits(false);
+}
+
+void Context::wait(Job& job) {
+  block(job);
   flushPrintedText();
 }
 

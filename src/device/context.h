@@ -102,6 +102,7 @@ class Context {
  private:
   std::vector<JobPointer> unfinishedIn(const Stream* stream) const;
   JobPointer join(std::span<const JobPointer> jobs);
+  void block(Job& job);
   uint64_t allocateHeap();
 
   Device& device_;

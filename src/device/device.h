@@ -20,7 +20,7 @@ class Device {
         target_(settings.target),
         observer_(std::move(observer)),
         memory_(observer_.get()),
-        scheduler_(settings.threads) {}
+        scheduler_(observer_ ? 1 : settings.threads) {}
 
   const Settings& settings() const { return settings_; }
   Memory& memory() { return memory_; }

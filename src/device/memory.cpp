@@ -87,14 +87,17 @@ void Memory::release(uint64_t address) {
 }
 
 void Memory::releaseAllOf(const Context& owner) {
-  std::vector<uint64_t> addresses;
+  std::vector<Allocation> owned;
   {
     const std::shared_lock lock(mutex_);
     for (const auto& [address, entry] : entries_) {
-      if (entry.allocation.owner == &owner) addresses.push_back(address);
+      if (entry.allocation.owner == &owner) owned.push_back(entry.allocation);
     }
   }
-  for (const uint64_t address : addresses) release(address);
+  for (const Allocation& allocation : owned) {
+    if (observer_ != nullptr) observer_->abandoned(allocation);
+    release(allocation.address);
+  }
 }
 
 const Allocation* Memory::lookUp(uint64_t address) const {

@@ -16,7 +16,7 @@ struct ObservedLaunch {
   const engine::Launch& launch;
 };
 
-/// Called from any thread, and for launches in different streams at the same time.
+/// With an observer, one thread at a time runs commands. The program's threads call it too.
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -24,6 +24,16 @@ class Observer {
   /// These two are called with the Memory locked, and so must not use it.
   virtual void allocated(const Allocation& /*allocation*/) {}
   virtual void released(const Allocation& /*allocation*/) {}
+
+  /// The program never freed it, and its context has ended. released() follows.
+  virtual void abandoned(const Allocation& /*allocation*/) {}
+
+  /// The API has rejected a copy or a fill for its range on the device, or a free for its address.
+  virtual void refusedAccess(uint64_t /*address*/, uint64_t /*bytes*/, bool /*writes*/) {}
+  virtual void refusedFree(uint64_t /*address*/) {}
+
+  /// One of the program's threads starts, or stops, waiting for the device.
+  virtual void hostWaits(bool /*waits*/) {}
 
   /// A copy, a fill or a module's initialiser has set these bytes. `source` is 0 unless it copied.
   virtual void written(uint64_t /*address*/, uint64_t /*bytes*/, uint64_t /*source*/) {}

@@ -109,8 +109,9 @@ Allocation allocationAt(CUdeviceptr address) {
 void requireStartOf(CUdeviceptr address, std::initializer_list<MemoryKind> kinds,
                     CUresult otherwise) {
   const std::optional<Allocation> found = driver().device.memory().allocationAt(address);
-  require(found && found->address == address && std::ranges::count(kinds, found->kind) != 0,
-          otherwise);
+  if (found && found->address == address && std::ranges::count(kinds, found->kind) != 0) return;
+  if (device::Observer* observer = driver().device.observer()) observer->refusedFree(address);
+  throw ApiError{otherwise};
 }
 
 extern "C" {

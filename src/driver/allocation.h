@@ -9,7 +9,7 @@ namespace lockstep::driver {
 /// Fails if no allocation holds `address`.
 device::Allocation allocationAt(CUdeviceptr address);
 
-/// Fails unless an allocation of one of these kinds starts at `address`.
+/// For a call that frees: fails unless an allocation of one of these kinds starts at `address`.
 void requireStartOf(CUdeviceptr address, std::initializer_list<device::MemoryKind> kinds,
                     CUresult otherwise = CUDA_ERROR_INVALID_VALUE);
 

@@ -15,6 +15,7 @@ using device::MemoryKind;
 constexpr uint64_t kLargestStagedCopy = 1 << 20;
 
 enum class Blocking : bool { No, Yes };
+enum class Use : bool { Read, Write };
 
 /// One end of a copy, as the caller names it.
 struct End {
@@ -32,24 +33,30 @@ struct CheckedCopy {
 };
 
 /// Fails unless all of the extent is in one allocation, or may be the program's own memory.
-Residence check(CUmemorytype type, const device::Strided& place, const device::Extent& extent) {
+Residence check(CUmemorytype type, const device::Strided& place, const device::Extent& extent,
+                Use use) {
   if (type == CU_MEMORYTYPE_ARRAY) refuse("arrays and textures");
   const std::optional<uint64_t> span = device::spanOf(place, extent);
   require(span && place.address != 0);
   const device::Memory& memory = driver().device.memory();
   const std::optional<device::Allocation> allocation = memory.allocationAt(place.address);
-  if (!allocation) {
-    require(type != CU_MEMORYTYPE_DEVICE && !memory.isReserved(place.address));
+  if (!allocation && type != CU_MEMORYTYPE_DEVICE && !memory.isReserved(place.address)) {
     return Residence::Pageable;
   }
-  require(allocation->contains(place.address, *span));
+  if (!allocation || !allocation->contains(place.address, *span)) {
+    if (device::Observer* observer = driver().device.observer()) {
+      observer->refusedAccess(place.address, *span, use == Use::Write);
+    }
+    throw ApiError{CUDA_ERROR_INVALID_VALUE};
+  }
   const bool shared = isHostMemory(allocation->kind) || allocation->kind == MemoryKind::Managed;
   return shared ? Residence::Shared : Residence::Device;
 }
 
 CheckedCopy check(const device::Copy& copy, CUmemorytype toType, CUmemorytype fromType) {
   if (copy.extent.empty()) return {copy};
-  return {copy, check(toType, copy.to, copy.extent), check(fromType, copy.from, copy.extent)};
+  return {copy, check(toType, copy.to, copy.extent, Use::Write),
+          check(fromType, copy.from, copy.extent, Use::Read)};
 }
 
 /// One side of a CUDA_MEMCPY3D.
@@ -153,7 +160,7 @@ Operation fillOperation(const CUDA_MEMSET_NODE_PARAMS& wanted) {
   require(!__builtin_mul_overflow(wanted.width, element, &fill.extent.rowBytes));
   require(wanted.height <= 1 ||
           (wanted.pitch >= fill.extent.rowBytes && wanted.pitch % element == 0));
-  check(CU_MEMORYTYPE_DEVICE, fill.to, fill.extent);
+  check(CU_MEMORYTYPE_DEVICE, fill.to, fill.extent, Use::Write);
   return {CU_GRAPH_NODE_TYPE_MEMSET, [fill](const Stream& stream) {
             stream.enqueue(device::makeFill(stream.context.work(), fill));
           }};

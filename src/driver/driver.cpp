@@ -7,6 +7,7 @@
 
 #include "driver/context.h"
 #include "driver/pools.h"
+#include "driver/tools.h"
 #include "support/messages.h"
 
 namespace lockstep::driver {
@@ -57,7 +58,7 @@ void watchMainThread() {
 CUresult start() noexcept {
   try {
     // Never destroyed: the program's own destructors may use the device after ours have run.
-    static auto& created = *new Driver(device::Settings::fromEnvironment());
+    static auto& created = *new Driver(device::Settings::fromEnvironment(), makeObserver());
     createDefaultPool(created);
     theDriver = &created;
   } catch (const std::exception& error) {

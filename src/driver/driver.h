@@ -33,7 +33,8 @@ struct PrimaryContext {
 };
 
 struct Driver {
-  explicit Driver(const device::Settings& settings) : device(settings) {}
+  Driver(const device::Settings& settings, std::unique_ptr<device::Observer> observer)
+      : device(settings, std::move(observer)) {}
 
   device::Device device;
   PrimaryContext primary;

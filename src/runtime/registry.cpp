@@ -55,6 +55,11 @@ void Registry::addManagedVariable(Image& image, void** hostPointer, const char* 
   variables_.try_emplace(hostPointer, &image, name, nullptr, hostPointer);
 }
 
+void Registry::addAllocatedVariable(DeviceVariable variable) {
+  const std::scoped_lock lock(mutex_);
+  allocatedVariables_.push_back(variable);
+}
+
 CUlibrary Registry::loaded(Image& image) {
   load(image, driverLibrary());
   check(image.loadError);
@@ -112,6 +117,9 @@ DeviceVariable Registry::variable(const void* standIn) {
   for (const auto& [key, symbol] : variables_) {
     if (symbol.managedPointer != nullptr && *symbol.managedPointer == standIn)
       return locate(symbol);
+  }
+  for (const DeviceVariable& variable : allocatedVariables_) {
+    if (variable.address == addressOf(standIn)) return variable;
   }
   throw ApiError{cudaErrorInvalidSymbol};
 }

@@ -8,13 +8,14 @@ virtual GPU.
     %lib, %share        lib/lockstep and share/lockstep of the build
     %python             this Python
 
-REQUIRES may name ptxas, nvcc, llc-21 and numpy.
+REQUIRES may name ptxas, nvcc, nvcc-13, llc-21 and numpy.
 """
 
 import importlib.util
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -38,6 +39,8 @@ config.environment.update(
 config.available_features.update(
     tool for tool in ("ptxas", "nvcc", "llc-21") if shutil.which(tool, path=path)
 )
+if "nvcc" in config.available_features and "release 13." in subprocess.getoutput("nvcc --version"):
+    config.available_features.add("nvcc-13")
 if importlib.util.find_spec("numpy"):
     config.available_features.add("numpy")
 

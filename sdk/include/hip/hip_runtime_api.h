@@ -59,6 +59,25 @@ __CALL __hipPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes __LO
   cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream)
 #define hipMemsetD8 cudaMemset
 
+// The device runs both wave sizes; a program that was compiled for 64 lanes must be told 64.
+#if defined(__LOCKSTEP_WAVE_SIZE__) && __LOCKSTEP_WAVE_SIZE__ == 64
+#undef hipGetDeviceProperties
+#undef hipDeviceGetAttribute
+
+static __inline__ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
+  const hipError_t error = cudaGetDeviceProperties(properties, device);
+  if (error == hipSuccess) properties->warpSize = 64;
+  return error;
+}
+
+static __inline__ hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute,
+                                                   int device) {
+  const hipError_t error = cudaDeviceGetAttribute(value, attribute, device);
+  if (error == hipSuccess && attribute == hipDeviceAttributeWarpSize) *value = 64;
+  return error;
+}
+#endif
+
 // In C++, cudaMallocHost takes a typed pointer and optional flags, as hipHostMalloc does.
 #ifdef __cplusplus
 #define hipHostMalloc cudaMallocHost

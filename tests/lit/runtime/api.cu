@@ -49,7 +49,9 @@ int main() {
   OK(cudaStreamSynchronize(0));
   for (int count = 0; count < 2; ++count) OK(cudaGraphLaunch(executable, config.stream));
   OK(cudaThreadSynchronize());
-  EXPECT(product == 3 * 7 * 7);
+  int copied = 0;
+  OK(cudaMemcpyFromSymbol(&copied, product, sizeof copied));
+  EXPECT(product == 3 * 7 * 7 && copied == product);
 
   cudaPitchedPtr box;
   char rows[] = "............";

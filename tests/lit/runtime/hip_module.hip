@@ -2,7 +2,10 @@
 //
 // RUN: lockstep build %s --target gfx1100 --emit module -o %t.hsaco
 // RUN: lockstep run %s --target gfx1100 -- %t.hsaco | FileCheck %s
-// CHECK: 42 hipErrorNotFound
+// CHECK: 42 hipErrorNotFound 32
+//
+// RUN: lockstep build %s --target gfx1100 --wave64 -o %t && %t %t.hsaco | FileCheck %s --check-prefix=WIDE
+// WIDE: 42 hipErrorNotFound 64
 #include <hip/hip_runtime.h>
 
 #include <cstdio>
@@ -22,5 +25,7 @@ int main(int, char** arguments) {
   *packed.cell = 40;
   if (hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra) || hipDeviceSynchronize()) return 1;
   const bool absent = hipModuleGetFunction(&function, module, "subtract") == hipErrorNotFound;
-  printf("%d %s\n", *packed.cell, absent ? "hipErrorNotFound" : "found");
+  hipDeviceProp_t properties;
+  if (hipGetDeviceProperties(&properties, 0)) return 1;
+  printf("%d %s %d\n", *packed.cell, absent ? "hipErrorNotFound" : "found", properties.warpSize);
 }
