@@ -61,8 +61,8 @@ class BlockObserver {
   virtual void deadlocked(std::span<const Standstill> /*lanes*/) {}
 };
 
-/// An observed launch runs on one thread at a time, so nothing that belongs to it needs a lock. It
-/// has several runners when blocks wait for one another.
+/// Observed launches run on one thread at a time, all of them together, so observers need no locks.
+/// A launch has several runners when its blocks wait for one another.
 class LaunchObserver {
  public:
   virtual ~LaunchObserver() = default;
@@ -81,6 +81,9 @@ class KernelObserver {
   /// machine instruction, or more cheaply the terminators and count whole basic blocks.
   virtual Watch watch(const ir::Function& function, const ir::BasicBlock& block,
                       const ir::Operation& operation) = 0;
+
+  /// The result goes into `launch.observer`. The launch outlives it.
+  virtual std::unique_ptr<LaunchObserver> beginLaunch(const Launch& launch) = 0;
 };
 
 }  // namespace lockstep::engine

@@ -20,6 +20,7 @@ class Places {
   /// Null if the lane's bytes are not one run of host memory: they span words of local memory, or
   /// the end of a forgiving shared memory. read() and write() serve those.
   std::byte* operator[](unsigned lane) const { return pointers_[lane]; }
+  void redirect(unsigned lane, std::byte* place) { pointers_[lane] = place; }
 
   /// `offset` counts from the lane's address.
   void read(unsigned lane, unsigned offset, std::span<std::byte> bytes) const;

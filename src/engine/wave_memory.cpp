@@ -72,6 +72,52 @@ void storeElements(const Places& places, unsigned count, unsigned lanes, const v
   });
 }
 
+/// Hardware moves an aligned vector of up to 16 bytes as one, and libraries such as CUB publish a
+/// flag together with its value in that way. So does the host, if it has AVX.
+bool movesAsOne(const Places& places, const ir::Access& access) {
+  return access.order != ir::Order::Plain && access.count > 1 && access.bytes() <= 16 &&
+         places.reachesGlobalMemory();
+}
+
+void moveAsOne(std::byte* to, const std::byte* from, unsigned bytes) {
+  using Whole = uint64_t __attribute__((vector_size(16), may_alias));
+  const bool aligned =
+      (reinterpret_cast<uintptr_t>(to) | reinterpret_cast<uintptr_t>(from)) % bytes == 0;
+  if (aligned && bytes == 16) {
+    *reinterpret_cast<volatile Whole*>(to) = *reinterpret_cast<const volatile Whole*>(from);
+  } else if (bytes == 8) {
+    writeElement(to, readElement<uint64_t>(from));
+  } else if (bytes == 4) {
+    writeElement(to, readElement<uint32_t>(from));
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+}
+
+/// Private copies of the lanes' bytes, which stand in for them while elements are moved singly.
+class Staging {
+ public:
+  explicit Staging(Places& places) : places_(places) {
+    forEachBit(places.lanes(), [&](unsigned lane) {
+      homes_[lane] = places[lane];
+      if (homes_[lane] != nullptr) places.redirect(lane, copies_[lane].data());
+    });
+  }
+
+  void move(unsigned bytes, bool toHomes) {
+    forEachBit(places_.lanes(), [&](unsigned lane) {
+      std::byte* copy = copies_[lane].data();
+      if (homes_[lane] == nullptr) return;
+      toHomes ? moveAsOne(homes_[lane], copy, bytes) : moveAsOne(copy, homes_[lane], bytes);
+    });
+  }
+
+ private:
+  Places& places_;
+  std::array<std::byte*, 64> homes_;
+  alignas(16) std::array<std::array<std::byte, 16>, 64> copies_;
+};
+
 class LaneCaller : public Caller {
  public:
   LaneCaller(const WaveMemory& memory, uint64_t block, unsigned wave, unsigned lane)
@@ -108,7 +154,9 @@ class LaneCaller : public Caller {
 std::optional<LaneFault> load(const WaveMemory& memory, const WaveAccess& operation,
                               void* results) {
   const ir::Access& access = operation.access;
-  const Places places(memory, operation, access.alignment, /*writes=*/false);
+  Places places(memory, operation, access.alignment, /*writes=*/false);
+  std::optional<Staging> staging;
+  if (movesAsOne(places, access)) staging.emplace(places).move(access.bytes(), /*toHomes=*/false);
   const auto loadAll = access.elementBytes == 8   ? loadElements<uint64_t>
                        : access.elementBytes == 4 ? loadElements<uint32_t>
                        : access.elementBytes == 2
@@ -122,13 +170,16 @@ std::optional<LaneFault> load(const WaveMemory& memory, const WaveAccess& operat
 std::optional<LaneFault> store(const WaveMemory& memory, const WaveAccess& operation,
                                const void* values) {
   const ir::Access& access = operation.access;
-  const Places places(memory, operation, access.alignment, /*writes=*/true);
+  Places places(memory, operation, access.alignment, /*writes=*/true);
+  std::optional<Staging> staging;
+  if (movesAsOne(places, access)) staging.emplace(places);
   const auto storeAll = access.elementBytes == 8   ? storeElements<uint64_t>
                         : access.elementBytes == 4 ? storeElements<uint32_t>
                         : access.elementBytes == 2 ? storeElements<uint16_t>
                                                    : storeElements<uint8_t>;
   std::atomic_thread_fence(std::memory_order_release);
   storeAll(places, access.count, memory.program->lanes, values);
+  if (staging) staging->move(access.bytes(), /*toHomes=*/true);
   if (access.order == ir::Order::Sequential) std::atomic_thread_fence(std::memory_order_seq_cst);
   return places.fault();
 }

@@ -223,8 +223,8 @@ Builder::Meeting Builder::meet(uint64_t kind, Value members, std::span<const Val
   return meeting;
 }
 
-Builder::Tally Builder::barrier(Value id, Value threads, Value vote) {
-  Operation& operation = append(Opcode::Barrier, {id, threads, vote});
+Builder::Tally Builder::barrier(Value id, Value threads, Value vote, bool fromAnyPlace) {
+  Operation& operation = append(Opcode::Barrier, {id, threads, vote}, fromAnyPlace ? 1 : 0);
   return {addResult(operation, Type::B32, Shape::PerWave),
           addResult(operation, Type::B32, Shape::PerWave)};
 }

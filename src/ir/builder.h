@@ -108,7 +108,7 @@ class Builder {
     Value votes;
     Value threads;
   };
-  Tally barrier(Value id, Value threads, Value vote);
+  Tally barrier(Value id, Value threads, Value vote, bool fromAnyPlace = false);
   void barrierArrive(Value id, Value threads);
   std::vector<Value> call(uint32_t function, std::span<const Value> arguments,
                           std::span<const Type> results);

@@ -122,7 +122,8 @@ OPCODE(Meet, "meet", kAny, Wait)
 // (barrier, threads, b1 vote) -> per wave (threads that voted true, threads that arrived). Waits
 // until `threads` have arrived, each wave counting in full once all its live lanes have; 0 stands
 // for the whole block. The first two operands are read in the lowest active lane. Under
-// Divergence::ByMask the whole wave arrives.
+// Divergence::ByMask the whole wave arrives. For checkers, `immediate` is 1 if the lanes of a wave
+// are allowed to arrive from different places.
 OPCODE(Barrier, "barrier", 3, Wait)
 // The same without waiting, and with no results.
 OPCODE(BarrierArrive, "barrier_arrive", 3, Wait)

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "ir/counting.h"
 #include "ir/operation.h"
 #include "lockstep/error.h"
 
@@ -32,6 +33,7 @@ struct Origin {
   uint64_t position = 0;  ///< Its line in a module of text, or its address in machine code.
   /// Its source line, then each call that was inlined to bring it here. Empty if unknown.
   std::vector<SourceLocation> source;
+  Counting counting = {};
 };
 
 enum class Divergence : uint8_t {

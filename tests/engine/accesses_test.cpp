@@ -234,6 +234,25 @@ TEST_P(Accesses, GlobalAtomicsHoldAgainstTheHost) {
   EXPECT_EQ(counter[0], added + kBlocks * 64);
 }
 
+TEST_P(Accesses, AnOrderedVectorIsNeverTorn) {
+  const Access pair{.elementBytes = 8, .count = 2, .alignment = 16, .order = Order::Relaxed};
+  KernelBuilder writer;
+  const Value serial = writer.zeroExtend(writer.special(Special::BlockX));
+  writer.store(pair, writer.argument(0), std::array{serial, serial});
+  KernelBuilder reader;
+  const std::vector<Value> seen = reader.load(pair, reader.argument(0));
+  reader.when(reader.ne(seen[0], seen[1]), [&] { reader.trap(TrapReason::Requested); });
+
+  constexpr uint32_t kBlocks = 200000;
+  const auto words = gpu.allocate<uint64_t>(2);
+  harness::Gpu other(GetParam());
+  other.memory().share(gpu.memory().find(addressOf(words)));
+  std::thread writing([&] { other.run(writer.finish(), {.grid = {kBlocks}}, {words}); });
+  gpu.run(reader.finish(), {.grid = {kBlocks}}, {words});
+  writing.join();
+  EXPECT_THAT(words, ElementsAre(kBlocks - 1, kBlocks - 1));
+}
+
 TEST_P(Accesses, ServicesSeeEachLanesOwnMemory) {
   KernelBuilder k;
   k.store({.space = Space::Local}, k.b32(4), std::array{k.add(k.thread(), 'a')});

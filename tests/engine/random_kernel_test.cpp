@@ -29,6 +29,9 @@ class Auditor : public engine::KernelObserver, public engine::LaunchObserver {
   std::unique_ptr<engine::BlockObserver> observeRunner() override {
     return std::make_unique<Audit>();
   }
+  std::unique_ptr<LaunchObserver> beginLaunch(const engine::Launch&) override {
+    return std::make_unique<Auditor>();
+  }
   void endLaunch() override {}
 
  private:
@@ -46,12 +49,12 @@ class Auditor : public engine::KernelObserver, public engine::LaunchObserver {
 };
 
 std::vector<uint32_t> outputOf(const RandomKernel& kernel, harness::Engine engine,
-                               Auditor* auditor = nullptr) {
+                               bool audited = false) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same input each time
   std::vector<uint32_t> input(RandomKernel::kInputWords);
   for (uint32_t& word : input) word = random() % 8 == 0 ? random() | 0x7f800000 : random();
   harness::Gpu gpu(engine);
-  if (auditor != nullptr) gpu.observe(*auditor, *auditor);
+  if (audited) gpu.observe([](const Program&) { return std::make_unique<Auditor>(); });
   const auto output = gpu.allocate<uint32_t>(kernel.outputWords);
   gpu.run(kernel.program, kernel.shape, {gpu.upload(input), output});
   return {output.begin(), output.end()};
@@ -67,9 +70,8 @@ testing::AssertionResult sameWords(const std::vector<uint32_t>& a, const std::ve
 TEST(RandomKernels, GiveTheSameBitsWhenNothingIsSimplified) {
   for (const uint32_t seed : seeds(120)) {
     const RandomKernel kernel = randomKernel(seed);
-    Auditor auditor;
     EXPECT_TRUE(sameWords(outputOf(kernel, harness::Engine::Interpreter),
-                          outputOf(kernel, harness::Engine::Interpreter, &auditor)))
+                          outputOf(kernel, harness::Engine::Interpreter, /*audited=*/true)))
         << "seed " << seed;
   }
 }

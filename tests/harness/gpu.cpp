@@ -196,20 +196,23 @@ Outcome Gpu::execute(ir::Program program, engine::Launch launch) {
   if (engine_ == Engine::Jit) {
     jit::Outcome compiled = jit::compile(
         {.program = &program,
-         .specialisation = {launch.block, launch.sharedBytes - launch.dynamicSharedBytes}});
+         .specialisation = {launch.block, launch.sharedBytes - launch.dynamicSharedBytes,
+                            static_cast<uint32_t>(launch.arguments.size())}});
     kernel = std::move(compiled.kernel);
     outcome.declined = compiled.whyNot;
   }
-  if (!kernel) kernel = interpreter::prepare(program, kernelObserver_);
+  const auto observer = makeObserver_ ? makeObserver_(program) : nullptr;
+  if (!kernel) kernel = interpreter::prepare(program, observer.get());
 
   RecordingServices services(memory_, outcome.serviceCalls);
   engine::LaunchControl control;
   launch.memory = &memory_;
   launch.services = &services;
   launch.control = &control;
-  launch.observer = launchObserver_;
+  const auto launchObserver = observer ? observer->beginLaunch(launch) : nullptr;
+  launch.observer = launchObserver.get();
   runBlocks(*kernel, launch);
-  if (launchObserver_ != nullptr) launchObserver_->endLaunch();
+  if (launchObserver) launchObserver->endLaunch();
 
   outcome.fault = control.fault();
   if (outcome.fault && outcome.fault->origin < program.origins.size()) {

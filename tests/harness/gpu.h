@@ -13,6 +13,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -105,11 +106,10 @@ class Gpu {
   /// The memory of a module's variable.
   std::span<std::byte> symbol(const ir::Module& module, std::string_view name);
 
+  using ObserverMaker = std::function<std::unique_ptr<engine::KernelObserver>(const ir::Program&)>;
+
   /// For the launches that follow, on the interpreter.
-  void observe(engine::KernelObserver& kernel, engine::LaunchObserver& launch) {
-    kernelObserver_ = &kernel;
-    launchObserver_ = &launch;
-  }
+  void observe(ObserverMaker makeObserver) { makeObserver_ = std::move(makeObserver); }
 
   Memory& memory() { return memory_; }
 
@@ -122,8 +122,7 @@ class Gpu {
   std::map<const ir::Module*, std::vector<uint64_t>> segmentAddresses_;
   std::span<std::byte> heap_;
   uint64_t launches_ = 0;
-  engine::KernelObserver* kernelObserver_ = nullptr;
-  engine::LaunchObserver* launchObserver_ = nullptr;
+  ObserverMaker makeObserver_;
 };
 
 class OnEachEngine : public testing::TestWithParam<Engine> {

@@ -13,6 +13,9 @@ class Memory : public engine::MemoryMap {
   /// Zeroed, and aligned to 256 bytes at least.
   std::span<std::byte> allocate(size_t bytes, bool writable = true, size_t alignment = 1);
 
+  /// Opens memory that something else owns.
+  void share(engine::Range range) { ranges_.push_back(range); }
+
   engine::Range find(uint64_t address) const override;
 
  private:
