@@ -75,6 +75,17 @@ __device__ void approximations() {
   EXPECT(__frsqrt_rn(hide(2.0f)) == CUDART_SQRT_HALF_F);
 }
 
+extern "C" {
+__device__ float __nv_fadd_ru(float, float);
+__device__ double __nv_hypot(double, double);
+__device__ int __nv_popcll(long long);
+}
+
+__device__ void libdevice() {
+  EXPECT(__nv_fadd_ru(hide(1.0f), 1e-20f) > 1 && __nv_hypot(hide(3.0), 4) == 5);
+  EXPECT(__nv_popcll(hide(-2ll)) == 63);
+}
+
 __global__ void run() {
   long long start = clock64();
   bits();
@@ -82,6 +93,7 @@ __global__ void run() {
   packed();
   conversions();
   approximations();
+  libdevice();
   __nanosleep(100);
   EXPECT(clock64() >= start);
 }

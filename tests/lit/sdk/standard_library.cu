@@ -44,6 +44,8 @@ __device__ void exactFunctions() {
   EXPECT(nextafterf(hide(0.0f), -1) == -0x1p-149f && std::nextafter(hide(1.0), 0.0) == 1 - 0x1p-53);
   EXPECT(lroundf(hide(-2.5f)) == -3 && std::lrint(hide(2.5f)) == 2 &&
          llround(hide(1e15 + 0.5)) == 1000000000000001);
+  sincosf(hide(-0.0f), &sine, &cosine);
+  EXPECT(signbit(sine) && cosine == 1);
   sincospif(hide(0.5f), &sine, &cosine);
   EXPECT(sine == 1 && cosine == 0);
 }
