@@ -61,6 +61,7 @@ class Explorer {
     const auto [slot, isNew] = code_.instructions.try_emplace(address);
     if (isNew) {
       slot->second = disassembler_.decode(object_.codeAt(address), address);
+      if (!code_.indirectTargets.empty()) code_.uncertain.insert(address);
       const uint64_t next = slot->second.nextAddress();
       if (object_.endsFunction(next) || object_.codeAt(next).empty()) {
         code_.lastInstructions.insert(address);

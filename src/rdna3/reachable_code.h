@@ -23,6 +23,9 @@ struct ReachableCode {
   /// Where a call or jump without a known target may go, besides back to a caller.
   std::set<uint64_t> indirectTargets;
 
+  /// The instructions that only such a call or jump leads to.
+  std::set<uint64_t> uncertain;
+
   /// Where a wave may go next without entering or leaving a function.
   std::vector<uint64_t> successors(const Instruction& instruction) const;
 };

@@ -109,6 +109,17 @@ TEST_P(Control, TrapsAtTheInstructionThatWentWrong) {
   }
 }
 
+TEST_P(Control, RefusesWhatAPointerMightLeadToOnlyWhenItDoes) {
+  const auto module = moduleOf(KernelSource{
+      addressOf("pointers") + "s_load_b32 s3, s[0:1], 0 | s_load_b64 s[36:37], s[36:37], s3 | " +
+          kCall + "s_endpgm",
+      32,
+      "good: | s_setpc_b64 s[30:31] | bad: | s_sethalt 1 | .data | pointers: | .quad good, bad"});
+  gpu.run(*module, "k", {}, {0L, 0L, 0L});
+  EXPECT_THAT(gpu.tryRun(*module, "k", {}, {8L, 0L, 0L}).faultingInstruction,
+              HasSubstr("s_sethalt 1 ; there is no trap handler"));
+}
+
 TEST_P(Control, AWaveThatPollsLdsLetsTheOthersRun) {
   const auto module = moduleOf(KernelSource{R"(
       s_load_b64 s[4:5], s[0:1], 0 | v_readfirstlane_b32 s3, v0 | s_cmp_eq_u32 s3, 0 | s_cbranch_scc1 .Lwait

@@ -58,6 +58,7 @@ TEST_P(VectorFloat, Arithmetic) {
       CASE("v_fract_f64 v[8:9], v[2:3]", f64(fract(a.d))),
       CASE("v_ldexp_f32 v8, v2, v4", f32(std::ldexp(a.f, b.i))),
       CASE("v_ldexp_f32 v8, v2, -16", f32(std::ldexp(a.f, -16))),
+      CASE("v_ldexp_f64 v[8:9], v[2:3], -1022", f64(std::ldexp(a.d, -1022))),
       CASE("v_ldexp_f16 v8.l, v2.l, v4.h", f16(std::ldexp(a.h, b.i16High))),
       CASE("v_bfe_i32 v8, v4, 0, 13 | v_ldexp_f64 v[8:9], v[2:3], v8",
            f64(std::ldexp(a.d, b.i << 19 >> 19))),
@@ -221,6 +222,10 @@ TEST_P(VectorFloat, DivisionSequencesRoundCorrectly) {
            f64(a.d / b.d).with(false)),
       CASE("v_div_scale_f32 v8, VCC, 1.0, 0, 1.0", f32(NAN).with(true)),
       CASE("v_div_scale_f32 v8, VCC, 0x800000, 1.0, 0x800000", f32(0x1p-62F).with(true)),
+      // Whole waves of operands near 1, which take a shorter path.
+      CASE("v_and_or_b32 v36, v2, 0x83ffffff, 2.0 | v_and_or_b32 v38, v4, 0x83ffffff, 2.0" + single,
+           f32(Bits((a.u & 0x83ffffff) | 1 << 30).f / Bits((b.u & 0x83ffffff) | 1 << 30).f)
+               .with(false)),
       // Quotients just inside the denormals, where rounding twice would show.
       CASE("v_and_b32 v36, 0x00ffffff, v2 | v_and_or_b32 v38, v4, 0x7fffff, 2.0" + single,
            f32(Bits(a.u & 0xffffff).f / Bits((b.u & 0x7fffff) | 0x40000000).f).with(false)),

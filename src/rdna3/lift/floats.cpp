@@ -50,12 +50,6 @@ Value narrowToHalf(Wave& w, Value value) {
   return w.byMode(kClampHalfOverflow, withoutOverflow, [&] { return half; });
 }
 
-/// As a binary64, for an exponent of the normal range.
-Value variablePowerOfTwo(Wave& w, Value exponent) {
-  constexpr FloatLayout kLayout = layoutOf(64);
-  return w.shl(w.zeroExtend(w.add(exponent, kLayout.bias())), kLayout.fractionBits);
-}
-
 }  // namespace
 
 Value rounded(Wave& w, OperandType type, const std::function<Value(Rounding)>& compute) {
@@ -100,19 +94,14 @@ Value powerOfTwo(Wave& w, Type type, int exponent) {
   return w.real(type, std::ldexp(1.0, exponent));
 }
 
+Value powerOfTwo(Wave& w, Type type, Value exponent) {
+  const FloatLayout layout = layoutOf(ir::bitWidth(type));
+  const Value biased = w.add(exponent, layout.bias());
+  return w.shl(type == Type::B64 ? w.zeroExtend(biased) : biased, layout.fractionBits);
+}
+
 Value scaleByPowerOfTwo(Wave& w, Value value, Value exponent, Rounding rounding) {
   const int bias = layoutOf(value).bias();
-  if (const std::optional<uint64_t> bits = w.constantBits(exponent)) {
-    const auto known = static_cast<int32_t>(*bits);
-    if (known > -bias && known <= bias) {
-      return w.pure(Opcode::FMul, {value, powerOfTwo(w, value.type, known)}, rounding);
-    }
-  }
-  if (value.type == Type::B32) {
-    const Value factor = variablePowerOfTwo(w, clampSigned(w, exponent, -3 * bias, 3 * bias));
-    const Value exact = w.binary(Opcode::FMul, w.convert(value, Number::F32, Number::F64), factor);
-    return w.convert(exact, Number::F64, Number::F32, rounding);
-  }
   // The largest step comes last, so an earlier one rounds only when the result is out of range.
   std::array<Value, 3> steps;
   for (size_t index = steps.size(); index-- > 0;) {
@@ -120,7 +109,7 @@ Value scaleByPowerOfTwo(Wave& w, Value value, Value exponent, Rounding rounding)
     if (index != 0) exponent = w.sub(exponent, steps[index]);
   }
   for (const Value step : steps) {
-    value = w.pure(Opcode::FMul, {value, variablePowerOfTwo(w, step)}, rounding);
+    value = w.pure(Opcode::FMul, {value, powerOfTwo(w, value.type, step)}, rounding);
   }
   return value;
 }

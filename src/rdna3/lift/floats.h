@@ -35,6 +35,8 @@ Value isZero(Wave& w, Value value);
 Value magnitude(Wave& w, Value value);
 Value biasedExponent(Wave& w, Value value);  ///< A b32.
 Value powerOfTwo(Wave& w, Type type, int exponent);
+/// For a b32 exponent of the normal range.
+Value powerOfTwo(Wave& w, Type type, Value exponent);
 /// `value` times two to the b32 `exponent`, rounded once.
 Value scaleByPowerOfTwo(Wave& w, Value value, Value exponent, Rounding rounding);
 

@@ -105,13 +105,21 @@ class KernelLifter {
       try {
         lift(instruction);
       } catch (const Error& error) {
-        const std::vector<SourceLocation>& source = program_.origins[origin].source;
-        failAt(source.empty() ? SourceLocation{object_.name} : source.front(),
-               "cannot run `{}` (at {:#x}, in kernel '{}'): {}", instruction.text, address,
-               kernel_.name, error.what());
+        refuse(program_.origins[origin], error.what());
       }
       address = instruction.nextAddress();
     }
+  }
+
+  /// A function that this kernel may never call must not keep it from running.
+  void refuse(const ir::Origin& origin, std::string_view reason) {
+    if (code_.uncertain.contains(origin.position)) {
+      wave_.setOrigin(newOrigin(fmt::format("{} ; {}", origin.text, reason), origin.position));
+      return wave_.trap(ir::TrapReason::IllegalInstruction);
+    }
+    failAt(origin.source.empty() ? SourceLocation{object_.name} : origin.source.front(),
+           "cannot run `{}` (at {:#x}, in kernel '{}'): {}", origin.text, origin.position,
+           kernel_.name, reason);
   }
 
   void lift(const Instruction& instruction) {

@@ -64,6 +64,8 @@ Value divScale(Wave& w, const Operands& v) {
   return w.binary(FMul, v.a, w.select(zero, layout.sign() - 1, factor));
 }
 
+Value isFlagged(Wave& w, const Operands&) { return w.laneBit(w.readMask(kVcc)); }
+
 Value plainFma(Wave& w, const Operands& v) {
   return arithmetic(w, v.row.result, FFma, {v.a, v.b, v.c});
 }
@@ -89,7 +91,7 @@ Value scaleDownToNearest(Wave& w, const Operands& v, Value sum) {
 Value scaledFma(Wave& w, const Operands& v) {
   const Type type = v.a.type;
   const int scale = limitsOf(v.a).scale;
-  const Value flagged = w.laneBit(w.readMask(kVcc));
+  const Value flagged = isFlagged(w, v);
   const Value size = magnitude(w, v.c);
   const Value wasHuge = w.binary(FLe, w.real(type, 2), size);
   return rounded(w, v.row.result, [&](Rounding mode) {
@@ -102,20 +104,13 @@ Value scaledFma(Wave& w, const Operands& v) {
   });
 }
 
-/// Hardly any division is scaled, so that case is kept out of line.
-template <OperandType Result, OperandType Source>
-void divFmas(Wave& w, const Instruction& in) {
-  const ir::BlockId plain = w.newBlock();
-  const ir::BlockId scaled = w.newBlock();
-  const ir::BlockId after = w.newBlock();
-  w.branch(w.eq(w.readMask(kVcc), 0), plain, scaled);
-  for (const ir::BlockId block : {plain, scaled}) {
-    w.moveTo(block);
-    liftVector(w, in,
-               {"", Result, {Source, Source, Source}, block == plain ? plainFma : scaledFma});
-    w.jump(after);
-  }
-  w.moveTo(after);
+/// The Newton-Raphson steps turn an overflow into a NaN.
+Value quotientSize(Wave& w, const Operands& v) {
+  return w.binary(MinU, magnitude(w, v.a), layoutOf(v.a).infinity());
+}
+
+Value withQuotientSign(Wave& w, const Operands& v, Value size) {
+  return w.bitOr(size, w.bitAnd(w.bitXor(v.b, v.c), layoutOf(size).sign()));
 }
 
 /// The sources are the quotient, the denominator and the numerator.
@@ -130,29 +125,63 @@ Value divFixup(Wave& w, const Operands& v) {
   const Value zero = w.bitOr(byInfinity, w.eq(numerator, 0));
   const int underflow = -layout.bias() - static_cast<int>(layout.fractionBits);
   const Value vanishes = w.bitOr(zero, w.ltS(exponentDifference(w, v.c, v.b), underflow));
-  // The steps turn an overflow into a NaN.
-  const Value quotient = w.binary(MinU, magnitude(w, v.a), infinity);
-  const Value size = w.select(infinite, infinity, w.select(vanishes, 0, quotient));
-  const Value result = w.bitOr(size, w.bitAnd(w.bitXor(v.b, v.c), layout.sign()));
+
+  const Value size = w.select(infinite, infinity, w.select(vanishes, 0, quotientSize(w, v)));
+  const Value result = withQuotientSign(w, v, size);
   const Value unordered = w.binary(FUnordered, v.b, v.c);
   const Value invalid = w.bitOr(unordered, w.bitAnd(infinite, zero));
   return w.select(invalid, layout.sign() | layout.infinity() | layout.leastNormal() / 2, result);
 }
 
+/// Whether the denominator or the numerator is so far from 1 that scaling or a special case might
+/// apply.
+Value isExtreme(Wave& w, const Operands& v) {
+  const FloatLayout layout = layoutOf(v.a);
+  const uint64_t reach = limitsOf(v.a).hugeQuotient / 2 - 1;
+  const auto distance = [&](Value value) {
+    return w.sub(magnitude(w, value), (layout.bias() - reach) * layout.leastNormal());
+  };
+  const Value first = distance(v.b);
+  const Value further = w.binary(MaxU, first, distance(v.c));
+  return w.ltU(w.constant(v.a.type, 2 * reach * layout.leastNormal()), further);
+}
+
+Value unscaled(Wave& w, const Operands& v) {
+  w.write(v.fields.maskDestination, w.constant(w.maskType(), 0));
+  return v.a;
+}
+
+Value signedQuotient(Wave& w, const Operands& v) {
+  return withQuotientSign(w, v, quotientSize(w, v));
+}
+
+constexpr std::array kThreeF32{kF32, kF32, kF32};
+constexpr std::array kThreeF64{kF64, kF64, kF64};
+
 constexpr VectorRow kRows[] = {
-    {"v_div_scale_f32", kF32Bits, {kF32, kF32, kF32}, divScale, Form::CarryOut},
-    {"v_div_scale_f64", kF64Bits, {kF64, kF64, kF64}, divScale, Form::CarryOut},
+    {"v_div_scale_f32", kF32Bits, kThreeF32, divScale, Form::CarryOut, isExtreme, unscaled},
+    {"v_div_scale_f64", kF64Bits, kThreeF64, divScale, Form::CarryOut, isExtreme, unscaled},
+    {"v_div_fmas_f32",
+     kF32,
+     {kF32Bits, kF32Bits, kF32Bits},
+     scaledFma,
+     Form::Plain,
+     isFlagged,
+     plainFma},
+    {"v_div_fmas_f64",
+     kF64,
+     {kF64Bits, kF64Bits, kF64Bits},
+     scaledFma,
+     Form::Plain,
+     isFlagged,
+     plainFma},
     {"v_div_fixup_f16", kF16, {kF16, kF16, kF16}, divFixup},
-    {"v_div_fixup_f32", kF32, {kF32, kF32, kF32}, divFixup},
-    {"v_div_fixup_f64", kF64, {kF64, kF64, kF64}, divFixup},
+    {"v_div_fixup_f32", kF32, kThreeF32, divFixup, Form::Plain, isExtreme, signedQuotient},
+    {"v_div_fixup_f64", kF64, kThreeF64, divFixup, Form::Plain, isExtreme, signedQuotient},
 };
 
 }  // namespace
 
-void addDivision(Table& table) {
-  for (const VectorRow& row : kRows) addVectorRow(table, row);
-  table["v_div_fmas_f32"] = divFmas<kF32, kF32Bits>;
-  table["v_div_fmas_f64"] = divFmas<kF64, kF64Bits>;
-}
+std::span<const VectorRow> divisionRows() { return kRows; }
 
 }  // namespace lockstep::rdna3

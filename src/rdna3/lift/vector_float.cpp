@@ -72,6 +72,16 @@ Value ldexp(Wave& w, const Operands& v) {
                  [&](Rounding mode) { return scaleByPowerOfTwo(w, v.a, v.b, mode); });
 }
 
+Value isFarExponent(Wave& w, const Operands& v) {
+  const int reach = layoutOf(v.a).bias() - 1;
+  const Value shifted = w.add(v.b, reach);
+  return w.ltU(w.b32(2 * reach), shifted);
+}
+
+Value ldexpNear(Wave& w, const Operands& v) {
+  return arithmetic(w, v.row.result, FMul, {v.a, powerOfTwo(w, v.a.type, v.b)});
+}
+
 constexpr int kDenormalShift = 64;
 
 struct Normalised {
@@ -208,8 +218,8 @@ constexpr VectorRow kRows[] = {
     {"v_fract_f64", kF64, {kF64}, fract},
 
     {"v_ldexp_f16", kF16, {kF16, kI16}, ldexp},
-    {"v_ldexp_f32", kF32, {kF32, kI32}, ldexp},
-    {"v_ldexp_f64", kF64, {kF64, kI32}, ldexp},
+    {"v_ldexp_f32", kF32, {kF32, kI32}, ldexp, Form::Plain, isFarExponent, ldexpNear},
+    {"v_ldexp_f64", kF64, {kF64, kI32}, ldexp, Form::Plain, isFarExponent, ldexpNear},
     {"v_frexp_mant_f16", kF16, {kF16}, frexpMant},
     {"v_frexp_mant_f32", kF32, {kF32}, frexpMant},
     {"v_frexp_mant_f64", kF64, {kF64}, frexpMant},

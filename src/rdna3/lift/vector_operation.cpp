@@ -66,6 +66,10 @@ Value readSource(Wave& w, const Instruction& in, const VectorFields& fields, uns
   return type == kF16 ? w.convert(value, Number::F16, Number::F32) : value;
 }
 
+auto allRows() {
+  return std::array{floatRows(), integerRows(), conversionRows(), divisionRows(), pixelRows()};
+}
+
 }  // namespace
 
 void applyForm(Form form, VectorFields& fields) {
@@ -118,7 +122,22 @@ void writeResult(Wave& w, OperandType type, const VectorFields& fields, Value re
 
 void liftVector(Wave& w, const Instruction& in, const VectorRow& row) {
   const VectorFields fields = decodeFields(w, in, row);
-  writeResult(w, row.result, fields, computeResult(w, in, row, fields));
+  if (row.isRare == nullptr) {
+    return writeResult(w, row.result, fields, computeResult(w, in, row, fields));
+  }
+  const Value rareLanes =
+      w.ballot(computeResult(w, in, {"", kMask, row.sources, row.isRare}, fields));
+  const ir::BlockId usual = w.newBlock();
+  const ir::BlockId rare = w.newBlock();
+  const ir::BlockId after = w.newBlock();
+  w.branch(w.eq(w.bitAnd(rareLanes, w.readMask(kExec)), 0), usual, rare);
+  for (const ir::BlockId block : {usual, rare}) {
+    w.moveTo(block);
+    liftVector(w, in,
+               {"", row.result, row.sources, block == usual ? row.usually : row.compute, row.form});
+    w.jump(after);
+  }
+  w.moveTo(after);
 }
 
 void addVectorRow(Table& table, const VectorRow& row) {
@@ -126,7 +145,7 @@ void addVectorRow(Table& table, const VectorRow& row) {
 }
 
 const VectorRow& vectorRow(std::string_view name) {
-  for (const auto rows : {floatRows(), integerRows(), conversionRows(), pixelRows()}) {
+  for (const auto rows : allRows()) {
     const auto row = std::ranges::find(rows, name, &VectorRow::name);
     if (row != rows.end()) return *row;
   }
@@ -134,11 +153,10 @@ const VectorRow& vectorRow(std::string_view name) {
 }
 
 void addVectorAlu(Table& table) {
-  for (const auto rows : {floatRows(), integerRows(), conversionRows(), pixelRows()}) {
+  for (const auto rows : allRows()) {
     for (const VectorRow& row : rows) addVectorRow(table, row);
   }
   addComparisons(table);
-  addDivision(table);
 }
 
 }  // namespace lockstep::rdna3

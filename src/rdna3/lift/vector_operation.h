@@ -55,16 +55,20 @@ struct VectorRow {
   std::array<OperandType, 3> sources = {};
   VectorCompute compute = nullptr;
   Form form = Form::Plain;
+  /// For an instruction that is costly only on rare operands: which lanes have those, and the
+  /// shorter function that serves when no active lane does.
+  VectorCompute isRare = nullptr;
+  VectorCompute usually = nullptr;
 };
 
 std::span<const VectorRow> integerRows();
 std::span<const VectorRow> floatRows();
 std::span<const VectorRow> conversionRows();
+std::span<const VectorRow> divisionRows();
 std::span<const VectorRow> pixelRows();
 void addComparisons(Table& table);
-void addDivision(Table& table);
 
-/// Among the four lists above.
+/// Among the lists above.
 const VectorRow& vectorRow(std::string_view name);
 
 /// For VOP1, VOP2, VOPC and VOP3.
