@@ -23,10 +23,12 @@ static __inline__ cudaPos make_cudaPos(size_t x, size_t y, size_t z) {
 
 #ifdef __cplusplus
 
+#ifndef CUDA_API_PER_THREAD_DEFAULT_STREAM
 // The compiler turns <<<...>>> into a call of this.
 extern "C" __LOCKSTEP_API unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block,
                                                                size_t sharedBytes = 0,
                                                                cudaStream_t stream = 0);
+#endif
 
 // Typed pointers
 

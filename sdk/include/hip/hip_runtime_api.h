@@ -38,9 +38,11 @@ __CALL hipLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** argumen
                        size_t sharedBytes __LOCKSTEP_DEFAULT(0),
                        hipStream_t stream __LOCKSTEP_DEFAULT(0));
 
+#ifndef CUDA_API_PER_THREAD_DEFAULT_STREAM
 // The compiler turns <<<...>>> into a call of this.
 __CALL __hipPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes __LOCKSTEP_DEFAULT(0),
                                   hipStream_t stream __LOCKSTEP_DEFAULT(0));
+#endif
 
 #ifdef __cplusplus
 }

@@ -2,6 +2,28 @@
 #ifndef __LOCKSTEP_RUNTIME_PER_THREAD_H__
 #define __LOCKSTEP_RUNTIME_PER_THREAD_H__
 
+#ifdef __cplusplus
+
+// clang's code for <<<...>>> calls the plain cudaLaunchKernel, so the stream is replaced before.
+extern "C" __LOCKSTEP_API cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block,
+                                                       void** arguments, size_t sharedBytes,
+                                                       cudaStream_t stream);
+
+__LOCKSTEP_API cudaError_t
+__lockstepPush(dim3 grid, dim3 block, size_t sharedBytes,
+               cudaStream_t stream) __asm__("__cudaPushCallConfiguration");
+
+#define __LOCKSTEP_PER_THREAD_PUSH(name)                                                    \
+  static inline cudaError_t name(dim3 grid, dim3 block, size_t sharedBytes = 0,             \
+                                 cudaStream_t stream = 0) {                                 \
+    return __lockstepPush(grid, block, sharedBytes, stream ? stream : cudaStreamPerThread); \
+  }
+
+__LOCKSTEP_PER_THREAD_PUSH(__cudaPushCallConfiguration)
+__LOCKSTEP_PER_THREAD_PUSH(__hipPushCallConfiguration)
+
+#endif
+
 #define cudaMemcpy cudaMemcpy_ptds
 #define cudaMemcpy2D cudaMemcpy2D_ptds
 #define cudaMemcpy3D cudaMemcpy3D_ptds

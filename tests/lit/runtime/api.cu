@@ -13,11 +13,14 @@
 __constant__ int factors[2];
 __managed__ int product = 1;
 
-__global__ void __launch_bounds__(128) multiply(int index, double extra) { product *= factors[index] + extra; }
+__global__ void __launch_bounds__(128) multiply(int index, double extra) {
+  product *= factors[index] + extra;
+}
 
 cudaMemoryType typeOf(const void* pointer) {
   cudaPointerAttributes attributes;
-  return cudaPointerGetAttributes(&attributes, pointer) == cudaSuccess ? attributes.type : cudaMemoryType(-1);
+  return cudaPointerGetAttributes(&attributes, pointer) == cudaSuccess ? attributes.type
+                                                                       : cudaMemoryType(-1);
 }
 
 int main() {
@@ -30,12 +33,15 @@ int main() {
   OK(cudaMemcpyToSymbol(factors, values, sizeof values));
   EXPECT(cudaMemcpyToSymbol(factors, values, 8, 4) == cudaErrorInvalidValue);
   EXPECT(cudaMemcpyToSymbol(values, values, 4) == cudaErrorInvalidSymbol);
-  EXPECT(cudaMemcpyToSymbol(factors, values, 4, 0, cudaMemcpyDeviceToHost) == cudaErrorInvalidMemcpyDirection);
-  EXPECT(cudaGetLastError() == cudaErrorInvalidMemcpyDirection && cudaGetLastError() == cudaSuccess);
+  EXPECT(cudaMemcpyToSymbol(factors, values, 4, 0, cudaMemcpyDeviceToHost) ==
+         cudaErrorInvalidMemcpyDirection);
+  EXPECT(cudaGetLastError() == cudaErrorInvalidMemcpyDirection &&
+         cudaGetLastError() == cudaSuccess);
 
   int grid, block;
   OK(cudaOccupancyMaxPotentialBlockSize(&grid, &block, multiply));
-  EXPECT(block == 128 && grid == properties.multiProcessorCount * properties.maxThreadsPerMultiProcessor / 128);
+  EXPECT(block == 128 &&
+         grid == properties.multiProcessorCount * properties.maxThreadsPerMultiProcessor / 128);
 
   cudaLaunchConfig_t config = {1, 1};
   cudaGraph_t graph;
@@ -69,5 +75,6 @@ int main() {
   EXPECT(typeOf(managed) == cudaMemoryTypeManaged && typeOf(rows) == cudaMemoryTypeUnregistered);
 
   // CHECK-NEXT: out of memory; stream capture unjoined
-  printf("%s; %s\n", cudaGetErrorString(cudaErrorMemoryAllocation), cudaGetErrorString(cudaErrorStreamCaptureUnjoined));
+  printf("%s; %s\n", cudaGetErrorString(cudaErrorMemoryAllocation),
+         cudaGetErrorString(cudaErrorStreamCaptureUnjoined));
 }

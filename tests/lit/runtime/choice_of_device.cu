@@ -6,8 +6,8 @@
 // RUN: lockstep build %s --target sm_90 -o %t/too-new
 // RUN: export LD_LIBRARY_PATH=%t LOCKSTEP_DEVICE=auto
 //
-// RUN: %t/fits | FileCheck %s --check-prefix=GPU
-// GPU: the GPU runs say<<<2, 1>>>(42)
+// RUN: %t/fits | FileCheck %s --check-prefix=REAL
+// REAL: the GPU runs say<<<2, 1>>>(42)
 //
 // RUN: env LOCKSTEP_DEVICE=virtual %t/fits | FileCheck %s --check-prefix=VIRTUAL
 // RUN: env NO_GPU=1 %t/fits | FileCheck %s --check-prefix=VIRTUAL

@@ -29,7 +29,9 @@ __global__ void sum(unsigned* total) {
   atomicAdd(total, value == 0xffffffff ? 0 : 1);
 }
 
-__device__ __noinline__ unsigned fibonacci(unsigned n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+__device__ __noinline__ unsigned fibonacci(unsigned n) {
+  return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+}
 
 __global__ void recursive(unsigned* cell) { *cell = fibonacci(*cell % 8); }
 

@@ -32,7 +32,8 @@ void report() {
   void* memory;
   const cudaError_t later = cudaMalloc(&memory, 4);
   cudaDeviceReset();
-  printf("%s %s %s\n", cudaGetErrorName(first), cudaGetErrorName(later), cudaGetErrorName(cudaMalloc(&memory, 4)));
+  printf("%s %s %s\n", cudaGetErrorName(first), cudaGetErrorName(later),
+         cudaGetErrorName(cudaMalloc(&memory, 4)));
   fflush(stdout);
 }
 

@@ -18,12 +18,17 @@ int main(int, char** arguments) {
     int amount;
   } packed = {nullptr, 2};
   size_t size = sizeof packed;
-  void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &packed, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
+  void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &packed, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size,
+                   HIP_LAUNCH_PARAM_END};
   hipModule_t module;
   hipFunction_t function;
-  if (hipHostMalloc(&packed.cell, sizeof(int)) || hipModuleLoad(&module, arguments[1]) || hipModuleGetFunction(&function, module, "add")) return 1;
+  if (hipHostMalloc(&packed.cell, sizeof(int)) || hipModuleLoad(&module, arguments[1]) ||
+      hipModuleGetFunction(&function, module, "add"))
+    return 1;
   *packed.cell = 40;
-  if (hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra) || hipDeviceSynchronize()) return 1;
+  if (hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra) ||
+      hipDeviceSynchronize())
+    return 1;
   const bool absent = hipModuleGetFunction(&function, module, "subtract") == hipErrorNotFound;
   hipDeviceProp_t properties;
   if (hipGetDeviceProperties(&properties, 0)) return 1;

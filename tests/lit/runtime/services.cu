@@ -11,16 +11,24 @@ __global__ void formats(const char* text) {
 
 __global__ void flood() { printf("%d\n", threadIdx.x); }
 
+// The compiler may remove a malloc whose result goes nowhere.
+__device__ void* volatile another;
+
+__device__ const char* tryAnother() {
+  another = malloc(600 << 10);
+  return another == nullptr ? "null" : "made";
+}
+
 __global__ void allocate(int** kept) {
   *kept = static_cast<int*>(malloc(600 << 10));
   **kept = 7;
-  printf("second allocation: %s\n", malloc(600 << 10) == nullptr ? "null" : "made");
+  printf("second allocation: %s\n", tryAnother());
 }
 
 __global__ void release(int** kept) {
   const int value = **kept;
   free(*kept);
-  printf("kept %d; after free: %s\n", value, malloc(600 << 10) == nullptr ? "null" : "made");
+  printf("kept %d; after free: %s\n", value, tryAnother());
 }
 
 int main() {
