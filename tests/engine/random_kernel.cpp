@@ -25,7 +25,7 @@ class Generator {
   void makeKernel() {
     declareVariables();
     for (uint32_t word = 0; word < kLocalWords; ++word) {
-      b_.store({.space = Space::Local}, b_.b32(4 * word), std::array{word32(1)});
+      b_.store({.space = Space::Local}, b_.b32(4 * word), std::array{word32(0)});
     }
     for (int count = 0; count < 8; ++count) chance(4) ? exchangeThroughShared() : statement(3);
     for (size_t row = 0; row < words_.size(); ++row) output(row, b_.get(words_[row]));

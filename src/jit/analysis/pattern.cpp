@@ -131,7 +131,7 @@ bool hasTidyOffsets(const ir::Access& access, const Pattern& addresses) {
 unsigned runOfLoad(const ir::Access& access, const Pattern& addresses) {
   // In local memory each lane has its own data, and a generic address may lie there.
   const bool isPrivate = access.space == ir::Space::Local || access.space == ir::Space::Generic;
-  if (isPrivate || !hasTidyOffsets(access, addresses)) return 1;
+  if (isPrivate || movesAsOne(access) || !hasTidyOffsets(access, addresses)) return 1;
   return addresses.constantRun();
 }
 

@@ -55,6 +55,11 @@ struct Pattern {
 /// The pattern of a value that is either `a` in all lanes or `b` in all lanes.
 Pattern eitherOf(Type type, const Pattern& a, const Pattern& b);
 
+/// An ordered access of several elements must not tear, so it is left to engine/wave_memory.h.
+constexpr bool movesAsOne(const ir::Access& access) {
+  return access.order != ir::Order::Plain && access.count > 1 && !access.perWave;
+}
+
 /// Whether the addresses' offsets are small, and keep the alignment of the access.
 bool hasTidyOffsets(const ir::Access& access, const Pattern& addresses);
 

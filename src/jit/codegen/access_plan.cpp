@@ -98,10 +98,12 @@ class Planner {
   void add(NodeId id) {
     const Node& node = graph_[id];
     AccessPlan& access = plan_.accesses[id];
-    if (node.op != Op::Atomic && node.access.space != Space::Local) {
+    if (node.op == Op::Atomic || movesAsOne(node.access)) {
+ access.way = Way::OutOfLine;
+} else if (node.access.space != Space::Local) {
       access.windows = chooseWindows(function_, node);
       if (!access.windows.empty()) access.way = Way::Windows;
-    } else if (node.op != Op::Atomic && function_.analysis.isUniform(node.operands[0])) {
+    } else if (function_.analysis.isUniform(node.operands[0])) {
       access.way = Way::LocalRows;
     }
     access.alignment = node.access.alignment;
@@ -116,7 +118,7 @@ class Planner {
       access.alignment = std::max(access.alignment, std::bit_ceil(node.access.bytes()));
     }
     access.isKnownSafe = isKnownSafe(function_, node, access.alignment);
-    if (access.way != Way::ByLane && !access.isKnownSafe) joinCheck(id, access);
+    if (access.hasSpanCheck()) joinCheck(id, access);
   }
 
   /// What must be in bounds, from the address of each run's first lane.

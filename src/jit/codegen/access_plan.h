@@ -24,14 +24,17 @@ struct AccessPlan {
     Windows,    ///< The lanes are shared out among `windows`.
     LocalRows,  ///< One offset in every lane's local memory, which is a row of words.
     ByLane,     ///< Addresses are a vector.
+ OutOfLine,
   };
 
   Way way = Way::ByLane;
   std::vector<Window> windows;
   unsigned alignment = 1;  ///< What the inline path asks for.
   bool isKnownSafe = false;
-  size_t check = 0;    ///< Unless it goes by lane or is known to be safe.
+  size_t check = 0;    ///< If hasSpanCheck().
   int64_t offset = 0;  ///< Of its address from the check's leader's.
+
+ bool hasSpanCheck() const { return (way == Way::Windows || way == Way::LocalRows) && !isKnownSafe; }
 };
 
 struct BlockPlan {

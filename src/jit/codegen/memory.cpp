@@ -19,7 +19,7 @@ AccessEmitter::AccessEmitter(KernelFunction& function, ValueTable& values, Block
       pattern_(function.analysis[address_]),
       plan_(blockPlan.accesses.at(id)),
       mask_(values.scalar(node_.operands.back())) {
-  if (plan_.way != Way::ByLane && !plan_.isKnownSafe) check_ = &blockPlan.checks[plan_.check];
+  if (plan_.hasSpanCheck()) check_ = &blockPlan.checks[plan_.check];
   cache_ = check_ != nullptr ? check_->cache : function.newCache();
   span_ = check_ != nullptr ? check_->bytes : access_.bytes() * function.lanes;
 }
@@ -36,7 +36,7 @@ void AccessEmitter::emit() {
   if (plan_.way == Way::Windows) {
     isLoad() ? loadWindows() : storeWindows();
   } else {
-    const Values results = node_.op == Op::Atomic        ? accessOutOfLine(false)
+    const Values results = plan_.way == Way::OutOfLine ? accessOutOfLine(false)
                            : plan_.way == Way::LocalRows ? accessLocalRows()
                                                          : accessByLane();
     for (size_t at = 0; at < results.size(); ++at) values_.define(node_.results[at], {results[at]});
@@ -97,7 +97,7 @@ void AccessEmitter::callOutOfLine(Helper helper, bool fromPattern) {
   site.wantsResults = !node_.results.empty() && node_.results[0] != kNone;
   site.origin = node_.origin;
   site.cache = cache_;
-  site.span = node_.op == Op::Atomic ? 0 : span_;
+  site.span = plan_.way == Way::OutOfLine ? 0 : span_;
   site.alignment = plan_.alignment;
   site.run = fromPattern ? pattern_.run : 1;
   site.offsets = function_.describeOffsets(pattern_);
