@@ -112,6 +112,9 @@ class Services {
 
 class LaunchObserver;
 
+/// Of Launch::arguments.
+constexpr uint64_t kArgumentAlignment = 16;
+
 struct Launch {
   Dim3 grid;
   Dim3 block;

@@ -3,7 +3,7 @@
 
 #include "ir/text.h"
 #include "jit/backend.h"
-#include "jit/graph/passes.h"
+#include "jit/pipeline.h"
 #include "support/cache.h"
 
 namespace lockstep::jit {
@@ -17,17 +17,9 @@ std::string cacheKey(const Request& request, const Host& host) {
 }
 
 std::string translate(const Request& request, const Host& host) {
-  const ir::Program& program = *request.program;
-  Graph graph = buildGraph(program, flatten(program), request.specialisation);
-  if (graph.byMask()) {
-    recoverIdioms(graph);
-    resolveMerges(graph);
-    recoverIdioms(graph);
-  }
-  simplify(graph);
-  canonicaliseNans(graph);
+  const AnalysedKernel kernel = prepareKernel(*request.program, request.specialisation);
   checkStillWanted(request);
-  return compileToObject(request, graph, analyse(graph), host);
+  return compileToObject(request, kernel.graph, kernel.analysis, host);
 }
 
 Outcome compileOrLoad(const Request& request) {

@@ -23,29 +23,11 @@ std::vector<Window> cutIntoWindows(const KernelFunction& function, const Node& n
   return windows;
 }
 
-/// Lanes that seem to share memory must share their wraps too, or the slow path could not lay their
-/// data out in one window.
-bool wrapsAlike(const KernelFunction& function, const Pattern& pattern, const Window& window) {
-  if (pattern.wraps.empty() || window.isOneToOne()) return true;
-  if (pattern.wraps.size() > 1) return false;
-  const Wrap wrap = pattern.wraps[0];
-  const Pattern& extension = function.analysis[wrap.extension];
-  const auto rest = [&](unsigned lane) {
-    return pattern.offset(lane) - wrap.scale * extension.offset(lane);
-  };
-  for (unsigned at = 0; at < window.laneCount(); ++at) {
-    if (rest(window.firstLane() + at) != rest(window.firstLane())) return false;
-  }
-  return true;
-}
-
-std::optional<unsigned> costOf(const KernelFunction& function, const Node& node,
-                               const std::vector<Window>& windows) {
-  const Pattern& pattern = function.analysis[node.operands[0]];
+std::optional<unsigned> costOf(const Node& node, const std::vector<Window>& windows) {
   unsigned total = 0;
   for (const Window& window : windows) {
     const std::optional<unsigned> cost = window.cost();
-    if (!cost || !wrapsAlike(function, pattern, window)) return std::nullopt;
+    if (!cost) return std::nullopt;
     if (node.op == Op::Store && !window.isOneAddress() && !window.isOneToOne()) return std::nullopt;
     total += *cost;
   }
@@ -64,7 +46,7 @@ std::vector<Window> chooseWindows(const KernelFunction& function, const Node& no
   unsigned lowest = ~0U;
   for (unsigned run = pattern.run; run * kMaxRuns >= function.lanes; run /= 2) {
     std::vector<Window> windows = cutIntoWindows(function, node, run);
-    const std::optional<unsigned> cost = costOf(function, node, windows);
+    const std::optional<unsigned> cost = costOf(node, windows);
     // A generic address may be local, where lanes that share an address do not share data.
     const bool isSafe =
         node.access.space != Space::Generic || std::ranges::all_of(windows, &Window::isOneToOne);
@@ -98,9 +80,11 @@ class Planner {
   void add(NodeId id) {
     const Node& node = graph_[id];
     AccessPlan& access = plan_.accesses[id];
-    if (node.op == Op::Atomic || movesAsOne(node.access)) {
- access.way = Way::OutOfLine;
-} else if (node.access.space != Space::Local) {
+    if (node.op == Op::Atomic) {
+      access.way = isInlineAtomic(node.access) ? Way::ByLane : Way::OutOfLine;
+    } else if (movesAsOne(node.access)) {
+      access.way = Way::OutOfLine;
+    } else if (node.access.space != Space::Local) {
       access.windows = chooseWindows(function_, node);
       if (!access.windows.empty()) access.way = Way::Windows;
     } else if (function_.analysis.isUniform(node.operands[0])) {
@@ -118,7 +102,11 @@ class Planner {
       access.alignment = std::max(access.alignment, std::bit_ceil(node.access.bytes()));
     }
     access.isKnownSafe = isKnownSafe(function_, node, access.alignment);
-    if (access.hasSpanCheck()) joinCheck(id, access);
+    if (access.hasSpanCheck()) {
+      joinCheck(id, access);
+    } else {
+      access.cache = function_.newCache();
+    }
   }
 
   /// What must be in bounds, from the address of each run's first lane.

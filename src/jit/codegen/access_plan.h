@@ -9,12 +9,12 @@ namespace lockstep::jit {
 
 /// One test of each run's address, which covers every access at a constant distance from it.
 struct SpanCheck {
-  NodeId leader = kNone;  ///< The first such access, where the test is made.
+  NodeId leader = kNone;  ///< The first such access.
   int64_t start = 0;      ///< From the leader's address.
   uint32_t bytes = 0;
   uint32_t cache = 0;
 
-  // Set by the leader.
+  // Set when the test is made.
   Value* passed = nullptr;
   Values pointers{};  ///< For each run, the span's start in host memory.
 };
@@ -24,17 +24,20 @@ struct AccessPlan {
     Windows,    ///< The lanes are shared out among `windows`.
     LocalRows,  ///< One offset in every lane's local memory, which is a row of words.
     ByLane,     ///< Addresses are a vector.
- OutOfLine,
+    OutOfLine,
   };
 
   Way way = Way::ByLane;
   std::vector<Window> windows;
   unsigned alignment = 1;  ///< What the inline path asks for.
   bool isKnownSafe = false;
+  uint32_t cache = 0;  ///< Unless hasSpanCheck().
   size_t check = 0;    ///< If hasSpanCheck().
   int64_t offset = 0;  ///< Of its address from the check's leader's.
 
- bool hasSpanCheck() const { return (way == Way::Windows || way == Way::LocalRows) && !isKnownSafe; }
+  bool hasSpanCheck() const {
+    return (way == Way::Windows || way == Way::LocalRows) && !isKnownSafe;
+  }
 };
 
 struct BlockPlan {
@@ -43,6 +46,9 @@ struct BlockPlan {
 };
 
 BlockPlan planAccesses(KernelFunction& function, const Block& block);
+
+/// Whether there is an inline path for this atomic.
+bool isInlineAtomic(const ir::Access& access);
 
 /// An address as a node, or kNone, plus a constant.
 std::pair<NodeId, int64_t> baseAndOffset(const Graph& graph, NodeId address);

@@ -5,6 +5,7 @@
 #include "jit/codegen/lane_flow.h"
 #include "jit/codegen/memory.h"
 #include "jit/codegen/operations.h"
+#include "jit/codegen/stretch.h"
 
 namespace lockstep::jit {
 namespace {
@@ -26,15 +27,55 @@ class Generator {
       const Block& block = graph_.blocks[at];
       if (at != 0 && block.predecessors.empty()) continue;
       flow_.enterBlock(at);
-      BlockPlan plan = planAccesses(function_, block);
-      for (const NodeId id : block.body) emit(id, plan);
+      emitBody(block);
       flow_.leaveBlock();
     }
     function_.finish();
   }
 
  private:
-  void emit(NodeId id, BlockPlan& plan) {
+  void emitBody(const Block& block) {
+    plan_ = planAccesses(function_, block);
+    for (size_t at = 0; at < block.body.size();) {
+      const auto access = plan_.accesses.find(block.body[at]);
+      if (access == plan_.accesses.end() || !access->second.hasSpanCheck()) {
+        emit(block.body[at++]);
+        continue;
+      }
+      const Stretch stretch = findStretch(graph_, block, plan_, at);
+      emitStretch(stretch);
+      at = stretch.end;
+    }
+  }
+
+  void emitStretch(const Stretch& stretch) {
+    for (const NodeId id : stretch.ahead) emit(id);
+    Value* passed = builder_.getTrue();
+    for (const size_t index : stretch.checks) {
+      const SpanCheck& check = plan_.checks[index];
+      if (check.passed == nullptr)
+        AccessEmitter(function_, values_, plan_, check.leader).checkSpan();
+      passed = builder_.CreateAnd(check.passed, passed);
+    }
+    const auto version = [&](bool spanPassed) {
+      Values defined;
+      for (const NodeId id : stretch.rest) {
+        emit(id, spanPassed);
+        defined.append(values_.parts(id));
+      }
+      return defined;
+    };
+    const Values joined =
+        function_.choose(passed, [&] { return version(true); }, [&] { return version(false); });
+    const auto* next = joined.begin();
+    for (const NodeId id : stretch.rest) {
+      const size_t count = values_.parts(id).size();
+      values_.define(id, Values(next, next + count));
+      next += count;
+    }
+  }
+
+  void emit(NodeId id, bool spanPassed = true) {
     const Node& node = graph_[id];
     if (isPure(node.op)) {
       values_.define(id,
@@ -48,7 +89,7 @@ class Generator {
       case Op::Load:
       case Op::Store:
       case Op::Atomic:
-        AccessEmitter(function_, values_, plan, id).emit();
+        AccessEmitter(function_, values_, plan_, id).emit(spanPassed);
         break;
       case Op::Fence:
         fence(node.access);
@@ -204,6 +245,7 @@ class Generator {
   llvm::IRBuilder<>& builder_;
   ValueTable values_;
   LaneFlow flow_;
+  BlockPlan plan_;
 };
 
 }  // namespace

@@ -125,6 +125,22 @@ Values KernelFunction::choose(Value* condition, const std::function<Values()>& u
   return merged;
 }
 
+void KernelFunction::forEachLane(Value* mask, const std::function<void(Value*)>& visit) {
+  mask = builder.CreateZExt(mask, builder.getInt64Ty());
+  BasicBlock* before = builder.GetInsertBlock();
+  BasicBlock* loop = newBlock();
+  BasicBlock* after = newBlock();
+  builder.CreateCondBr(builder.CreateIsNull(mask), after, loop);
+  builder.SetInsertPoint(loop);
+  llvm::PHINode* left = builder.CreatePHI(mask->getType(), 2);
+  visit(builder.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, left, builder.getTrue()));
+  Value* rest = builder.CreateAnd(left, builder.CreateSub(left, builder.getInt64(1)));
+  left->addIncoming(mask, before);
+  left->addIncoming(rest, builder.GetInsertBlock());
+  builder.CreateCondBr(builder.CreateIsNull(rest), after, loop);
+  builder.SetInsertPoint(after);
+}
+
 Value* KernelFunction::offsetBy(Value* pointer, int64_t bytes) {
   return bytes == 0 ? pointer : builder.CreatePtrAdd(pointer, builder.getInt64(bytes));
 }

@@ -54,6 +54,9 @@ class KernelFunction {
   Values choose(Value* condition, const std::function<Values()>& usual,
                 const std::function<Values()>& other, bool otherIsRare = true);
 
+  /// Emits a loop that gives `visit` the index of each lane in the mask, lowest first.
+  void forEachLane(Value* mask, const std::function<void(Value*)>& visit);
+
   Value* offsetBy(Value* pointer, int64_t bytes);
   Value* inContext(size_t offset) { return offsetBy(function_->getArg(0), offset); }
   Value* inStrand(size_t offset) { return offsetBy(strand_, offset); }

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "support/bits.h"
+
 namespace lockstep::jit {
 
 using ir::Space;
@@ -12,19 +14,19 @@ AccessEmitter::AccessEmitter(KernelFunction& function, ValueTable& values, Block
     : function_(function),
       builder_(function.builder),
       values_(values),
-      id_(id),
+
       node_(function.graph[id]),
       access_(node_.access),
       address_(node_.operands[0]),
       pattern_(function.analysis[address_]),
-      plan_(blockPlan.accesses.at(id)),
-      mask_(values.scalar(node_.operands.back())) {
+      plan_(blockPlan.accesses.at(id)) {
   if (plan_.hasSpanCheck()) check_ = &blockPlan.checks[plan_.check];
-  cache_ = check_ != nullptr ? check_->cache : function.newCache();
+  cache_ = check_ != nullptr ? check_->cache : plan_.cache;
   span_ = check_ != nullptr ? check_->bytes : access_.bytes() * function.lanes;
 }
 
-void AccessEmitter::emit() {
+void AccessEmitter::emit(bool spanPassed) {
+  mask_ = values_.scalar(node_.operands.back());
   // The host keeps loads and stores in order, so it is enough to hold the compiler back.
   const auto holdCompiler = [&] {
     if (access_.order == ir::Order::Plain) return;
@@ -32,18 +34,45 @@ void AccessEmitter::emit() {
                          llvm::SyncScope::SingleThread);
   };
   holdCompiler();
-  if (check_ != nullptr && check_->leader == id_) checkSpan();
-  if (plan_.way == Way::Windows) {
+  if (plan_.way == Way::OutOfLine || (check_ != nullptr && !spanPassed)) {
+    defineResults(accessOutOfLine());
+  } else if (plan_.way == Way::Windows) {
     isLoad() ? loadWindows() : storeWindows();
+  } else if (plan_.way == Way::LocalRows) {
+    defineResults(accessLocalRows());
   } else {
-    const Values results = plan_.way == Way::OutOfLine ? accessOutOfLine(false)
-                           : plan_.way == Way::LocalRows ? accessLocalRows()
-                                                         : accessByLane();
-    for (size_t at = 0; at < results.size(); ++at) values_.define(node_.results[at], {results[at]});
+    defineResults(node_.op == Op::Atomic ? updateShared() : accessByLane());
   }
   holdCompiler();
   if (node_.op == Op::Store && access_.order == ir::Order::Sequential) {
     builder_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
+  }
+}
+
+void AccessEmitter::defineResults(const Values& vectors) {
+  for (size_t at = 0; at < vectors.size(); ++at) {
+    const NodeId result = node_.results[at];
+    if (result == kNone) continue;
+    const Pattern& pattern = function_.analysis[result];
+    if (pattern.isVarying()) {
+      values_.define(result, {vectors[at]});
+      continue;
+    }
+    Values scalars;
+    for (unsigned first = 0; first < function_.lanes; first += pattern.run) {
+      Value* lanes = builder_.CreateAnd(mask_, lowBits(pattern.run) << first);
+      Value* lane =
+          builder_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, lanes, builder_.getFalse());
+      Value* row =
+          function_.inContext(offsetof(Context, rows) +
+                              at * function_.lanes * std::max<size_t>(access_.elementBytes, 4));
+      Value* place = builder_.CreateGEP(function_.scalarType(access_.elementType()), row,
+                                        builder_.CreateAnd(lane, function_.lanes - 1));
+      // Reading it at its size in memory keeps it within its bounds even if no lane was active.
+      scalars.push_back(
+          widen(function_.loadState(builder_.getIntNTy(8 * access_.elementBytes), place)));
+    }
+    values_.define(result, scalars);
   }
 }
 
@@ -88,7 +117,8 @@ Value* AccessEmitter::hostPointer(Value* address, Value* distance) {
   }
 }
 
-void AccessEmitter::callOutOfLine(Helper helper, bool fromPattern) {
+void AccessEmitter::callOutOfLine() {
+  const bool fromPattern = !pattern_.isVarying() && plan_.way != Way::OutOfLine;
   Site site;
   // Padding too, since the bytes become part of cached code.
   std::memset(static_cast<void*>(&site), 0, sizeof site);
@@ -101,7 +131,6 @@ void AccessEmitter::callOutOfLine(Helper helper, bool fromPattern) {
   site.alignment = plan_.alignment;
   site.run = fromPattern ? pattern_.run : 1;
   site.offsets = function_.describeOffsets(pattern_);
-  site.windowLanes = plan_.windows.empty() ? 0 : plan_.windows[0].laneCount();
 
   const auto passStarts = [&](size_t row, NodeId id) {
     const Values starts = values_.partsAs(id, pattern_);
@@ -127,14 +156,14 @@ void AccessEmitter::callOutOfLine(Helper helper, bool fromPattern) {
         builder_.CreateZExt(values_.vector(address_), function_.vectorType(builder_.getInt64Ty())),
         function_.inContext(offsetof(Context, addresses)));
   }
-  function_.call(helper, mask_, function_.describe(site));
+  function_.call(Helper::Access, mask_, function_.describe(site));
 }
 
-Values AccessEmitter::accessOutOfLine(bool fromPattern) {
+Values AccessEmitter::accessOutOfLine() {
   for (unsigned at = 1; at + 1 < node_.operands.size(); ++at) {
     function_.storeRow(at - 1, values_.vector(node_.operands[at]));
   }
-  callOutOfLine(Helper::Access, fromPattern);
+  callOutOfLine();
   llvm::Type* element = function_.scalarType(access_.elementType());
   if (node_.op == Op::Atomic) return {function_.loadResults(function_.vectorType(element))};
   Values results;

@@ -11,7 +11,10 @@ class AccessEmitter {
  public:
   AccessEmitter(KernelFunction& function, ValueTable& values, BlockPlan& blockPlan, NodeId id);
 
-  void emit();
+  /// Makes the test of the span check that this access leads.
+  void checkSpan();
+  /// `spanPassed` says on which side of its span check, if it has one, the code goes.
+  void emit(bool spanPassed);
 
  private:
   // Accesses whose addresses have a pattern (regular_access.cpp).
@@ -19,24 +22,26 @@ class AccessEmitter {
   void storeWindows();
   void storeHighestLane(const Window& window, Value* pointer);
   Values accessLocalRows();
-  void checkSpan();
   Values windowPointers();
-  Value* spanPassed() const;
 
   // Accesses with a vector of addresses (scattered_access.cpp).
   Values accessByLane();
+  Value* areLanesInRange(Value* addresses);
   Values gatherOrScatter(Value* addresses);
   Value* pointersFor(Value* addresses, unsigned byte);
   Values gather(Value* addresses);
   void scatter(Value* addresses);
 
-  // What both use (memory.cpp).
+  Values updateShared();  // shared_atomics.cpp
+
+  // What they all use (memory.cpp).
+  void defineResults(const Values& vectors);
   Value* cacheField(llvm::Type* type, size_t offset);
   Value* distanceInRange(Value* address);
   Value* isWithin(Value* distance, size_t limitField);
   Value* hostPointer(Value* address, Value* distance);
-  void callOutOfLine(Helper helper, bool fromPattern);
-  Values accessOutOfLine(bool fromPattern);
+  void callOutOfLine();
+  Values accessOutOfLine();
   Values storedElements();
   Value* widen(Value* element);
   Values toWords(const Values& elements);
@@ -47,7 +52,7 @@ class AccessEmitter {
   KernelFunction& function_;
   llvm::IRBuilder<>& builder_;
   ValueTable& values_;
-  NodeId id_;
+
   const Node& node_;
   const ir::Access& access_;
   NodeId address_;
@@ -56,7 +61,7 @@ class AccessEmitter {
   SpanCheck* check_ = nullptr;
   uint32_t cache_ = 0;
   uint32_t span_ = 0;
-  Value* mask_;
+  Value* mask_ = nullptr;
 };
 
 }  // namespace lockstep::jit

@@ -21,10 +21,6 @@ void AccessEmitter::checkSpan() {
   }
 }
 
-Value* AccessEmitter::spanPassed() const {
-  return check_ != nullptr ? check_->passed : builder_.getTrue();
-}
-
 Values AccessEmitter::windowPointers() {
   Values runs;
   int64_t offset = 0;
@@ -48,18 +44,8 @@ Values AccessEmitter::windowPointers() {
   return pointers;
 }
 
-/// The slow path only redirects the pointers, so that the loads can fold into their users.
 void AccessEmitter::loadWindows() {
-  const Values direct = windowPointers();
-  const auto copied = [&] {
-    callOutOfLine(Helper::LoadWindows, true);
-    Values copies;
-    for (size_t run = 0; run < direct.size(); ++run) {
-      copies.push_back(function_.inContext(offsetof(Context, windows) + run * kMaxWindowBytes));
-    }
-    return copies;
-  };
-  const Values pointers = function_.choose(spanPassed(), [&] { return direct; }, copied);
+  const Values pointers = windowPointers();
   std::vector<Values> pieces(access_.count);
   for (size_t window = 0; window < pointers.size(); ++window) {
     const Values elements = plan_.windows[window].load(function_, pointers[window]);
@@ -80,20 +66,17 @@ void AccessEmitter::loadWindows() {
 }
 
 void AccessEmitter::storeWindows() {
-  const auto direct = [&] {
-    const Values pointers = windowPointers();
-    const Values elements = storedElements();
-    for (size_t at = 0; at < pointers.size(); ++at) {
-      const Window& window = plan_.windows[at];
-      window.isOneAddress() ? storeHighestLane(window, pointers[at])
-                            : window.store(function_, pointers[at], elements, mask_);
-    }
-    return Values{};
-  };
-  const bool isInline =
-      std::ranges::all_of(plan_.windows, [&](const Window& window) { return canStore(window); });
-  function_.choose(isInline ? spanPassed() : builder_.getFalse(), direct,
-                   [&] { return accessOutOfLine(true); });
+  if (!std::ranges::all_of(plan_.windows, [&](const Window& window) { return canStore(window); })) {
+    accessOutOfLine();
+    return;
+  }
+  const Values pointers = windowPointers();
+  const Values elements = storedElements();
+  for (size_t at = 0; at < pointers.size(); ++at) {
+    const Window& window = plan_.windows[at];
+    window.isOneAddress() ? storeHighestLane(window, pointers[at])
+                          : window.store(function_, pointers[at], elements, mask_);
+  }
 }
 
 /// If none of the window's lanes is active, the store goes to a scratch area.
@@ -102,7 +85,7 @@ void AccessEmitter::storeHighestLane(const Window& window, Value* pointer) {
   Value* above = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, lanes, builder_.getFalse());
   Value* highest = builder_.CreateXor(above, function_.lanes - 1);
   pointer = builder_.CreateSelect(builder_.CreateIsNull(lanes),
-                                  function_.inContext(offsetof(Context, windows)), pointer);
+                                  function_.inContext(offsetof(Context, rows)), pointer);
   for (unsigned at = 0; at < access_.count; ++at) {
     Value* element = builder_.CreateTrunc(values_.inLane(node_.operands[1 + at], highest),
                                           builder_.getIntNTy(8 * access_.elementBytes));
@@ -113,41 +96,38 @@ void AccessEmitter::storeHighestLane(const Window& window, Value* pointer) {
 
 /// The wave owns these rows, so a store may read them and write all lanes back.
 Values AccessEmitter::accessLocalRows() {
-  const auto direct = [&] {
-    llvm::Type* type = function_.vectorType(builder_.getInt32Ty());
-    Value* local =
-        function_.loadState(builder_.getPtrTy(), function_.inStrand(offsetof(Strand, local)));
-    Value* address = values_.scalar(address_);
-    const unsigned step = std::min<unsigned>(access_.elementBytes, 4);
-    const Values stored = isLoad()    ? Values{}
-                          : step == 4 ? toWords(storedElements())
-                                      : storedElements();
-    Values words;
-    for (unsigned byte = 0; byte < access_.bytes(); byte += step) {
-      Value* offset = builder_.CreateAdd(address, builder_.getInt32(byte));
-      Value* word = builder_.CreateZExt(builder_.CreateAnd(offset, ~3U), builder_.getInt64Ty());
-      Value* row = builder_.CreatePtrAdd(
-          local, builder_.CreateMul(word, builder_.getInt64(function_.lanes)));
-      Value* old = function_.load(MemoryKind::Device, type, row);
-      if (isLoad()) {
-        words.push_back(old);
-        continue;
-      }
-      Value* updated = stored[byte / step];
-      if (step < 4) {
-        Value* shift = builder_.CreateShl(builder_.CreateAnd(offset, 3), 3);
-        Value* kept =
-            builder_.CreateNot(builder_.CreateShl(builder_.getInt32(lowBits(8 * step)), shift));
-        updated = builder_.CreateOr(
-            builder_.CreateAnd(old, function_.splat(kept)),
-            builder_.CreateShl(builder_.CreateZExt(updated, type), function_.splat(shift)));
-      }
-      function_.store(MemoryKind::Device,
-                      builder_.CreateSelect(function_.toLanes(mask_), updated, old), row);
+  llvm::Type* type = function_.vectorType(builder_.getInt32Ty());
+  Value* local =
+      function_.loadState(builder_.getPtrTy(), function_.inStrand(offsetof(Strand, local)));
+  Value* address = values_.scalar(address_);
+  const unsigned step = std::min<unsigned>(access_.elementBytes, 4);
+  const Values stored = isLoad()    ? Values{}
+                        : step == 4 ? toWords(storedElements())
+                                    : storedElements();
+  Values words;
+  for (unsigned byte = 0; byte < access_.bytes(); byte += step) {
+    Value* offset = builder_.CreateAdd(address, builder_.getInt32(byte));
+    Value* word = builder_.CreateZExt(builder_.CreateAnd(offset, ~3U), builder_.getInt64Ty());
+    Value* row =
+        builder_.CreatePtrAdd(local, builder_.CreateMul(word, builder_.getInt64(function_.lanes)));
+    Value* old = function_.load(MemoryKind::Device, type, row);
+    if (isLoad()) {
+      words.push_back(old);
+      continue;
     }
-    return isLoad() ? fromWords(words, function_.splat(address)) : Values{};
-  };
-  return function_.choose(spanPassed(), direct, [&] { return accessOutOfLine(true); });
+    Value* updated = stored[byte / step];
+    if (step < 4) {
+      Value* shift = builder_.CreateShl(builder_.CreateAnd(offset, 3), 3);
+      Value* kept =
+          builder_.CreateNot(builder_.CreateShl(builder_.getInt32(lowBits(8 * step)), shift));
+      updated = builder_.CreateOr(
+          builder_.CreateAnd(old, function_.splat(kept)),
+          builder_.CreateShl(builder_.CreateZExt(updated, type), function_.splat(shift)));
+    }
+    function_.store(MemoryKind::Device,
+                    builder_.CreateSelect(function_.toLanes(mask_), updated, old), row);
+  }
+  return isLoad() ? fromWords(words, function_.splat(address)) : Values{};
 }
 
 }  // namespace lockstep::jit

@@ -44,21 +44,23 @@ Values AccessEmitter::accessByLane() {
       consecutive, [&] { return gatherOrScatter(addresses); }, /*otherIsRare=*/false);
 }
 
+Value* AccessEmitter::areLanesInRange(Value* addresses) {
+  if (plan_.isKnownSafe) return builder_.getTrue();
+  Value* within = isWithin(distanceInRange(addresses), offsetof(RangeCache, laneLimit));
+  return builder_.CreateIsNull(
+      builder_.CreateAnd(function_.toMask(builder_.CreateNot(within)), mask_));
+}
+
 Values AccessEmitter::gatherOrScatter(Value* addresses) {
   // Elsewhere LLVM would make a branch for each lane, and take minutes over a large kernel.
   const bool hasInstruction = function_.host.hasAvx512 && (isLoad() || access_.elementBytes >= 4);
-  Value* allowed = builder_.getInt1(hasInstruction);
-  if (hasInstruction && !plan_.isKnownSafe) {
-    Value* within = isWithin(distanceInRange(addresses), offsetof(RangeCache, laneLimit));
-    allowed = builder_.CreateIsNull(
-        builder_.CreateAnd(function_.toMask(builder_.CreateNot(within)), mask_));
-  }
+  if (!hasInstruction) return accessOutOfLine();
   const auto direct = [&] {
     if (isLoad()) return gather(addresses);
     scatter(addresses);
     return Values{};
   };
-  return function_.choose(allowed, direct, [&] { return accessOutOfLine(!pattern_.isVarying()); });
+  return function_.choose(areLanesInRange(addresses), direct, [&] { return accessOutOfLine(); });
 }
 
 /// Where that byte of each lane's data is; for narrow elements, the aligned word around it.

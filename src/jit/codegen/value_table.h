@@ -15,6 +15,7 @@ class ValueTable {
   void enterBlock(BlockId block);
   void define(NodeId id, const Values& parts);
 
+  Values parts(NodeId id);
   Value* vector(NodeId id);
   /// What the pattern gives in that lane, which is the value unless there is a wrap.
   Value* scalar(NodeId id, unsigned lane = 0);
@@ -35,7 +36,6 @@ class ValueTable {
   void forget(const Slots& slots);
 
  private:
-  Values parts(NodeId id);
   Value* leaf(NodeId id);
   Value* special(ir::Special which, unsigned lane);
   Value* threadIndex(unsigned axis, Value* flat);

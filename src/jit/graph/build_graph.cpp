@@ -213,7 +213,7 @@ class GraphBuilder {
     for (const ir::Value operand : operation.operands) node.operands.push_back(values_[operand.id]);
     if (operation.access.perWave) {
       node.operands.push_back(constant(graph_.maskType(), 1));
-    } else if (takesMask(node.op)) {
+    } else if (takesMask(node)) {
       node.operands.push_back(activeMask());
     }
 
@@ -230,10 +230,11 @@ class GraphBuilder {
     }
   }
 
-  static bool takesMask(Op op) {
-    return op == Op::Load || op == Op::Store || op == Op::Atomic || op == Op::PermuteTo ||
-           op == Op::Service || op == Op::Meet || op == Op::Barrier || op == Op::BarrierArrive ||
-           op == Op::Trap;
+  static bool takesMask(const Node& node) {
+    const Op op = node.op;
+    if (op == Op::Load) return node.operands.size() == 1;
+    return op == Op::Store || op == Op::Atomic || op == Op::PermuteTo || op == Op::Service ||
+           op == Op::Meet || op == Op::Barrier || op == Op::BarrierArrive || op == Op::Trap;
   }
 
   /// Finds what ir::Builder's join() and highHalf() made.

@@ -66,15 +66,25 @@ std::pair<NodeId, uint64_t> IdentityRewriter::splitOffset(NodeId address) const 
   return {address, offset};
 }
 
+bool IdentityRewriter::isArgumentAddress(NodeId id) const {
+  return is(id, Op::Special) &&
+         graph_[id].immediate == static_cast<uint64_t>(ir::Special::ArgumentAddress);
+}
+
+/// Whether the mask only clears bits that an address in the argument buffer does not have.
+bool IdentityRewriter::alignsArguments(NodeId address, NodeId mask) const {
+  const uint64_t cleared = ~graph_.constant(mask).value_or(0);
+  if (cleared >= engine::kArgumentAlignment) return false;
+  const auto [base, offset] = splitOffset(address);
+  return base != kNone && isArgumentAddress(base) && (offset & cleared) == 0;
+}
+
 /// Set for a load that cannot fail and reads the launch's arguments.
 std::optional<uint64_t> IdentityRewriter::argumentOffset(const Node& load) const {
   const ir::Access& access = load.access;
   const auto [base, offset] = splitOffset(load.operands[0]);
   const bool isArgument =
-      base == kNone
-          ? access.space == ir::Space::Argument
-          : is(base, Op::Special) &&
-                graph_[base].immediate == static_cast<uint64_t>(ir::Special::ArgumentAddress);
+      base == kNone ? access.space == ir::Space::Argument : isArgumentAddress(base);
   const uint64_t size = graph_.specialisation.argumentBytes;
   if (!isArgument || access.elementBytes < 4 || offset % access.alignment != 0 || offset > size ||
       access.bytes() > size - offset) {
@@ -109,7 +119,7 @@ NodeId IdentityRewriter::rewriteBinary(NodeId id) {
     case Op::Mul:
       return zero ? b : graph_.isConstant(b, 1) ? a : id;
     case Op::And:
-      return zero ? b : a == b || graph_.isAllOnes(b) ? a : id;
+      return zero ? b : a == b || graph_.isAllOnes(b) || alignsArguments(a, b) ? a : id;
     case Op::Or:
       return zero || a == b ? a : graph_.isAllOnes(b) ? b : id;
     case Op::Xor:

@@ -20,6 +20,8 @@ class IdentityRewriter : public Rewriter {
   NodeId rewriteSpecial(NodeId id);
   NodeId rewriteResult(NodeId id);
   NodeId rewriteBinary(NodeId id);
+  bool isArgumentAddress(NodeId id) const;
+  bool alignsArguments(NodeId address, NodeId mask) const;
   std::optional<uint64_t> argumentOffset(const Node& load) const;
 };
 

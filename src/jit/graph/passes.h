@@ -9,6 +9,17 @@ namespace lockstep::jit {
 /// cannot be reached has no edges. Declines recursion and indirect calls.
 ir::Function flatten(const ir::Program& program);
 
+/// Consecutive blocks that are entered only at the first, and hold whole loops.
+struct Region {
+  BlockId first = 0;
+  BlockId last = 0;
+
+  bool contains(BlockId block) const { return first <= block && block <= last; }
+};
+
+/// Makes each region run one lane at a time. Its loads get that lane's mask as a second operand.
+void serialise(ir::Function& flat, unsigned lanes, const std::vector<Region>& regions);
+
 Graph buildGraph(const ir::Program& program, const ir::Function& flat,
                  const Specialisation& specialisation);
 

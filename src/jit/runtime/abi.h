@@ -83,7 +83,7 @@ struct Site {
   /// If above 1, the addresses follow from Context::runStarts; else they are in Context::addresses.
   uint32_t run = 1;
   uint32_t offsets = 0;  ///< Here and above, the index of a LaneOffsets.
-  uint32_t windowLanes = 0;
+
   std::array<Extension, kMaxWraps> extensions{};
 };
 
@@ -106,7 +106,6 @@ struct alignas(64) Context {
   alignas(64) std::array<uint64_t, kMaxLanes> addresses;
   alignas(64) std::array<uint64_t, kMaxLanes * kMaxRows> rows;
   alignas(64) std::array<uint64_t, kMaxLanes> results;
-  alignas(64) std::array<std::array<std::byte, kMaxWindowBytes>, kMaxRuns> windows;
 
   RangeCache* caches() { return reinterpret_cast<RangeCache*>(this + 1); }
 };

@@ -1,8 +1,6 @@
 #include "jit/runtime/helpers.h"
 
-#include <algorithm>
 #include <chrono>
-#include <cstring>
 
 #include "engine/cross_lane.h"
 #include "engine/wave_memory.h"
@@ -105,27 +103,6 @@ const Site& asSite(const void* description) { return *static_cast<const Site*>(d
 
 HELPER(access) { performAccess(*context, *strand, asSite(description), word); }
 
-HELPER(loadWindows) {
-  const Site& site = asSite(description);
-  performAccess(*context, *strand, site, word);
-  const unsigned size = site.access.elementBytes;
-  const LaneOffsets& offsets = context->runner->layout().laneOffsets()[site.offsets];
-  std::array<int64_t, kMaxRuns> starts{};
-  for (unsigned lane = 0; lane < lanesOf(*context); lane += site.windowLanes) {
-    starts[lane / site.windowLanes] =
-        std::ranges::min(std::span(offsets).subspan(lane, site.windowLanes));
-  }
-  forEachBit(word, [&](unsigned lane) {
-    const unsigned window = lane / site.windowLanes;
-    std::byte* place = &context->windows[window][offsets[lane] - starts[window]];
-    for (unsigned element = 0; element < site.access.count; ++element, place += size) {
-      const uint64_t value = size == 8 ? row<uint64_t>(*context, element)[lane]
-                                       : row<uint32_t>(*context, element)[lane];
-      std::memcpy(place, &value, size);
-    }
-  });
-}
-
 HELPER(service) {
   const Site& site = asSite(description);
   Runner& runner = *context->runner;
@@ -190,15 +167,11 @@ HELPER(clock) {
 std::span<const HelperSymbol> helperSymbols() {
   static constexpr std::array kSymbols{
       HelperSymbol{"lockstep.access", access},
-      HelperSymbol{"lockstep.load_windows", loadWindows},
-      HelperSymbol{"lockstep.service", service},
-      HelperSymbol{"lockstep.trap", trap},
-      HelperSymbol{"lockstep.evaluate", evaluate},
-      HelperSymbol{"lockstep.permute", permute},
-      HelperSymbol{"lockstep.permute_to", permuteTo},
-      HelperSymbol{"lockstep.match", match},
-      HelperSymbol{"lockstep.reduce", reduce},
-      HelperSymbol{"lockstep.clock", clock},
+
+      HelperSymbol{"lockstep.service", service},      HelperSymbol{"lockstep.trap", trap},
+      HelperSymbol{"lockstep.evaluate", evaluate},    HelperSymbol{"lockstep.permute", permute},
+      HelperSymbol{"lockstep.permute_to", permuteTo}, HelperSymbol{"lockstep.match", match},
+      HelperSymbol{"lockstep.reduce", reduce},        HelperSymbol{"lockstep.clock", clock},
   };
   return kSymbols;
 }

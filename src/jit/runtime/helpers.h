@@ -11,8 +11,6 @@ namespace lockstep::jit {
 enum class Helper : uint8_t {
   /// (Site, lanes): a load, store or atomic, with its data in `rows` and old values in `results`.
   Access,
-  /// (Site, lanes): a load whose data is laid out in `windows` as it is in regular memory.
-  LoadWindows,
   /// (Site, lanes): the service in Site::span, on Site::run rows of arguments.
   Service,
   /// (Site, lanes): ends the launch for the TrapReason in Site::span.
