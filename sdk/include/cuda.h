@@ -201,6 +201,8 @@ __CALL cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t bytes);
 __CALL cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t bytes);
 __CALL cuMemcpyDtoH(void* to, CUdeviceptr from, size_t bytes);
 __CALL cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t bytes);
+__CALL cuMemcpyPeer(CUdeviceptr to, CUcontext toContext, CUdeviceptr from, CUcontext fromContext,
+                    size_t bytes);
 __CALL cuMemcpy2D(const CUDA_MEMCPY2D* copy);
 __CALL cuMemcpy2DUnaligned(const CUDA_MEMCPY2D* copy);
 __CALL cuMemcpy3D(const CUDA_MEMCPY3D* copy);
@@ -208,6 +210,8 @@ __CALL cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream st
 __CALL cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstream stream);
 __CALL cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream stream);
 __CALL cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream);
+__CALL cuMemcpyPeerAsync(CUdeviceptr to, CUcontext toContext, CUdeviceptr from,
+                         CUcontext fromContext, size_t bytes, CUstream stream);
 __CALL cuMemcpy2DAsync(const CUDA_MEMCPY2D* copy, CUstream stream);
 __CALL cuMemcpy3DAsync(const CUDA_MEMCPY3D* copy, CUstream stream);
 __CALL cuMemsetD8(CUdeviceptr to, unsigned char value, size_t count);
@@ -283,6 +287,13 @@ __CALL cuGraphExecKernelNodeSetParams(CUgraphExec executable, CUgraphNode node,
                                       const CUDA_KERNEL_NODE_PARAMS* launch);
 __CALL cuGraphExecMemcpyNodeSetParams(CUgraphExec executable, CUgraphNode node,
                                       const CUDA_MEMCPY3D* copy, CUcontext context);
+__CALL cuGraphMemcpyNodeSetParams(CUgraphNode node, const CUDA_MEMCPY3D* copy);
+__CALL cuGraphMemsetNodeSetParams(CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS* fill);
+__CALL cuGraphHostNodeSetParams(CUgraphNode node, const CUDA_HOST_NODE_PARAMS* call);
+__CALL cuGraphExecMemsetNodeSetParams(CUgraphExec executable, CUgraphNode node,
+                                      const CUDA_MEMSET_NODE_PARAMS* fill, CUcontext context);
+__CALL cuGraphExecHostNodeSetParams(CUgraphExec executable, CUgraphNode node,
+                                    const CUDA_HOST_NODE_PARAMS* call);
 __CALL cuGraphExecUpdate(CUgraphExec executable, CUgraph graph,
                          CUgraphExecUpdateResultInfo* result);
 __CALL cuGraphUpload(CUgraphExec executable, CUstream stream);

@@ -26,6 +26,8 @@ __LOCKSTEP_API const char* cudaGetErrorName(cudaError_t error);
 __LOCKSTEP_API const char* cudaGetErrorString(cudaError_t error);
 __CALL cudaDriverGetVersion(int* version);
 __CALL cudaRuntimeGetVersion(int* version);
+__CALL cudaGetDriverEntryPoint(const char* name, void** function, unsigned long long flags,
+                               cudaDriverEntryPointQueryResult* status __LOCKSTEP_DEFAULT(0));
 __CALL cudaGetDriverEntryPointByVersion(
     const char* name, void** function, unsigned version, unsigned long long flags,
     cudaDriverEntryPointQueryResult* status __LOCKSTEP_DEFAULT(0));
@@ -173,6 +175,7 @@ __CALL cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int
 __CALL cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache preference);
 __CALL cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig config);
 __CALL cudaFuncGetName(const char** name, const void* kernel);
+__CALL cudaFuncGetParamInfo(const void* kernel, size_t index, size_t* offset, size_t* bytes);
 __CALL cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel);
 __CALL cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int threads,
                                                      size_t sharedBytes);
@@ -223,6 +226,18 @@ __CALL cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t gr
                                      unsigned long long flags __LOCKSTEP_DEFAULT(0));
 __CALL cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                         const cudaKernelNodeParams* launch);
+__CALL cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node, const cudaMemcpy3DParms* copy);
+__CALL cudaGraphMemsetNodeSetParams(cudaGraphNode_t node, const cudaMemsetParams* fill);
+__CALL cudaGraphHostNodeSetParams(cudaGraphNode_t node, const cudaHostNodeParams* call);
+__CALL cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                        const cudaMemcpy3DParms* copy);
+__CALL cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                          void* to, const void* from, size_t bytes,
+                                          cudaMemcpyKind kind);
+__CALL cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                        const cudaMemsetParams* fill);
+__CALL cudaGraphExecHostNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                      const cudaHostNodeParams* call);
 __CALL cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
                            cudaGraphExecUpdateResultInfo* result);
 __CALL cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream);

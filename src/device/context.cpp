@@ -99,7 +99,7 @@ void Context::fail(Failure failure) {
   device_.scheduler().cancel(this);
 }
 
-void Context::addPrintedText(uint64_t launchId, std::string text) {
+void Context::addPrintedText(uint64_t launchId, std::string_view text) {
   std::unique_lock lock(textMutex_);
   printedBytes_ += text.size();
   printedText_[launchId] += text;

@@ -85,7 +85,7 @@ class Context {
   Failure failure() const { return failure_; }
 
   /// Keeps a launch's text until the program next waits for the device, as hardware does.
-  void addPrintedText(uint64_t launchId, std::string text);
+  void addPrintedText(uint64_t launchId, std::string_view text);
   void flushPrintedText();
 
   uint64_t heapBytes() const { return heapBytes_; }

@@ -2,7 +2,7 @@
 
 #include <elf.h>
 
-#include <algorithm>
+#include <cstring>
 
 #include "device/fat_binary.h"
 #include "device/image_bytes.h"

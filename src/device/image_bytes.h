@@ -1,7 +1,7 @@
 // Checked reads from a binary image.
 #pragma once
 
-#include <cstring>
+#include <cstdint>
 #include <string_view>
 
 #include "support/error.h"
@@ -18,7 +18,7 @@ inline std::string_view partOf(std::string_view image, uint64_t offset, uint64_t
 template <class Value>
 Value readAt(std::string_view image, uint64_t offset) {
   Value value;
-  std::memcpy(&value, partOf(image, offset, sizeof value).data(), sizeof value);
+  partOf(image, offset, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 

@@ -138,7 +138,7 @@ void Launch::end() {
   observersKernel_.reset();
 
   ir::PrintedText text = collectText();
-  if (!text.output.empty()) context_.addPrintedText(id_, std::move(text.output));
+  if (!text.output.empty()) context_.addPrintedText(id_, text.output);
   if (services_.droppedText()) {
     note(
         "kernel {} printed more than {} bytes, and the rest is lost; raise cudaLimitPrintfFifoSize",

@@ -3,13 +3,13 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 #include <fstream>
 #include <optional>
 
 #include "support/bits.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace lockstep::device {
 namespace {
@@ -36,10 +36,8 @@ unsigned parseWaveSize(std::string_view text) {
 }
 
 unsigned parseThreads(std::string_view text) {
-  unsigned threads = 0;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, threads).ptr != end || threads == 0 ||
-      threads > kMostThreads) {
+  const unsigned threads = parseInteger<unsigned>(text).value_or(0);
+  if (threads == 0 || threads > kMostThreads) {
     fail("LOCKSTEP_THREADS is '{}'; choose a number from 1 to {}", text, kMostThreads);
   }
   return threads;

@@ -181,6 +181,18 @@ DEFINE_COPY(cuMemcpyHtoD, cuMemcpyHtoDAsync, CUdeviceptr, onDevice, const void*,
 DEFINE_COPY(cuMemcpyDtoH, cuMemcpyDtoHAsync, void*, onHost, CUdeviceptr, onDevice)
 DEFINE_COPY(cuMemcpyDtoD, cuMemcpyDtoDAsync, CUdeviceptr, onDevice, CUdeviceptr, onDevice)
 
+// Contexts share one address space.
+
+CUresult cuMemcpyPeer(CUdeviceptr to, CUcontext /*toContext*/, CUdeviceptr from,
+                      CUcontext /*fromContext*/, size_t bytes) {
+  return cuMemcpyDtoD(to, from, bytes);
+}
+
+CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext /*toContext*/, CUdeviceptr from,
+                           CUcontext /*fromContext*/, size_t bytes, CUstream stream) {
+  return cuMemcpyDtoDAsync(to, from, bytes, stream);
+}
+
 CUresult cuMemcpy2D(const CUDA_MEMCPY2D* copy) { return copyBox(copy, nullptr, Blocking::Yes); }
 CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D* copy) { return cuMemcpy2D(copy); }
 CUresult cuMemcpy3D(const CUDA_MEMCPY3D* copy) { return copyBox(copy, nullptr, Blocking::Yes); }

@@ -1,10 +1,10 @@
 // A kernel's attributes and occupancy.
 #include <algorithm>
-#include <charconv>
 
 #include "device/limits.h"
 #include "device/module.h"
 #include "driver/driver.h"
+#include "support/text.h"
 
 namespace lockstep::driver {
 namespace {
@@ -19,10 +19,7 @@ CUfunction asFunction(CUkernel kernel) { return reinterpret_cast<CUfunction>(ker
 uint32_t architectureOf(const device::Module& module) {
   const std::string_view name = module.contents().target();
   if (const Target* target = findTarget(name)) return target->major * 10 + target->minor;
-  uint32_t number = 0;
-  const std::string digits(name.substr(name.find('_') + 1));
-  std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  return number;
+  return parseInteger<uint32_t>(name.substr(name.find('_') + 1)).value_or(0);
 }
 
 int attributeOf(const device::Function& function, CUfunction_attribute attribute) {

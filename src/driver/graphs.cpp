@@ -62,6 +62,10 @@ void enqueueAll(const GraphExecutable& graph, const Stream& stream) {
   for (const size_t node : graph.order) graph.operations[node].enqueue(stream);
 }
 
+Operation callOperation(const CUDA_HOST_NODE_PARAMS& call) {
+  return hostFunctionOperation(call.fn, call.userData);
+}
+
 Operation childOperation(GraphExecutable child) {
   return {CU_GRAPH_NODE_TYPE_GRAPH,
           [child = std::move(child)](const Stream& stream) { enqueueAll(child, stream); }};
@@ -178,10 +182,7 @@ CUresult cuGraphAddMemsetNode(NEW_NODE, const CUDA_MEMSET_NODE_PARAMS* fill,
 }
 
 CUresult cuGraphAddHostNode(NEW_NODE, const CUDA_HOST_NODE_PARAMS* call) {
-  return addNodeFor(node, graph, after, count, [&] {
-    require(call != nullptr);
-    return hostFunctionOperation(call->fn, call->userData);
-  });
+  return addNodeFor(node, graph, after, count, [&] { return callOperation(deref(call)); });
 }
 
 CUresult cuGraphAddChildGraphNode(NEW_NODE, CUgraph child) {
@@ -260,6 +261,29 @@ CUresult cuGraphExecKernelNodeSetParams(CUgraphExec executable, CUgraphNode node
 CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec executable, CUgraphNode node,
                                         const CUDA_MEMCPY3D* copy, CUcontext /*context*/) {
   return guarded([&] { replaceIn(executable, node, copyOperation(deref(copy))); });
+}
+
+CUresult cuGraphMemcpyNodeSetParams(CUgraphNode node, const CUDA_MEMCPY3D* copy) {
+  return guarded([&] { replace(driver().nodes.get(node)->operation, copyOperation(deref(copy))); });
+}
+
+CUresult cuGraphMemsetNodeSetParams(CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS* fill) {
+  return guarded([&] { replace(driver().nodes.get(node)->operation, fillOperation(deref(fill))); });
+}
+
+CUresult cuGraphHostNodeSetParams(CUgraphNode node, const CUDA_HOST_NODE_PARAMS* call) {
+  return guarded([&] { replace(driver().nodes.get(node)->operation, callOperation(deref(call))); });
+}
+
+CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec executable, CUgraphNode node,
+                                        const CUDA_MEMSET_NODE_PARAMS* fill,
+                                        CUcontext /*context*/) {
+  return guarded([&] { replaceIn(executable, node, fillOperation(deref(fill))); });
+}
+
+CUresult cuGraphExecHostNodeSetParams(CUgraphExec executable, CUgraphNode node,
+                                      const CUDA_HOST_NODE_PARAMS* call) {
+  return guarded([&] { replaceIn(executable, node, callOperation(deref(call))); });
 }
 
 CUresult cuGraphExecUpdate(CUgraphExec executable, CUgraph graph,

@@ -20,16 +20,16 @@ class HandleTable {
     return reinterpret_cast<Handle>(const_cast<Object*>(&object));
   }
 
-  Handle add(Pointer object) {
+  Handle add(const Pointer& object) {
     const Handle handle = handleOf(*object);
-    addAs(handle, std::move(object));
+    addAs(handle, object);
     return handle;
   }
 
   /// Keeps the object that `handle` has already, if any.
-  void addAs(Handle handle, Pointer object) {
+  void addAs(Handle handle, const Pointer& object) {
     const std::scoped_lock lock(mutex_);
-    objects_.try_emplace(handle, std::move(object));
+    objects_.try_emplace(handle, object);
   }
 
   /// Null if there is none.

@@ -16,6 +16,13 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, 
   });
 }
 
+cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned long long flags,
+                                    cudaDriverEntryPointQueryResult* status) {
+  int version = 0;
+  cudaRuntimeGetVersion(&version);
+  return cudaGetDriverEntryPointByVersion(name, function, version, flags, status);
+}
+
 cudaError_t cudaGetDeviceCount(int* count) {
   return guarded([&] {
     deref(count) = 0;

@@ -139,6 +139,53 @@ cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGra
   });
 }
 
+cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node, const cudaMemcpy3DParms* copy) {
+  return guarded([&] {
+    const CUDA_MEMCPY3D same = describeCopy(deref(copy));
+    return current().cuGraphMemcpyNodeSetParams(node, &same);
+  });
+}
+
+cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node, const cudaMemsetParams* fill) {
+  return forward(&Driver::cuGraphMemsetNodeSetParams, node,
+                 twin<const CUDA_MEMSET_NODE_PARAMS>(fill));
+}
+
+cudaError_t cudaGraphHostNodeSetParams(cudaGraphNode_t node, const cudaHostNodeParams* call) {
+  return forward(&Driver::cuGraphHostNodeSetParams, node, twin<const CUDA_HOST_NODE_PARAMS>(call));
+}
+
+cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                             const cudaMemcpy3DParms* copy) {
+  return guarded([&] {
+    const CUDA_MEMCPY3D same = describeCopy(deref(copy));
+    return driver().cuGraphExecMemcpyNodeSetParams(executable, node, &same, currentContext());
+  });
+}
+
+cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                               void* to, const void* from, size_t bytes,
+                                               cudaMemcpyKind kind) {
+  return guarded([&] {
+    const CUDA_MEMCPY3D copy = describeCopy(to, bytes, from, bytes, bytes, 1, kind);
+    return driver().cuGraphExecMemcpyNodeSetParams(executable, node, &copy, currentContext());
+  });
+}
+
+cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                             const cudaMemsetParams* fill) {
+  return guarded([&] {
+    return driver().cuGraphExecMemsetNodeSetParams(
+        executable, node, twin<const CUDA_MEMSET_NODE_PARAMS>(fill), currentContext());
+  });
+}
+
+cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                           const cudaHostNodeParams* call) {
+  return forward(&Driver::cuGraphExecHostNodeSetParams, executable, node,
+                 twin<const CUDA_HOST_NODE_PARAMS>(call));
+}
+
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo* result) {
   return forward(&Driver::cuGraphExecUpdate, executable, graph,

@@ -133,6 +133,12 @@ cudaError_t cudaFuncGetName(const char** name, const void* kernel) {
   return guarded([&] { return driver().cuFuncGetName(name, registry().function(kernel)); });
 }
 
+cudaError_t cudaFuncGetParamInfo(const void* kernel, size_t index, size_t* offset, size_t* bytes) {
+  return guarded([&] {
+    return driver().cuFuncGetParamInfo(registry().function(kernel), index, offset, bytes);
+  });
+}
+
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel) {
   return guarded([&] { deref(function) = registry().function(kernel); });
 }

@@ -1,16 +1,14 @@
-// The entry points of CUDA 13 that this runtime lacks. They exist so that programs still load.
-#include "runtime/runtime.h"
+#include "runtime/unsupported.h"
+
 #include "support/messages.h"
 
-namespace {
+namespace lockstep::runtime {
 
-cudaError_t refuse(const char* name) {
-  lockstep::note("error: lockstep's CUDA runtime does not support {}", name);
-  return lockstep::runtime::record(cudaErrorNotSupported);
+cudaError_t refuse(const char* entryPoint) {
+  note("error: lockstep's CUDA runtime does not support {}", entryPoint);
+  return record(cudaErrorNotSupported);
 }
 
-}  // namespace
+}  // namespace lockstep::runtime
 
-#define UNSUPPORTED(name) \
-  extern "C" __LOCKSTEP_API cudaError_t name() { return refuse(#name); }
 #include "runtime/unsupported.inc"

@@ -11,6 +11,7 @@
 
 #include "runtime/device_properties.h"
 #include "runtime/per_thread.h"
+#include "runtime/unsupported.h"
 
 namespace lockstep::runtime {
 namespace {
@@ -69,6 +70,8 @@ __LOCKSTEP_API cudaError_t cudaGetDeviceProperties_v2(void* properties, int devi
       [&] { describeDevice(deref(static_cast<DeviceProperties12*>(properties)), device); });
 }
 
+__LOCKSTEP_API cudaError_t cudaEventElapsedTime_v2(float* milliseconds, cudaEvent_t start, cudaEvent_t end) { return cudaEventElapsedTime(milliseconds, start, end); }
+
 __LOCKSTEP_API cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
                                                 cudaStream_t stream) {
   return forward(&Driver::cuMemPrefetchAsync, addressOf(pointer), bytes, locationOf(device), 0,
@@ -101,3 +104,5 @@ PER_THREAD(cudaMemPrefetchAsync, _ptsz)
 PER_THREAD(cudaStreamGetCaptureInfo_v2, _ptsz)
 
 }  // namespace lockstep::runtime
+
+#include "runtime/unsupported_12.inc"

@@ -48,6 +48,23 @@ TEST_F(Graphs, EdgesDecideTheOrderAndUpdatesReachOnlyTheExecutable) {
   EXPECT_EQ(cuGraphInstantiate(&executable, graph, 0), CUDA_ERROR_INVALID_VALUE);
 }
 
+TEST_F(Graphs, ANodeKeepsItsTypeWhenItsParametersChange) {
+  CUgraphNode node = nullptr;
+  CUDA_MEMSET_NODE_PARAMS fill{reinterpret_cast<CUdeviceptr>(cells), 0, 1, 4, 1, 1};
+  OK(cuGraphCreate(&graph, 0));
+  OK(cuGraphAddMemsetNode(&node, graph, nullptr, 0, &fill, context));
+  fill.value = 2;
+  OK(cuGraphMemsetNodeSetParams(node, &fill));
+  run();
+  EXPECT_EQ(cells[0], 2);
+  fill.value = 3;
+  OK(cuGraphExecMemsetNodeSetParams(executable, node, &fill, context));
+  EXPECT_EQ(cuGraphExecKernelNodeSetParams(executable, node, appending(1)),
+            CUDA_ERROR_INVALID_VALUE);
+  run();
+  EXPECT_EQ(cells[0], 3);
+}
+
 TEST_F(Graphs, ACaptureForksAndJoinsAndRunsNothingItself) {
   CUstream origin = newStream();
   CUstream branch = newStream();
