@@ -70,7 +70,10 @@ __LOCKSTEP_API cudaError_t cudaGetDeviceProperties_v2(void* properties, int devi
       [&] { describeDevice(deref(static_cast<DeviceProperties12*>(properties)), device); });
 }
 
-__LOCKSTEP_API cudaError_t cudaEventElapsedTime_v2(float* milliseconds, cudaEvent_t start, cudaEvent_t end) { return cudaEventElapsedTime(milliseconds, start, end); }
+__LOCKSTEP_API cudaError_t cudaEventElapsedTime_v2(float* milliseconds, cudaEvent_t start,
+                                                   cudaEvent_t end) {
+  return cudaEventElapsedTime(milliseconds, start, end);
+}
 
 __LOCKSTEP_API cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
                                                 cudaStream_t stream) {

@@ -3,7 +3,7 @@
 // RUN: lockstep build %s -o %t
 // RUN: export LOCKSTEP_VERBOSE=1 LOCKSTEP_CACHE=%t.cache && rm -rf %t.cache
 //
-// RUN: %t 2>&1 | FileCheck %s --check-prefix=AUTO
+// RUN: env LOG=%t.log %t 2>%t.log && FileCheck %s --check-prefix=AUTO <%t.log
 // AUTO: kernel sum(unsigned int*): running in the interpreter
 // AUTO: kernel sum(unsigned int*): compiled by the JIT for 64x1x1 blocks
 //
@@ -21,7 +21,7 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
+#include <cstring>
 
 __global__ void sum(unsigned* total) {
   unsigned value = threadIdx.x;
@@ -35,13 +35,14 @@ __device__ __noinline__ unsigned fibonacci(unsigned n) {
 
 __global__ void recursive(unsigned* cell) { *cell = fibonacci(*cell % 8); }
 
-bool hasCachedCode() {
-  std::error_code ignored;
-  const std::filesystem::recursive_directory_iterator entries(getenv("LOCKSTEP_CACHE"), ignored);
-  for (const auto& entry : entries) {
-    if (entry.is_regular_file(ignored)) return true;
-  }
-  return false;
+// Reads this program's own messages, if LOG says where they go.
+bool awaitsTheJit() {
+  if (getenv("LOG") == nullptr) return false;
+  char text[4096] = {};
+  FILE* log = fopen(getenv("LOG"), "r");
+  fread(text, 1, sizeof text - 1, log);
+  fclose(log);
+  return strstr(text, "compiled") == nullptr;
 }
 
 int main(int count, char**) {
@@ -57,7 +58,7 @@ int main(int count, char**) {
     *total = 0;
     sum<<<256, 64>>>(total);
     if (cudaDeviceSynchronize() != cudaSuccess || *total != 256 * 64) return 1;
-  } while (!hasCachedCode());
+  } while (awaitsTheJit());
   if (count == 2) recursive<<<1, 1>>>(total);
   return cudaGetLastError() != cudaSuccess;
 }
