@@ -63,6 +63,15 @@ std::optional<RegisterOperand> registerNamed(llvm::StringRef name) {
   return std::nullopt;
 }
 
+/// LLVM names the whole register for a load that fills half of it.
+void markLoadedHalf(Instruction& instruction) {
+  const llvm::StringRef name = instruction.name;
+  if (!name.contains("_d16") || name.contains("_format_")) return;
+  for (RegisterOperand& operand : instruction.registers) {
+    if (operand.written) operand.half = name.contains("_d16_hi") ? Half::High : Half::Low;
+  }
+}
+
 /// Fields that only some opcodes of a format use. Hardware ignores them in the others, but LLVM
 /// wants them zero, and not every assembler makes them so.
 std::vector<uint64_t> optionalFields(Format format) {
@@ -178,6 +187,7 @@ Instruction Disassembler::decode(std::span<const std::byte> bytes, uint64_t addr
   instruction.pairedName = mnemonicOf(llvm::StringRef(instruction.text).split(":: ").second);
   instruction.flow = flowOf(instruction);
   instruction.registers = parts_->registersOf(decoded, lanes_);
+  markLoadedHalf(instruction);
   return instruction;
 }
 

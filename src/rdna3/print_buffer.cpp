@@ -1,10 +1,13 @@
-// A record from clang's -mprintf-kind=buffered is a control word, the format or its hash, and the
-// arguments. Each of these after the first takes a multiple of 8 bytes, and strings are in place.
+// A record from HIP's -mprintf-kind=buffered is a control word, the format or its hash, and the
+// arguments, each in a multiple of 8 bytes. One from OpenCL is the number of a format, and the
+// arguments in the sizes that the metadata gives. In both, strings are copied into the record.
 #include "rdna3/print_buffer.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cstring>
 #include <map>
+#include <numeric>
 
 #include "support/bits.h"
 #include "support/printf_format.h"
@@ -27,11 +30,17 @@ constexpr std::string_view kAssertionFormat =
 /// Past its end, it gives zeros and empty strings.
 class Record : public PrintfArguments {
  public:
-  explicit Record(std::string_view bytes) : rest_(bytes) {}
+  /// Without `sizes`, the arguments are laid out for HIP.
+  explicit Record(std::string_view bytes, std::span<const uint32_t> sizes = {})
+      : rest_(bytes), sizes_(sizes) {}
 
   uint64_t nextWord(unsigned bytes) override {
     uint64_t word = 0;
-    take(sizeof word).copy(reinterpret_cast<char*>(&word), bytes);
+    const size_t copied = take(sizeof word).copy(reinterpret_cast<char*>(&word), bytes);
+    // OpenCL does not promote a float.
+    if (copied == sizeof(float) && bytes == sizeof(double)) {
+      return std::bit_cast<uint64_t>(double{std::bit_cast<float>(static_cast<uint32_t>(word))});
+    }
     return word;
   }
 
@@ -41,28 +50,82 @@ class Record : public PrintfArguments {
   }
 
  private:
-  std::string_view take(size_t count) {
-    const std::string_view part = rest_.substr(0, count);
+  std::string_view take(size_t sizeForHip) {
+    const std::string_view part = rest_.substr(0, sizes_.empty() ? sizeForHip : sizes_.front());
     rest_.remove_prefix(part.size());
+    if (!sizes_.empty()) sizes_ = sizes_.subspan(1);
     return part;
   }
 
   std::string_view rest_;
+  std::span<const uint32_t> sizes_;
 };
 
-/// An entry reads "0:0:HASH,FORMAT", with the hash in hexadecimal.
-std::map<uint64_t, std::string_view> formatsByHash(std::span<const std::string> entries) {
-  constexpr std::string_view kPrefix = "0:0:";
-  std::map<uint64_t, std::string_view> formats;
-  for (const std::string_view entry : entries) {
-    const size_t comma = entry.find(',');
-    if (!entry.starts_with(kPrefix) || comma == std::string_view::npos) continue;
-    uint64_t hash = 0;
-    std::from_chars(&entry[kPrefix.size()], &entry[comma], hash, 16);
-    formats[hash] = entry.substr(comma + 1);
-  }
-  return formats;
+/// Also takes the separator that follows it.
+uint64_t takeNumber(std::string_view& text, int base = 10) {
+  uint64_t number = 0;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), number, base).ptr;
+  text.remove_prefix(std::min<size_t>(end - text.data() + 1, text.size()));
+  return number;
 }
+
+std::string unescape(std::string_view text) {
+  static constexpr std::pair<std::string_view, char> kEscapes[] = {
+      {"\\a", '\a'}, {"\\b", '\b'}, {"\\f", '\f'}, {"\\n", '\n'},
+      {"\\r", '\r'}, {"\\v", '\v'}, {"\\72", ':'}};
+  std::string plain;
+  while (!text.empty()) {
+    const auto* escape = std::ranges::find_if(
+        kEscapes, [&](const auto& each) { return text.starts_with(each.first); });
+    const bool found = escape != std::end(kEscapes);
+    plain += found ? escape->second : text.front();
+    text.remove_prefix(found ? escape->first.size() : 1);
+  }
+  return plain;
+}
+
+/// The metadata's entries: "0:0:HASH,FORMAT" for HIP, "NUMBER:COUNT:SIZE:...:FORMAT" for OpenCL.
+class Formats {
+ public:
+  explicit Formats(std::span<const std::string> entries) {
+    for (std::string_view entry : entries) {
+      const uint64_t number = takeNumber(entry);
+      std::vector<uint32_t> sizes(std::min<uint64_t>(takeNumber(entry), entry.size()));
+      for (uint32_t& size : sizes) size = takeNumber(entry);
+      if (number == 0) {
+        const uint64_t hash = takeNumber(entry, 16);
+        byHash_[hash] = entry;
+      } else {
+        byNumber_[number] = {unescape(entry), std::move(sizes)};
+      }
+    }
+  }
+
+  /// Prints the record that starts with `word`, and gives the size of the rest of it, if it is
+  /// whole.
+  std::optional<size_t> print(uint32_t word, std::string_view rest, ir::PrintedText& text) {
+    if (const auto found = byNumber_.find(word); found != byNumber_.end()) {
+      const auto& [format, sizes] = found->second;
+      const size_t size = std::accumulate(sizes.begin(), sizes.end(), size_t{0});
+      if (size > rest.size()) return std::nullopt;
+      Record record(rest.substr(0, size), sizes);
+      text.output += formatPrintf(format, record);
+      return size;
+    }
+    const size_t size = size_t{word >> kSizeShift} - sizeof word;
+    if (size > rest.size()) return std::nullopt;
+    Record record(rest.substr(0, size));
+    const std::string format =
+        (word & kHashedFormat) != 0 ? byHash_[record.nextWord(8)] : record.nextString(size);
+    (format == kAssertionFormat ? text.failedAssertions : text.output) +=
+        formatPrintf(format, record);
+    return size;
+  }
+
+ private:
+  std::map<uint64_t, std::string> byHash_;
+  std::map<uint64_t, std::pair<std::string, std::vector<uint32_t>>> byNumber_;
+};
 
 }  // namespace
 
@@ -82,19 +145,12 @@ ir::PrintedText decodePrintBuffer(std::span<const std::string> formats,
   std::string_view records(reinterpret_cast<const char*>(buffer.data()), buffer.size());
   records = records.substr(sizeof header, header.usedBytes);
 
-  std::map<uint64_t, std::string_view> hashed = formatsByHash(formats);
+  Formats known(formats);
   ir::PrintedText text;
-  for (uint32_t control = 0; records.size() >= sizeof control;) {
-    std::memcpy(&control, records.data(), sizeof control);
-    const size_t size = control >> kSizeShift;
-    if (size < sizeof control || size > records.size()) break;
-    Record record(records.substr(sizeof control, size - sizeof control));
-    const std::string format = (control & kHashedFormat) != 0
-                                   ? std::string(hashed[record.nextWord(8)])
-                                   : record.nextString(size);
-    (format == kAssertionFormat ? text.failedAssertions : text.output) +=
-        formatPrintf(format, record);
-    records.remove_prefix(size);
+  for (uint32_t word = 0; records.size() >= sizeof word;) {
+    std::memcpy(&word, records.data(), sizeof word);
+    records.remove_prefix(sizeof word);
+    records.remove_prefix(known.print(word, records, text).value_or(records.size()));
   }
   return text;
 }

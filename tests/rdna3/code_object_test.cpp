@@ -97,7 +97,7 @@ TEST(CodeObject, RefusesAnInstructionByNameAndPlace) {
 }
 
 TEST(Disassembler, ListsTheRegistersThatAreReadAndWritten) {
-  const uint32_t words[] = {0x40020604, 0x65020702};
+  const uint32_t words[] = {0x40020604, 0x65020702, 0xda9c0000, 0x01000002};
   const auto bytes = std::as_bytes(std::span(words));
   const Instruction carry = Disassembler(64).decode(bytes, 0);
   EXPECT_EQ(carry.text, "v_add_co_ci_u32_e32 v1, vcc, s4, v3, vcc");
@@ -108,6 +108,7 @@ TEST(Disassembler, ListsTheRegistersThatAreReadAndWritten) {
                           R{kVcc, 2, Half::Both, true, true}, R{kVcc, 2, Half::Both, false, true},
                           R{kExec, 2, Half::Both, false, true}));
   EXPECT_EQ(Disassembler(32).decode(bytes.subspan(4), 4).registers.at(0).half, Half::High);
+  EXPECT_EQ(Disassembler(32).decode(bytes.subspan(8), 8).registers.at(0).half, Half::High);
 }
 
 TEST(Disassembler, IgnoresFieldsThatTheOpcodeDoesNotUse) {

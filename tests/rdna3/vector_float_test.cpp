@@ -256,6 +256,10 @@ TEST_P(VectorFloat, ObeysTheModeRegister) {
       CASE("s_round_mode 8 | v_fma_f64 v[8:9], v[2:3], v[4:5], v[6:7]",
            f64(fmaRounded(FE_DOWNWARD, a.d, b.d, c.d))),
       CASE("s_denorm_mode 0 | v_add_f32 v8, v2, v4", f32(flush(flush(a.f) + flush(b.f)))),
+      // Lanes that sat out the first instruction still hold denormals.
+      CASE("s_mov_MASK EXEC, VCC | v_mul_f32 v8, 1.0, v2 | s_mov_MASK EXEC, -1 | v_mul_f32 v8, "
+           "0x4f000000, v8",
+           f32(flush(flag ? a.f : d.f) * 0x1p31F)),
       CASE("s_denorm_mode 1 | v_add_f32 v8, v2, v4", f32(flush(a.f + b.f))),
       CASE("s_denorm_mode 2 | v_add_f32 v8, v2, v4", f32(flush(a.f) + flush(b.f))),
       CASE("v_cmp_eq_f32 VCC, 0, v2 | s_getreg_b32 s3, hwreg(HW_REG_MODE, 0, 8) | v_mov_b32 v8, s3",

@@ -12,9 +12,7 @@ unsigned modeBit(ModeBit forBinary32, OperandType type) {
 }
 
 Value flushUnless(Wave& w, ModeBit keep, OperandType type, Value bits) {
-  return w.byMode(
-      modeBit(keep, type), [&] { return bits; },
-      [&] { return ir::flushDenormal(w, bits, type.format()); });
+  return w.byMode(modeBit(keep, type), [&] { return bits; }, [&] { return flush(w, type, bits); });
 }
 
 /// OMOD works only while IEEE mode and output denormals are both off.
@@ -64,6 +62,14 @@ Value rounded(Wave& w, OperandType type, const std::function<Value(Rounding)>& c
 
 Value arithmetic(Wave& w, OperandType type, Opcode opcode, std::initializer_list<Value> operands) {
   return rounded(w, type, [&](Rounding mode) { return w.pure(opcode, operands, mode); });
+}
+
+Value flush(Wave& w, OperandType type, Value bits) {
+  if (type.bits != 32) return ir::flushDenormal(w, bits, type.format());
+  if (w.isFlushed(bits)) return bits;
+  const Value flushed = ir::flushDenormal(w, bits, Number::F32);
+  w.noteFlushed(flushed);
+  return flushed;
 }
 
 Value flushInput(Wave& w, OperandType type, Value bits) {

@@ -24,6 +24,8 @@ constexpr FloatLayout layoutOf(Value value) { return layoutOf(ir::bitWidth(value
 Value rounded(Wave& w, OperandType type, const std::function<Value(Rounding)>& compute);
 Value arithmetic(Wave& w, OperandType type, Opcode opcode, std::initializer_list<Value> operands);
 
+/// Replaces a denormal with zero: always, or if MODE asks for that on inputs.
+Value flush(Wave& w, OperandType type, Value bits);
 Value flushInput(Wave& w, OperandType type, Value bits);
 
 /// Turns a result into the bits of `type`, with the instruction's output modifiers.

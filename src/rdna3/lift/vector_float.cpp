@@ -114,7 +114,7 @@ Value frexpExp(Wave& w, const Operands& v) {
 
 /// The binary32 approximations flush denormals whatever the mode.
 Value flushed(Wave& w, const Operands& v, Value value) {
-  return v.row.result == kF32 ? ir::flushDenormal(w, value, Number::F32) : value;
+  return v.row.result == kF32 ? flush(w, kF32, value) : value;
 }
 
 Value reciprocal(Wave& w, Value value) { return w.binary(FDiv, w.real(value.type, 1), value); }

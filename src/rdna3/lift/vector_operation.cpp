@@ -60,9 +60,8 @@ Value readSource(Wave& w, const Instruction& in, const VectorFields& fields, uns
   if (type == kMask) return w.laneBit(w.readMask(source.code));
   Value value = rawSource(w, in, fields, index, type);
   if (type.bits == 16) value = field(w, value, source.high ? 16 : 0, 16, type == kI16);
+  if (type.kind == OperandType::Float) value = flushInput(w, type, value);
   value = applySigns(w, source, type, value);
-  if (type.kind != OperandType::Float) return value;
-  value = flushInput(w, type, value);
   return type == kF16 ? w.convert(value, Number::F16, Number::F32) : value;
 }
 

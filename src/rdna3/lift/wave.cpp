@@ -1,5 +1,7 @@
 #include "rdna3/lift/wave.h"
 
+#include <cmath>
+
 #include "support/bits.h"
 #include "support/error.h"
 
@@ -85,7 +87,12 @@ Value Wave::read(unsigned code, Type type) {
     const Value mask = get(variable(code & ~1U));
     return type == Type::B64 ? mask : code % 2 == 0 ? truncate(mask) : highHalf(mask);
   }
-  if (type == Type::B32) return get(variable(code));
+  if (type == Type::B32) {
+    const Value value = get(variable(code));
+    const auto flushed = flushedRegisters_.find(code);
+    if (flushed != flushedRegisters_.end() && flushed->second == currentBlock()) noteFlushed(value);
+    return value;
+  }
   if (code < kFirstVgpr) code &= ~1U;
   const Value low = read(code);
   return join(low, read(code + 1));
@@ -118,10 +125,24 @@ void Wave::write(unsigned code, Value value) {
     return;
   }
   set(variable(code), value);
-  if (code == kExec) setActive(laneBit(value));
+  flushedRegisters_.erase(code);
+  if (code >= kFirstVgpr && isFlushed(value)) flushedRegisters_[code] = currentBlock();
+  if (code == kExec) {
+    setActive(laneBit(value));
+    flushedRegisters_.clear();
+  }
 }
 
-void Wave::writeAllLanes(unsigned vgprCode, Value value) { setAllLanes(variable(vgprCode), value); }
+void Wave::writeAllLanes(unsigned vgprCode, Value value) {
+  setAllLanes(variable(vgprCode), value);
+  flushedRegisters_.erase(vgprCode);
+}
+
+bool Wave::isFlushed(Value value) const {
+  const std::optional<uint64_t> bits = constantBits(value);
+  if (!bits) return flushedValues_.contains(value.id);
+  return std::fpclassify(std::bit_cast<float>(static_cast<uint32_t>(*bits))) != FP_SUBNORMAL;
+}
 
 void Wave::writeHalf(unsigned vgprCode, Half half, Value value) {
   if (half == Half::Low) {

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <functional>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "ir/builder.h"
 #include "rdna3/code_object.h"
@@ -86,6 +88,10 @@ class Wave : public ir::Builder {
   Value byMode(unsigned bit, const std::function<Value()>& ifSet,
                const std::function<Value()>& ifClear);
 
+  /// Whether a binary32 is known to be no denormal, so that flushing it again can be left out.
+  bool isFlushed(Value value) const;
+  void noteFlushed(Value value) { flushedValues_.insert(value.id); }
+
  private:
   ir::Variable variable(unsigned code);
   bool isInWideMask(unsigned code) const;
@@ -95,6 +101,9 @@ class Wave : public ir::Builder {
   KnownMode mode_;
   ir::Variable modeVariable_;
   std::array<std::optional<ir::Variable>, kOperandCodes> variables_;
+  std::unordered_set<uint32_t> flushedValues_;
+  /// The VGPRs whose active lanes hold such values, and the block up to whose end that is known.
+  std::unordered_map<unsigned, ir::BlockId> flushedRegisters_;
 };
 
 }  // namespace lockstep::rdna3
