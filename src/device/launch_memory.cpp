@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "support/bits.h"
-#include "support/error.h"
 
 namespace lockstep::device {
 namespace {
@@ -25,22 +24,8 @@ LaunchMemory::LaunchMemory(Context& context, const LaunchRequest& request, uint6
   const ir::KernelInfo& info = function.info();
   Memory& memory = context.device().memory();
 
-  // The arguments stay on the host's heap, because a fresh page would cost more than a small
-  // launch.
-  const uint64_t size = std::max<uint64_t>(info.argumentBytes, request.parameters.size());
-  storage_.resize(divideRoundingUp(size + kArgumentSlack, sizeof(AlignedBytes)));
-  arguments_ = std::as_writable_bytes(std::span(storage_)).first(size);
+  placeArguments(memory, std::max<uint64_t>(info.argumentBytes, request.parameters.size()));
   std::ranges::copy(request.parameters, arguments_.begin());
-  const uint64_t address = addressOf(storage_.data());
-  if (!memory.adopt({.address = address,
-                     .size = size + kArgumentSlack,
-                     .kind = MemoryKind::Internal,
-                     .writable = false,
-                     .name = "arguments"})) {
-    fail("the program has freed host memory that is still registered; unregister it first");
-  }
-  argumentRange_ = {memory, address};
-
   if (info.printsToBuffer) {
     printBufferBytes_ = context.limits().printBytes;
     printBuffer_ = allocateInternal(memory, printBufferBytes_, "print buffer");
@@ -56,7 +41,7 @@ LaunchMemory::LaunchMemory(Context& context, const LaunchRequest& request, uint6
        .dynamicSharedBytes = request.dynamicSharedBytes,
        .localBytes = localBytes,
        .launchId = launchId,
-       .argumentAddress = address,
+       .argumentAddress = argumentRange_.address(),
        .printBuffer = printBuffer_.address(),
        .printBufferBytes = printBufferBytes_,
        .heap = heap,
@@ -64,6 +49,19 @@ LaunchMemory::LaunchMemory(Context& context, const LaunchRequest& request, uint6
        .gridWorkspace = gridWorkspace_.address(),
        .segmentAddresses = function.module().segmentAddresses()},
       arguments_);
+}
+
+/// On the host's heap, because a fresh page would cost more than a small launch. That is closed
+/// only where the program has freed memory without unregistering it.
+void LaunchMemory::placeArguments(Memory& memory, uint64_t size) {
+  storage_.resize(divideRoundingUp(size + kArgumentSlack, sizeof(AlignedBytes)));
+  const Allocation range{.address = addressOf(storage_.data()),
+                         .size = size + kArgumentSlack,
+                         .kind = MemoryKind::Internal,
+                         .writable = false,
+                         .name = "arguments"};
+  argumentRange_ = {memory, memory.adopt(range) ? range.address : memory.allocate(range)};
+  arguments_ = {hostPointer(argumentRange_.address()), size};
 }
 
 }  // namespace lockstep::device

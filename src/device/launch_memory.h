@@ -25,6 +25,8 @@ class LaunchMemory {
     std::byte bytes[256];
   };
 
+  void placeArguments(Memory& memory, uint64_t size);
+
   std::vector<AlignedBytes> storage_;
   std::span<std::byte> arguments_;
   OwnedMemory argumentRange_;

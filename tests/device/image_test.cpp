@@ -69,6 +69,21 @@ TEST(Image, EveryTruncationIsAnError) {
   }
 }
 
+std::string bundleFor(const std::string& target) {
+  std::string bundle = "__CLANG_OFFLOAD_BUNDLE__" + std::string(32, '\0') + target + "code";
+  put<uint64_t>(bundle, 24, 1);
+  put<uint64_t>(bundle, 32, bundle.size() - 4);
+  put<uint64_t>(bundle, 40, 4);
+  put<uint64_t>(bundle, 48, target.size());
+  return bundle;
+}
+
+TEST(Image, AnOffloadBundleMustHoldCodeForOurTarget) {
+  EXPECT_EQ(extractCodeAt(bundleFor("hipv4-amdgcn-amd-amdhsa--gfx1100").data(), nullptr).codeObject,
+            "code");
+  EXPECT_THROW(extractCode(bundleFor("hipv4-amdgcn-amd-amdhsa--gfx90a"), nullptr), Error);
+}
+
 TEST(Image, JoinedFilesComeApartAgain) {
   const std::vector<std::string> files{"first\n", "second"};
   EXPECT_EQ(extractCodeAt(joinPtx(files).c_str(), nullptr).ptx, files);

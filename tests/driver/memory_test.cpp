@@ -96,6 +96,17 @@ TEST_F(Memory, KernelsReachHostMemoryOnlyWhileItIsRegistered) {
   EXPECT_EQ(value, 12);
 }
 
+TEST_F(Memory, LaunchesSurviveHeapMemoryThatWasFreedWhileRegistered) {
+  for (int round = 0; round < 50; ++round) {
+    std::vector<char> forgotten(2000);
+    cuMemHostRegister(forgotten.data(), forgotten.size(), 0);
+    forgotten = std::vector<char>();
+    OK(launch("meet", nullptr, cells, 0));
+    OK(cuCtxSynchronize());
+  }
+  EXPECT_EQ(cells[0], 50);
+}
+
 TEST_F(Memory, AStreamOrderedFreeWaitsItsTurn) {
   const CUmemPoolProps properties{.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
                                   .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
