@@ -1,5 +1,6 @@
-// Where a thread sits in its wave, or subgroup. No register holds the lane: v_mbcnt counts the lanes
-// below it. The wave's number is the same in all lanes, so v_readfirstlane can make it scalar.
+// Where a thread sits in its wave, or subgroup. No register holds the lane: v_mbcnt counts the
+// lanes below it. The wave's number is the same in all lanes, so v_readfirstlane can make it
+// scalar.
 //
 //     lockstep run examples/rdna3/lane_ids.hip --target gfx1100
 //     lockstep run examples/rdna3/lane_ids.hip --target gfx1100 --wave64

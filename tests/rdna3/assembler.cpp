@@ -86,14 +86,15 @@ const std::string& assemble(const std::string& text, bool link) {
   static std::map<std::pair<std::string, bool>, std::string> files;
   std::string& file = files[{text, link}];
   if (!file.empty()) return file;
+  const std::filesystem::path tools = LLVM_TOOLS;
   const TemporaryFolder folder;
   const std::string object = folder.path() / "k.o";
   const std::string linked = folder.path() / "k.hsaco";
   const bool wide = text.find(".wavefront_size: 64") != std::string::npos;
-  runTool({LLVM_TOOLS "/llvm-mc", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-filetype=obj",
+  runTool({tools / "llvm-mc", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-filetype=obj",
            wide ? "-mattr=+wavefrontsize64" : "-mattr=+wavefrontsize32", "-g", "-o", object},
           text);
-  if (link) runTool({LLVM_TOOLS "/ld.lld", "-shared", object, "-o", linked});
+  if (link) runTool({tools / "ld.lld", "-shared", object, "-o", linked});
   return file = readFile(link ? linked : object);
 }
 

@@ -114,7 +114,7 @@ class Generator {
     }
   }
 
-  std::mt19937_64 random_{1100};
+  std::mt19937_64 random_{1100};  // NOLINT(bugprone-random-generator-seed): tests must repeat.
 };
 
 std::vector<uint64_t> makeInputs(unsigned count) {

@@ -67,7 +67,7 @@ TEST(CodeObject, SaysWhatIsWrongWithAFile) {
 }
 
 TEST(CodeObject, SurvivesDamage) {
-  std::mt19937 random(3);
+  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed): tests must repeat.
   unsigned refused = 0;
   testing::internal::CaptureStderr();
   for (int trial = 0; trial < 1000; ++trial) {

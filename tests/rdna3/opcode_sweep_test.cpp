@@ -65,7 +65,7 @@ std::optional<Instruction> firstValid(Disassembler& disassembler, uint64_t bits,
                                       std::span<const Choices> fields) {
   if (fields.empty()) {
     const uint64_t words[2] = {bits};
-    const Instruction instruction = disassembler.decode(std::as_bytes(std::span(words)), 0);
+    Instruction instruction = disassembler.decode(std::as_bytes(std::span(words)), 0);
     const bool hasInvalidOperand = instruction.text.find("/*") != std::string::npos;
     if (instruction.format == Format::Illegal || hasInvalidOperand) return std::nullopt;
     return instruction;

@@ -21,19 +21,33 @@ constexpr u32 kLocal = 6, kBlock = 96, kBlocks = 4;
 
 /// An unsigned type that promotion leaves alone, so that arithmetic wraps.
 template <class T>
-BOTH std::conditional_t<sizeof(T) == 8, u64, u32> wrap(T x) { return x; }
+BOTH std::conditional_t<sizeof(T) == 8, u64, u32> wrap(T x) {
+  return x;
+}
 template <class T>
-BOTH u32 shift(T x) { return u32(x) % (8 * sizeof(T)); }
+BOTH u32 shift(T x) {
+  return u32(x) % (8 * sizeof(T));
+}
 template <class T>
-BOTH T rotate(T x, T count) { return wrap(x) << shift(count) | wrap(x) >> shift(T(0 - wrap(count))); }
+BOTH T rotate(T x, T count) {
+  return wrap(x) << shift(count) | wrap(x) >> shift(T(0 - wrap(count)));
+}
 template <class T>
-BOTH T divisor(T x) { return x == 0 || x == T(-1) ? 3 : x; }
+BOTH T divisor(T x) {
+  return x == 0 || x == T(-1) ? 3 : x;
+}
 template <class T>
-BOTH T lesser(T x, T y) { return x < y ? x : y; }
+BOTH T lesser(T x, T y) {
+  return x < y ? x : y;
+}
 template <class T>
-BOTH T greater(T x, T y) { return x > y ? x : y; }
+BOTH T greater(T x, T y) {
+  return x > y ? x : y;
+}
 template <class T>
-BOTH T highProduct(T x, T y) { return (unsigned __int128)(x) * y >> 8 * sizeof(T); }
+BOTH T highProduct(T x, T y) {
+  return (unsigned __int128)(x)*y >> 8 * sizeof(T);
+}
 
 template <class To, class From>
 BOTH To convert(From x) {
@@ -69,8 +83,9 @@ struct State {
   BOTH u64 hash() const {
     u64 sum = 0;
     for (u32 i = 0; i < 2; ++i) {
-      const u64 parts[] = {u8s[i],       u64(i8s[i]), u16s[i],      u64(i16s[i]),    u32s[i],
-                           u64(i32s[i]), u64s[i],     u64(i64s[i]), bitsOf(f32s[i]), bitsOf(f64s[i])};
+      const u64 parts[] = {u8s[i],          u64(i8s[i]),    u16s[i], u64(i16s[i]),
+                           u32s[i],         u64(i32s[i]),   u64s[i], u64(i64s[i]),
+                           bitsOf(f32s[i]), bitsOf(f64s[i])};
       for (const u64 part : parts) sum = mix(sum, part);
     }
     return sum;
