@@ -20,10 +20,6 @@ Registers registersOf(const Instruction& instruction, bool written) {
   return set;
 }
 
-void assign(Registers& set, const Registers& which, bool value) {
-  set = value ? set | which : set & ~which;
-}
-
 bool loadsLds(const Instruction& instruction) { return instruction.name.starts_with("ds_load"); }
 
 }  // namespace
@@ -37,22 +33,17 @@ bool closesLdsPollingLoop(const ReachableCode& code, const Instruction& branch) 
   const auto isBarrier = [](const Instruction& each) { return each.name == "s_barrier"; };
   if (std::ranges::none_of(body, loadsLds) || std::ranges::any_of(body, isBarrier)) return false;
 
-  Registers varying;  // From trip to trip.
-  for (const Instruction& instruction : body) varying |= registersOf(instruction, true);
   Registers polled;
   // The second pass finds an exit that comes before the load that decides it.
   for (int pass = 0; pass < 2; ++pass) {
     for (const Instruction& instruction : body) {
-      const Registers read = registersOf(instruction, false);
       const Registers written = registersOf(instruction, true);
-      const bool varies = (read & varying).any();
-      const bool depends = (read & polled).any();
+      const bool depends = (registersOf(instruction, false) & polled).any();
       if (instruction.flow == Flow::ConditionalBranch && depends) {
         const uint64_t target = instruction.branchTarget();
         if (target <= head || target > branch.address) return true;
       }
-      assign(polled, written, depends || (loadsLds(instruction) && !varies));
-      assign(varying, written, varies || instruction.format >= Format::Ds);
+      polled = depends || loadsLds(instruction) ? polled | written : polled & ~written;
     }
   }
   return false;

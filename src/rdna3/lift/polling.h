@@ -6,7 +6,7 @@ namespace lockstep::rdna3 {
 
 /// Whether `branch` closes a loop that may be waiting for another wave to write LDS. Volatile and
 /// atomic LDS loads look like plain ones, so this goes by the loop's shape: it has no barrier, and
-/// whether it ends depends on LDS that is read from the same address on every trip.
+/// whether it ends depends on what it reads from LDS.
 bool closesLdsPollingLoop(const ReachableCode& code, const Instruction& branch);
 
 }  // namespace lockstep::rdna3
