@@ -1,0 +1,62 @@
+// Sizes and rates are the makers' nominal figures. Neither publishes associativity, so the ways are
+// assumed, as are the 128-byte lines of RDNA3's L0, L1 and Infinity Cache.
+#include "target/hardware.h"
+
+#include <utility>
+
+namespace lockstep {
+namespace {
+
+constexpr uint32_t kKiB = 1024;
+constexpr uint32_t kMiB = 1024 * kKiB;
+
+constexpr Hardware nvidia(std::string_view name, uint32_t processors, uint32_t l1Bytes,
+                          uint32_t l2Bytes, double gigaflops, double doubleGigaflops,
+                          double gigabytesPerSecond) {
+  Hardware gpu{name, processors, gigaflops, doubleGigaflops, gigabytesPerSecond, {}};
+  gpu.caches[kL1Cache] = {.bytes = l1Bytes, .ways = 8, .sectored = true};
+  gpu.caches[kL2Cache] = {.bytes = l2Bytes, .sharedBy = processors, .sectored = true};
+  return gpu;
+}
+
+/// By compute capability, times ten.
+constexpr std::pair<unsigned, Hardware> kNvidia[] = {
+    {61, nvidia("GeForce GTX 1080", 20, 48 * kKiB, 2 * kMiB, 8870, 277, 320)},
+    {70, nvidia("V100 SXM2", 80, 128 * kKiB, 6 * kMiB, 15700, 7800, 900)},
+    {75, nvidia("T4", 40, 96 * kKiB, 4 * kMiB, 8100, 254, 320)},
+    {80, nvidia("A100 40GB", 108, 192 * kKiB, 40 * kMiB, 19500, 9700, 1555)},
+    {86, nvidia("GeForce RTX 3090", 82, 128 * kKiB, 6 * kMiB, 35600, 556, 936)},
+    {89, nvidia("GeForce RTX 4090", 128, 128 * kKiB, 72 * kMiB, 82600, 1290, 1008)},
+    {90, nvidia("H100 SXM", 132, 256 * kKiB, 50 * kMiB, 67000, 34000, 3350)},
+    {100, nvidia("B200", 148, 256 * kKiB, 126 * kMiB, 75000, 37000, 8000)},
+    {120, nvidia("GeForce RTX 5090", 170, 128 * kKiB, 96 * kMiB, 104800, 1640, 1792)},
+};
+
+constexpr Hardware kNavi31{
+    .name = "Radeon RX 7900 XTX",
+    .processors = 96,
+    .gigaflops = 61400,
+    .doubleGigaflops = 960,
+    .gigabytesPerSecond = 960,
+    .caches = {{
+        {.bytes = 32 * kKiB, .lineBytes = 64, .ways = 4, .sharedBy = 2},
+        {.bytes = 16 * kKiB, .lineBytes = 64, .ways = 4, .sharedBy = 2},
+        {.bytes = 32 * kKiB, .ways = 8},
+        {.bytes = 256 * kKiB, .sharedBy = 8},
+        {.bytes = 6 * kMiB, .sharedBy = 96},
+        {.bytes = 96 * kMiB, .sharedBy = 96},
+    }},
+};
+
+}  // namespace
+
+const Hardware& typicalHardware(const Target& target) {
+  if (target.vendor == Vendor::Amd) return kNavi31;
+  const Hardware* nearest = &kNvidia[0].second;
+  for (const auto& [capability, gpu] : kNvidia) {
+    if (capability <= target.major * 10 + target.minor) nearest = &gpu;
+  }
+  return *nearest;
+}
+
+}  // namespace lockstep

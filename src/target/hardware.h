@@ -1,0 +1,43 @@
+// The caches and peak rates of one typical GPU for each target.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "target/target.h"
+
+namespace lockstep {
+
+/// In the order of the public CacheCounts.
+enum CacheLevel : uint8_t {
+  kInstructionCache,
+  kScalarCache,
+  kL0Cache,
+  kL1Cache,
+  kL2Cache,
+  kInfinityCache,
+  kCacheLevels,
+};
+
+struct CacheFacts {
+  uint32_t bytes = 0;  ///< 0 if the GPU has no such level.
+  uint32_t lineBytes = 128;
+  uint32_t ways = 16;
+  uint32_t sharedBy = 1;  ///< The processors that use one such cache.
+  bool sectored = false;  ///< A miss fetches only the 32-byte sectors that were asked for.
+};
+
+struct Hardware {
+  std::string_view name;
+  uint32_t processors = 1;  ///< SMs or CUs.
+  double gigaflops = 0;     ///< In single precision.
+  double doubleGigaflops = 0;
+  double gigabytesPerSecond = 0;
+  std::array<CacheFacts, kCacheLevels> caches;
+};
+
+/// A target without a GPU of its own in the table gets that of the nearest earlier one.
+const Hardware& typicalHardware(const Target& target);
+
+}  // namespace lockstep
