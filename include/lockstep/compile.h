@@ -38,6 +38,8 @@ struct CompileOptions {
   std::optional<unsigned> optimization;
   /// Line tables for device code, and full debugging information for host code.
   bool debugInfo = false;
+  /// Adds what `lockstep check` needs. Such code runs only under that command.
+  bool forCheck = false;
   /// Approximate single-precision maths that flushes subnormal numbers.
   bool fastMath = false;
   /// Lets device code use the functions and variables of other sources.

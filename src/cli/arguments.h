@@ -17,6 +17,8 @@ enum OptionGroup : unsigned {
   kCompileOptions = 2,
   kDeviceOptions = 4,
   kKernelOptions = 8,
+  kReportOptions = 16,
+  kCheckOptions = 32,
 };
 
 struct KernelArguments {
@@ -42,6 +44,9 @@ struct Arguments {
   CompileOptions compile;
   /// As the environment variables of the same names spell them; empty if not given.
   std::string device, engine;
+  /// The files for a report; empty if not given.
+  std::string json, html;
+  bool leaks = false;
   /// Set if any option speaks of a lone kernel.
   std::optional<KernelArguments> kernel;
 };

@@ -6,11 +6,15 @@
 namespace lockstep::cli {
 
 constexpr int kKernelFaulted = 1;
+constexpr int kFoundSomething = 1;
 constexpr int kSomethingIsMissing = 1;
 constexpr int kUsageOrCompileError = 2;
 
 int build(const Arguments& arguments);
 int run(const Arguments& arguments);
+/// The same, leaving a program that it builds in `folder`.
+int runIn(const std::filesystem::path& folder, const Arguments& arguments);
+int check(const Arguments& arguments);
 int doctor(const Arguments& arguments);
 
 }  // namespace lockstep::cli

@@ -33,6 +33,18 @@ from a .mlir .ll .bc .ptx .s or .hsaco file.
   lockstep run k.ptx --kernel k --block 64 --arg in.npy --arg 'u32[64]' --save 1=out.npy
   lockstep run -- python3 train.py
 )"},
+    Verb{"check", "the same, reporting memory errors, races, deadlocks and missing waits",
+         kCheckOptions | kReportOptions | kKernelOptions | kDeviceOptions | kCompileOptions, check,
+         R"(usage: lockstep check INPUT... [OPTIONS] [-- ARGS]     a program
+       lockstep check INPUT... --kernel NAME [OPTIONS]  one kernel
+       lockstep check [OPTIONS] -- COMMAND [ARGS]       a command
+
+It runs on the virtual GPU. The exit status is 1 if something was found, else the program's.
+)",
+         R"(  lockstep check main.cu --leaks -- 1024
+  lockstep check main.cu --target gfx1100 --json findings.json
+  lockstep check k.s --kernel k --block 64 --arg in.npy --arg 'u32[64]'
+)"},
     Verb{"build", "compile to a program, an object, LLVM IR, assembly or a module",
          kOutputOptions | kCompileOptions, build,
          R"(usage: lockstep build INPUT... [--emit exe|obj|ll|asm|module] [-o FILE] [OPTIONS]

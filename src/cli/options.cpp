@@ -105,6 +105,14 @@ constexpr auto kOptions = std::to_array<Option>({
      [](Arguments& a, Value) { a.emit = Emit::Object, a.compile.relocatable = true; }},
     {kOutputOptions, "-ptx", "", "", [](Arguments& a, Value) { a.emit = Emit::Assembly; }},
 
+    {kCheckOptions, "--leaks", "", "also report device memory that is never freed",
+     [](Arguments& a, Value) { a.leaks = true; }},
+
+    {kReportOptions, "--json", "FILE", "write the report as JSON; - is standard output",
+     [](Arguments& a, Value v) { a.json = v; }},
+    {kReportOptions, "--html", "FILE", "write the report as a web page",
+     [](Arguments& a, Value v) { a.html = v; }},
+
     {kKernelOptions, "--kernel", "NAME", "the kernel to launch, by its plain or mangled name",
      [](Arguments& a, Value v) { kernel(a).name = v; }},
     {kKernelOptions, "--grid", "X[,Y[,Z]]", "the number of blocks (default 1)",

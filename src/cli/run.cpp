@@ -46,10 +46,9 @@ int runAndReport(const Command& command, const Environment& environment = {}) {
   return status.code;
 }
 
-int runProgram(const Arguments& arguments) {
+int runProgram(const fs::path& folder, const Arguments& arguments) {
   const Compiled program = compile(arguments.inputs, Emit::Executable, reportingOptions(arguments));
-  const TemporaryFolder folder;
-  Command command{folder.path() / fs::path(arguments.inputs.front().name).stem()};
+  Command command{folder / fs::path(arguments.inputs.front().name).stem()};
   writeFile(command.front(), program.bytes, true);
   command.insert(command.end(), arguments.rest.begin(), arguments.rest.end());
   announceTarget(arguments, program.target, program.warpSize);
@@ -97,12 +96,14 @@ int runCommand(const Arguments& arguments) {
 
 }  // namespace
 
-int run(const Arguments& arguments) {
+int run(const Arguments& arguments) { return runIn(TemporaryFolder().path(), arguments); }
+
+int runIn(const fs::path& folder, const Arguments& arguments) {
   // The choice of device also decides whether the default target is that of a real GPU.
   announceDevice(arguments);
   if (arguments.kernel && arguments.inputs.empty()) fail("name the file that holds the kernel");
   if (arguments.kernel) return runKernel(arguments);
-  if (!arguments.inputs.empty()) return runProgram(arguments);
+  if (!arguments.inputs.empty()) return runProgram(folder, arguments);
   if (!arguments.rest.empty()) return runCommand(arguments);
   fail("there is nothing to run; see 'lockstep run --help'");
 }

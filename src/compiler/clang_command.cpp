@@ -78,6 +78,7 @@ Command deviceOptions(const Session& session) {
                   session.isAmd() ? "-gline-tables-only" : "-gline-directives-only"};
   // nvcc draws no conclusions from the types of pointers, and kernels count on that.
   options.push_back("-fno-strict-aliasing");
+  if (session.options().forCheck) options.push_back("-fno-discard-value-names");
   if (session.options().fastMath) {
     append(options,
            {"-fgpu-flush-denormals-to-zero", "-fno-hip-fp32-correctly-rounded-divide-sqrt"});

@@ -31,11 +31,13 @@ std::string optimize(Session& session, std::vector<IrModule> modules, Emit emit)
                                  .waveSize = session.waveSize(),
                                  .optimization = session.deviceOptimization(),
                                  .keepLines = session.options().debugInfo,
+                                 .forCheck = session.options().forCheck,
                                  .mustBeComplete = emit == Emit::Module,
                                  .deviceLibrary = shareFolder() / library};
-  std::vector key{pluginIdentity("optimizer"), identityOf(request.deviceLibrary),
-                  fmt::format("{} {} {} {} {}", request.gpu, request.waveSize, request.optimization,
-                              request.keepLines, request.mustBeComplete)};
+  std::vector key{
+      pluginIdentity("optimizer"), identityOf(request.deviceLibrary),
+      fmt::format("{} {} {} {} {} {}", request.gpu, request.waveSize, request.optimization,
+                  request.keepLines, request.forCheck, request.mustBeComplete)};
   for (const IrModule& module : request.modules) key.insert(key.end(), {module.name, module.bytes});
   const auto make = [&] {
     OptimizerResult result;

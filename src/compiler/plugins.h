@@ -28,6 +28,7 @@ struct OptimizerRequest {
   unsigned waveSize;
   unsigned optimization;
   bool keepLines;
+  bool forCheck;
   /// Whether the result is to be loaded, so that whatever it uses must be defined.
   bool mustBeComplete;
   std::string deviceLibrary;  ///< A path.

@@ -33,9 +33,14 @@ Clock::duration timeWorthCompiling(const ir::Program& program) {
 
 }  // namespace
 
-KernelCode::KernelCode(Device& device, ir::Program program, std::string name)
-    : device_(device), program_(std::move(program)), name_(std::move(name)) {
+KernelCode::KernelCode(const Function& function, ir::Program program)
+    : device_(function.module().device()),
+      program_(std::move(program)),
+      name_(function.displayName()) {
   ir::orderBlocks(program_);
+  if (Observer* tool = device_.observer()) {
+    observer_ = tool->observeKernel({name_, function.module().name(), function.info(), program_});
+  }
   worthCompiling_ = timeWorthCompiling(program_);
 }
 
@@ -51,7 +56,7 @@ KernelCode::Variant& KernelCode::variantFor(const jit::Specialisation& specialis
 }
 
 void KernelCode::prepare(Variant& variant) {
-  const EngineChoice choice = device_.settings().engine;
+  const EngineChoice choice = observer_ ? EngineChoice::Interpreter : device_.settings().engine;
   const bool compilesFirst = choice == EngineChoice::Jit || choice == EngineChoice::JitOnly;
   const bool alreadyTried = variant.stage_ == Variant::Stage::Settled;
   if (choice != EngineChoice::Auto) variant.stage_ = Variant::Stage::Settled;
@@ -60,7 +65,7 @@ void KernelCode::prepare(Variant& variant) {
     fail("the JIT declines kernel {}: {}; any engine but jit-only can run it", name_,
          variant.whyNotCompiled_);
   }
-  if (!interpreted_) interpreted_ = interpreter::prepare(program_);
+  if (!interpreted_) interpreted_ = interpreter::prepare(program_, observer_.get());
   variant.current_ = interpreted_.get();
   if (device_.settings().verbose) note("kernel {}: running in the interpreter", name_);
 }

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <string>
 
-#include "device/device.h"
+#include "device/module.h"
 #include "jit/jit.h"
 
 namespace lockstep::device {
@@ -33,10 +33,12 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
     const engine::Kernel& current() const { return *current_.load(std::memory_order_acquire); }
   };
 
-  /// `name` is for messages.
-  KernelCode(Device& device, ir::Program program, std::string name);
+  KernelCode(const Function& function, ir::Program program);
 
   const ir::Program& program() const { return program_; }
+
+  /// Null unless a tool watches this kernel.
+  engine::KernelObserver* observer() const { return observer_.get(); }
 
   /// Compiles first where the settings say so, and under JitOnly fails if the JIT declines.
   Variant& variantFor(const jit::Specialisation& specialisation);
@@ -54,6 +56,7 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   ir::Program program_;
   std::string name_;
   Clock::duration worthCompiling_;
+  std::unique_ptr<engine::KernelObserver> observer_;
   std::mutex mutex_;
   std::unique_ptr<engine::Kernel> interpreted_;
   std::list<Variant> variants_;

@@ -46,7 +46,6 @@ class Launch final : public Command {
   void end();
   ir::PrintedText collectText() const;
   void reportFault(engine::Fault fault, const std::string& failedAssertions);
-  ObservedLaunch observed() const { return {id_, function().info(), code_.program(), launch_}; }
   Function& function() const { return *request_.function; }
 
   /// There is no caller to throw to on a worker, so an error fails the context.
@@ -70,7 +69,7 @@ class Launch final : public Command {
   LaunchServices services_;
   engine::Launch launch_;
   std::optional<LaunchMemory> memory_;
-  std::unique_ptr<engine::Kernel> observersKernel_;
+  std::unique_ptr<engine::LaunchObserver> observer_;
   BlockDispenser blocks_;
 };
 
@@ -101,9 +100,8 @@ void Launch::start() {
   if (context_.failure() != Failure::None) return control_.cancel();
   memory_.emplace(context_, request_, id_, launch_.localBytes);
   launch_.arguments = memory_->arguments();
-  if (Observer* observer = context_.device().observer()) {
-    observersKernel_ = observer->launchStarting(observed());
-  }
+  if (code_.observer() != nullptr) observer_ = code_.observer()->beginLaunch(launch_);
+  launch_.observer = observer_.get();
 }
 
 void Launch::runBlocks(Turn& turn) {
@@ -116,14 +114,14 @@ void Launch::runBlocks(Turn& turn) {
     guarded([&] {
       status = run(assignment);
       end = Clock::now();
-      if (!observersKernel_) code_.account(variant_, end - start, ahead);
+      code_.account(variant_, end - start, ahead);
     });
   });
   blocks_.giveBack(std::move(assignment), status, start, end);
 }
 
 engine::RunStatus Launch::run(Assignment& assignment) {
-  const engine::Kernel* best = observersKernel_ ? observersKernel_.get() : &variant_.current();
+  const engine::Kernel* best = &variant_.current();
   if (!assignment.resumes() && assignment.kernel != best) {
     assignment.runner = best->newRunner(launch_);
     assignment.kernel = best;
@@ -134,8 +132,8 @@ engine::RunStatus Launch::run(Assignment& assignment) {
 void Launch::end() {
   blocks_.clear();
   if (!memory_) return;
-  if (Observer* observer = context_.device().observer()) observer->launchEnded(observed());
-  observersKernel_.reset();
+  if (observer_) observer_->endLaunch();
+  observer_.reset();
 
   ir::PrintedText text = collectText();
   if (!text.output.empty()) context_.addPrintedText(id_, text.output);

@@ -32,8 +32,7 @@ std::string Function::displayName() const { return demangle(info().name); }
 KernelCode& Function::code() {
   const std::scoped_lock lock(mutex_);
   if (!code_) {
-    code_ = std::make_shared<KernelCode>(module_.device(), module_.contents().lift(index_),
-                                         displayName());
+    code_ = std::make_shared<KernelCode>(*this, module_.contents().lift(index_));
   }
   return *code_;
 }
@@ -54,8 +53,8 @@ uint32_t Function::blocksPerProcessor(uint32_t threads, uint64_t dynamicSharedBy
                              target.sharedBytesPerProcessor / sharedBytes});
 }
 
-Module::Module(Device& device, std::unique_ptr<ir::Module> contents)
-    : device_(device), contents_(std::move(contents)) {
+Module::Module(Device& device, std::unique_ptr<ir::Module> contents, std::string name)
+    : device_(device), contents_(std::move(contents)), name_(std::move(name)) {
   if (const Target* target = findTarget(contents_->target())) device.offerTarget(*target);
   placeSegments();
   initialiseSegments();

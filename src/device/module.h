@@ -51,8 +51,10 @@ class Function {
 class Module {
  public:
   /// Places the module's variables in device memory, where they stay while it exists.
-  Module(Device& device, std::unique_ptr<ir::Module> contents);
+  Module(Device& device, std::unique_ptr<ir::Module> contents, std::string name = {});
 
+  /// Its file, if it was loaded from one.
+  const std::string& name() const { return name_; }
   Device& device() const { return device_; }
   const ir::Module& contents() const { return *contents_; }
   std::span<const uint64_t> segmentAddresses() const { return segmentAddresses_; }
@@ -68,6 +70,7 @@ class Module {
 
   Device& device_;
   std::unique_ptr<ir::Module> contents_;
+  std::string name_;
   std::vector<OwnedMemory> segments_;
   std::vector<uint64_t> segmentAddresses_;
   std::deque<Function> functions_;

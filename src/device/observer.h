@@ -4,16 +4,16 @@
 #include <memory>
 
 #include "device/memory.h"
-#include "engine/kernel.h"
+#include "engine/observer.h"
 #include "ir/module.h"
 
 namespace lockstep::device {
 
-struct ObservedLaunch {
-  uint64_t id = 0;  ///< Counts launches in the order in which they were submitted.
+struct ObservedKernel {
+  std::string name;        ///< As the source spells it.
+  std::string moduleName;  ///< Its file, if it was loaded from one.
   const ir::KernelInfo& info;
   const ir::Program& program;
-  const engine::Launch& launch;
 };
 
 /// With an observer, one thread at a time runs commands. The program's threads call it too.
@@ -38,14 +38,10 @@ class Observer {
   /// A copy, a fill or a module's initialiser has set these bytes. `source` is 0 unless it copied.
   virtual void written(uint64_t /*address*/, uint64_t /*bytes*/, uint64_t /*source*/) {}
 
-  /// A kernel that is returned runs this launch in place of the engines, and lives until
-  /// launchEnded() has returned.
-  virtual std::unique_ptr<engine::Kernel> launchStarting(const ObservedLaunch& /*launch*/) {
+  /// Called before a kernel's first launch. If it gets an observer, it runs in the interpreter.
+  virtual std::unique_ptr<engine::KernelObserver> observeKernel(const ObservedKernel& /*kernel*/) {
     return nullptr;
   }
-
-  /// The launch's control holds its fault, if any.
-  virtual void launchEnded(const ObservedLaunch& /*launch*/) {}
 };
 
 }  // namespace lockstep::device

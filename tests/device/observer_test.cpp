@@ -5,11 +5,34 @@
 
 #include "device/launch.h"
 #include "device/transfer.h"
-#include "interpreter/interpreter.h"
 #include "ptx/module.h"
 
 namespace lockstep::device {
 namespace {
+
+class LaunchRecorder : public engine::KernelObserver, public engine::LaunchObserver {
+ public:
+  LaunchRecorder(std::vector<std::string>& log, std::string subject)
+      : log_(log), subject_(std::move(subject)) {}
+
+  engine::Watch watch(const ir::Function&, const ir::BasicBlock&, const ir::Operation&) override {
+    return {};
+  }
+
+  std::unique_ptr<LaunchObserver> beginLaunch(const engine::Launch& launch) override {
+    log_.push_back("starting " + subject_);
+    return std::make_unique<LaunchRecorder>(log_, fmt::format("{} blocks", launch.grid.volume()));
+  }
+
+  std::unique_ptr<engine::BlockObserver> observeRunner() override {
+    return std::make_unique<engine::BlockObserver>();
+  }
+  void endLaunch() override { log_.push_back("ended " + subject_); }
+
+ private:
+  std::vector<std::string>& log_;
+  std::string subject_;
+};
 
 class Recorder : public Observer {
  public:
@@ -22,13 +45,8 @@ class Recorder : public Observer {
     log_.push_back(fmt::format("written {}", bytes));
   }
 
-  std::unique_ptr<engine::Kernel> launchStarting(const ObservedLaunch& launch) override {
-    log_.push_back("starting " + launch.info.name);
-    return interpreter::prepare(launch.program);
-  }
-
-  void launchEnded(const ObservedLaunch& launch) override {
-    log_.push_back(fmt::format("ended {} blocks", launch.launch.grid.volume()));
+  std::unique_ptr<engine::KernelObserver> observeKernel(const ObservedKernel& kernel) override {
+    return std::make_unique<LaunchRecorder>(log_, kernel.name);
   }
 
  private:

@@ -137,10 +137,12 @@ OptimizerResult optimize(const OptimizerRequest& request) {
   linkDeviceLibrary(*module, request.deviceLibrary);
   diagnostics.failOnError();
   if (!isAmd(*module)) fenceAtomics(*module);
+  if (request.forCheck) declareVariablesForCheck(*module);
   aimAtGpu(*module, request.gpu, features);
   runLlvmPasses(*module, fmt::format("default<O{}>,globaldce", request.optimization), request.gpu,
                 features);
   diagnostics.failOnError();
+  if (request.forCheck) guardAccessesForCheck(*module);
 
   if (isAmd(*module)) usage.rejectInlinePtx(*module, request.gpu);
   if (request.mustBeComplete) usage.rejectUndefinedSymbols(*module);

@@ -54,6 +54,10 @@ void callMathLibrary(llvm::Module& module);
 /// Brings in the functions of the device library that the module uses and does not define.
 void linkDeviceLibrary(llvm::Module& module, const std::string& path);
 
+/// The two halves of a build for `check`, before and after optimisation. See support/check_notes.h.
+void declareVariablesForCheck(llvm::Module& module);
+void guardAccessesForCheck(llvm::Module& module);
+
 /// Runs LLVM's pipeline, such as "default<O3>", tuned for the GPU.
 void runLlvmPasses(llvm::Module& module, const std::string& pipeline, const std::string& gpu,
                    const std::string& features);

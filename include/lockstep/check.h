@@ -1,0 +1,57 @@
+// What `check` finds.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep {
+
+enum class FindingKind : uint8_t {
+  OutOfBounds,
+  Misaligned,
+  UseAfterFree,
+  Uninitialized,
+  Race,
+  BarrierDivergence,
+  Deadlock,
+  Waitcnt,
+  Leak,
+};
+
+/// As reports spell it.
+constexpr std::string_view nameOf(FindingKind kind) {
+  constexpr std::array<std::string_view, 9> kNames{
+      "out-of-bounds",      "misaligned", "use-after-free", "uninitialized", "race",
+      "barrier-divergence", "deadlock",   "waitcnt",        "leak"};
+  return kNames[static_cast<size_t>(kind)];
+}
+
+struct FindingPlace {
+  std::string file;
+  unsigned line = 0;  ///< From 1; 0 if unknown.
+  unsigned column = 0;
+  std::string instruction;  ///< The machine instruction, for a place in a kernel.
+  std::string role;         ///< What happens here, as in "allocated here".
+  std::optional<std::array<uint32_t, 3>> block;
+  std::optional<std::array<uint32_t, 3>> thread;
+};
+
+/// All occurrences of one kind of bug at one place. The details are those of the first.
+struct Finding {
+  FindingKind kind = FindingKind::OutOfBounds;
+  std::string message;
+  std::string kernel;                   ///< Empty for an API call.
+  std::vector<FindingPlace> locations;  ///< The first is where it happened.
+  uint64_t count = 1;
+};
+
+struct CheckReport {
+  std::vector<Finding> findings;
+  std::vector<std::string> notes;  ///< What could not be checked.
+};
+
+}  // namespace lockstep

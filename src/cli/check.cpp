@@ -1,0 +1,21 @@
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/tool_run.h"
+#include "report/findings.h"
+#include "support/text.h"
+
+namespace lockstep::cli {
+
+int check(const Arguments& arguments) {
+  Arguments instrumented = arguments;
+  instrumented.compile.forCheck = true;
+  const ToolRun run(instrumented, "check");
+
+  const CheckReport found = report::collectFindings(run.records(), arguments.leaks);
+  printDiagnostics(trim(report::toText(found)));
+  if (!arguments.json.empty()) writeReport(arguments.json, report::toJson(found));
+  if (!arguments.html.empty()) writeReport(arguments.html, report::toHtml(found));
+  return found.findings.empty() ? run.status() : kFoundSomething;
+}
+
+}  // namespace lockstep::cli

@@ -1,0 +1,247 @@
+// The second half of a build for `check`, after optimisation. An access to a known variable is
+// tested against that variable's bounds, which no red zone could do for a far overrun. For RDNA3,
+// what llc is about to forget is noted: alignment, ordering, fences and barriers.
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "compiler/optimizer/note_builder.h"
+#include "compiler/optimizer/passes.h"
+#include "support/library_files.h"
+
+namespace lockstep::compiler {
+namespace {
+
+using llvm::AtomicOrdering;
+
+constexpr unsigned kConstantSpace = 4;
+
+struct Access {
+  llvm::Value* pointer = nullptr;
+  llvm::Value* bytes = nullptr;
+  llvm::Align alignment;
+  bool writes = false;
+  bool isVolatile = false;
+  AtomicOrdering ordering = AtomicOrdering::NotAtomic;
+};
+
+std::vector<Access> accessesOf(llvm::Instruction& instruction) {
+  const auto one = [&](auto* access, llvm::Type* type, bool writes, AtomicOrdering ordering) {
+    llvm::Value* bytes = llvm::ConstantInt::get(llvm::Type::getInt64Ty(type->getContext()),
+                                                instruction.getDataLayout().getTypeStoreSize(type));
+    return std::vector{Access{access->getPointerOperand(), bytes, access->getAlign(), writes,
+                              access->isVolatile(), ordering}};
+  };
+  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
+    return one(load, load->getType(), false, load->getOrdering());
+  }
+  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
+    return one(store, store->getValueOperand()->getType(), true, store->getOrdering());
+  }
+  if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
+    return one(update, update->getType(), true, update->getOrdering());
+  }
+  if (auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
+    return one(swap, swap->getNewValOperand()->getType(), true, swap->getMergedOrdering());
+  }
+  std::vector<Access> accesses;
+  if (auto* fill = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) {
+    accesses.push_back(
+        {fill->getRawDest(), fill->getLength(), fill->getDestAlign().valueOrOne(), true});
+  }
+  if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction)) {
+    accesses.push_back(
+        {copy->getRawSource(), copy->getLength(), copy->getSourceAlign().valueOrOne()});
+  }
+  return accesses;
+}
+
+struct Variable {
+  llvm::Value* start = nullptr;
+  uint32_t bytes = 0;
+};
+
+std::optional<Variable> variableAt(llvm::Value* pointer, const llvm::DataLayout& layout) {
+  llvm::SmallVector<const llvm::Value*, 2> objects;
+  llvm::getUnderlyingObjects(pointer, objects);
+  if (objects.size() != 1) return std::nullopt;
+  auto* start = const_cast<llvm::Value*>(objects.front());
+  llvm::Type* type = nullptr;
+  if (auto* global = llvm::dyn_cast<llvm::GlobalVariable>(start);
+      global && !global->isDeclaration()) {
+    type = global->getValueType();
+  } else if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(start);
+             local && local->isStaticAlloca() && !local->isArrayAllocation()) {
+    type = local->getAllocatedType();
+  } else {
+    return std::nullopt;
+  }
+  auto* record = llvm::dyn_cast<llvm::StructType>(type);
+  if (record != nullptr && record->hasName() && record->getName().starts_with(kZonedType))
+    type = record->getElementType(0);
+  const uint64_t bytes = layout.getTypeAllocSize(type);
+  if (bytes == 0 || bytes > INT32_MAX) return std::nullopt;
+  return Variable{start, static_cast<uint32_t>(bytes)};
+}
+
+/// Where `wrong` holds, a note takes the instruction's place, and its result is zero.
+void guard(llvm::Instruction& instruction, llvm::Value* wrong, Note note, llvm::Value* first,
+           llvm::Value* second) {
+  llvm::Instruction* instead = nullptr;
+  llvm::Instruction* usually = nullptr;
+  llvm::SplitBlockAndInsertIfThenElse(wrong, instruction.getIterator(), &instead, &usually);
+  NoteBuilder(instead).note(note, first, second);
+  if (!instruction.getType()->isVoidTy()) {
+    llvm::PHINode* result = NoteBuilder(&instruction).CreatePHI(instruction.getType(), 2);
+    instruction.replaceAllUsesWith(result);
+    result->addIncoming(llvm::Constant::getNullValue(instruction.getType()), instead->getParent());
+    result->addIncoming(&instruction, usually->getParent());
+  }
+  instruction.moveBefore(usually->getIterator());
+}
+
+uint8_t describe(const Access& access) {
+  const auto* bytes = llvm::dyn_cast<llvm::ConstantInt>(access.bytes);
+  const uint64_t size =
+      bytes != nullptr && bytes->getZExtValue() < Note::kWrites ? bytes->getZExtValue() : 0;
+  return size | (access.writes ? Note::kWrites : 0);
+}
+
+/// False if no test is needed, or none is possible.
+bool guardBounds(llvm::Instruction& instruction, const Access& access) {
+  const llvm::DataLayout& layout = instruction.getDataLayout();
+  const std::optional<Variable> variable = variableAt(access.pointer, layout);
+  if (!variable) return false;
+  NoteBuilder builder(&instruction);
+  llvm::Type* type = access.pointer->getType();
+  llvm::Type* integer = layout.getIntPtrType(type);
+  llvm::APInt known(layout.getIndexTypeSizeInBits(type), 0);
+  llvm::Value* offset = nullptr;
+  if (access.pointer->stripAndAccumulateConstantOffsets(layout, known, true) == variable->start) {
+    offset = builder.getInt64(known.getSExtValue());
+  } else {
+    llvm::Value* start =
+        builder.CreatePtrToInt(builder.CreateAddrSpaceCast(variable->start, type), integer);
+    offset = builder.CreateSExt(
+        builder.CreateSub(builder.CreatePtrToInt(access.pointer, integer), start),
+        builder.getInt64Ty());
+  }
+  llvm::Value* size = builder.getInt64(variable->bytes);
+  llvm::Value* bytes = builder.word(access.bytes);
+  llvm::Value* wrong =
+      builder.CreateOr(builder.CreateICmpUGT(offset, builder.CreateSub(size, bytes)),
+                       builder.CreateICmpUGT(bytes, size));
+  if (wrong == builder.getFalse()) return false;
+  guard(instruction, wrong, {NoteKind::OutOfBounds, variable->bytes, describe(access)}, offset,
+        builder.nameOf(*variable->start));
+  return true;
+}
+
+void guardAlignment(llvm::Instruction& instruction, const Access& access) {
+  const llvm::DataLayout& layout = instruction.getDataLayout();
+  const uint32_t alignment = std::min<uint64_t>(access.alignment.value(), 16);
+  if (alignment == 1 || access.pointer->getType()->getPointerAddressSpace() == kConstantSpace ||
+      llvm::computeKnownBits(access.pointer, layout).countMinTrailingZeros() >=
+          llvm::Log2_32(alignment)) {
+    return;
+  }
+  NoteBuilder builder(&instruction);
+  llvm::Value* low = builder.CreatePtrToInt(access.pointer, builder.getInt32Ty());
+  guard(instruction, builder.CreateIsNotNull(builder.CreateAnd(low, alignment - 1)),
+        {NoteKind::Misaligned, alignment, describe(access)}, access.pointer, nullptr);
+}
+
+NoteOrder orderOf(AtomicOrdering ordering) {
+  const bool acquires = llvm::isAcquireOrStronger(ordering);
+  if (llvm::isReleaseOrStronger(ordering))
+    return acquires ? NoteOrder::AcquireRelease : NoteOrder::Release;
+  return acquires                                ? NoteOrder::Acquire
+         : ordering == AtomicOrdering::NotAtomic ? NoteOrder::Volatile
+                                                 : NoteOrder::Relaxed;
+}
+
+NoteScope scopeOf(const llvm::Instruction& instruction) {
+  const auto id = llvm::getAtomicSyncScopeID(&instruction).value_or(llvm::SyncScope::System);
+  const llvm::StringRef name = instruction.getContext().getSyncScopeName(id).value_or("");
+  if (name.starts_with("wavefront") || name.starts_with("singlethread")) return NoteScope::Wave;
+  return name.starts_with("workgroup") ? NoteScope::Block : NoteScope::Device;
+}
+
+Note orderingNote(NoteKind kind, const llvm::Instruction& instruction, AtomicOrdering ordering) {
+  return {kind, static_cast<uint32_t>(orderOf(ordering)),
+          static_cast<uint8_t>(scopeOf(instruction))};
+}
+
+void checkAccesses(llvm::Instruction& instruction) {
+  const bool amd = isAmd(*instruction.getModule());
+  for (const Access& access : accessesOf(instruction)) {
+    // NVIDIA's hardware tests alignment itself, but only of accesses that llc can still merge.
+    if (guardBounds(instruction, access) || amd) guardAlignment(instruction, access);
+    if (amd && (access.isVolatile || access.ordering != AtomicOrdering::NotAtomic)) {
+      NoteBuilder(&instruction).note(orderingNote(NoteKind::Ordered, instruction, access.ordering));
+      NoteBuilder(instruction.getNextNode()).note({NoteKind::Ordered});
+    }
+  }
+}
+
+llvm::StringRef calleeOf(const llvm::Instruction* instruction) {
+  const auto* call = llvm::dyn_cast_or_null<llvm::IntrinsicInst>(instruction);
+  return call != nullptr ? call->getCalledFunction()->getName() : "";
+}
+
+bool isBlockBarrier(const llvm::Instruction* instruction) {
+  const llvm::StringRef name = calleeOf(instruction);
+  return name == "llvm.amdgcn.s.barrier" || name.starts_with("llvm.nvvm.barrier0") ||
+         (name.starts_with("llvm.nvvm.barrier.cta") && name.ends_with(".aligned.all"));
+}
+
+/// The fences around a barrier add nothing to it, and are no part of a hand-over.
+bool needsNote(const llvm::FenceInst& fence) {
+  const bool releases = fence.getOrdering() == AtomicOrdering::Release;
+  const llvm::Instruction* neighbour = &fence;
+  do {
+    neighbour = releases ? neighbour->getNextNode() : neighbour->getPrevNode();
+  } while (neighbour != nullptr && !neighbour->mayHaveSideEffects());
+  const bool ofBarrier =
+      isBlockBarrier(neighbour) && fence.getOrdering() != AtomicOrdering::SequentiallyConsistent;
+  return scopeOf(fence) == NoteScope::Device || (scopeOf(fence) == NoteScope::Block && !ofBarrier);
+}
+
+std::optional<Note> noteFor(const llvm::Instruction& instruction) {
+  if (isBlockBarrier(&instruction)) return Note{NoteKind::BlockBarrier};
+  if (calleeOf(&instruction) == "llvm.amdgcn.wave.barrier") return Note{NoteKind::LanesSynchronise};
+  const auto* fence = llvm::dyn_cast<llvm::FenceInst>(&instruction);
+  if (fence == nullptr || !isAmd(*instruction.getModule()) || !needsNote(*fence))
+    return std::nullopt;
+  return orderingNote(NoteKind::Fence, instruction, fence->getOrdering());
+}
+
+/// PTX may not say where a header's function was inlined.
+void moveToUsersLine(llvm::Instruction& instruction) {
+  for (const llvm::DILocation* place = instruction.getDebugLoc().get(); place != nullptr;
+       place = place->getInlinedAt()) {
+    if (place->getLine() == 0 ||
+        isLibraryFile((place->getDirectory() + "/" + place->getFilename()).str()))
+      continue;
+    return instruction.setDebugLoc(place);
+  }
+}
+
+}  // namespace
+
+void guardAccessesForCheck(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    std::vector<std::pair<llvm::Instruction*, std::optional<Note>>> work;
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      moveToUsersLine(instruction);
+      if (!NoteBuilder::isNote(instruction)) work.emplace_back(&instruction, noteFor(instruction));
+    }
+    for (const auto& [instruction, note] : work) {
+      note ? NoteBuilder(instruction).note(*note) : checkAccesses(*instruction);
+    }
+  }
+}
+
+}  // namespace lockstep::compiler

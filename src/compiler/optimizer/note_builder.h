@@ -1,0 +1,51 @@
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+
+#include "support/check_notes.h"
+
+namespace lockstep::compiler {
+
+constexpr unsigned kGlobalSpace = 1;
+constexpr unsigned kSharedSpace = 3;
+
+/// The name of the structure that holds a variable and its red zone starts with this.
+constexpr const char* kZonedType = "lockstep.zoned";
+
+/// Inserts before an instruction, at that one's source line.
+class NoteBuilder : public llvm::IRBuilder<> {
+ public:
+  explicit NoteBuilder(llvm::Instruction* before) : IRBuilder(before) {}
+
+  void note(Note fixed, llvm::Value* first = nullptr, llvm::Value* second = nullptr) {
+    llvm::Value* words = llvm::Constant::getNullValue(llvm::FixedVectorType::get(getInt64Ty(), 2));
+    if (first != nullptr) words = CreateInsertElement(words, word(first), uint64_t{0});
+    if (second != nullptr) words = CreateInsertElement(words, word(second), uint64_t{1});
+    CreateAlignedStore(words, CreateIntToPtr(getInt64(fixed.address()), getPtrTy(kGlobalSpace)),
+                       llvm::Align(16), /*isVolatile=*/true);
+  }
+
+  llvm::Value* word(llvm::Value* value) {
+    return value->getType()->isPointerTy() ? CreatePtrToInt(value, getInt64Ty())
+                                           : CreateZExt(value, getInt64Ty());
+  }
+
+  /// A string in global memory.
+  llvm::Value* nameOf(const llvm::Value& variable) {
+    llvm::Module* module = GetInsertBlock()->getModule();
+    const llvm::StringRef name = variable.getName().split('.').first;
+    const std::string symbol = "__lockstep_name_" + name.str();
+    if (llvm::GlobalVariable* made = module->getNamedGlobal(symbol)) return made;
+    return CreateGlobalString(name, symbol, kGlobalSpace, module);
+  }
+
+  static bool isNote(const llvm::Instruction& instruction) {
+    const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+    return store != nullptr && store->isVolatile() &&
+           store->getPointerAddressSpace() == kGlobalSpace &&
+           store->getValueOperand()->getType()->isVectorTy();
+  }
+};
+
+}  // namespace lockstep::compiler

@@ -1,0 +1,1 @@
+lockstep_component(report USES lockstep_support)

@@ -1,0 +1,116 @@
+#include "report/findings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include "support/text.h"
+
+namespace lockstep::report {
+namespace {
+
+/// Control characters could act on a terminal.
+std::string printable(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
+  return text;
+}
+
+std::string sourceLine(const FindingPlace& place) {
+  std::error_code ignored;
+  if (place.line == 0 || !std::filesystem::is_regular_file(place.file, ignored)) return {};
+  std::ifstream file(place.file);
+  std::string text;
+  for (unsigned line = 0; line < place.line; ++line) {
+    if (!std::getline(file, text)) return {};
+  }
+  return printable(text);
+}
+
+std::string excerpt(const FindingPlace& place) {
+  constexpr size_t kWidest = 200;
+  const std::string source = sourceLine(place).substr(0, kWidest);
+  if (trim(source).empty()) {
+    return place.instruction.empty() ? ""
+                                     : fmt::format("      | {}\n", printable(place.instruction));
+  }
+  std::string text = fmt::format("{:5} | {}\n", place.line, source);
+  if (place.column != 0 && place.column <= source.size())
+    text += fmt::format("      | {:>{}}\n", '^', place.column);
+  return text;
+}
+
+std::string prefix(const FindingPlace& place) {
+  if (place.line == 0) return "lockstep";
+  std::error_code ignored;
+  const std::string near = std::filesystem::proximate(place.file, ignored);
+  const std::string file = printable(near.empty() || near.starts_with("..") ? place.file : near);
+  return place.column == 0 ? fmt::format("{}:{}", file, place.line)
+                           : fmt::format("{}:{}:{}", file, place.line, place.column);
+}
+
+std::string actor(const FindingPlace& place) {
+  const auto triple = [](const auto& at) { return fmt::format("({},{},{})", at[0], at[1], at[2]); };
+  if (!place.block) return {};
+  return "block " + triple(*place.block) +
+         (place.thread ? ", thread " + triple(*place.thread) : "");
+}
+
+std::string toText(const Finding& finding) {
+  const FindingPlace first = finding.locations.empty() ? FindingPlace{} : finding.locations.front();
+  std::string text = fmt::format("{}: error: {} [{}]\n{}", prefix(first),
+                                 printable(finding.message), nameOf(finding.kind), excerpt(first));
+  std::vector<std::string> facts;
+  if (!finding.kernel.empty()) facts.push_back("in kernel " + printable(finding.kernel));
+  if (first.block) facts.push_back(actor(first));
+  if (!first.role.empty()) facts.push_back(first.role);
+  if (finding.count > 1) facts.push_back(fmt::format("{} times in all", finding.count));
+  if (!facts.empty()) text += fmt::format("      = {}\n", join(facts, "; "));
+  for (size_t index = 1; index < finding.locations.size(); ++index) {
+    const FindingPlace& place = finding.locations[index];
+    text += fmt::format("{}: note: {}{}\n{}", prefix(place), place.role,
+                        place.block ? ", in " + actor(place) : "", excerpt(place));
+  }
+  return text;
+}
+
+std::string summary(const CheckReport& report) {
+  const size_t count = report.findings.size();
+  return count == 0 ? "check found nothing"
+                    : fmt::format("check found {} problem{}", count, count == 1 ? "" : "s");
+}
+
+std::string escaped(std::string_view text) {
+  return replaceAll(replaceAll(replaceAll(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+}
+
+}  // namespace
+
+std::string toText(const CheckReport& report) {
+  std::string text;
+  for (const Finding& finding : report.findings) text += toText(finding) + "\n";
+  for (const std::string& note : report.notes) text += "lockstep: note: " + note + "\n";
+  return text + "lockstep: " + summary(report) + "\n";
+}
+
+std::string toHtml(const CheckReport& report) {
+  std::string body;
+  for (const Finding& finding : report.findings) {
+    body +=
+        fmt::format("<h2>{}</h2>\n<pre>{}</pre>\n", nameOf(finding.kind), escaped(toText(finding)));
+  }
+  for (const std::string& note : report.notes)
+    body += fmt::format("<p>Note: {}</p>\n", escaped(note));
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en"><meta charset="utf-8"><title>lockstep check</title>
+<style>:root{{color-scheme:light dark}}body{{font:15px system-ui;margin:2em}}h2{{font-size:1em}}
+pre{{border-left:4px solid #c33;overflow:auto;padding:.5em 1em}}</style>
+<h1>lockstep {}</h1>
+{}</html>
+)",
+                     summary(report), body);
+}
+
+}  // namespace lockstep::report

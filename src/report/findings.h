@@ -1,0 +1,39 @@
+// How findings travel from a checked process, and how they are shown.
+#pragma once
+
+#include <span>
+
+#include "lockstep/check.h"
+
+namespace lockstep::report {
+
+/// A return address in host code.
+struct HostFrame {
+  std::string object;
+  uint64_t offset = 0;
+};
+
+struct FindingRecord {
+  Finding finding;
+  /// This many of the first locations tell it from other findings; the rest add to the picture.
+  size_t identifyingPlaces = 1;
+  /// By location: the stack of a place in host code, innermost first.
+  std::vector<std::vector<HostFrame>> stacks;
+  /// It is no bug, and only the message counts.
+  bool isNote = false;
+};
+
+/// One line of text.
+std::string toLine(const FindingRecord& record);
+FindingRecord parseFindingRecord(std::string_view line);
+
+/// Looks up the lines of host code, whose files must still exist, and makes one finding of all
+/// those of one kind at the same lines.
+CheckReport collectFindings(std::span<const std::string> lines, bool withLeaks);
+
+/// As a compiler's errors, with the source lines of those files that can be read.
+std::string toText(const CheckReport& report);
+std::string toJson(const CheckReport& report);
+std::string toHtml(const CheckReport& report);
+
+}  // namespace lockstep::report

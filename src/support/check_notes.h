@@ -1,0 +1,60 @@
+// What a build for `check` tells the checker, because machine code no longer shows it.
+//
+// A note is a volatile store of two 64-bit words to an address at which there is no memory; the
+// checker reads it and drops it. Unlike a table beside the code, it is made by exactly the threads
+// that pass its place in the source, can carry their values, and needs no help from llc or a
+// lifter.
+#pragma once
+
+#include <cstdint>
+
+namespace lockstep {
+
+enum class NoteKind : uint8_t {
+  Instrumented,  ///< Starts each kernel.
+  // The words of these three are the offset, and the address of the name.
+  SharedVariable,
+  LocalVariable,
+  LocalVariableEnds,
+  // These two replace an access. The words are its offset and the name's address, or its address.
+  OutOfBounds,
+  Misaligned,    ///< `size` is the alignment.
+  BlockBarrier,  ///< The next barrier is a __syncthreads.
+  // These two enclose a call of malloc or free. The words are the address and the size.
+  HeapCallStarts,
+  HeapCallEnds,
+  // The rest are for RDNA3 only.
+  Fence,    ///< `size` is a NoteOrder and `detail` a NoteScope.
+  Ordered,  ///< Likewise, for the accesses up to the next such note.
+  LanesSynchronise,
+  Members,  ///< The word is the mask given to a warp function, of `size` bits.
+};
+
+enum class NoteOrder : uint8_t { Plain, Volatile, Relaxed, Acquire, Release, AcquireRelease };
+enum class NoteScope : uint8_t { Wave, Block, Device };
+
+/// The part that is known when compiling, which travels in the address.
+struct Note {
+  static constexpr uint64_t kAperture = uint64_t{4} << 48;
+  static constexpr uint32_t kRedZoneBytes = 64;
+  /// Marks a write in `detail`, whose other bits are the size of the access.
+  static constexpr uint8_t kWrites = 0x80;
+
+  NoteKind kind = NoteKind::Instrumented;
+  uint32_t size = 0;
+  uint8_t detail = 0;  ///< For a variable, the bytes of red zone after it.
+
+  constexpr uint64_t address() const {
+    return kAperture | uint64_t{static_cast<uint8_t>(kind)} << 44 | uint64_t{detail} << 36 |
+           uint64_t{size} << 4;
+  }
+
+  static constexpr bool isAt(uint64_t address) { return address >> 48 == kAperture >> 48; }
+
+  static constexpr Note at(uint64_t address) {
+    return {static_cast<NoteKind>(address >> 44 & 15), static_cast<uint32_t>(address >> 4),
+            static_cast<uint8_t>(address >> 36)};
+  }
+};
+
+}  // namespace lockstep

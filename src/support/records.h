@@ -1,0 +1,25 @@
+// How the command gives a tool to the processes that it starts, and hears back from them.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep {
+
+/// The environment variables that name the tool, and the folder for its records.
+constexpr const char* kToolVariable = "LOCKSTEP_TOOL";
+constexpr const char* kRecordsVariable = "LOCKSTEP_RECORDS";
+
+/// Takes one line, which holds no line break.
+using RecordSink = std::function<void(const std::string& line)>;
+
+/// Writes one line at once, so that a crash loses none. Any thread of any process may call it.
+void appendRecord(const std::filesystem::path& folder, std::string_view line);
+
+/// In the order in which they were written.
+std::vector<std::string> readRecords(const std::filesystem::path& folder);
+
+}  // namespace lockstep
