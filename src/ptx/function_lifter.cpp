@@ -2,28 +2,11 @@
 
 #include "ptx/bit_fields.h"
 #include "ptx/instruction_table.h"
+#include "ptx/origin.h"
 #include "support/bits.h"
 
 namespace lockstep::ptx {
 namespace {
-
-constexpr size_t kDeepestInlining = 64;
-
-/// The text on one line, without comments.
-std::string tidy(std::string_view text) {
-  std::string line;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const bool comment = text.substr(at, 2) == "//";
-    if (comment) at = std::min(text.find('\n', at), text.size() - 1);
-    if (!comment && text[at] > ' ') {
-      line += text[at];
-    } else if (!line.ends_with(' ')) {
-      line += ' ';
-    }
-  }
-  if (line.ends_with(' ')) line.pop_back();
-  return line;
-}
 
 ir::Access frameAccess(ir::Type piece) {
   const auto bytes = static_cast<uint8_t>(ir::bitWidth(piece) / 8);
@@ -125,18 +108,7 @@ void FunctionLifter::liftStatement(const Statement& statement) {
 }
 
 uint32_t FunctionLifter::addOrigin(std::string_view text, std::optional<uint32_t> lineMark) {
-  ir::Origin& origin = context_.program.origins.emplace_back();
-  origin.text = tidy(text);
-  origin.position = place_.line;
-  const auto& names = context_.syntax.files[place_.file].sourceNames;
-  for (size_t depth = 0; lineMark && depth < kDeepestInlining; ++depth) {
-    const LineMark& mark = function_.lineMarks[*lineMark];
-    const auto name = names.find(mark.file);
-    if (name != names.end() && mark.line != 0) {
-      origin.source.push_back({name->second, mark.line, mark.column});
-    }
-    lineMark = mark.inlinedAt;
-  }
+  context_.program.origins.push_back(originOf(context_.syntax, function_, place_, text, lineMark));
   return context_.program.origins.size() - 1;
 }
 

@@ -191,4 +191,15 @@ Instruction Disassembler::decode(std::span<const std::byte> bytes, uint64_t addr
   return instruction;
 }
 
+Timing Disassembler::timingOf(const Instruction& instruction) {
+  llvm::MCInst decoded;
+  if (parts_->parse(instruction, instruction.size, 0, decoded) == 0) return {};
+  const llvm::MCSchedModel& model = parts_->subtarget->getSchedModel();
+  const llvm::MCInstrInfo& table = *parts_->instructions;
+  const double cycles = model.getReciprocalThroughput(*parts_->subtarget, table, decoded);
+  const int latency = model.computeInstrLatency(*parts_->subtarget, table, decoded);
+  return {static_cast<unsigned>(std::max(cycles, 1.0)),
+          static_cast<unsigned>(std::max(latency, 1))};
+}
+
 }  // namespace lockstep::rdna3

@@ -8,6 +8,12 @@
 
 namespace lockstep::rdna3 {
 
+/// In cycles, by LLVM's scheduling model.
+struct Timing {
+  unsigned issueCycles = 1;
+  unsigned latency = 1;
+};
+
 /// LLVM's disassembler for gfx1100. One thread uses it at a time.
 class Disassembler {
  public:
@@ -17,6 +23,8 @@ class Disassembler {
 
   /// The instruction at the start of `bytes`, or one word of Format::Illegal.
   Instruction decode(std::span<const std::byte> bytes, uint64_t address);
+
+  Timing timingOf(const Instruction& instruction);
 
  private:
   struct Parts;
