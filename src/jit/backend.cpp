@@ -5,6 +5,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Pass.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
@@ -22,8 +23,8 @@ namespace {
 
 // The input is already optimised GPU code. What is left is to tidy up after code generation.
 constexpr const char* kPasses =
-    "function(simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-threading,"
-    "loop-mssa(licm),early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce)";
+    "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-threading,"
+    "loop-mssa(licm),early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce";
 
 std::unique_ptr<llvm::TargetMachine> makeTargetMachine(const Host& host) {
   const llvm::Triple triple(llvm::sys::getProcessTriple());
@@ -32,11 +33,32 @@ std::unique_ptr<llvm::TargetMachine> makeTargetMachine(const Host& host) {
   if (target == nullptr) throw Declined(problem);
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
-  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, host.cpu, host.features, options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
+  return std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(triple, host.cpu, host.features, options, llvm::Reloc::PIC_,
+                                  llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
 }
 
-void optimise(llvm::Module& module, llvm::TargetMachine& machine) {
+bool isAbandoned(const Request& request) { return request.abandon != nullptr && *request.abandon; }
+
+/// LLVM cannot be interrupted, but it is soon done with functions that have been emptied.
+class StopIfAbandoned : public llvm::FunctionPass {
+ public:
+  explicit StopIfAbandoned(const Request& request) : FunctionPass(identity), request_(request) {}
+
+  bool runOnFunction(llvm::Function& done) override {
+    if (!isAbandoned(request_)) return false;
+    for (llvm::Function& next : llvm::make_range(++done.getIterator(), done.getParent()->end())) {
+      next.deleteBody();
+    }
+    return true;
+  }
+
+ private:
+  static inline char identity = 0;
+  const Request& request_;
+};
+
+void optimise(const Request& request, llvm::Module& module, llvm::TargetMachine& machine) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
@@ -47,19 +69,24 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine) {
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, components, modules);
-  llvm::ModulePassManager passes;
+  llvm::FunctionPassManager passes;
   llvm::cantFail(builder.parsePassPipeline(passes, kPasses));
-  passes.run(module, modules);
+  for (llvm::Function& function : module) {
+    checkStillWanted(request);
+    if (!function.isDeclaration()) passes.run(function, functions);
+  }
 }
 
-std::string emitObject(llvm::Module& module, llvm::TargetMachine& machine) {
+std::string emitObject(const Request& request, llvm::Module& module, llvm::TargetMachine& machine) {
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
   llvm::legacy::PassManager passes;
   if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
     throw Declined("LLVM cannot write object files for this processor");
   }
+  passes.add(new StopIfAbandoned(request));
   passes.run(module);
+  checkStillWanted(request);
   return object.str().str();
 }
 
@@ -88,7 +115,7 @@ void initialiseLlvm() {
 }
 
 void checkStillWanted(const Request& request) {
-  if (request.abandon != nullptr && *request.abandon) throw Declined("it is no longer needed");
+  if (isAbandoned(request)) throw Declined("it is no longer needed");
 }
 
 std::string compileToObject(const Request& request, const Graph& graph, const Analysis& analysis,
@@ -104,11 +131,9 @@ std::string compileToObject(const Request& request, const Graph& graph, const An
   std::string problems;
   llvm::raw_string_ostream stream(problems);
   if (llvm::verifyModule(module, &stream)) fail("the generated code is invalid: {}", problems);
-  checkStillWanted(request);
-  optimise(module, *machine);
+  optimise(request, module, *machine);
   dump(graph, ".optimised.ll", [&] { return textOf(module); });
-  checkStillWanted(request);
-  std::string object = emitObject(module, *machine);
+  std::string object = emitObject(request, module, *machine);
   dump(graph, ".o", [&] { return object; });
   return object;
 }

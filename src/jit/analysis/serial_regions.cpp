@@ -1,6 +1,6 @@
 // In a loop such as that over the row of a sparse matrix, each lane walks its own piece of memory
 // for its own number of trips. Side by side, lanes pay for gathers and for the longest of them. One
-// after another they are plain scalar code. Such a region only loads, so the order cannot be seen.
+// after another they are plain scalar code. Only a data race could show the difference.
 #include "jit/analysis/serial_regions.h"
 
 #include <algorithm>
@@ -50,9 +50,11 @@ class RegionFinder {
     bool fits = region.first != 0 && graph_.blocks[region.first].latch == kNone;
     forEachNode(region, [&](NodeId, const Node& node) {
       const ir::Access& access = node.access;
-      const bool onlyReads = node.op == Op::Load && access.order == ir::Order::Plain &&
-                             access.space != ir::Space::Local && access.space != ir::Space::Generic;
-      fits &= onlyReads || isLaneWise(node.op) || node.op == Op::Phi || node.op == Op::Result ||
+      const bool isGlobalStore = node.op == Op::Store && access.space == ir::Space::Global;
+      const bool isSimpleLoad = node.op == Op::Load && access.space != ir::Space::Local &&
+                                access.space != ir::Space::Generic;
+      fits &= ((isGlobalStore || isSimpleLoad) && access.order == ir::Order::Plain) ||
+              isLaneWise(node.op) || node.op == Op::Phi || node.op == Op::Result ||
               node.op == Op::BranchLanes || node.op == Op::Jump || node.op == Op::Branch;
     });
     for (BlockId at = region.first + 1; at <= region.last; ++at) {
@@ -77,8 +79,12 @@ class RegionFinder {
             node.operands, [&](NodeId input) { return carried.contains(input); });
         if (isCarried || (node.op == Op::Phi && fromLoad)) carried.insert(id);
         if (!isSecond) return;
-        gathers += node.op == Op::Load && analysis_[node.operands[0]].isVarying() ? 1 : 0;
-        waitsOnLoads |= (node.op == Op::Load && isCarried) || (node.op == Op::Branch && fromLoad);
+        gathers +=
+            (node.op == Op::Load || node.op == Op::Store) && analysis_[node.operands[0]].isVarying()
+                ? 1
+                : 0;
+        waitsOnLoads |= (node.op == Op::Load && isCarried) ||
+                        (node.op == Op::Branch && fromLoad && leaves(node.block, loop));
       });
     }
     // A search waits for each load before the next, and only lanes side by side hide that.
@@ -86,12 +92,16 @@ class RegionFinder {
            sizeOf(loop) <= gathers * kOperationsPerGather;
   }
 
+  bool leaves(BlockId block, Region loop) const {
+    return std::ranges::any_of(graph_.blocks[block].successors,
+                               [&](BlockId next) { return next > loop.last; });
+  }
+
   bool hasDivergentExit(Region loop) const {
     for (BlockId at = loop.first + 1; at <= loop.last; ++at) {
-      const Block& block = graph_.blocks[at];
-      const bool leaves =
-          std::ranges::any_of(block.successors, [&](BlockId next) { return next > loop.last; });
-      if (leaves && !analysis_.isUniform(graph_[block.body.back()].operands[0])) return true;
+      if (leaves(at, loop) &&
+          !analysis_.isUniform(graph_[graph_.blocks[at].body.back()].operands[0]))
+        return true;
     }
     return false;
   }

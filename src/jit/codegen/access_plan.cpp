@@ -14,6 +14,7 @@ using Way = AccessPlan::Way;
 
 // A wider span fails more often near the ends of an allocation, where all its accesses are slow.
 constexpr int64_t kMaxSpanGrowth = 8192;
+constexpr size_t kMaxMembers = 4;
 
 std::vector<Window> cutIntoWindows(const KernelFunction& function, const Node& node, unsigned run) {
   std::vector<Window> windows;
@@ -81,7 +82,9 @@ class Planner {
     const Node& node = graph_[id];
     AccessPlan& access = plan_.accesses[id];
     if (node.op == Op::Atomic) {
-      access.way = isInlineAtomic(node.access) ? Way::ByLane : Way::OutOfLine;
+      access.way = isInlineAtomic(node.access, function_.analysis[node.operands[0]])
+                       ? Way::ByLane
+                       : Way::OutOfLine;
     } else if (movesAsOne(node.access)) {
       access.way = Way::OutOfLine;
     } else if (node.access.space != Space::Local) {
@@ -139,12 +142,27 @@ class Planner {
         check.start = joinedStart;
         check.bytes = joinedEnd - joinedStart;
         access.check = found->second;
+        addMember(check, node, access);
         return;
       }
     }
     access.offset = 0;
     access.check = open_[key] = plan_.checks.size();
     plan_.checks.push_back({id, start, static_cast<uint32_t>(end - start), function_.newCache()});
+    addMember(plan_.checks.back(), node, access);
+  }
+
+  void addMember(SpanCheck& check, const Node& node, const AccessPlan& access) const {
+    const Node& leader = graph_[check.leader];
+    const bool fits = node.access.space == Space::Shared && access.windows.size() == 1 &&
+                      (!graph_.byMask() || node.operands.back() == leader.operands.back()) &&
+                      node.access.bytes() == leader.access.bytes() &&
+                      check.members.size() < kMaxMembers;
+    if (fits && (&node == &leader || !check.members.empty())) {
+      check.members.push_back(access.offset);
+    } else {
+      check.members.clear();
+    }
   }
 
   using Key = std::tuple<NodeId, Space, Op, unsigned, int64_t>;

@@ -14,6 +14,11 @@ struct SpanCheck {
   uint32_t bytes = 0;
   uint32_t cache = 0;
 
+  /// Shared memory only: the offsets of the accesses, if each is one window and all have
+  /// the leader's size and mask. When the span is out of bounds, their active lanes get a second
+  /// test.
+  std::vector<int64_t> members{};
+
   // Set when the test is made.
   Value* passed = nullptr;
   Values pointers{};  ///< For each run, the span's start in host memory.
@@ -48,7 +53,7 @@ struct BlockPlan {
 BlockPlan planAccesses(KernelFunction& function, const Block& block);
 
 /// Whether there is an inline path for this atomic.
-bool isInlineAtomic(const ir::Access& access);
+bool isInlineAtomic(const ir::Access& access, const Pattern& addresses);
 
 /// An address as a node, or kNone, plus a constant.
 std::pair<NodeId, int64_t> baseAndOffset(const Graph& graph, NodeId address);

@@ -5,6 +5,7 @@
 #include "jit/codegen/lane_flow.h"
 #include "jit/codegen/memory.h"
 #include "jit/codegen/operations.h"
+#include "jit/codegen/parts.h"
 #include "jit/codegen/stretch.h"
 
 namespace lockstep::jit {
@@ -20,7 +21,8 @@ class Generator {
         function_(module, graph, analysis, host),
         builder_(function_.builder),
         values_(function_),
-        flow_(function_, values_) {}
+        flow_(function_, values_),
+        parts_(graph, analysis) {}
 
   void run() {
     for (BlockId at = 0; at < graph_.blocks.size(); ++at) {
@@ -37,6 +39,7 @@ class Generator {
   void emitBody(const Block& block) {
     plan_ = planAccesses(function_, block);
     for (size_t at = 0; at < block.body.size();) {
+      if (parts_.startsPart(block.body[at])) function_.startPart();
       const auto access = plan_.accesses.find(block.body[at]);
       if (access == plan_.accesses.end() || !access->second.hasSpanCheck()) {
         emit(block.body[at++]);
@@ -181,7 +184,7 @@ class Generator {
     function_.storeState(values_.inLane(node.operands[1], first), threads);
     function_.storeState(builder_.CreateZExt(values_.mask(node.operands[2]), builder_.getInt64Ty()),
                          votes);
-    Value* flags = builder_.getInt32(Context::kNeedsScheduler);
+    Value* flags = builder_.getInt32(kNeedsScheduler);
     if (isPlain) {
       flags = builder_.CreateSelect(builder_.CreateICmpEQ(flow_.mask(), liveLanes()),
                                     builder_.getInt32(1U << id), flags);
@@ -245,6 +248,7 @@ class Generator {
   llvm::IRBuilder<>& builder_;
   ValueTable values_;
   LaneFlow flow_;
+  PartPlanner parts_;
   BlockPlan plan_;
 };
 

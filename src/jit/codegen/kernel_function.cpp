@@ -1,8 +1,6 @@
 #include "jit/codegen/kernel_function.h"
 
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "support/bits.h"
 
@@ -11,10 +9,11 @@ namespace {
 
 llvm::Function* declareKernel(llvm::Module& module, const Graph& graph) {
   llvm::LLVMContext& context = module.getContext();
-  const std::vector<llvm::Type*> parameters(5, llvm::PointerType::get(context, 0));
-  auto* function = llvm::Function::Create(
-      llvm::FunctionType::get(llvm::Type::getVoidTy(context), parameters, false),
-      llvm::Function::ExternalLinkage, kEntrySymbol, module);
+  std::vector<llvm::Type*> parameters(5, llvm::PointerType::get(context, 0));
+  parameters.push_back(llvm::Type::getInt32Ty(context));
+  auto* function =
+      llvm::Function::Create(llvm::FunctionType::get(parameters.back(), parameters, false),
+                             llvm::Function::ExternalLinkage, kEntrySymbol, module);
   function->addFnAttr(llvm::Attribute::NoUnwind);
   function->addFnAttr("prefer-vector-width", "512");
   function->addFnAttr("min-legal-vector-width", "512");
@@ -39,37 +38,55 @@ KernelFunction::KernelFunction(llvm::Module& module, const Graph& graph, const A
   llvm::MDNode* domain = metadata.createAnonymousAliasScopeDomain();
   for (llvm::MDNode*& scope : scopes_) scope = metadata.createAnonymousAliasScope(domain);
 
-  BasicBlock* entry = newBlock("entry");
-  BasicBlock* eachStrand = newBlock("strand");
+  builder.SetInsertPoint(newBlock("entry"));
   BasicBlock* start = newBlock("start");
-  BasicBlock* leave = newBlock("leave");
   finished_ = newBlock("finished");
-  nextStrand_ = newBlock("next");
-  cancelled_ = newBlock("cancelled");
-  builder.SetInsertPoint(entry);
+  loopOverStrands(start);
+
+  builder.SetInsertPoint(cancelled_ = newBlock("cancelled"));
+  builder.CreateRet(builder.getInt32(0));
+  partOf_.clear();
+  enter(start);
+}
+
+void KernelFunction::loopOverStrands(BasicBlock* start) {
+  BasicBlock* eachPhase = newBlock("phase");
+  BasicBlock* eachStrand = newBlock("strand");
+  BasicBlock* nextStrand = newBlock("next");
+  BasicBlock* nextPhase = newBlock("phase.end");
+  BasicBlock* leave = newBlock("leave");
+  builder.CreateBr(eachPhase);
+  builder.SetInsertPoint(eachPhase);
   builder.CreateBr(eachStrand);
 
   builder.SetInsertPoint(eachStrand);
   llvm::PHINode* strand = builder.CreatePHI(builder.getPtrTy(), 2);
+  waitsBefore_ = builder.CreatePHI(builder.getInt32Ty(), 2);
   strand_ = strand;
   wave_ = loadState(builder.getInt32Ty(), inStrand(offsetof(Strand, wave)));
   frame_ = loadState(builder.getPtrTy(), inStrand(offsetof(Strand, frame)));
   dispatch_ = builder.CreateSwitch(
-      loadState(builder.getInt32Ty(), inStrand(offsetof(Strand, resume))), nextStrand_);
+      loadState(builder.getInt32Ty(), inStrand(offsetof(Strand, resume))), nextStrand);
   dispatch_->addCase(builder.getInt32(Strand::kStart), start);
 
-  builder.SetInsertPoint(nextStrand_);
+  builder.SetInsertPoint(nextStrand);
+  waitsAfter_ = builder.CreatePHI(builder.getInt32Ty(), 2);
+  waitsAfter_->addIncoming(waitsBefore_, eachStrand);
+  waitsAfter_->addIncoming(waitsBefore_, finished_);
   Value* next = offsetBy(strand, sizeof(Strand));
-  builder.CreateCondBr(builder.CreateICmpEQ(next, function_->getArg(2)), leave, eachStrand);
-  strand->addIncoming(function_->getArg(1), entry);
-  strand->addIncoming(next, nextStrand_);
+  builder.CreateCondBr(builder.CreateICmpEQ(next, function_->getArg(2)), nextPhase, eachStrand);
+  strand->addIncoming(function_->getArg(1), eachPhase);
+  strand->addIncoming(next, nextStrand);
+  waitsBefore_->addIncoming(function_->getArg(5), eachPhase);
+  waitsBefore_->addIncoming(waitsAfter_, nextStrand);
 
-  builder.SetInsertPoint(cancelled_);
-  storeState(builder.getInt32(0), inContext(offsetof(Context, waits)));
-  builder.CreateBr(leave);
+  builder.SetInsertPoint(nextPhase);
+  Value* isOneFlag = builder.CreateICmpEQ(
+      builder.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, waitsAfter_), builder.getInt32(1));
+  Value* isBarrier = builder.CreateICmpULT(waitsAfter_, builder.getInt32(kNeedsScheduler));
+  builder.CreateCondBr(builder.CreateAnd(isOneFlag, isBarrier), eachPhase, leave);
   builder.SetInsertPoint(leave);
-  builder.CreateRetVoid();
-  builder.SetInsertPoint(start);
+  builder.CreateRet(waitsAfter_);
 }
 
 llvm::Constant* KernelFunction::steps(llvm::Type* element, unsigned count, uint64_t stride) {
@@ -83,7 +100,21 @@ llvm::Constant* KernelFunction::steps(llvm::Type* element, unsigned count, uint6
 }
 
 BasicBlock* KernelFunction::newBlock(const char* name) {
-  return BasicBlock::Create(builder.getContext(), name, function_);
+  BasicBlock* block = BasicBlock::Create(builder.getContext(), name, function_);
+  partOf_[block] = part_;
+  return block;
+}
+
+void KernelFunction::enter(BasicBlock* block) {
+  partOf_[block] = part_;
+  builder.SetInsertPoint(block);
+}
+
+void KernelFunction::startPart() {
+  ++part_;
+  BasicBlock* next = newBlock();
+  builder.CreateBr(next);
+  builder.SetInsertPoint(next);
 }
 
 llvm::AllocaInst* KernelFunction::newSlot(llvm::Type* type) {
@@ -220,10 +251,9 @@ uint32_t KernelFunction::describeOffsets(const Pattern& pattern) {
 void KernelFunction::suspend(const WaitPoint& point, Value* waitFlags) {
   waitPoints_.push_back(point);
   storeState(builder.getInt32(waitPoints_.size()), inStrand(offsetof(Strand, resume)));
-  Value* waits = inContext(offsetof(Context, waits));
-  storeState(builder.CreateOr(loadState(builder.getInt32Ty(), waits), waitFlags), waits);
   // The two sides stay joined until the slots are promoted, so that values flow across.
-  suspensions_.push_back({builder.GetInsertBlock(), newBlock("resume")});
+  suspensions_.push_back(
+      {builder.GetInsertBlock(), newBlock("resume"), builder.CreateOr(waitsBefore_, waitFlags)});
   builder.CreateBr(suspensions_.back().resuming);
   builder.SetInsertPoint(suspensions_.back().resuming);
 }
@@ -235,73 +265,6 @@ void KernelFunction::pollCancellation() {
   BasicBlock* goesOn = newBlock();
   branchLikely(builder.CreateIsNull(stop), goesOn, cancelled_);
   builder.SetInsertPoint(goesOn);
-}
-
-void KernelFunction::finish() {
-  builder.SetInsertPoint(finished_);
-  if (suspends()) storeState(builder.getInt32(Strand::kDone), inStrand(offsetof(Strand, resume)));
-  builder.CreateBr(nextStrand_);
-  if (!suspends()) dispatch_->setCondition(builder.getInt32(Strand::kStart));
-
-  promoteSlots();
-  for (size_t at = 0; at < suspensions_.size(); ++at) {
-    suspensions_[at].leaving->getTerminator()->setSuccessor(0, nextStrand_);
-    dispatch_->addCase(builder.getInt32(at + 1), suspensions_[at].resuming);
-  }
-  if (suspends()) keepValuesInFrame();
-
-  layout_.frameBytes = alignUp(layout_.frameBytes, 64);
-  layout_.waitPointCount = waitPoints_.size();
-  std::string bytes(reinterpret_cast<const char*>(&layout_), sizeof layout_);
-  bytes.append(reinterpret_cast<const char*>(waitPoints_.data()),
-               waitPoints_.size() * sizeof(WaitPoint));
-  llvm::GlobalVariable* layout = addData(bytes + offsetBytes_);
-  layout->setName(kLayoutSymbol);
-  layout->setLinkage(llvm::GlobalValue::ExternalLinkage);
-}
-
-void KernelFunction::promoteSlots() {
-  std::vector<llvm::AllocaInst*> slots;
-  for (llvm::Instruction& instruction : function_->getEntryBlock()) {
-    if (auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) slots.push_back(slot);
-  }
-  llvm::DominatorTree dominators(*function_);
-  llvm::PromoteMemToReg(slots, dominators);
-}
-
-/// A use that its definition no longer dominates lies across a wait, and reads the frame instead.
-void KernelFunction::keepValuesInFrame() {
-  const llvm::DominatorTree dominators(*function_);
-  std::vector<llvm::Instruction*> definitions;
-  for (BasicBlock& block : *function_) {
-    for (llvm::Instruction& instruction : block) definitions.push_back(&instruction);
-  }
-  const llvm::DataLayout& dataLayout = function_->getDataLayout();
-  for (llvm::Instruction* definition : definitions) {
-    llvm::SmallVector<llvm::Use*> distant;
-    for (llvm::Use& use : definition->uses()) {
-      if (!dominators.dominates(definition, use)) distant.push_back(&use);
-    }
-    if (distant.empty()) continue;
-
-    const uint64_t size = llvm::PowerOf2Ceil(dataLayout.getTypeStoreSize(definition->getType()));
-    const uint64_t offset = alignUp(layout_.frameBytes, std::min<uint64_t>(size, 64));
-    layout_.frameBytes = offset + size;
-    builder.SetInsertPoint(*definition->getInsertionPointAfterDef());
-    store(MemoryKind::Frame, definition, offsetBy(frame_, offset));
-    llvm::DenseMap<llvm::Instruction*, Value*> reloaded;
-    for (llvm::Use* use : distant) {
-      auto* before = llvm::cast<llvm::Instruction>(use->getUser());
-      if (auto* phi = llvm::dyn_cast<llvm::PHINode>(before)) {
-        before = phi->getIncomingBlock(*use)->getTerminator();
-      }
-      builder.SetInsertPoint(before);
-      Value*& value = reloaded[before];
-      if (value == nullptr)
-        value = load(MemoryKind::Frame, definition->getType(), offsetBy(frame_, offset));
-      use->set(value);
-    }
-  }
 }
 
 }  // namespace lockstep::jit

@@ -2,6 +2,7 @@
 // that code's ways of reaching its runner.
 #pragma once
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -101,17 +102,28 @@ class KernelFunction {
   /// Makes room for this many bytes at the start of the frame.
   void reserveFrame(uint64_t bytes) { layout_.frameBytes = std::max(layout_.frameBytes, bytes); }
 
+  /// Later code goes into another part, and so into another LLVM function.
+  void startPart();
+  /// Moves the builder to a block that may have been made in an earlier part.
+  void enter(BasicBlock* block);
+
   void finish();
 
  private:
   struct Suspension {
     BasicBlock* leaving;
     BasicBlock* resuming;
+    Value* waits;
   };
 
   llvm::GlobalVariable* addData(llvm::StringRef bytes);
+  void loopOverStrands(BasicBlock* start);
   void promoteSlots();
+  void markDone();
   void keepValuesInFrame();
+  void cutEdgesBetweenParts();
+  llvm::Function* outline(llvm::ArrayRef<BasicBlock*> blocks);
+  void callParts();
 
   llvm::Function* function_;
   Value* strand_ = nullptr;
@@ -119,9 +131,13 @@ class KernelFunction {
   Value* frame_ = nullptr;
   llvm::SwitchInst* dispatch_ = nullptr;
   BasicBlock* finished_ = nullptr;
-  BasicBlock* nextStrand_ = nullptr;
+  /// What the strands so far wait for, before and after the one that runs.
+  llvm::PHINode* waitsBefore_ = nullptr;
+  llvm::PHINode* waitsAfter_ = nullptr;
   BasicBlock* cancelled_ = nullptr;
   std::array<llvm::MDNode*, 3> scopes_{};
+  unsigned part_ = 0;
+  llvm::MapVector<BasicBlock*, unsigned> partOf_;  ///< For the blocks of a wave's code.
   KernelLayout layout_;
   std::vector<WaitPoint> waitPoints_;
   std::vector<Suspension> suspensions_;

@@ -41,7 +41,7 @@ void LaneFlow::enterBlock(BlockId block) {
   block_ = block;
   const Target& target = targets_[block];
   if (target.test != nullptr) emitTest();
-  builder_.SetInsertPoint(target.body);
+  function_.enter(target.body);
   if (!function_.analysis.blocks[block].hasAllLanes) {
     mask_ = builder_.CreateLoad(function_.maskType(), target.lanes);
   } else if (graph_.specialisation.block.volume() % function_.lanes == 0) {
@@ -57,7 +57,7 @@ void LaneFlow::enterBlock(BlockId block) {
 
 void LaneFlow::emitTest() {
   const Target& target = targets_[block_];
-  builder_.SetInsertPoint(target.test);
+  function_.enter(target.test);
   BasicBlock* skipped = function_.newBlock();
   builder_.CreateCondBr(
       builder_.CreateIsNull(builder_.CreateLoad(function_.maskType(), target.lanes)), skipped,
@@ -195,7 +195,7 @@ Values LaneFlow::waitUnless(Value* isReady, const WaitPoint& point,
                             const std::function<Values()>& resumed) {
   return function_.choose(isReady, ready, [&] {
     prepare();
-    wait(point, builder_.getInt32(Context::kNeedsScheduler));
+    wait(point, builder_.getInt32(kNeedsScheduler));
     return resumed();
   });
 }

@@ -41,7 +41,7 @@ void AccessEmitter::emit(bool spanPassed) {
   } else if (plan_.way == Way::LocalRows) {
     defineResults(accessLocalRows());
   } else {
-    defineResults(node_.op == Op::Atomic ? updateShared() : accessByLane());
+    defineResults(node_.op == Op::Atomic ? updateByLane() : accessByLane());
   }
   holdCompiler();
   if (node_.op == Op::Store && access_.order == ir::Order::Sequential) {
@@ -110,10 +110,9 @@ Value* AccessEmitter::hostPointer(Value* address, Value* distance) {
       return builder_.CreatePtrAdd(cacheField(builder_.getPtrTy(), offsetof(RangeCache, host)),
                                    distance);
     default:
-      // A checked offset is small, so it may count as signed, which suits a gather.
+      // The offset counts as signed, since a window may start in the margin before shared memory.
       return builder_.CreatePtrAdd(
-          access_.space == Space::Shared ? function_.shared() : function_.arguments(),
-          type->isVectorTy() ? address : builder_.CreateZExt(address, builder_.getInt64Ty()));
+          access_.space == Space::Shared ? function_.shared() : function_.arguments(), address);
   }
 }
 

@@ -23,6 +23,7 @@ class AccessEmitter {
   void storeHighestLane(const Window& window, Value* pointer);
   Values accessLocalRows();
   Values windowPointers();
+  void prefetchAhead(const Window& window, Value* pointer);
 
   // Accesses with a vector of addresses (scattered_access.cpp).
   Values accessByLane();
@@ -32,7 +33,7 @@ class AccessEmitter {
   Values gather(Value* addresses);
   void scatter(Value* addresses);
 
-  Values updateShared();  // shared_atomics.cpp
+  Values updateByLane();  // inline_atomics.cpp
 
   // What they all use (memory.cpp).
   void defineResults(const Values& vectors);

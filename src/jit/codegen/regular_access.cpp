@@ -19,6 +19,22 @@ void AccessEmitter::checkSpan() {
     if (access_.space != ir::Space::Local)
       check_->pointers.push_back(hostPointer(address, distance));
   }
+  mask_ = values_.scalar(node_.operands.back());
+  if (check_->members.empty() || llvm::isa<llvm::Constant>(mask_)) return;
+
+  // At the edge of an array only the inactive lanes stray, and shared memory has a margin for them.
+  const auto checkLanes = [&] {
+    Value* passed = builder_.CreateIsNotNull(mask_);
+    Value* addresses = values_.vector(address_);
+    for (const int64_t offset : check_->members) {
+      Value* moved =
+          builder_.CreateAdd(addresses, llvm::ConstantInt::getSigned(addresses->getType(), offset));
+      passed = builder_.CreateAnd(passed, areLanesInRange(moved));
+    }
+    return Values{passed};
+  };
+  check_->passed =
+      function_.choose(check_->passed, [&] { return Values{builder_.getTrue()}; }, checkLanes)[0];
 }
 
 Values AccessEmitter::windowPointers() {
@@ -44,10 +60,27 @@ Values AccessEmitter::windowPointers() {
   return pointers;
 }
 
+/// Later waves and blocks mostly go on where this one is. Barriers and long computations leave gaps
+/// between the accesses, which the processor's own prefetcher does not reach across.
+void AccessEmitter::prefetchAhead(const Window& window, Value* pointer) {
+  constexpr unsigned kDistance = 4096;
+  constexpr unsigned kLineBytes = 64;
+  if (access_.space != ir::Space::Global || window.isOneAddress() ||
+      function_.graph.blocks[node_.block].loop != kNone) {
+    return;
+  }
+  for (unsigned offset = 0; offset < window.usedBytes(); offset += kLineBytes) {
+    builder_.CreateIntrinsic(llvm::Intrinsic::prefetch, {pointer->getType()},
+                             {function_.offsetBy(pointer, kDistance + offset), builder_.getInt32(0),
+                              builder_.getInt32(3), builder_.getInt32(1)});
+  }
+}
+
 void AccessEmitter::loadWindows() {
   const Values pointers = windowPointers();
   std::vector<Values> pieces(access_.count);
   for (size_t window = 0; window < pointers.size(); ++window) {
+    prefetchAhead(plan_.windows[window], pointers[window]);
     const Values elements = plan_.windows[window].load(function_, pointers[window]);
     for (size_t at = 0; at < elements.size(); ++at) pieces[at].push_back(widen(elements[at]));
   }
@@ -74,6 +107,7 @@ void AccessEmitter::storeWindows() {
   const Values elements = storedElements();
   for (size_t at = 0; at < pointers.size(); ++at) {
     const Window& window = plan_.windows[at];
+    prefetchAhead(window, pointers[at]);
     window.isOneAddress() ? storeHighestLane(window, pointers[at])
                           : window.store(function_, pointers[at], elements, mask_);
   }

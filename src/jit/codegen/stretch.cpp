@@ -38,15 +38,19 @@ Stretch findStretch(const Graph& graph, const Block& block, const BlockPlan& pla
     loadedHere.insert(id);
     if (!access->hasSpanCheck()) continue;
     if (std::ranges::count(stretch.checks, access->check) == 0) {
-      if (isLoadedHere(node.operands[0]) || stretch.checks.size() == kMaxChecks) break;
+      if (isLoadedHere(node.operands.front()) || isLoadedHere(node.operands.back()) ||
+          stretch.checks.size() == kMaxChecks)
+        break;
       stretch.checks.push_back(access->check);
     }
     stretch.end = at + 1;
   }
 
   std::unordered_set<NodeId> needed;
-  for (const size_t check : stretch.checks)
-    needed.insert(graph[plan.checks[check].leader].operands[0]);
+  for (const size_t check : stretch.checks) {
+    const Node& leader = graph[plan.checks[check].leader];
+    needed.insert({leader.operands.front(), leader.operands.back()});
+  }
   for (size_t at = stretch.end; at-- > begin;) {
     const NodeId id = block.body[at];
     if (needed.contains(id)) needed.insert(graph[id].operands.begin(), graph[id].operands.end());

@@ -8,7 +8,7 @@ namespace lockstep::jit {
 
 struct Stretch {
   size_t end = 0;              ///< Its position in the block's body.
-  std::vector<NodeId> ahead;   ///< The nodes that compute its addresses, which go first.
+  std::vector<NodeId> ahead;   ///< The nodes that compute its addresses and masks, which go first.
   std::vector<NodeId> rest;    ///< The others.
   std::vector<size_t> checks;  ///< Those that its accesses need.
 };

@@ -233,8 +233,9 @@ class GraphBuilder {
   static bool takesMask(const Node& node) {
     const Op op = node.op;
     if (op == Op::Load) return node.operands.size() == 1;
-    return op == Op::Store || op == Op::Atomic || op == Op::PermuteTo || op == Op::Service ||
-           op == Op::Meet || op == Op::Barrier || op == Op::BarrierArrive || op == Op::Trap;
+    if (op == Op::Store) return node.operands.size() == 1U + node.access.count;
+    return op == Op::Atomic || op == Op::PermuteTo || op == Op::Service || op == Op::Meet ||
+           op == Op::Barrier || op == Op::BarrierArrive || op == Op::Trap;
   }
 
   /// Finds what ir::Builder's join() and highHalf() made.

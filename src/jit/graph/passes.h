@@ -17,7 +17,7 @@ struct Region {
   bool contains(BlockId block) const { return first <= block && block <= last; }
 };
 
-/// Makes each region run one lane at a time. Its loads get that lane's mask as a second operand.
+/// Makes each region run one lane at a time. Its accesses get that lane's mask as a last operand.
 void serialise(ir::Function& flat, unsigned lanes, const std::vector<Region>& regions);
 
 Graph buildGraph(const ir::Program& program, const ir::Function& flat,

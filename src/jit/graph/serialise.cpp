@@ -67,7 +67,7 @@ class Serialiser {
         if (isNew) copy->second.variable = builder_.newVariable(original.type);
         copy->second.isWritten |= opcode == Opcode::Set;
         operation.immediate = copy->second.variable.id;
-      } else if (opcode == Opcode::Load && !operation.access.perWave) {
+      } else if (opcode == Opcode::Store || (opcode == Opcode::Load && !operation.access.perWave)) {
         operation.operands.push_back(laneBit());
       } else if (opcode == Opcode::Special && operation.results[0].shape == ir::Shape::PerLane) {
         const ir::Value all = builder_.special(static_cast<ir::Special>(operation.immediate));

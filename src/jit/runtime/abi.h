@@ -91,11 +91,8 @@ class Runner;
 
 /// One runner's state, followed in memory by the kernel's RangeCaches.
 struct alignas(64) Context {
-  /// In `waits`, beside one bit per barrier at which whole waves wait for the whole block.
-  static constexpr uint32_t kNeedsScheduler = 1U << engine::Barriers::kCount;
-
   std::array<uint32_t, static_cast<size_t>(ir::Special::ArgumentAddress)> specials;
-  uint32_t waits;
+
   const uint64_t* segments;
   const std::atomic<bool>* stop;
   Runner* runner;
@@ -110,9 +107,13 @@ struct alignas(64) Context {
   RangeCache* caches() { return reinterpret_cast<RangeCache*>(this + 1); }
 };
 
-/// Runs each strand from `begin` to `end` until it waits or is done.
-using KernelEntry = void(Context*, Strand* begin, Strand* end, std::byte* shared,
-                         const std::byte* arguments);
+/// A wait flag, beside one for each barrier at which whole waves wait for the whole block.
+constexpr uint32_t kNeedsScheduler = 1U << engine::Barriers::kCount;
+
+/// Runs each strand from `begin` to `end` until it waits or is done, and adds its flag to `waits`.
+/// It starts over for as long as that gives one barrier's flag alone, and else returns the flags.
+using KernelEntry = uint32_t(Context*, Strand* begin, Strand* end, std::byte* shared,
+                             const std::byte* arguments, uint32_t waits);
 
 /// Stored beside the code, followed by its WaitPoints and LaneOffsets.
 struct KernelLayout {

@@ -32,8 +32,8 @@ Runner::Runner(const ir::Program& program, Code code, const engine::Launch& laun
       waveCount_(divideRoundingUp(launch.block.volume(), program.lanes)),
       contextBytes_(sizeof(Context) + code.layout->cacheCount * sizeof(RangeCache)),
       context_(*new (contextBytes_.data()) Context),
-      // A window that is known to be in bounds is not checked, and may end in a gap past them.
-      shared_(launch.sharedBytes + kMaxWindowBytes),
+      sharedWithMargins_(launch.sharedBytes + 2 * kMaxWindowBytes),
+      shared_(sharedWithMargins_.data() + kMaxWindowBytes),
       local_(localBytesPerWave(program, launch) * waveCount_),
       frames_(code.layout->frameBytes * waveCount_) {
   std::uninitialized_value_construct_n(context_.caches(), code.layout->cacheCount);
@@ -53,7 +53,7 @@ Runner::Runner(const ir::Program& program, Code code, const engine::Launch& laun
 }
 
 engine::WaveMemory Runner::memoryOf(const Strand& strand) const {
-  return {&program_, &launch_, shared_.data(), strand.local};
+  return {&program_, &launch_, shared_, strand.local};
 }
 
 void Runner::abandonBlock(const Strand& strand, unsigned lane, engine::Fault fault) {
@@ -77,7 +77,7 @@ RunStatus Runner::runBlocks(engine::BlockRange& blocks) {
     if (launch_.control->stopped()) return RunStatus::Stopped;
     if (blocks.next >= blocks.end) return RunStatus::Finished;
     startBlock(blocks.next++);
-    if (!runInStep()) startScheduling();
+    if (enter(0, waveCount_, 0) != 0) startScheduling();
   }
 }
 
@@ -88,7 +88,7 @@ void Runner::startBlock(uint64_t block) {
       isNextInRow ? Dim3{position_.x + 1, position_.y, position_.z} : launch_.grid.position(block);
   block_ = block;
   setSpecials(context_, Special::BlockX, position_);
-  if (launch_.sharedBytes != 0) std::memset(shared_.data(), 0, launch_.sharedBytes);
+  if (launch_.sharedBytes != 0) std::memset(shared_, 0, launch_.sharedBytes);
   if (code_.layout->waitPointCount == 0) return;
   for (Strand& strand : strands_) {
     strand.resume = Strand::kStart;
@@ -96,18 +96,9 @@ void Runner::startBlock(uint64_t block) {
   }
 }
 
-void Runner::enter(size_t first, size_t count) {
-  context_.waits = 0;
+uint32_t Runner::enter(size_t first, size_t count, uint32_t waits) {
   Strand* begin = &strands_[first];
-  code_.entry(&context_, begin, begin + count, shared_.data(), launch_.arguments.data());
-}
-
-/// False if the block needs the scheduler.
-bool Runner::runInStep() {
-  do {
-    enter(0, waveCount_);
-  } while (std::has_single_bit(context_.waits) && context_.waits != Context::kNeedsScheduler);
-  return context_.waits == 0;
+  return code_.entry(&context_, begin, begin + count, shared_, launch_.arguments.data(), waits);
 }
 
 }  // namespace lockstep::jit

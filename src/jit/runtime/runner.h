@@ -15,8 +15,8 @@ struct Code {
   const KernelLayout* layout = nullptr;
 };
 
-/// Runs blocks in generated code. As long as all waves wait at the same plain barrier, one call
-/// takes them all to the next. Anything else hands the block to a scheduler of single strands.
+/// Runs blocks in generated code. As long as all waves wait at the same plain barriers, one call
+/// runs the whole block. Anything else hands the block to a scheduler of single strands.
 class Runner final : public engine::BlockRunner {
  public:
   Runner(const ir::Program& program, Code code, const engine::Launch& launch);
@@ -37,8 +37,7 @@ class Runner final : public engine::BlockRunner {
 
   engine::RunStatus runBlocks(engine::BlockRange& blocks);
   void startBlock(uint64_t block);
-  void enter(size_t first, size_t count);
-  bool runInStep();
+  uint32_t enter(size_t first, size_t count, uint32_t waits);
 
   void startScheduling();
   engine::RunStatus schedule();
@@ -54,7 +53,9 @@ class Runner final : public engine::BlockRunner {
   unsigned waveCount_;
   AlignedBuffer contextBytes_;
   Context& context_;
-  AlignedBuffer shared_;
+  /// A window is read whole, so it may reach past either end.
+  AlignedBuffer sharedWithMargins_;
+  std::byte* shared_;
   AlignedBuffer local_;
   AlignedBuffer frames_;
   std::vector<Strand> freshStrands_;

@@ -40,7 +40,7 @@ RunStatus Runner::schedule() {
           (state == State::AtMeet && !leavesMeet(index))) {
         continue;
       }
-      enter(index, 1);
+      enter(index, 1, kNeedsScheduler);
       if (launch_.control->stopped()) return RunStatus::Stopped;
       admit(index);
       progressed = true;
