@@ -8,7 +8,7 @@ build_packages=(
 )
 test_packages=(libgtest-dev libgmock-dev llvm-22-tools python3 libmpfr-dev)
 lint_packages=(clang-format-22 clang-tidy-22 git python3-venv)
-bench_packages=(python3 ocl-icd-opencl-dev)
+bench_packages=(python3 ocl-icd-opencl-dev oclgrind binutils)
 
 # require_packages NAME...: installs the missing ones on Debian; elsewhere lists what is needed.
 require_packages() {
