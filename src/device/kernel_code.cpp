@@ -39,7 +39,8 @@ KernelCode::KernelCode(const Function& function, ir::Program program)
       name_(function.displayName()) {
   ir::orderBlocks(program_);
   if (Observer* tool = device_.observer()) {
-    observer_ = tool->observeKernel({name_, function.module().name(), function.info(), program_});
+    observer_ = tool->observeKernel({name_, function.module().name(), function.info(), program_,
+                                     device_.target().name, function.module().image()});
   }
   worthCompiling_ = timeWorthCompiling(program_);
 }

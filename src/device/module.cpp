@@ -53,8 +53,10 @@ uint32_t Function::blocksPerProcessor(uint32_t threads, uint64_t dynamicSharedBy
                              target.sharedBytesPerProcessor / sharedBytes});
 }
 
-Module::Module(Device& device, std::unique_ptr<ir::Module> contents, std::string name)
+Module::Module(Device& device, std::unique_ptr<ir::Module> contents, std::string name,
+               std::string_view image)
     : device_(device), contents_(std::move(contents)), name_(std::move(name)) {
+  if (device.observer() != nullptr) image_ = image;
   if (const Target* target = findTarget(contents_->target())) device.offerTarget(*target);
   placeSegments();
   initialiseSegments();

@@ -51,10 +51,13 @@ class Function {
 class Module {
  public:
   /// Places the module's variables in device memory, where they stay while it exists.
-  Module(Device& device, std::unique_ptr<ir::Module> contents, std::string name = {});
+  Module(Device& device, std::unique_ptr<ir::Module> contents, std::string name = {},
+         std::string_view image = {});
 
   /// Its file, if it was loaded from one.
   const std::string& name() const { return name_; }
+  /// Its PTX or code object, which is kept only for an observer.
+  const std::string& image() const { return image_; }
   Device& device() const { return device_; }
   const ir::Module& contents() const { return *contents_; }
   std::span<const uint64_t> segmentAddresses() const { return segmentAddresses_; }
@@ -71,6 +74,7 @@ class Module {
   Device& device_;
   std::unique_ptr<ir::Module> contents_;
   std::string name_;
+  std::string image_;
   std::vector<OwnedMemory> segments_;
   std::vector<uint64_t> segmentAddresses_;
   std::deque<Function> functions_;

@@ -102,7 +102,8 @@ CUresult errorFor(const device::Code& code) {
 CUmodule load(const device::Code& code, std::string_view name, const Context* owner,
               const Options& options) {
   const auto module = reading(options, errorFor(code), [&] {
-    return std::make_shared<Module>(device::readCode(code, name), owner, std::string(name));
+    const std::string& image = code.ptx.size() == 1 ? code.ptx.front() : code.codeObject;
+    return std::make_shared<Module>(device::readCode(code, name), owner, std::string(name), image);
   });
   options.report("");
   for (device::Function& function : module->loaded.functions()) {
