@@ -76,6 +76,10 @@ std::string_view titleOf(OptionGroup group) {
       return "Device";
     case kKernelOptions:
       return "One kernel";
+    case kReportOptions:
+      return "Reports";
+    case kCheckOptions:
+      return "Checks";
   }
   return {};
 }
