@@ -58,6 +58,9 @@ struct Program {
   CanonicalNans nans;
   /// Shared memory past the end reads as zero and drops writes, instead of faulting.
   bool forgivingSharedMemory = false;
+  /// Offsets of the argument buffer at which every launch has its block's size, as the 16-bit
+  /// numbers x, y, z and 0. Only a hint, so the text form leaves it out.
+  std::vector<uint32_t> blockSizeOffsets{};
   std::vector<Function> functions;  ///< The first is the kernel.
   std::vector<Origin> origins;
 };
