@@ -8,7 +8,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Components.cmake)
 
 set(components support target ir engine ptx rdna3 interpreter jit check profile inspect report
-               device driver runtime compiler api cli)
+               device driver runtime compiler api cli nvcc)
 foreach(component IN LISTS components)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${component}/CMakeLists.txt)
     add_subdirectory(src/${component})

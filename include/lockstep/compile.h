@@ -24,6 +24,8 @@ struct Source {
 enum class Emit {
   Executable,  ///< A program, linked with lockstep's CUDA runtime.
   Object,      ///< One source's host code, holding its device code.
+  DeviceLink,  ///< An object with the relocatable device code of the inputs, for another linker.
+  Expanded,    ///< One source after the preprocessor, as its device code sees it.
   LlvmIr,      ///< The text that llc is given.
   Assembly,    ///< PTX or RDNA3 assembly.
   Module,      ///< What a driver loads: PTX, or a linked code object.
@@ -67,6 +69,8 @@ struct Compiled {
   std::string target;
   /// The warpSize that the sources see. CUDA keeps 32 even in waves of 64 lanes.
   unsigned warpSize = 32;
+  /// The C, C++, CUDA and HIP sources, and every header that they include.
+  std::vector<std::string> filesRead;
 };
 
 /// Several sources become one program, or for the last three kinds of output one module.

@@ -3,7 +3,6 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "support/error.h"
-#include "support/files.h"
 
 namespace lockstep::cli {
 namespace {
@@ -33,6 +32,9 @@ fs::path defaultOutput(const Source& input, Emit emit, const Compiled& compiled)
   switch (emit) {
     case Emit::Executable:
       return stem;
+    case Emit::Expanded:
+      return stem + ".ii";
+    case Emit::DeviceLink:
     case Emit::Object:
       return stem + ".o";
     case Emit::LlvmIr:
@@ -45,15 +47,6 @@ fs::path defaultOutput(const Source& input, Emit emit, const Compiled& compiled)
   return stem;
 }
 
-void protectInputs(const fs::path& output, const std::vector<Source>& inputs) {
-  for (const Source& input : inputs) {
-    std::error_code ignored;
-    if (fs::equivalent(output, input.name, ignored)) {
-      fail("the output would overwrite the input '{}'; name another file with -o", input.name);
-    }
-  }
-}
-
 }  // namespace
 
 int build(const Arguments& arguments) {
@@ -61,15 +54,10 @@ int build(const Arguments& arguments) {
   if (!arguments.rest.empty()) fail("'lockstep build' takes nothing after --");
   const Emit emit = chooseEmit(arguments);
   const Compiled compiled = compile(arguments.inputs, emit, reportingOptions(arguments));
-  if (arguments.output == "-") {
-    printOutput(compiled.bytes);
-    return 0;
-  }
   const fs::path output = arguments.output.empty()
                               ? defaultOutput(arguments.inputs.front(), emit, compiled)
                               : fs::path(arguments.output);
-  protectInputs(output, arguments.inputs);
-  writeFile(output, compiled.bytes, emit == Emit::Executable);
+  writeOutput(output, compiled.bytes, arguments.inputs, emit == Emit::Executable);
   return 0;
 }
 

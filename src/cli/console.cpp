@@ -4,7 +4,9 @@
 #include <cstdio>
 #include <system_error>
 
+#include "cli/commands.h"
 #include "support/error.h"
+#include "support/files.h"
 
 namespace lockstep::cli {
 
@@ -29,6 +31,34 @@ CompileOptions reportingOptions(const Arguments& arguments) {
   options.onWarning = printDiagnostics;
   if (arguments.verbose) options.onProgress = printMessage;
   return options;
+}
+
+void writeOutput(const std::filesystem::path& file, std::string_view bytes,
+                 const std::vector<Source>& inputs, bool executable) {
+  if (file == "-") return printOutput(bytes);
+  for (const Source& input : inputs) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(file, input.name, ignored)) {
+      fail("the output would overwrite the input '{}'; name another file with -o", input.name);
+    }
+  }
+  writeFile(file, bytes, executable);
+}
+
+int reportingErrors(const std::function<int()>& command) {
+  try {
+    return command();
+  } catch (const std::bad_alloc&) {
+    printMessage("error: out of memory");
+  } catch (const std::exception& failure) {
+    const auto* error = dynamic_cast<const Error*>(&failure);
+    if (error != nullptr && error->located()) {
+      printDiagnostics(failure.what());
+    } else {
+      printMessage(fmt::format("error: {}", failure.what()));
+    }
+  }
+  return kUsageOrCompileError;
 }
 
 }  // namespace lockstep::cli

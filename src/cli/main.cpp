@@ -106,25 +106,10 @@ int dispatch(std::span<const std::string> words) {
   return 0;
 }
 
-int dispatchAndReport(std::span<const std::string> words) {
-  try {
-    return dispatch(words);
-  } catch (const std::bad_alloc&) {
-    printMessage("error: out of memory");
-  } catch (const std::exception& failure) {
-    const auto* error = dynamic_cast<const Error*>(&failure);
-    if (error != nullptr && error->located()) {
-      printDiagnostics(failure.what());
-    } else {
-      printMessage(fmt::format("error: {}", failure.what()));
-    }
-  }
-  return kUsageOrCompileError;
-}
-
 }  // namespace
 }  // namespace lockstep::cli
 
 int main(int argc, char** argv) {
-  return lockstep::cli::dispatchAndReport(std::vector<std::string>(argv + 1, argv + argc));
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  return lockstep::cli::reportingErrors([&] { return lockstep::cli::dispatch(words); });
 }

@@ -1,6 +1,7 @@
 #include "compiler/clang.h"
 
 #include "compiler/clang_command.h"
+#include "compiler/nvcc_dialect.h"
 #include "compiler/prelude.h"
 #include "support/error.h"
 #include "support/hash.h"
@@ -20,6 +21,36 @@ Command placeholderOptions(Session& session) {
   return {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", placeholder};
 }
 
+/// Runs clang again, on edited sources, for as long as it refuses something that nvcc takes.
+StageResult runClangAsNvcc(Session& session, const Command& command, const Input& input) {
+  const std::string mainName = input.onDisk ? input.argument() : input.name;
+  const std::string mainText(input.onDisk ? input.contents : withoutByteOrderMark(input.contents));
+  const auto readSource = [&](const std::string& name) {
+    std::error_code ignored;
+    if (name == mainName) return mainText;
+    return fs::is_regular_file(name, ignored) ? readFile(name) : std::string();
+  };
+  for (EditedSources edited;;) {
+    Command attempt = command;
+    std::string piped = mainText;
+    for (const auto& [name, text] : edited) {
+      if (name == mainName && !input.onDisk) {
+        piped = text;
+        continue;
+      }
+      const fs::path copy = session.scratchFile(".edited");
+      writeFile(copy, text);
+      append(attempt, {"-Xclang", "-remap-file", "-Xclang", name + ";" + copy.string()});
+    }
+    try {
+      return runClang(session, attempt,
+                      input.onDisk ? "" : fmt::format("#line 1 {:?}\n{}", input.name, piped));
+    } catch (const Error& error) {
+      if (!input.isSingleSource() || !editForClang(error.what(), edited, readSource)) throw;
+    }
+  }
+}
+
 std::string compileSide(Session& session, const Input& input, Side side, const Command& output) {
   Command base = clangCommand(session, input, side);
   append(base, projectOptions(session));
@@ -37,9 +68,7 @@ std::string compileSide(Session& session, const Input& input, Side side, const C
     append(command, forcedIncludes(session));
     append(command, output);
     command.push_back(input.argument());
-    const std::string piped =
-        fmt::format("#line 1 {:?}\n{}", input.name, withoutByteOrderMark(input.contents));
-    StageResult result = runClang(session, command, input.onDisk ? "" : piped);
+    StageResult result = runClangAsNvcc(session, command, input);
     result.dependencies.files.insert(prelude.dependencies.files.begin(),
                                      prelude.dependencies.files.end());
     return result;
@@ -48,7 +77,10 @@ std::string compileSide(Session& session, const Input& input, Side side, const C
   append(key, forcedIncludes(session));
   append(key, output);
   append(key, {identity, input.contents});
-  return session.run({fmt::format("clang {} ({})", input.name, nameOf(side)), key, make}).product;
+  StageResult result =
+      session.run({fmt::format("clang {} ({})", input.name, nameOf(side)), key, make});
+  session.noteFilesRead(result.dependencies.files);
+  return std::move(result.product);
 }
 
 const Command kToPlainBitcode{"-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"};
@@ -65,6 +97,19 @@ std::string compileHostCode(Session& session, const Input& input) {
 
 std::string compileHostCodeToBitcode(Session& session, const Input& input) {
   return compileSide(session, input, Side::Host, kToPlainBitcode);
+}
+
+std::string preprocess(Session& session, const Input& input) {
+  Command command =
+      clangCommand(session, input, input.isSingleSource() ? Side::Device : Side::Host);
+  append(command, projectOptions(session));
+  if (input.isSingleSource()) append(command, {"-include", "lockstep/implicit.h"});
+  append(command, forcedIncludes(session));
+  append(command, {"-E", input.argument()});
+  StageResult result = runClangAsNvcc(session, command, input);
+  session.reportWarnings(result.warnings);
+  session.noteFilesRead(result.dependencies.files);
+  return std::move(result.product);
 }
 
 std::string compileHostIr(Session& session, const std::string& text) {

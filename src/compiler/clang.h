@@ -19,4 +19,7 @@ std::string compileHostCode(Session& session, const Input& input);
 std::string compileHostCodeToBitcode(Session& session, const Input& input);
 std::string compileHostIr(Session& session, const std::string& text);
 
+/// The source with its macros and headers expanded; for CUDA and HIP, on the device pass.
+std::string preprocess(Session& session, const Input& input);
+
 }  // namespace lockstep::compiler

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "compiler/tools.h"
+#include "compiler/vendor_sdk.h"
 #include "support/error.h"
 #include "support/installation.h"
 #include "support/text.h"
@@ -32,13 +33,28 @@ Command userOptions(const Session& session, bool (*isWanted)(const std::string&)
 Command demoteVendorHeaders(const Session& session) {
   Command options;
   for (const std::string& folder : searchedFolders(projectOptions(session))) {
-    for (const char* telltale : {"/crt/host_config.h", "/hip/hip_version.h"}) {
-      std::error_code ignored;
-      if (std::filesystem::exists(folder + telltale, ignored))
-        append(options, {"-idirafter", folder});
-    }
+    if (holdsVendorHeaders(folder)) append(options, {"-idirafter", folder});
   }
   return options;
+}
+
+/// An SDK that is installed among the system's headers counts only if the user names its folder.
+Command hideVendorHeaders(Session& session) {
+  const std::set<std::string> named = valuesOf(projectOptions(session), {"-I", "-isystem"});
+  std::vector<std::string> hidden;
+  for (const char* folder : {"/usr/local/include", "/usr/include"}) {
+    if (!named.contains(folder)) append(hidden, vendorEntriesOf(folder));
+  }
+  if (hidden.empty()) return {};
+  const std::filesystem::path overlay = session.scratchFile(".yaml");
+  writeFile(overlay, overlayThatHides(hidden));
+  return {"-ivfsoverlay", overlay};
+}
+
+bool lacksVendorHeader(std::string_view diagnostics) {
+  constexpr std::string_view kBefore = "fatal error: '";
+  const size_t at = diagnostics.find(kBefore);
+  return at != std::string_view::npos && hasVendorName(diagnostics.substr(at + kBefore.size()));
 }
 
 Command offloadOptions(const Session& session, const Input& input) {
@@ -139,6 +155,7 @@ Command hostIrCommand(const Session& session) {
 StageResult runClang(Session& session, Command command, std::string_view piped) {
   const std::filesystem::path output = session.scratchFile(".out");
   const std::filesystem::path rule = session.scratchFile(".d");
+  append(command, hideVendorHeaders(session));
   // The driver's own -MD is not passed on to every kind of device compilation.
   append(command, {"-Xclang", "-dependency-file", "-Xclang", rule, "-Xclang", "-MT", "-Xclang",
                    "output", "-Xclang", "-sys-header-deps", "-o", output});
@@ -153,6 +170,11 @@ StageResult runClang(Session& session, Command command, std::string_view piped) 
     diagnostics += fmt::format(
         "\nnote: inline PTX cannot be compiled for {}; guard it with #ifdef __LOCKSTEP_NVIDIA__",
         session.target().name);
+  }
+  if (lacksVendorHeader(diagnostics)) {
+    diagnostics +=
+        "\nnote: this header is part of a vendor's SDK, and lockstep has no counterpart; to use an "
+        "installed copy on a real GPU, name its folder with -I";
   }
   throw Error::fromDiagnostics(diagnostics);
 }

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "compiler/archive.h"
 #include "compiler/backend.h"
+#include "compiler/clang.h"
 #include "compiler/device_code.h"
 #include "compiler/parallel.h"
 #include "compiler/program.h"
@@ -92,8 +94,10 @@ std::string buildDeviceCode(Session& session, const std::vector<Input>& inputs, 
 
 std::string build(Session& session, const std::vector<Input>& inputs, Emit emit) {
   if (emit == Emit::Executable) return buildProgram(session, inputs);
-  if (emit != Emit::Object) return buildDeviceCode(session, inputs, emit);
+  if (emit == Emit::DeviceLink) return buildDeviceLink(session, inputs);
+  if (emit != Emit::Object && emit != Emit::Expanded) return buildDeviceCode(session, inputs, emit);
   if (inputs.size() > 1) fail("an object is made from one source; build them one at a time");
+  if (emit == Emit::Expanded) return preprocess(session, inputs.front());
   return buildObject(session, inputs.front()).contents;
 }
 
@@ -105,13 +109,15 @@ Compiled compile(const std::vector<Source>& sources, Emit emit, CompileOptions o
   const Target& target = chooseTarget(inputs, options, nvidiaTarget);
   checkOptions(options, target);
   // A program of one source has no other device code to reach.
-  if (emit == Emit::Executable && inputs.size() == 1) options.relocatable = false;
+  if (emit == Emit::Executable && inputs.size() == 1 &&
+      archivesNamedBy(options.linkOptions).empty())
+    options.relocatable = false;
   Session session(options, target, chooseWaveSize(inputs, options, target));
   session.reportProgress(
       fmt::format("target {}, waves of {} lanes", target.name, session.waveSize()));
   const bool hasCuda = std::ranges::count(inputs, Language::Cuda, &Input::language) != 0;
-  return {build(session, inputs, emit), std::string(target.name),
-          hasCuda ? 32 : session.waveSize()};
+  return {build(session, inputs, emit), std::string(target.name), hasCuda ? 32 : session.waveSize(),
+          session.filesRead()};
 }
 
 }  // namespace lockstep::compiler

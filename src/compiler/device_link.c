@@ -35,6 +35,10 @@ static const struct {
   const void *image, *unused;
 } kWrapper = {0x466243b1, 1, kImage, NULL};
 
+// Every relocatable object refers to this, so that a linker takes this object from an archive, and
+// fails without it.
+__attribute__((visibility("hidden"))) const char __lockstep_device_link = 0;
+
 static void** handle;
 
 static void unregisterModule(void) { __cudaUnregisterFatBinary(handle); }

@@ -11,6 +11,8 @@ namespace lockstep::compiler {
 constexpr std::string_view kNvidiaModuleSection = ".nv_fatbin";
 constexpr std::string_view kAmdModuleSection = ".hip_fatbin";
 constexpr std::string_view kRelocatableSection = ".llvm.offloading";
+/// Where device_link.c has its placeholder.
+constexpr std::string_view kLinkedModuleSection = ".lockstep.image";
 
 /// Device code that is compiled when its program is linked.
 struct RelocatableCode {

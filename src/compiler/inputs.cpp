@@ -6,6 +6,7 @@
 #include <array>
 #include <cstring>
 
+#include "compiler/archive.h"
 #include "compiler/host_object.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -176,7 +177,11 @@ TargetHint targetHintOf(const Input& input) {
     case Language::CodeObject:
       return {Vendor::Amd, ""};
     case Language::LinkerInput:
-      return hintFromObject(input.contents);
+      for (const std::string_view member : membersOf(input.contents)) {
+        if (TargetHint hint = hintFromObject(member); hint.vendor || !hint.name.empty())
+          return hint;
+      }
+      return {};
     default:
       return {};
   }

@@ -51,7 +51,7 @@ StageResult runLinker(Session& session, const std::vector<Input>& inputs) {
   for (const auto& [copy, name] : namesOfCopies) diagnostics = replaceAll(diagnostics, copy, name);
   if (contains(diagnostics, "undefined symbol: main\n")) {
     fail("'{}' has no main(); run one of its kernels with --kernel, or build it with --emit module",
-         inputs.front().name);
+         inputs.back().name);
   }
   if (!run.status.succeeded()) throw Error::fromDiagnostics(diagnostics);
 

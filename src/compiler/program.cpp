@@ -1,7 +1,9 @@
 #include "compiler/program.h"
 
+#include <algorithm>
 #include <future>
 
+#include "compiler/archive.h"
 #include "compiler/clang.h"
 #include "compiler/device_code.h"
 #include "compiler/host_object.h"
@@ -48,22 +50,33 @@ std::string compileBothSides(Session& session, const Input& input) {
                      module);
 }
 
-/// An object with one module made of all relocatable device code, if there is any.
-std::optional<Input> linkDeviceCode(Session& session, const std::vector<Input>& objects) {
+/// That of the objects, of all members of the archives among them, and of those that -l names.
+std::vector<IrModule> relocatableModules(const Session& session, std::vector<Input> objects) {
+  for (const auto& archive : archivesNamedBy(session.options().linkOptions)) {
+    objects.push_back(readInput({archive}));
+  }
   std::vector<IrModule> modules;
   for (const Input& object : objects) {
-    if (std::optional<RelocatableCode> code = findRelocatableCode(object.contents)) {
+    for (const std::string_view member : membersOf(object.contents)) {
+      std::optional<RelocatableCode> code = findRelocatableCode(member);
+      if (!code || std::ranges::count(modules, code->bitcode, &IrModule::bytes) != 0) continue;
       if (code->target != session.target().name) {
         fail("'{}' was built for {}, not {}; give all parts of a program the same --target",
              object.name, code->target, session.target().name);
       }
       modules.push_back({object.name, std::move(code->bitcode), true, true});
-    } else if (object.contents.starts_with("!<arch>") &&
-               contains(object.contents, kRelocatableSection)) {
-      fail("'{}' holds relocatable device code, which is not taken from archives; name its objects",
-           object.name);
     }
   }
+  return modules;
+}
+
+std::vector<Input> buildObjects(Session& session, const std::vector<Input>& inputs) {
+  return forEachInParallel(inputs, [&](const Input& input) { return buildObject(session, input); });
+}
+
+/// An object with one module made of all relocatable device code, if there is any.
+std::optional<Input> linkDeviceCode(Session& session, const std::vector<Input>& objects) {
+  std::vector<IrModule> modules = relocatableModules(session, objects);
   if (modules.empty()) return std::nullopt;
   const std::string module =
       compileModules(session, std::move(modules), Emit::Module, objects.front().stem());
@@ -74,7 +87,7 @@ std::optional<Input> linkDeviceCode(Session& session, const std::vector<Input>& 
   }
   const Input startUp = readInput({shareFolder() / "lib/device_link.c"});
   return Input{startUp.name, Language::LinkerInput,
-               embedModule(compileHostCode(session, startUp), ".lockstep.image", module), false};
+               embedModule(compileHostCode(session, startUp), kLinkedModuleSection, module), false};
 }
 
 }  // namespace
@@ -93,11 +106,21 @@ Input buildObject(Session& session, const Input& input) {
   return {input.name, Language::LinkerInput, std::move(object), false};
 }
 
+std::string buildDeviceLink(Session& session, const std::vector<Input>& inputs) {
+  if (std::optional<Input> device = linkDeviceCode(session, buildObjects(session, inputs)))
+    return std::move(device->contents);
+  return compileHostCode(session, readInput({"empty.c", ""}));
+}
+
 std::string buildProgram(Session& session, const std::vector<Input>& inputs) {
-  std::vector<Input> objects =
-      forEachInParallel(inputs, [&](const Input& input) { return buildObject(session, input); });
-  if (std::optional<Input> device = linkDeviceCode(session, objects))
-    objects.push_back(*std::move(device));
+  std::vector<Input> objects = buildObjects(session, inputs);
+  if (std::optional<Input> device = linkDeviceCode(session, objects)) {
+    // This replaces any earlier device link. Coming first, it keeps one in an archive out too.
+    std::erase_if(objects, [](const Input& object) {
+      return findSection(object.contents, kLinkedModuleSection).has_value();
+    });
+    objects.insert(objects.begin(), *std::move(device));
+  }
   std::string program = linkProgram(session, objects);
   session.keep(inputs.front().stem() + ".out", program, true);
   return program;

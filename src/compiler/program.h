@@ -13,6 +13,9 @@ namespace lockstep::compiler {
 /// as bitcode that is compiled when the program is linked.
 Input buildObject(Session& session, const Input& input);
 
+/// An object with all the relocatable device code of the inputs, and the code that registers it.
+std::string buildDeviceLink(Session& session, const std::vector<Input>& inputs);
+
 std::string buildProgram(Session& session, const std::vector<Input>& inputs);
 
 }  // namespace lockstep::compiler

@@ -118,6 +118,20 @@ void Session::keep(const std::string& name, std::string_view contents, bool exec
             executable);
 }
 
+void Session::noteFilesRead(const std::set<std::string>& files) {
+  const std::lock_guard lock(mutex_);
+  for (const std::string& file : files) {
+    // A precompiled header stands for files that are listed too.
+    if (cache_.folder().empty() || !file.starts_with(cache_.folder().string()))
+      filesRead_.insert(file);
+  }
+}
+
+std::vector<std::string> Session::filesRead() {
+  const std::lock_guard lock(mutex_);
+  return {filesRead_.begin(), filesRead_.end()};
+}
+
 void Session::reportProgress(const std::string& line) {
   const std::lock_guard lock(mutex_);
   if (options_.onProgress) options_.onProgress(line);

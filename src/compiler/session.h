@@ -58,6 +58,10 @@ class Session {
   /// Writes a stage's file if the user asked for them.
   void keep(const std::string& name, std::string_view contents, bool executable = false);
 
+  /// The sources and headers that went into the build.
+  void noteFilesRead(const std::set<std::string>& files);
+  std::vector<std::string> filesRead();
+
   void reportWarnings(const std::string& text);
   void reportProgress(const std::string& line);
 
@@ -76,6 +80,7 @@ class Session {
   std::mutex mutex_;  ///< Guards what follows, and the user's callbacks.
   std::map<std::string, std::mutex> stageMutexes_;
   std::set<std::string> reportedWarnings_;
+  std::set<std::string> filesRead_;
   std::map<std::string, unsigned> keptNames_;
   std::optional<TemporaryFolder> scratch_;
   unsigned scratchFiles_ = 0;

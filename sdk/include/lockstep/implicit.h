@@ -37,6 +37,13 @@
 #include "device/packed.h"
 #include "device/warp.h"
 
+#if defined(__CLANG_RDC__) && !defined(__LOCKSTEP_DEVICE_PASS__)
+// Only the device link defines this. Without that step, the program would have no kernels.
+extern "C" __attribute__((visibility("hidden"))) const char __lockstep_device_link;
+__attribute__((used, retain)) static const void* const __lockstep_needs_device_link =
+    &__lockstep_device_link;
+#endif
+
 // In its HIP mode, clang launches kernels through HIP's functions.
 #if defined(__LOCKSTEP_AMDGCN__) || defined(__LOCKSTEP_HIP_SOURCE__)
 #include "../hip/hip_runtime_api.h"

@@ -56,6 +56,14 @@ struct Identity {
   using type = _T;
 };
 
+// The compiler puts a __shared__ variable in one of these if its type has a constructor.
+template <class _T>
+union Unconstructed {
+  _T value;
+  __host__ __device__ Unconstructed() {}
+  __host__ __device__ ~Unconstructed() {}
+};
+
 template <class _To, class _From>
 __LOCKSTEP_HOST_DEVICE constexpr _To bitCast(const _From& value) {
   return __builtin_bit_cast(_To, value);

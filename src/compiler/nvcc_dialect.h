@@ -1,0 +1,26 @@
+// nvcc takes two things that clang refuses and has no option for. A source is compiled as it is;
+// only if clang then complains of one of them does it get an edited copy, with the same lines.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace lockstep::compiler {
+
+/// Doubles each % that starts a register's name, as in %laneid, in asm statements with operands.
+std::string escapeRegisterNames(std::string_view source);
+
+/// Rewrites the __shared__ declaration at `offset` so that, as under nvcc, no constructor or
+/// destructor runs. Anything else, such as a declaration with an initialiser, stays as it is.
+std::string leaveUnconstructed(std::string_view source, size_t offset);
+
+/// Edited sources, by the names that clang gives them.
+using EditedSources = std::map<std::string, std::string>;
+
+/// Makes the edits that `diagnostics` call for. False if there are none.
+bool editForClang(std::string_view diagnostics, EditedSources& sources,
+                  const std::function<std::string(const std::string&)>& readSource);
+
+}  // namespace lockstep::compiler
