@@ -1,1 +1,1 @@
-lockstep_component(api USES lockstep_compiler lockstep_driver_library)
+lockstep_component(api USES lockstep_compiler lockstep_driver_library lockstep_inspect)

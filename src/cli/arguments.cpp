@@ -74,6 +74,8 @@ std::string_view titleOf(OptionGroup group) {
       return "Compiling";
     case kDeviceOptions:
       return "Device";
+    case kInspectOptions:
+      return "Inspecting";
     case kKernelOptions:
       return "One kernel";
     case kReportOptions:

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lockstep/compile.h"
+#include "lockstep/inspect.h"
 #include "support/dim3.h"
 
 namespace lockstep::cli {
@@ -19,6 +20,7 @@ enum OptionGroup : unsigned {
   kKernelOptions = 8,
   kReportOptions = 16,
   kCheckOptions = 32,
+  kInspectOptions = 128,
 };
 
 struct KernelArguments {
@@ -47,6 +49,8 @@ struct Arguments {
   /// The files for a report; empty if not given.
   std::string json, html;
   bool leaks = false;
+  InspectOptions inspect;
+  bool code = false, dependencies = false;
   /// Set if any option speaks of a lone kernel.
   std::optional<KernelArguments> kernel;
 };

@@ -15,6 +15,7 @@ int run(const Arguments& arguments);
 /// The same, leaving a program that it builds in `folder`.
 int runIn(const std::filesystem::path& folder, const Arguments& arguments);
 int check(const Arguments& arguments);
+int inspect(const Arguments& arguments);
 int doctor(const Arguments& arguments);
 
 }  // namespace lockstep::cli

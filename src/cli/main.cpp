@@ -56,6 +56,17 @@ that llc is given, asm is PTX or RDNA3 assembly, and module is what a driver loa
   lockstep build kernel.mlir --target sm_90 --emit asm -o -
   lockstep build kernel.hip --target gfx1100 -o kernel.hsaco
 )"},
+    Verb{"inspect", "show a kernel's resources, occupancy and annotated code, without running it",
+         kInspectOptions | kReportOptions | kCompileOptions, inspect,
+         R"(usage: lockstep inspect INPUT... [OPTIONS]
+
+An input is anything with device code that `lockstep build` takes. The report goes to
+standard output. PTX has only virtual registers; real counts come from ptxas, if it is on PATH.
+)",
+         R"(  lockstep inspect main.cu --target gfx1100
+  lockstep inspect main.cu --target gfx1100 --kernel scale --block 32,8 --code
+  lockstep inspect k.hsaco --json report.json --html report.html
+)"},
     Verb{"doctor", "list the tools and devices found, and how to get what is missing", 0, doctor,
          "usage: lockstep doctor\n\nThe exit status is 1 if something that lockstep needs is "
          "missing.\n",

@@ -35,6 +35,13 @@ Dim3 extent(Value value) {
   return result;
 }
 
+unsigned threadsIn(const Dim3& block) {
+  if (std::max({block.x, block.y, block.z}) > 1024 || block.volume() > 1024) {
+    fail("a block has at most 1024 threads");
+  }
+  return block.volume();
+}
+
 KernelArguments& kernel(Arguments& arguments) {
   return arguments.kernel ? *arguments.kernel : arguments.kernel.emplace();
 }
@@ -107,6 +114,16 @@ constexpr auto kOptions = std::to_array<Option>({
 
     {kCheckOptions, "--leaks", "", "also report device memory that is never freed",
      [](Arguments& a, Value) { a.leaks = true; }},
+
+    {kInspectOptions, "--kernel", "NAME", "only this kernel, by its plain or mangled name",
+     [](Arguments& a, Value v) { a.inspect.kernel = v; }},
+    {kInspectOptions, "--block", "X[,Y[,Z]]", "the block to work out occupancy for (default: the best one)",
+     [](Arguments& a, Value v) { a.inspect.blockThreads = threadsIn(extent(v)); }},
+    {kInspectOptions, "--shared", "BYTES", "dynamic shared memory for each block",
+     [](Arguments& a, Value v) { a.inspect.dynamicSharedBytes = number(v); }},
+    {kInspectOptions, "--code", "", "list the annotated code", [](Arguments& a, Value) { a.code = true; }},
+    {kInspectOptions, "--dependencies", "", "the same, with RDNA3's RAW, WAR and WAW dependencies",
+     [](Arguments& a, Value) { a.code = a.dependencies = true; }},
 
     {kReportOptions, "--json", "FILE", "write the report as JSON; - is standard output",
      [](Arguments& a, Value v) { a.json = v; }},

@@ -194,10 +194,18 @@ Instruction Disassembler::decode(std::span<const std::byte> bytes, uint64_t addr
 Timing Disassembler::timingOf(const Instruction& instruction) {
   llvm::MCInst decoded;
   if (parts_->parse(instruction, instruction.size, 0, decoded) == 0) return {};
-  const llvm::MCSchedModel& model = parts_->subtarget->getSchedModel();
-  const llvm::MCInstrInfo& table = *parts_->instructions;
-  const double cycles = model.getReciprocalThroughput(*parts_->subtarget, table, decoded);
-  const int latency = model.computeInstrLatency(*parts_->subtarget, table, decoded);
+  const llvm::MCSubtargetInfo& subtarget = *parts_->subtarget;
+  const llvm::MCSchedModel& model = subtarget.getSchedModel();
+  // LLVM's own look-up of an MCInst's latency fails for every class that is not a variant.
+  unsigned kind = parts_->instructions->get(decoded.getOpcode()).getSchedClass();
+  while (kind != 0 && model.getSchedClassDesc(kind)->isVariant()) {
+    kind = subtarget.resolveVariantSchedClass(kind, &decoded, parts_->instructions.get(),
+                                              model.getProcessorID());
+  }
+  const llvm::MCSchedClassDesc& description = *model.getSchedClassDesc(kind);
+  if (!description.isValid()) return {};
+  const double cycles = llvm::MCSchedModel::getReciprocalThroughput(subtarget, description);
+  const int latency = llvm::MCSchedModel::computeInstrLatency(subtarget, description);
   return {static_cast<unsigned>(std::max(cycles, 1.0)),
           static_cast<unsigned>(std::max(latency, 1))};
 }

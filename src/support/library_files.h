@@ -1,6 +1,9 @@
 #pragma once
 
+#include <span>
 #include <string_view>
+
+#include "lockstep/error.h"
 
 namespace lockstep {
 
@@ -12,6 +15,15 @@ inline bool isLibraryFile(std::string_view path) {
     if (path.find(part) != std::string_view::npos) return true;
   }
   return false;
+}
+
+/// Of a line and the calls that it was inlined through, the first in the user's own code. Where
+/// there is none, the outermost.
+inline SourceLocation userPlace(std::span<const SourceLocation> places) {
+  for (const SourceLocation& place : places) {
+    if (!isLibraryFile(place.file)) return place;
+  }
+  return places.empty() ? SourceLocation{} : places.back();
 }
 
 }  // namespace lockstep
