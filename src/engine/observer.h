@@ -16,6 +16,9 @@ struct Watch {
   /// A terminator has no after.
   bool after = false;
   uint32_t tag = 0;  ///< The observer's own; it comes back in each event.
+  /// If not 0, the result is a float with these exponent bits, and `after` is wanted only when an
+  /// active lane holds a NaN, an infinity or a denormal. It may then come twice, or needlessly.
+  uint64_t onlyUnusual = 0;
 };
 
 /// One wave at one operation. Values are meaningful in the active lanes only.

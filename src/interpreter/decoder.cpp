@@ -78,10 +78,26 @@ class FunctionDecoder {
       // A watched per-wave load follows its event at once; observeBefore() relies on that.
       if (step.watch.before) emit_.append({.run = observeBefore, .site = watched});
       decodeStep(step);
-      if (step.watch.after) emit_.append({.run = observeAfter, .site = watched});
+      if (step.watch.after) emitAfter(step, watched);
       for (const Value operand : step.operands) releaseIfDone(operand);
       for (const Value result : step.results) releaseIfDone(result);
       ++position_;
+    }
+  }
+
+  void emitAfter(const Step& step, uint32_t site) {
+    const uint64_t exponent = step.watch.onlyUnusual;
+    if (exponent == 0 || step.results[0].shape == Shape::PerWave) {
+      return emit_.append({.run = observeAfter, .site = site});
+    }
+    const Slot result = slotOf(step.results[0]);
+    const bool wide = result.type == Type::B64;
+    for (unsigned half = 0; half < emit_.halves(); ++half) {
+      emit_.append({.run = wide ? handlers_.observeUnusual64 : handlers_.observeUnusual32,
+                    .a = offsetOfHalf(result, half),
+                    .b = static_cast<uint32_t>(wide ? exponent >> 32 : exponent),
+                    .mask = offsetOfHalf(kActiveLanes, half),
+                    .site = site});
     }
   }
 

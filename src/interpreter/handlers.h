@@ -32,6 +32,10 @@ struct Handlers {
   Handler loop;
   Handler pollingLoop;  ///< Counts trips in `a`.
   Handler meet;
+
+  /// Test the floats in `a` for Watch::onlyUnusual; `b` has the exponent bits of their top word.
+  Handler observeUnusual32;
+  Handler observeUnusual64;
 };
 
 const Handlers& baselineHandlers();

@@ -59,12 +59,25 @@ LOCKSTEP_HANDLER meet(const Instruction* instruction, Frame* frame) {
   LOCKSTEP_GO_TO(instruction + 1);
 }
 
+template <class Word>
+LOCKSTEP_HANDLER observeUnusual(const Instruction* instruction, Frame* frame) {
+  const Word infinity = Word{instruction->b} << (8 * sizeof(Word) - 32);
+  const Word leastNormal = infinity & -infinity;
+  const auto sizes = read<Vector<Word, kHalf>>(frame, instruction->a) & (infinity | (infinity - 1));
+  const uint32_t unusual = bitsOf(sizes >= infinity) | bitsOf(sizes - 1 < leastNormal - 1);
+  if ((unusual & read<uint32_t>(frame, instruction->mask)) != 0) {
+    [[clang::musttail]] return observeAfter(instruction, frame);
+  }
+  LOCKSTEP_GO_TO(instruction + 1);
+}
+
 }  // namespace
 
 const Handlers& LOCKSTEP_HANDLERS() {
   static constexpr Handlers kHandlers{
-      choosePure,       choosePrimitive,  choosePermute, chooseLoad,  chooseStore, jump,
-      branch<uint32_t>, branch<uint64_t>, loop,          pollingLoop, meet};
+      choosePure, choosePrimitive,          choosePermute,           chooseLoad, chooseStore,
+      jump,       branch<uint32_t>,         branch<uint64_t>,        loop,       pollingLoop,
+      meet,       observeUnusual<uint32_t>, observeUnusual<uint64_t>};
   return kHandlers;
 }
 
