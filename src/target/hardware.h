@@ -33,6 +33,7 @@ struct Hardware {
   uint32_t processors = 1;  ///< SMs or CUs.
   double gigaflops = 0;     ///< In single precision.
   double doubleGigaflops = 0;
+  double matrixGigaflops = 0;  ///< Dense products of halves, summed in single precision.
   double gigabytesPerSecond = 0;
   std::array<CacheFacts, kCacheLevels> caches;
 };
