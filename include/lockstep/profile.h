@@ -96,7 +96,8 @@ struct WaveSample {
   uint64_t activeLanes = 0;  ///< Bit n is lane n.
   uint64_t takenLanes = 0;   ///< Of a branch: those that jump, or on RDNA3 those that stay on.
   unsigned bytesPerLane = 0;
-  unsigned cost = 0;  ///< Sectors, or the most passes that one group of lanes needed.
+  unsigned lanesPerGroup = 0;  ///< Of a shared access: those that go through the banks together.
+  unsigned cost = 0;           ///< Sectors, or the most passes that one group of lanes needed.
   /// One per lane, from the start of shared memory or of the lowest lane's allocation.
   std::vector<uint64_t> offsets;
 };
@@ -106,6 +107,7 @@ struct ProfiledInstruction {
   std::string text;
   SourceLocation source;  ///< In the user's own code; empty if unknown.
   Counters counters;
+  double estimatedCostShare = 0;  ///< Of its kernel's, from 0 to 1.
   std::optional<WaveSample> sample;
   std::string errorBound;  ///< Of an approximate instruction, as in "1 ULP".
 };
@@ -146,6 +148,7 @@ struct ProfiledKernel {
   unsigned lanes = 32;
   uint64_t launches = 0;
   Counters counters;
+  double estimatedCostShare = 0;  ///< Of the whole run's, from 0 to 1.
   Roofline estimatedRoofline;
   std::vector<ProfiledLine> lines;                ///< By file and line.
   std::vector<ProfiledInstruction> instructions;  ///< By position, whether they ran or not.

@@ -1,4 +1,4 @@
-lockstep_component(cli USES lockstep_api lockstep_report EXCLUDE main.cpp)
+lockstep_component(cli USES lockstep_api lockstep_profile lockstep_report EXCLUDE main.cpp)
 
 add_executable(lockstep main.cpp)
 target_link_libraries(lockstep PRIVATE lockstep_cli)

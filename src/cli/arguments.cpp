@@ -74,6 +74,8 @@ std::string_view titleOf(OptionGroup group) {
       return "Compiling";
     case kDeviceOptions:
       return "Device";
+    case kProfileOptions:
+      return "Profiling";
     case kInspectOptions:
       return "Inspecting";
     case kKernelOptions:

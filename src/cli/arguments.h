@@ -20,6 +20,7 @@ enum OptionGroup : unsigned {
   kKernelOptions = 8,
   kReportOptions = 16,
   kCheckOptions = 32,
+  kProfileOptions = 64,
   kInspectOptions = 128,
 };
 
@@ -49,6 +50,7 @@ struct Arguments {
   /// The files for a report; empty if not given.
   std::string json, html;
   bool leaks = false;
+  bool lines = false;
   InspectOptions inspect;
   bool code = false, dependencies = false;
   /// Set if any option speaks of a lone kernel.

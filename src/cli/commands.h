@@ -16,6 +16,7 @@ int run(const Arguments& arguments);
 int runIn(const std::filesystem::path& folder, const Arguments& arguments);
 int check(const Arguments& arguments);
 int inspect(const Arguments& arguments);
+int profile(const Arguments& arguments);
 int doctor(const Arguments& arguments);
 
 }  // namespace lockstep::cli

@@ -45,6 +45,19 @@ It runs on the virtual GPU. The exit status is 1 if something was found, else th
   lockstep check main.cu --target gfx1100 --json findings.json
   lockstep check k.s --kernel k --block 64 --arg in.npy --arg 'u32[64]'
 )"},
+    Verb{"profile", "the same, counting what the hardware would do at each source line",
+         kProfileOptions | kReportOptions | kKernelOptions | kDeviceOptions | kCompileOptions,
+         profile,
+         R"(usage: lockstep profile INPUT... [OPTIONS] [-- ARGS]     a program
+       lockstep profile INPUT... --kernel NAME [OPTIONS]  one kernel
+       lockstep profile [OPTIONS] -- COMMAND [ARGS]       a command
+
+It runs on the virtual GPU. The report goes to standard error; the exit status is the program's.
+)",
+         R"(  lockstep profile main.cu -- 1024
+  lockstep profile main.cu --target gfx1100 --html profile.html
+  lockstep profile k.ptx --kernel k --grid 16 --block 256 --arg 'f32[4096]' --lines
+)"},
     Verb{"build", "compile to a program, an object, LLVM IR, assembly or a module",
          kOutputOptions | kCompileOptions, build,
          R"(usage: lockstep build INPUT... [--emit exe|obj|ll|asm|module] [-o FILE] [OPTIONS]

@@ -125,6 +125,9 @@ constexpr auto kOptions = std::to_array<Option>({
     {kInspectOptions, "--dependencies", "", "the same, with RDNA3's RAW, WAR and WAW dependencies",
      [](Arguments& a, Value) { a.code = a.dependencies = true; }},
 
+    {kProfileOptions, "--lines", "", "show every kernel and source line, not one screen",
+     [](Arguments& a, Value) { a.lines = true; }},
+
     {kReportOptions, "--json", "FILE", "write the report as JSON; - is standard output",
      [](Arguments& a, Value v) { a.json = v; }},
     {kReportOptions, "--html", "FILE", "write the report as a web page",

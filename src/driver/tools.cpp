@@ -4,14 +4,15 @@
 #include <mutex>
 
 #include "driver/api_error.h"
+#include "profile/profiler.h"
 #include "support/error.h"
 #include "support/records.h"
 
 namespace lockstep::driver {
 namespace {
 
-std::unique_ptr<device::Observer> makeTool(std::string_view name,
-                                           [[maybe_unused]] const RecordSink& sink) {
+std::unique_ptr<device::Observer> makeTool(std::string_view name, const RecordSink& sink) {
+  if (name == "profile") return profile::makeProfiler(sink, /*showsProgress=*/true);
   fail("there is no tool '{}'", name);
 }
 

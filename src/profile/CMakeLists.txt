@@ -1,0 +1,1 @@
+lockstep_component(profile USES lockstep_engine lockstep_target)

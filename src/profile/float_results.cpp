@@ -1,0 +1,186 @@
+// Division, square roots and library functions make NaNs and infinities from ordinary operands, and
+// then select them away. So a result is passed over if all that it does is feed a choice on its own
+// source line, and the choice is tested in its place. Registers are followed in the order of the
+// blocks: a result whose readers that order hides is tested.
+#include "profile/float_results.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+namespace lockstep::profile {
+namespace {
+
+using ir::Opcode;
+using ir::Operation;
+using Role = ResultFacts::Role;
+
+constexpr uint32_t kNone = Listing::kNone;
+
+bool isNarrow(uint64_t exponent) { return exponent != 0 && exponent < kSingleExponent; }
+
+bool isData(ir::Value value) {
+  return value.shape == ir::Shape::PerLane && value.type != ir::Type::B1;
+}
+
+/// A write of a register, or another use of registers, such as a store.
+struct Node {
+  const Operation* operation = nullptr;
+  ResultFacts facts;
+  std::vector<uint32_t> inputs;
+  bool read = false;
+  bool escapes = false;  ///< Something needs it besides a choice on its line.
+
+  bool isSet() const {
+    return operation->opcode == Opcode::Set || operation->opcode == Opcode::SetAllLanes;
+  }
+  bool isTemporary() const { return read && !escapes && !isNarrow(facts.exponent); }
+};
+
+class Finder {
+ public:
+  Finder(const ir::Function& function, const Listing& listing, FloatResults& results)
+      : listing_(listing),
+        results_(results),
+        makers_(function.valueCount),
+        seenBy_(function.valueCount, kNone),
+        readFrom_(function.valueCount, kNone),
+        writers_(function.variables.size(), kNone) {
+    for (const ir::BasicBlock& block : function.blocks) {
+      for (const Operation& operation : block.operations) add(operation);
+    }
+  }
+
+  void run() {
+    for (const Node& node : std::views::reverse(nodes_)) passBack(node);
+    for (Node& node : nodes_) {
+      if (!node.isSet() || !isData(node.operation->operands[0])) continue;
+      settleFormat(node);
+      const bool isNew = node.facts.role != Role::Carries;
+      if (isNew && node.facts.exponent != 0 && !node.isTemporary()) test(node);
+    }
+  }
+
+ private:
+  void add(const Operation& operation) {
+    for (const ir::Value result : operation.results) makers_[result.id] = &operation;
+    if (operation.opcode == Opcode::Mark) setsSoFar_ = 0;
+    if (operation.opcode == Opcode::Get) {
+      readFrom_[operation.results[0].id] = writers_[operation.immediate];
+    }
+    if (operation.operands.empty() || computes(operation)) return;
+
+    Node node{.operation = &operation};
+    walkBack(operation, nodes_.size(), [&](ir::Value value) {
+      if (readFrom_[value.id] != kNone) node.inputs.push_back(readFrom_[value.id]);
+      return true;
+    });
+    if (node.isSet()) {
+      writers_[operation.immediate] = nodes_.size();
+      const uint32_t index = listing_.indexOf(operation);
+      if (index != kNone) node.facts = listing_[index].facts.results[setsSoFar_++ == 0 ? 0 : 1];
+    }
+    nodes_.push_back(std::move(node));
+  }
+
+  static bool computes(const Operation& operation) {
+    const ir::OpcodeClass category = ir::infoOf(operation.opcode).category;
+    return category == ir::OpcodeClass::Pure || category == ir::OpcodeClass::CrossLane;
+  }
+
+  /// Visits once each value from which the operands are computed, as far as `visit` allows.
+  template <class Visit>
+  void walkBack(const Operation& operation, uint32_t walk, Visit visit) {
+    std::vector<ir::Value> pending = operation.operands;
+    while (!pending.empty()) {
+      const ir::Value value = pending.back();
+      pending.pop_back();
+      if (std::exchange(seenBy_[value.id], walk) == walk || !visit(value)) continue;
+      const Operation& maker = *makers_[value.id];
+      if (!computes(maker)) continue;
+      pending.insert(pending.end(), maker.operands.begin(), maker.operands.end());
+    }
+  }
+
+  const SourceLocation& placeOf(const Node& node) const {
+    static const SourceLocation nowhere;
+    const uint32_t index = listing_.indexOf(*node.operation);
+    return index == kNone ? nowhere : listing_[index].source;
+  }
+
+  void passBack(const Node& reader) {
+    const SourceLocation& here = placeOf(reader);
+    // Without lines, only the last step of a division is known to end one operation.
+    const bool chooses =
+        reader.facts.role == Role::Chooses && (here.line != 0 || reader.facts.exponent != 0);
+    const bool hides = reader.facts.role != Role::Scales && (chooses || reader.isTemporary());
+    for (const uint32_t index : reader.inputs) {
+      Node& input = nodes_[index];
+      const SourceLocation& there = placeOf(input);
+      const bool sameLine =
+          here.line == 0 || there.line == 0 || (here.line == there.line && here.file == there.file);
+      input.read = true;
+      input.escapes = input.escapes || !hides || !sameLine;
+    }
+  }
+
+  void settleFormat(Node& node) const {
+    uint64_t& exponent = node.facts.exponent;
+    const ir::Value value = node.operation->operands[0];
+    if (exponent == kDoubleExponent && value.type == ir::Type::B32) {
+      exponent = isHighWord(value) ? kDoubleExponent >> 32 : 0;
+    }
+    if (node.facts.role != Role::Chooses && node.facts.role != Role::Carries) return;
+    for (const uint32_t index : node.inputs) {
+      if (exponent == 0 && nodes_[index].isTemporary()) exponent = nodes_[index].facts.exponent;
+    }
+  }
+
+  bool isHighWord(ir::Value value) const {
+    const Operation& maker = *makers_[value.id];
+    return maker.opcode == Opcode::Truncate &&
+           makers_[maker.operands[0].id]->opcode == Opcode::ShrU;
+  }
+
+  void test(const Node& node) {
+    uint64_t exponent = node.facts.exponent;
+    ir::Value value = node.operation->operands[0];
+    if (isNarrow(exponent)) return testConversions(node);
+    if (exponent == kDoubleExponent >> 32 && isHighWord(value)) {
+      value = makers_[makers_[value.id]->operands[0].id]->operands[0];
+      exponent = kDoubleExponent;
+    }
+    const bool fits = (value.type == ir::Type::B64) == (exponent == kDoubleExponent);
+    if (fits && computes(*makers_[value.id])) results_[makers_[value.id]] = exponent;
+  }
+
+  /// A register holds one or two 16-bit results, each of which was rounded from a wider one.
+  void testConversions(const Node& node) {
+    walkBack(*node.operation, nodes_.size() + (&node - nodes_.data()), [&](ir::Value value) {
+      const Operation& maker = *makers_[value.id];
+      const bool rounds = maker.opcode == Opcode::Convert &&
+                          (maker.to == ir::Number::F16 || maker.to == ir::Number::BF16);
+      if (rounds) results_[&maker] = maker.to == ir::Number::F16 ? kHalfExponent : kBfloatExponent;
+      return !rounds;
+    });
+  }
+
+  const Listing& listing_;
+  FloatResults& results_;
+  std::vector<Node> nodes_;
+  std::vector<const Operation*> makers_;  ///< By value, as are the next two.
+  std::vector<uint32_t> seenBy_;
+  std::vector<uint32_t> readFrom_;  ///< For a register's value, the node that wrote it.
+  std::vector<uint32_t> writers_;   ///< By variable.
+  unsigned setsSoFar_ = 0;          ///< In the current instruction.
+};
+
+}  // namespace
+
+FloatResults findFloatResults(const ir::Program& program, const Listing& listing) {
+  FloatResults results;
+  for (const ir::Function& function : program.functions) Finder(function, listing, results).run();
+  return results;
+}
+
+}  // namespace lockstep::profile

@@ -1,0 +1,40 @@
+#include "profile/listing.h"
+
+#include <set>
+
+#include "support/library_files.h"
+
+namespace lockstep::profile {
+
+Listing::Listing(const ir::Program& program) : byOrigin_(program.origins.size(), kNone) {
+  std::set<std::pair<uint64_t, uint32_t>> marked;
+  for (const ir::Function& function : program.functions) {
+    for (const ir::BasicBlock& block : function.blocks) {
+      for (const ir::Operation& operation : block.operations) {
+        if (operation.opcode != ir::Opcode::Mark) continue;
+        marked.emplace(program.origins[operation.origin].position, operation.origin);
+      }
+    }
+  }
+  for (const auto& [position, origin] : marked) {
+    byOrigin_[origin] = instructions_.size();
+    instructions_.push_back(
+        {position, program.origins[origin].text, userPlace(program.origins[origin].source), {}});
+  }
+  findFacts(instructions_,
+            program.divergence == ir::Divergence::ByMask ? Vendor::Amd : Vendor::Nvidia);
+}
+
+void findFacts(std::vector<ListedInstruction>& instructions, Vendor vendor) {
+  using Branch = InstructionFacts::Branch;
+  for (size_t index = 0; index < instructions.size(); ++index) {
+    InstructionFacts& facts = instructions[index].facts;
+    facts = factsOf(instructions[index].text, vendor);
+    if (facts.branch != Branch::MaybeByMask) continue;
+    const bool tested = index + 1 < instructions.size() &&
+                        instructions[index + 1].text.starts_with("s_cbranch_execz");
+    facts.branch = tested ? Branch::ByMask : Branch::None;
+  }
+}
+
+}  // namespace lockstep::profile
