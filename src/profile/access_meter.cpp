@@ -124,6 +124,9 @@ AccessMeter::AccessMeter(const Plan& plan, const engine::Launch& launch, unsigne
   uint32_t bytes = 0;
   uint32_t sectors = 0;
   for (const Footprint::Touched& each : touched) {
+    // The access itself follows, and so waits for the host's memory while the model runs.
+    __builtin_prefetch(reinterpret_cast<const void*>(each.line * kLineBytes));
+    __builtin_prefetch(reinterpret_cast<const void*>(each.line * kLineBytes + kLineBytes / 2));
     bytes += each.bytes();
     sectors += std::popcount(each.sectors());
     if (!region.contains(each.line)) [[unlikely]] {

@@ -14,6 +14,7 @@ Cache::Cache(const CacheFacts& facts, uint32_t processors)
       sharedBy_(facts.sharedBy),
       allSets_(sets_ * divideRoundingUp(processors, sharedBy_)),
       inverseOfSets_(divideRoundingUp(uint64_t{1} << 63, sets_)),
+      bytesToNextUnit_(sharedBy_ == 1 ? sets_ * ways_ * sizeof(uint32_t) : 0),
       sectored_(facts.sectored),
       memory_(size_t{allSets_} * ways_ * sizeof(uint32_t)) {
   if (ways_ != 4 && ways_ != 8 && ways_ != 16) fail("a cache cannot have {} ways", ways_);
@@ -65,6 +66,11 @@ uint32_t Cache::touchWithHint(uint32_t* set, uint32_t tag, uint32_t state, Polic
   uint32_t index = line - round * sets_ + (uint64_t{round * kGoldenRatio} * sets_ >> 32);
   index = std::min(index, index - sets_) + unit * sets_;
   uint32_t* set = entries() + size_t{index} * ways_;
+  // The host's cache misses are most of the cost. The next wave is likely to want the next lines,
+  // and the next block those after them, in the next processor.
+  const auto ahead = reinterpret_cast<uintptr_t>(set) + 8 * ways_ * sizeof(uint32_t);
+  __builtin_prefetch(reinterpret_cast<const void*>(ahead));
+  __builtin_prefetch(reinterpret_cast<const void*>(ahead + bytesToNextUnit_));
   if (set[0] == 0) noteUsed(index);
   const uint32_t tag = (round & lowBits(31 - kTagShift)) + 1;
   if (policy != Policy::Keep) return touchWithHint(set, tag, state, policy);

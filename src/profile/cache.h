@@ -68,6 +68,7 @@ class Cache {
   uint32_t sharedBy_;
   uint32_t allSets_;
   uint64_t inverseOfSets_;
+  uint32_t bytesToNextUnit_;  ///< 0 if the next processor mostly uses the same one.
   bool sectored_;
   ZeroedMemory memory_;
   std::vector<uint32_t> usedSets_;
