@@ -50,7 +50,7 @@ set(passes "always-inline,function(sroa,early-cse,instcombine<no-verify-fixpoint
 
 set(libraries)
 foreach(target nvptx amdgcn)
-  file(GLOB sources CONFIGURE_DEPENDS c_names.cu libdevice.cu math/*.cu ${target}/*.cu)
+  file(GLOB sources CONFIGURE_DEPENDS c_names.cu libdevice.cu portable.cu math/*.cu ${target}/*.cu)
   compile_for(${target} ${sources})
   set(library ${LOCKSTEP_SHARE_DIR}/lib/device-${target}.bc)
   add_custom_command(OUTPUT ${library}

@@ -135,6 +135,8 @@ OptimizerResult optimize(const OptimizerRequest& request) {
   runLlvmPasses(*module, "globaldce", request.gpu, features);
   callMathLibrary(*module);
   linkDeviceLibrary(*module, request.deviceLibrary);
+  // The library both prints and supports printing.
+  if (lowerPortablePrintf(*module)) linkDeviceLibrary(*module, request.deviceLibrary);
   diagnostics.failOnError();
   if (!isAmd(*module)) fenceAtomics(*module);
   if (request.forCheck) declareVariablesForCheck(*module);
@@ -146,6 +148,7 @@ OptimizerResult optimize(const OptimizerRequest& request) {
 
   if (isAmd(*module)) usage.rejectInlinePtx(*module, request.gpu);
   if (request.mustBeComplete) usage.rejectUndefinedSymbols(*module);
+  if (isAmd(*module)) padTraps(*module);
   annotateKernels(*module);
   return {print(*module), diagnostics.warnings()};
 }

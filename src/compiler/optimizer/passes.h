@@ -51,6 +51,12 @@ void fenceAtomics(llvm::Module& module);
 /// would silently use the hardware's approximations.
 void callMathLibrary(llvm::Module& module);
 
+/// Turns calls of lockstep_printf into the target's own. False if the module has none.
+bool lowerPortablePrintf(llvm::Module& module);
+
+/// Puts empty assembly after each trap, which steers llc around a fault of its own for AMD.
+void padTraps(llvm::Module& module);
+
 /// Brings in the functions of the device library that the module uses and does not define.
 void linkDeviceLibrary(llvm::Module& module, const std::string& path);
 
