@@ -1,9 +1,10 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/SourceMgr.h>
-#include <mlir/Dialect/DLTI/DLTI.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/Dialect/LLVMIR/Transforms/Passes.h>
 #include <mlir/IR/BuiltinOps.h>
+#include <mlir/InitAllDialects.h>
+#include <mlir/InitAllExtensions.h>
 #include <mlir/Parser/Parser.h>
 #include <mlir/Pass/PassManager.h>
 #include <mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h>
@@ -12,6 +13,7 @@
 #include <mlir/Target/LLVMIR/Dialect/ROCDL/ROCDLToLLVMIRTranslation.h>
 #include <mlir/Target/LLVMIR/Export.h>
 
+#include "compiler/mlir/lowering.h"
 #include "compiler/plugins.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -21,19 +23,14 @@ namespace {
 
 mlir::DialectRegistry supportedDialects() {
   mlir::DialectRegistry registry;
-  registry.insert<mlir::DLTIDialect>();
+  // The host's code, which is dropped, may use any.
+  mlir::registerAllDialects(registry);
+  mlir::registerAllExtensions(registry);
   mlir::registerBuiltinDialectTranslation(registry);
   mlir::registerLLVMDialectTranslation(registry);
   mlir::registerNVVMDialectTranslation(registry);
   mlir::registerROCDLDialectTranslation(registry);
   return registry;
-}
-
-bool isMarkedAsKernel(mlir::LLVM::LLVMFuncOp function) {
-  const mlir::Attribute mark = function->getAttr(kKernelMark);
-  if (const auto text = mlir::dyn_cast_if_present<mlir::StringAttr>(mark)) return text != "false";
-  if (const auto flag = mlir::dyn_cast_if_present<mlir::BoolAttr>(mark)) return flag.getValue();
-  return mark || function->hasAttr("gpu.kernel");
 }
 
 /// Translation would pass over a nested module without a word.
@@ -49,12 +46,13 @@ std::unique_ptr<llvm::Module> translate(mlir::ModuleOp module, const std::string
                                         const std::string& triple, llvm::LLVMContext& llvmContext) {
   mlir::MLIRContext* context = module.getContext();
   context->loadDialect<mlir::LLVM::LLVMDialect>();
+  if (failed(rejectNestedModules(module)) || failed(lowerToLlvmDialect(module))) return nullptr;
   // The layout decides the alignment of accesses that state none.
   module->setAttr(mlir::LLVM::LLVMDialect::getDataLayoutAttrName(),
                   mlir::StringAttr::get(context, llvm::Triple(triple).computeDataLayout()));
   mlir::PassManager passes(context);
   passes.addPass(mlir::LLVM::createDIScopeForLLVMFuncOpPass());
-  if (failed(rejectNestedModules(module)) || failed(passes.run(module))) return nullptr;
+  if (failed(passes.run(module))) return nullptr;
 
   // The optimizer verifies, once it has put the stack where the target wants it.
   std::unique_ptr<llvm::Module> result =
@@ -80,13 +78,7 @@ std::string translateSource(const std::string& name, const std::string& source,
   const auto module = mlir::parseSourceFile<mlir::ModuleOp>(sources, &context);
   llvm::LLVMContext llvmContext;
   const auto translated = module ? translate(*module, name, triple, llvmContext) : nullptr;
-  if (!translated) {
-    if (contains(diagnostics, "ialect")) {
-      diagnostics +=
-          "note: lockstep reads the llvm, nvvm and rocdl dialects; lower others with mlir-opt";
-    }
-    throw Error::fromDiagnostics(std::string(trim(diagnostics)));
-  }
+  if (!translated) throw Error::fromDiagnostics(std::string(trim(diagnostics)));
   std::string text;
   llvm::raw_string_ostream stream(text);
   translated->print(stream, nullptr);
