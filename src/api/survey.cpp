@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "api/default_target.h"
+#include "compiler/rust_toolchain.h"
 #include "compiler/tools.h"
 #include "lockstep/compile.h"
 #include "runtime/driver_library.h"
@@ -36,6 +37,13 @@ std::string describeLlc() {
 std::string tryCompiling(const Source& source, Emit emit, const std::string& target) {
   compile({source}, emit, {.target = target});
   return "a test compiles for " + target;
+}
+
+std::string describeRust() {
+  const compiler::Rustc rustc = compiler::requireRustc(Cache());
+  const Source source{"doctor.rs", "#[lockstep::kernel]\nfn k(x: &mut f32) { *x = x.sin() }\n"};
+  return fmt::format("{} ({}); {}", rustc.path.string(), rustc.release,
+                     tryCompiling(source, Emit::Module, "sm_80"));
 }
 
 std::string describeVirtualGpu() {
@@ -73,6 +81,7 @@ std::vector<SurveyItem> surveyInstallation() {
     items.push_back(examine("CUDA", [&] { return tryCompiling(cuda, Emit::Executable, "sm_80"); }));
     items.push_back(examine("MLIR", [&] { return tryCompiling(mlir, Emit::Module, "gfx1100"); }));
   }
+  items.push_back(examine("Rust", describeRust, State::Optional));
   items.push_back(examine("NVIDIA GPU", describeRealGpu, State::Optional));
   items.push_back(examine("default target", [] { return std::string(detectTarget().name); }));
   // Last, because once it is loaded it answers to the name of NVIDIA's driver.

@@ -1,5 +1,6 @@
-# The two subfolders are plugins, so that a build that is found in the cache never loads LLVM.
-file(GLOB optimizer CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} optimizer/*.cpp)
+# The subfolders make two plugins, so that a build that is found in the cache never loads LLVM.
+file(GLOB optimizer CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} optimizer/*.cpp
+     rust/*.cpp)
 file(GLOB mlir CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} mlir/*.cpp)
 
 lockstep_component(compiler USES lockstep_support lockstep_target EXCLUDE ${optimizer} ${mlir})
@@ -11,6 +12,7 @@ target_compile_definitions(lockstep_compiler PRIVATE
 # The main file of a precompiled header, and the start-up code of a program built with -rdc=true.
 file(CONFIGURE OUTPUT ${LOCKSTEP_SHARE_DIR}/empty.cu CONTENT "\n")
 configure_file(device_link.c ${LOCKSTEP_SHARE_DIR}/lib/device_link.c COPYONLY)
+configure_file(rust_module.c ${LOCKSTEP_SHARE_DIR}/lib/rust_module.c COPYONLY)
 
 # Where programs find our runtime without finding our libcuda too.
 file(MAKE_DIRECTORY ${LOCKSTEP_PRIVATE_LIB_DIR}/runtime)

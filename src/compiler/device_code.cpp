@@ -2,6 +2,7 @@
 
 #include "compiler/backend.h"
 #include "compiler/clang.h"
+#include "compiler/rustc.h"
 #include "compiler/tools.h"
 #include "support/error.h"
 
@@ -55,6 +56,8 @@ IrModule toLlvm(Session& session, const Input& input) {
     session.keep(input.stem() + ".clang.bc", bitcode);
     return {input.name, std::move(bitcode), true, true};
   }
+  if (input.language == Language::Rust)
+    return {input.name, compileRustKernels(session, input), false, true};
   if (input.language == Language::Mlir) {
     std::string text = translateMlir(session, input);
     session.keep(input.stem() + ".mlir.ll", text);

@@ -27,6 +27,7 @@ constexpr auto kExtensions = std::to_array<std::pair<std::string_view, Language>
     {".o", Language::LinkerInput},
     {".a", Language::LinkerInput},
     {".so", Language::LinkerInput},
+    {".rs", Language::Rust},
     {".mlir", Language::Mlir},
     {".ll", Language::LlvmText},
     {".bc", Language::LlvmBitcode},

@@ -15,6 +15,7 @@ enum class Language {
   Cxx,
   C,
   LinkerInput,
+  Rust,
   Mlir,
   LlvmText,
   LlvmBitcode,

@@ -9,6 +9,7 @@
 #include "compiler/host_object.h"
 #include "compiler/linker.h"
 #include "compiler/parallel.h"
+#include "compiler/rustc.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -94,6 +95,9 @@ std::optional<Input> linkDeviceCode(Session& session, const std::vector<Input>& 
 
 Input buildObject(Session& session, const Input& input) {
   if (input.language == Language::LinkerInput) return input;
+  if (input.language == Language::Rust) {
+    return {input.name, Language::LinkerInput, buildRustObject(session, input), false};
+  }
   if (!input.isHostOnly() && !input.isSingleSource()) {
     fail(
         "'{}' is device code alone; run one of its kernels with --kernel, or build it with --emit "
@@ -113,6 +117,11 @@ std::string buildDeviceLink(Session& session, const std::vector<Input>& inputs) 
 }
 
 std::string buildProgram(Session& session, const std::vector<Input>& inputs) {
+  for (const Input& input : inputs) {
+    if (input.language != Language::Rust) continue;
+    if (inputs.size() == 1) return buildRustProgram(session, input);
+    fail("a Rust program is built from '{}' alone; bring in other files with `mod`", input.name);
+  }
   std::vector<Input> objects = buildObjects(session, inputs);
   if (std::optional<Input> device = linkDeviceCode(session, objects)) {
     // This replaces any earlier device link. Coming first, it keeps one in an archive out too.

@@ -1,0 +1,41 @@
+//! Multiplies square matrices of any size, a tile of each at a time in shared memory.
+
+use lockstep::{Buffer, Output2d, Shape, barrier, kernel, shared, thread};
+
+pub const TILE: usize = 16;
+
+#[kernel]
+pub fn multiply(a: &[f32], b: &[f32], mut product: Output2d<f32>) {
+    // A barrier separates each write from the other threads' reads.
+    let a_tile = unsafe { shared!([[f32; TILE]; TILE]) };
+    let b_tile = unsafe { shared!([[f32; TILE]; TILE]) };
+    let (own, at, n) = (thread::index(), thread::global_position(), product.width());
+    let element = |matrix: &[f32], row: usize, column: usize| {
+        if row < n && column < n { matrix[row * n + column] } else { 0.0 }
+    };
+
+    let mut sum = 0.0;
+    for start in (0..n).step_by(TILE) {
+        a_tile[own.y][own.x] = element(a, at.y, start + own.x);
+        b_tile[own.y][own.x] = element(b, start + own.y, at.x);
+        barrier();
+        for (left, row) in a_tile[own.y].iter().zip(b_tile.iter()) {
+            sum = left.mul_add(row[own.x], sum);
+        }
+        barrier();
+    }
+    if let Some(mine) = product.own() {
+        *mine = sum;
+    }
+}
+
+fn main() -> lockstep::Result<()> {
+    const N: usize = 40;
+    let a = Buffer::from_slice(&Vec::from_iter((0..N * N).map(|i| (i / N) as f32)))?;
+    let b = Buffer::from_slice(&Vec::from_iter((0..N * N).map(|i| (i % N) as f32)))?;
+    let mut product = Buffer::filled(0.0, N * N)?;
+    multiply::launch(Shape::covering((N, N), (TILE, TILE)), &a, &b, (&mut product, N))?;
+    // The element in row y and column x is N * y * x.
+    println!("{:?}", &product.to_vec()?[N * N - 3..]);
+    Ok(())
+}
