@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from figures import growth, latency, ptx_quality, throughput
+from figures import growth, latency, ptx_quality, rust_twins, throughput
 from figures.timing import BENCH, Bench, Failed, Figure, Unavailable
 
 PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
@@ -22,6 +22,7 @@ PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "long": growth.long_kernels,
     "memory": growth.memory,
     "ptx": ptx_quality.ptx_quality,
+    "rust": rust_twins.rust_twins,
 }
 
 
