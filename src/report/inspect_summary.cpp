@@ -129,13 +129,15 @@ class Paragraph {
   }
 
   std::string size() const {
-    const uint32_t padding = inspection_.codeEndBytes;
     return fmt::format("{} in {}{}", counted(kernel_.instructions.size(), "instruction"),
-                       counted(kernel_.blocks.size(), "basic block"),
-                       !rdna3_ ? ""
-                       : padding == 0
-                           ? "; no s_code_end pads the module"
-                           : fmt::format("; {} bytes of s_code_end pad the module", padding));
+                       counted(kernel_.blocks.size(), "basic block"), rdna3_ ? padding() : "");
+  }
+
+  std::string padding() const {
+    constexpr uint32_t kRequired = 256;
+    const uint32_t bytes = inspection_.codeEndBytes;
+    if (bytes >= kRequired) return fmt::format("; {} bytes of s_code_end pad the module", bytes);
+    return fmt::format("; {} bytes of s_code_end, where prefetch needs {}", bytes, kRequired);
   }
 
   std::string features() const {

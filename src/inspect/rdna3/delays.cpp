@@ -14,12 +14,10 @@ using rdna3::Instruction;
 constexpr unsigned kFirstTranscendental = 5;
 constexpr unsigned kReserved = 8;
 
-/// Double-precision ones run in the ordinary pipeline.
 bool isTranscendental(const Instruction& instruction) {
   static constexpr std::string_view kStems[] = {"v_exp_",  "v_log_", "v_rcp_", "v_rsq_",
                                                 "v_sqrt_", "v_sin_", "v_cos_"};
-  return !instruction.name.ends_with("f64") &&
-         std::ranges::any_of(kStems, [&](auto stem) { return instruction.name.starts_with(stem); });
+  return std::ranges::any_of(kStems, [&](auto stem) { return instruction.name.starts_with(stem); });
 }
 
 bool feeds(const Instruction& producer, const Instruction& consumer) {
