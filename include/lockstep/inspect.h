@@ -93,7 +93,8 @@ struct InspectOptions {
   uint32_t dynamicSharedBytes = 0;
 };
 
-/// `image` is PTX or a code object, as compile() gives them for Emit::Module.
+/// `image` is PTX or a code object, as compile() gives them for Emit::Module, or a fat binary or
+/// offload bundle that holds one.
 Inspection inspect(const std::string& image, const InspectOptions& options = {});
 
 }  // namespace lockstep

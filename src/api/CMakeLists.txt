@@ -1,1 +1,1 @@
-lockstep_component(api USES lockstep_compiler lockstep_driver_library lockstep_inspect)
+lockstep_component(api USES lockstep_compiler lockstep_device lockstep_driver_library lockstep_inspect)

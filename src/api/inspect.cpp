@@ -1,16 +1,33 @@
 #include "lockstep/inspect.h"
 
+#include <numeric>
+
 #include "api/kernel_names.h"
+#include "device/image.h"
 #include "inspect/inspect.h"
+#include "support/error.h"
 
 namespace lockstep {
 
 Inspection inspect(const std::string& image, const InspectOptions& options) {
-  Inspection result = inspection::inspectModule(image, options, [&](auto symbols) {
-    return options.kernel.empty() && !symbols.empty()
-               ? inspection::everyKernel(symbols)
-               : std::vector{api::selectKernel(symbols, options.kernel)};
-  });
+  if (options.blockThreads > 1024) {
+    fail("a block has at most 1024 threads, not {}", options.blockThreads);
+  }
+  const device::Code code = device::extractCode(image, findTarget(options.target));
+  if (code.empty()) {
+    fail("'{}' holds only machine code for NVIDIA's GPUs; inspect its PTX", options.name);
+  }
+  const auto choose = [&](std::span<const std::string> symbols) {
+    if (!options.kernel.empty() || symbols.empty()) {
+      return std::vector{api::selectKernel(symbols, options.kernel)};
+    }
+    std::vector<size_t> all(symbols.size());
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+  };
+  Inspection result = code.ptx.empty()
+                          ? inspection::inspectCodeObject(code.codeObject, options, choose)
+                          : inspection::inspectPtx(code.ptx, options, choose);
   for (InspectedKernel& kernel : result.kernels) {
     kernel.displayName = api::displayName(kernel.name);
     kernel.dynamicSharedBytes = options.dynamicSharedBytes;

@@ -5,20 +5,25 @@
 #include <span>
 
 #include "lockstep/inspect.h"
+#include "support/installation.h"
 
 namespace lockstep::inspection {
 
 /// Given the symbols of a module's kernels, gives the positions of those that are wanted.
 using KernelChoice = std::function<std::vector<size_t>(std::span<const std::string>)>;
 
-std::vector<size_t> everyKernel(std::span<const std::string> symbols);
+// These leave the kernels' display names empty, and go by `choose` rather than options.kernel.
 
-/// Leaves the kernels' display names empty, and goes by `choose` rather than options.kernel.
-Inspection inspectModule(std::string_view image, const InspectOptions& options,
-                         const KernelChoice& choose = everyKernel);
+/// `files` are linked as one module.
+Inspection inspectPtx(std::span<const std::string> files, const InspectOptions& options,
+                      const KernelChoice& choose);
 
-/// The entry point of the plugin "inspect".
-using InspectCodeObject = void(std::string_view, const InspectOptions&, const KernelChoice&,
-                               Inspection&);
+inline Inspection inspectCodeObject(std::string_view image, const InspectOptions& options,
+                                    const KernelChoice& choose) {
+  using Entry = void(std::string_view, const InspectOptions&, const KernelChoice&, Inspection&);
+  Inspection result;
+  loadPlugin<Entry>("inspect", "lockstepInspect")(image, options, choose, result);
+  return result;
+}
 
 }  // namespace lockstep::inspection

@@ -154,7 +154,8 @@ std::string nextStepFrom(const Target& target, const Demand& demand) {
   }
   const unsigned gained = limitsOf(target, next).waves();
   if (gained <= waves) return {};
-  return fmt::format("{} gives {} waves instead of {}", join(changes, " with "), gained, waves);
+  return fmt::format("{} gives {} {} instead of {}", join(changes, " with "), gained,
+                     target.vendor == Vendor::Amd ? "waves" : "warps", waves);
 }
 
 }  // namespace
@@ -171,6 +172,12 @@ Occupancy occupancyOf(const Target& target, Demand demand) {
                       .maxWaves = limits.most,
                       .limit = limitOf(target, limits),
                       .nextStep = nextStepFrom(target, demand)};
+  if (demand.blockThreads > demand.maxBlockThreads) {
+    occupancy.waves = 0;
+    occupancy.limit = fmt::format("the kernel's bound of {} threads", demand.maxBlockThreads);
+    occupancy.nextStep.clear();
+    return occupancy;
+  }
   // The compiler pads the descriptor up to any limit that it sees; only a lower one is its doing.
   demand.registers = std::max(demand.registers, demand.reservedRegisters);
   const Limits reserved = limitsOf(target, demand);
@@ -180,10 +187,8 @@ Occupancy occupancyOf(const Target& target, Demand demand) {
     occupancy.nextStep = fmt::format("reserving only the VGPRs in use gives {} waves instead of {}",
                                      limits.waves(), reserved.waves());
   }
-  if (demand.blockThreads <= demand.maxBlockThreads) {
-    occupancy.blocks = reserved.blocks;
-    occupancy.wholeBlockWaves = reserved.wholeBlockWaves;
-  }
+  occupancy.blocks = reserved.blocks;
+  occupancy.wholeBlockWaves = reserved.wholeBlockWaves;
   return occupancy;
 }
 

@@ -1,5 +1,4 @@
-#include "inspect/ptx/kernels.h"
-
+#include "inspect/inspect.h"
 #include "inspect/occupancy.h"
 #include "inspect/ptx/function_code.h"
 #include "inspect/ptx/ptxas.h"
@@ -106,11 +105,13 @@ const Target& chooseTarget(std::string_view own, const InspectOptions& options) 
 
 }  // namespace
 
-Inspection inspectPtx(std::string_view text, const InspectOptions& options,
+Inspection inspectPtx(std::span<const std::string> files, const InspectOptions& options,
                       const KernelChoice& choose) {
   ptx::Syntax syntax;
-  syntax.files.push_back({options.name, std::string(text), {}});
-  ptx::Parser(syntax, 0).parseFile();
+  for (const std::string& text : files) {
+    syntax.files.push_back({options.name, text, {}});
+    ptx::Parser(syntax, syntax.files.size() - 1).parseFile();
+  }
   Indices kernels;
   std::vector<std::string> symbols;
   for (uint32_t index = 0; index < syntax.functions.size(); ++index) {
@@ -122,7 +123,10 @@ Inspection inspectPtx(std::string_view text, const InspectOptions& options,
 
   const Target& target = chooseTarget(syntax.target, options);
   Inspection result{.target = std::string(target.name)};
-  const Assembled assembled = askPtxas(text, result.target);
+  const std::string only = chosen.size() < symbols.size() ? symbols[chosen.front()] : "";
+  const Assembled assembled = files.size() == 1
+                                  ? askPtxas(files.front(), result.target, only)
+                                  : Assembled{.failure = "the code is linked from several files"};
   const ptx::Usage usage = ptx::findUsage(syntax);
   for (const size_t index : chosen) {
     const ptx::KernelLayout layout = ptx::layOutKernel(syntax, usage, kernels[index]);

@@ -17,8 +17,7 @@ void readNumberBefore(std::string_view line, std::string_view words, unsigned& n
   number = parseInteger<unsigned>(line.substr(line.rfind(' ') + 1)).value_or(number);
 }
 
-}  // namespace
-
+/// Reads what `ptxas -v` prints.
 Assembled parsePtxasLog(std::string_view log) {
   constexpr std::string_view kHeading = "Function properties for ";
   Assembled result;
@@ -37,20 +36,23 @@ Assembled parsePtxasLog(std::string_view log) {
   return result;
 }
 
-Assembled askPtxas(std::string_view ptx, std::string_view target) {
+}  // namespace
+
+Assembled askPtxas(std::string_view ptx, std::string_view target, std::string_view kernel) {
   const std::optional<std::filesystem::path> ptxas = findProgram("ptxas");
   if (!ptxas) return {.failure = "ptxas, from the CUDA toolkit, is not on PATH"};
   const Cache cache;
   std::error_code ignored;
   const auto installed = std::filesystem::last_write_time(*ptxas, ignored).time_since_epoch();
   const std::string key =
-      fmt::format("{} {} -v {}\n{}", ptxas->string(), installed.count(), target, ptx);
+      fmt::format("{} {} -v {} {}\n{}", ptxas->string(), installed.count(), target, kernel, ptx);
   if (const std::optional<std::string> log = cache.load(key)) return parsePtxasLog(*log);
   const TemporaryFolder folder;
   const std::filesystem::path input = folder.path() / "module.ptx";
   writeFile(input, withoutByteOrderMark(ptx));
-  const CapturedRun run = runCaptured(
-      {*ptxas, "-v", fmt::format("-arch={}", target), input, "-o", folder.path() / "module.cubin"});
+  Command command{*ptxas, "-v", fmt::format("-arch={}", target), input, "-o", folder.path() / "module.cubin"};
+  if (!kernel.empty()) command.push_back(fmt::format("--entry={}", kernel));
+  const CapturedRun run = runCaptured(command);
   if (run.status.succeeded()) {
     cache.store(key, run.errors + run.output);
     return parsePtxasLog(run.errors + run.output);

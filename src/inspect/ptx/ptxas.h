@@ -19,10 +19,7 @@ struct Assembled {
   std::string failure;  ///< Why there are none.
 };
 
-/// Reads what `ptxas -v` prints.
-Assembled parsePtxasLog(std::string_view log);
-
-/// Runs the ptxas on PATH, if there is one.
-Assembled askPtxas(std::string_view ptx, std::string_view target);
+/// Runs the ptxas on PATH, if there is one, on the named kernel or else on all.
+Assembled askPtxas(std::string_view ptx, std::string_view target, std::string_view kernel);
 
 }  // namespace lockstep::inspection

@@ -105,7 +105,7 @@ uint32_t codeEndBytesOf(const rdna3::CodeObject& object) {
   return padding;
 }
 
-Inspection inspectCodeObject(std::string_view image, const InspectOptions& options,
+Inspection describeModule(std::string_view image, const InspectOptions& options,
                              const KernelChoice& choose) {
   const Target& target = requireTarget("gfx1100");
   const rdna3::CodeObject object =
@@ -132,5 +132,5 @@ LOCKSTEP_PLUGIN_ENTRY void lockstepInspect(std::string_view image,
                                            const lockstep::InspectOptions& options,
                                            const lockstep::inspection::KernelChoice& choose,
                                            lockstep::Inspection& result) {
-  result = lockstep::inspection::inspectCodeObject(image, options, choose);
+  result = lockstep::inspection::describeModule(image, options, choose);
 }

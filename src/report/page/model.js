@@ -51,8 +51,9 @@ class Kernel {
   joinInstructions() {
     const ran = this.profiled?.instructions ?? [];
     const listed = this.inspected?.instructions ?? [];
-    const unclaimed = groupBy(listed, each => each.position);
-    this.byProfileIndex = ran.map(each => unclaimed.get(each.position)?.shift());
+    const keyOf = ({position, text}) => this.isRdna3 ? position : `${position} ${text}`;
+    const unclaimed = groupBy(listed, keyOf);
+    this.byProfileIndex = ran.map(each => unclaimed.get(keyOf(each))?.shift());
     const fits = ran.every((each, at) => this.byProfileIndex[at] || !count(each, 'instructions'));
     if (this.inspected && fits) {
       ran.forEach(({text, ...rest}, at) => Object.assign(this.byProfileIndex[at] ?? {}, rest));
