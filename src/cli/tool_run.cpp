@@ -30,6 +30,11 @@ void requireReportFolders(const Arguments& arguments) {
     if (file.has_parent_path() && !std::filesystem::is_directory(file.parent_path(), ignored)) {
       fail("cannot write {}: there is no folder '{}'", file.string(), file.parent_path().string());
     }
+    for (const Source& input : arguments.inputs) {
+      if (std::filesystem::equivalent(file, input.name, ignored)) {
+        fail("the report would overwrite the input '{}'; name another file", input.name);
+      }
+    }
   }
 }
 

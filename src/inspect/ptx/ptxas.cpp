@@ -50,7 +50,8 @@ Assembled askPtxas(std::string_view ptx, std::string_view target, std::string_vi
   const TemporaryFolder folder;
   const std::filesystem::path input = folder.path() / "module.ptx";
   writeFile(input, withoutByteOrderMark(ptx));
-  Command command{*ptxas, "-v", fmt::format("-arch={}", target), input, "-o", folder.path() / "module.cubin"};
+  Command command{*ptxas, "-v", fmt::format("-arch={}", target),
+                  input,  "-o", folder.path() / "module.cubin"};
   if (!kernel.empty()) command.push_back(fmt::format("--entry={}", kernel));
   const CapturedRun run = runCaptured(command);
   if (run.status.succeeded()) {

@@ -106,7 +106,7 @@ uint32_t codeEndBytesOf(const rdna3::CodeObject& object) {
 }
 
 Inspection describeModule(std::string_view image, const InspectOptions& options,
-                             const KernelChoice& choose) {
+                          const KernelChoice& choose) {
   const Target& target = requireTarget("gfx1100");
   const rdna3::CodeObject object =
       rdna3::readCodeObject(std::as_bytes(std::span(image)), options.name);

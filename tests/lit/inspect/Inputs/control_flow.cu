@@ -1,5 +1,7 @@
 // Kernels with each kind of control flow, and with long arithmetic.
-__device__ __noinline__ int collatz(int n) { return n == 1 ? 0 : 1 + collatz(n % 2 ? 3 * n + 1 : n / 2); }
+__device__ __noinline__ int collatz(int n) {
+  return n == 1 ? 0 : 1 + collatz(n % 2 ? 3 * n + 1 : n / 2);
+}
 __device__ int twice(int x) { return 2 * x; }
 __device__ int (*table[])(int) = {collatz, twice};
 
@@ -15,9 +17,14 @@ __global__ void nested(int* data, int n) {
       atomicAdd(data + j, i);
     }
     switch (data[t] & 3) {
-      case 0: data[t] += data[n]; break;
-      case 1: data[n] = t; [[fallthrough]];
-      default: data[t + 1] = 0;
+      case 0:
+        data[t] += data[n];
+        break;
+      case 1:
+        data[n] = t;
+        [[fallthrough]];
+      default:
+        data[t + 1] = 0;
     }
   }
 }
