@@ -46,6 +46,10 @@ std::string_view SourceText::line(const SourceLocation& place) {
 std::string printable(std::string text) {
   std::ranges::replace_if(
       text, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
+  for (size_t at = 0; at + 1 < text.size(); ++at) {
+    const bool isC1Control = text[at] == '\xc2' && (text[at + 1] & 0xe0) == 0x80;
+    if (isC1Control) text.replace(at, 2, " ");
+  }
   return text;
 }
 

@@ -8,7 +8,7 @@ virtual GPU.
     %lib, %share        lib/lockstep and share/lockstep of the build
     %python             this Python
 
-REQUIRES may name ptxas, nvcc, nvcc-13, llc-21, make and numpy.
+REQUIRES may name chromium-headless-shell, ptxas, nvcc, nvcc-13, llc-21, make and numpy.
 """
 
 import importlib.util
@@ -37,7 +37,7 @@ config.environment.update(
 )
 
 config.available_features.update(
-    tool for tool in ("ptxas", "nvcc", "llc-21", "make") if shutil.which(tool, path=path)
+    tool for tool in ("chromium-headless-shell", "ptxas", "nvcc", "llc-21", "make") if shutil.which(tool, path=path)
 )
 if "nvcc" in config.available_features and "release 13." in subprocess.getoutput("nvcc --version"):
     config.available_features.add("nvcc-13")

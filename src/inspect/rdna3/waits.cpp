@@ -88,8 +88,8 @@ InspectionNote wait(const MachineCode& code, Counter counter, unsigned allowed, 
       : value > allowed ? "no load is sure to be done; scalar and flat ones finish in any order"
                         : "nothing to wait for";
   return {"wait",
-          fmt::format("{} {} -> {}: {}", kCounterNames[counter], value, std::min(value, allowed),
-                      effect),
+          fmt::format("{} {}{} -> {}: {}", kCounterNames[counter], value == kNoWait ? "up to " : "",
+                      value, std::min(value, allowed), effect),
           std::move(finished)};
 }
 

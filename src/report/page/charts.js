@@ -62,8 +62,8 @@ class Chart {
 }
 
 function otherOccupancies(modes) {
-  const name = each => `${each.waves} as wave${each.lanes} in ${each.mode} mode`;
-  return modes.length > 0 && caption(modes.map(name).join(', '), '.');
+  const name = each => `wave${each.lanes} ${each.mode}: ${each.waves}`;
+  return modes.length > 0 && caption(modes.map(name).join(' · '));
 }
 
 function occupancyPanel({kernel}) {

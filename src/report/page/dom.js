@@ -70,7 +70,8 @@ function brief(number) {
 
 function percent(share) {
   if (!Number.isFinite(share)) return '–';
-  return share > 0 && share < 0.005 ? '<1%' : `${Math.round(100 * share)}%`;
+  if (share > 0 && share < 0.005) return '<1%';
+  return share > 0.995 && share < 0.999999 ? '>99%' : `${Math.round(100 * share)}%`;
 }
 
 function counted(number, noun, plural = `${noun}s`) {

@@ -41,7 +41,7 @@ function main() {
   const root = document.body.appendChild(html('main'));
   if (!kernels.length) return refill(root, html('header', {}, brand), caption('No kernel ran.'));
 
-  const work = kernels.map(({profiled}) => profiled ? count(profiled, 'instructions') : 0);
+  const work = kernels.map(({profiled}) => profiled?.estimates.cost_share ?? 0);
   const show = () => {
     const named = Number.parseInt(location.hash.slice(1));
     const index = kernels[named] ? named : work.indexOf(largest(work));

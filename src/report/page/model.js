@@ -128,5 +128,5 @@ class View {
 }
 
 function heatStyle(value, most) {
-  return `--heat:${most ? (value / most).toFixed(3) : 0}`;
+  return `--heat:${most ? ((value / most) ** 0.75).toFixed(3) : 0}`;
 }

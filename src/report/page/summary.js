@@ -62,7 +62,9 @@ function dynamicTiles({profiled, lanes}) {
     tile(
         'Active lanes', percent(total('active_lanes') / (lanes * total('vector_instructions'))),
         `${brief(total('divergent_branches'))} of ${brief(total('branches'))} branches diverge`),
-    tile('Global bytes used', percent(used), `of ${brief(sectors)} sectors`),
+    tile(
+        'Global bytes used', percent(used),
+        `of ${brief(sectors)} sector${sectors === 1 ? '' : 's'}`),
     tile(
         'Bank conflicts', brief(countAccesses(profiled, 'shared', 'bank_conflicts')),
         `in ${brief(countAccesses(profiled, 'shared', 'requests'))} shared requests`),
