@@ -6,6 +6,7 @@
 
 #include "lockstep/driver_structs.h"
 #include "lockstep/driver_symbols.h"
+#include "lockstep/driver_textures.h"
 
 #define CUDA_VERSION 13000
 
@@ -195,6 +196,53 @@ __CALL cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc* access, size
 __CALL cuDeviceGetDefaultMemPool(CUmemoryPool* pool, CUdevice device);
 __CALL cuDeviceGetMemPool(CUmemoryPool* pool, CUdevice device);
 __CALL cuDeviceSetMemPool(CUdevice device, CUmemoryPool pool);
+
+// Virtual memory management
+__CALL cuMemGetAllocationGranularity(size_t* bytes, const CUmemAllocationProp* properties,
+                                     CUmemAllocationGranularity_flags kind);
+__CALL cuMemAddressReserve(CUdeviceptr* address, size_t bytes, size_t alignment, CUdeviceptr hint,
+                           unsigned long long flags);
+__CALL cuMemAddressFree(CUdeviceptr address, size_t bytes);
+__CALL cuMemCreate(CUmemGenericAllocationHandle* memory, size_t bytes,
+                   const CUmemAllocationProp* properties, unsigned long long flags);
+__CALL cuMemRelease(CUmemGenericAllocationHandle memory);
+__CALL cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp* properties,
+                                              CUmemGenericAllocationHandle memory);
+__CALL cuMemRetainAllocationHandle(CUmemGenericAllocationHandle* memory, void* address);
+__CALL cuMemMap(CUdeviceptr address, size_t bytes, size_t offset,
+                CUmemGenericAllocationHandle memory, unsigned long long flags);
+__CALL cuMemUnmap(CUdeviceptr address, size_t bytes);
+__CALL cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc* access,
+                      size_t count);
+__CALL cuMemGetAccess(unsigned long long* flags, const CUmemLocation* location,
+                      CUdeviceptr address);
+
+// Arrays, textures and surfaces
+__CALL cuArrayCreate(CUarray* array, const CUDA_ARRAY_DESCRIPTOR* shape);
+__CALL cuArray3DCreate(CUarray* array, const CUDA_ARRAY3D_DESCRIPTOR* shape);
+__CALL cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR* shape, CUarray array);
+__CALL cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR* shape, CUarray array);
+__CALL cuArrayDestroy(CUarray array);
+__CALL cuMipmappedArrayCreate(CUmipmappedArray* mipmap, const CUDA_ARRAY3D_DESCRIPTOR* shape,
+                              unsigned levels);
+__CALL cuMipmappedArrayGetLevel(CUarray* array, CUmipmappedArray mipmap, unsigned level);
+__CALL cuMipmappedArrayDestroy(CUmipmappedArray mipmap);
+__CALL cuMemcpyHtoA(CUarray to, size_t offset, const void* from, size_t bytes);
+__CALL cuMemcpyDtoA(CUarray to, size_t offset, CUdeviceptr from, size_t bytes);
+__CALL cuMemcpyAtoH(void* to, CUarray from, size_t offset, size_t bytes);
+__CALL cuMemcpyAtoD(CUdeviceptr to, CUarray from, size_t offset, size_t bytes);
+__CALL cuMemcpyAtoA(CUarray to, size_t toOffset, CUarray from, size_t fromOffset, size_t bytes);
+__CALL cuMemcpyHtoAAsync(CUarray to, size_t offset, const void* from, size_t bytes,
+                         CUstream stream);
+__CALL cuMemcpyAtoHAsync(void* to, CUarray from, size_t offset, size_t bytes, CUstream stream);
+__CALL cuTexObjectCreate(CUtexObject* texture, const CUDA_RESOURCE_DESC* resource,
+                         const CUDA_TEXTURE_DESC* sampling, const CUDA_RESOURCE_VIEW_DESC* view);
+__CALL cuTexObjectGetResourceDesc(CUDA_RESOURCE_DESC* resource, CUtexObject texture);
+__CALL cuTexObjectGetTextureDesc(CUDA_TEXTURE_DESC* sampling, CUtexObject texture);
+__CALL cuTexObjectDestroy(CUtexObject texture);
+__CALL cuSurfObjectCreate(CUsurfObject* surface, const CUDA_RESOURCE_DESC* resource);
+__CALL cuSurfObjectGetResourceDesc(CUDA_RESOURCE_DESC* resource, CUsurfObject surface);
+__CALL cuSurfObjectDestroy(CUsurfObject surface);
 
 // Copies and fills
 __CALL cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t bytes);

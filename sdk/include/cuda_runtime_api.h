@@ -3,6 +3,8 @@
 #define __CUDA_RUNTIME_API_H__
 
 #include "driver_types.h"
+#include "surface_types.h"
+#include "texture_types.h"
 
 #define CUDART_VERSION 13000
 
@@ -122,6 +124,52 @@ __CALL cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t heig
 __CALL cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height, __STREAM);
 __CALL cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent);
 __CALL cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent, __STREAM);
+
+// Arrays, textures and surfaces
+__LOCKSTEP_API cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
+                                                           cudaChannelFormatKind kind);
+__CALL cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* format, size_t width,
+                       size_t height __LOCKSTEP_DEFAULT(0), unsigned flags __LOCKSTEP_DEFAULT(0));
+__CALL cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* format, cudaExtent extent,
+                         unsigned flags __LOCKSTEP_DEFAULT(0));
+__CALL cudaMallocMipmappedArray(cudaMipmappedArray_t* mipmap, const cudaChannelFormatDesc* format,
+                                cudaExtent extent, unsigned levels,
+                                unsigned flags __LOCKSTEP_DEFAULT(0));
+__CALL cudaGetMipmappedArrayLevel(cudaArray_t* array, cudaMipmappedArray_const_t mipmap,
+                                  unsigned level);
+__CALL cudaArrayGetInfo(cudaChannelFormatDesc* format, cudaExtent* extent, unsigned* flags,
+                        cudaArray_t array);
+__CALL cudaGetChannelDesc(cudaChannelFormatDesc* format, cudaArray_const_t array);
+__CALL cudaFreeArray(cudaArray_t array);
+__CALL cudaFreeMipmappedArray(cudaMipmappedArray_t mipmap);
+__CALL cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch,
+                           size_t width, size_t height, cudaMemcpyKind kind);
+__CALL cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch,
+                                size_t width, size_t height, cudaMemcpyKind kind, __STREAM);
+__CALL cudaMemcpy2DFromArray(void* to, size_t pitch, cudaArray_const_t from, size_t x, size_t y,
+                             size_t width, size_t height, cudaMemcpyKind kind);
+__CALL cudaMemcpy2DFromArrayAsync(void* to, size_t pitch, cudaArray_const_t from, size_t x,
+                                  size_t y, size_t width, size_t height, cudaMemcpyKind kind,
+                                  __STREAM);
+__CALL cudaMemcpy2DArrayToArray(cudaArray_t to, size_t toX, size_t toY, cudaArray_const_t from,
+                                size_t fromX, size_t fromY, size_t width, size_t height,
+                                cudaMemcpyKind kind __LOCKSTEP_DEFAULT(cudaMemcpyDeviceToDevice));
+__CALL cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t bytes,
+                         cudaMemcpyKind kind);
+__CALL cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const void* from, size_t bytes,
+                              cudaMemcpyKind kind, __STREAM);
+__CALL cudaMemcpyFromArray(void* to, cudaArray_const_t from, size_t x, size_t y, size_t bytes,
+                           cudaMemcpyKind kind);
+__CALL cudaMemcpyFromArrayAsync(void* to, cudaArray_const_t from, size_t x, size_t y, size_t bytes,
+                                cudaMemcpyKind kind, __STREAM);
+__CALL cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaResourceDesc* resource,
+                               const cudaTextureDesc* sampling, const cudaResourceViewDesc* view);
+__CALL cudaGetTextureObjectResourceDesc(cudaResourceDesc* resource, cudaTextureObject_t texture);
+__CALL cudaGetTextureObjectTextureDesc(cudaTextureDesc* sampling, cudaTextureObject_t texture);
+__CALL cudaDestroyTextureObject(cudaTextureObject_t texture);
+__CALL cudaCreateSurfaceObject(cudaSurfaceObject_t* surface, const cudaResourceDesc* resource);
+__CALL cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource, cudaSurfaceObject_t surface);
+__CALL cudaDestroySurfaceObject(cudaSurfaceObject_t surface);
 
 // Device variables
 __CALL cudaGetSymbolAddress(void** pointer, const void* symbol);

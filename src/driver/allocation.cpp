@@ -23,9 +23,6 @@ CUdeviceptr allocate(uint64_t bytes, MemoryKind kind, unsigned flags = 0) {
       {.size = bytes, .kind = kind, .flags = flags, .owner = &owner});
 }
 
-/// Freeing waits for the device, as it does on hardware, so no kernel can be using the memory.
-void waitBeforeFreeing() { synchronize(boundContext()); }
-
 Allocation hostAllocationAt(const void* pointer) {
   Allocation allocation = allocationAt(addressOf(pointer));
   require(isHostMemory(allocation.kind));
@@ -100,6 +97,8 @@ void store(void* destination, AttributeValue value) {
 
 }  // namespace
 
+void waitBeforeFreeing() { synchronize(boundContext()); }
+
 Allocation allocationAt(CUdeviceptr address) {
   std::optional<Allocation> allocation = driver().device.memory().allocationAt(address);
   require(allocation.has_value());
@@ -109,7 +108,8 @@ Allocation allocationAt(CUdeviceptr address) {
 void requireStartOf(CUdeviceptr address, std::initializer_list<MemoryKind> kinds,
                     CUresult otherwise) {
   const std::optional<Allocation> found = driver().device.memory().allocationAt(address);
-  if (found && found->address == address && std::ranges::count(kinds, found->kind) != 0) return;
+  const bool startsOwn = found && found->address == address && found->name.empty();
+  if (startsOwn && std::ranges::count(kinds, found->kind) != 0) return;
   if (device::Observer* observer = driver().device.observer()) observer->refusedFree(address);
   throw ApiError{otherwise};
 }

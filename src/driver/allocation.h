@@ -13,6 +13,9 @@ device::Allocation allocationAt(CUdeviceptr address);
 void requireStartOf(CUdeviceptr address, std::initializer_list<device::MemoryKind> kinds,
                     CUresult otherwise = CUDA_ERROR_INVALID_VALUE);
 
+/// Freeing waits for the device, as it does on hardware, so no kernel can be using the memory.
+void waitBeforeFreeing();
+
 inline bool isHostMemory(device::MemoryKind kind) {
   return kind == device::MemoryKind::Pinned || kind == device::MemoryKind::Registered;
 }

@@ -1,9 +1,11 @@
 #include "driver/context.h"
 
 #include "device/limits.h"
+#include "driver/arrays.h"
 #include "driver/capture.h"
 #include "driver/modules.h"
 #include "driver/streams.h"
+#include "driver/textures.h"
 
 namespace lockstep::driver {
 namespace {
@@ -47,6 +49,8 @@ void destroy(CUcontext handle) {
   state.streams.removeIf([&](const Stream& stream) { return &stream.context == &context; });
   state.events.removeIf([&](const Event& event) { return event.context == &context; });
   unloadModulesOf(context);
+  forgetTexturesOf(context);
+  forgetArraysOf(context);
   state.contexts.remove(handle);
 }
 

@@ -3,7 +3,9 @@
 
 #include "device/transfer.h"
 #include "driver/allocation.h"
+#include "driver/arrays.h"
 #include "driver/capture.h"
+#include "driver/mappings.h"
 
 namespace lockstep::driver {
 namespace {
@@ -35,12 +37,12 @@ struct CheckedCopy {
 /// Fails unless all of the extent is in one allocation, or may be the program's own memory.
 Residence check(CUmemorytype type, const device::Strided& place, const device::Extent& extent,
                 Use use) {
-  if (type == CU_MEMORYTYPE_ARRAY) refuse("arrays and textures");
   const std::optional<uint64_t> span = device::spanOf(place, extent);
   require(span && place.address != 0);
   const device::Memory& memory = driver().device.memory();
   const std::optional<device::Allocation> allocation = memory.allocationAt(place.address);
-  if (!allocation && type != CU_MEMORYTYPE_DEVICE && !memory.isReserved(place.address)) {
+  if (!allocation && type != CU_MEMORYTYPE_DEVICE && !memory.isReserved(place.address) &&
+      !isReservedForMappings(place.address)) {
     return Residence::Pageable;
   }
   if (!allocation || !allocation->contains(place.address, *span)) {
@@ -64,9 +66,22 @@ struct Box {
   CUmemorytype type;
   const void* host;
   CUdeviceptr device;
+  CUarray array;
   uint64_t x, y, z, pitch, height;
 
+  device::Strided placeInArray(const device::Extent& extent) const {
+    const std::shared_ptr<Array> whole = driver().arrays.get(array);
+    const auto fits = [](uint64_t start, uint64_t count, uint64_t size) {
+      return start <= size && count <= size - start;
+    };
+    require(fits(x, extent.rowBytes, whole->rowBytes()) && fits(y, extent.rows, whole->rows()) &&
+            fits(z, extent.slices, whole->slices()));
+    return {whole->address + (z * whole->rows() + y) * whole->rowBytes() + x, whole->rowBytes(),
+            whole->rowBytes() * whole->rows()};
+  }
+
   device::Strided place(const device::Extent& extent) const {
+    if (type == CU_MEMORYTYPE_ARRAY) return placeInArray(extent);
     require(extent.rows * extent.slices <= 1 || x + extent.rowBytes <= pitch);
     require(extent.slices <= 1 || y + extent.rows <= height);
     const uint64_t base = type == CU_MEMORYTYPE_HOST ? addressOf(host) : device;
@@ -80,18 +95,19 @@ CheckedCopy check(const Box& to, const Box& from, const device::Extent& extent) 
 }
 
 CheckedCopy check(const CUDA_MEMCPY3D& c) {
-  return check(Box{c.dstMemoryType, c.dstHost, c.dstDevice, c.dstXInBytes, c.dstY, c.dstZ,
-                   c.dstPitch, c.dstHeight},
-               Box{c.srcMemoryType, c.srcHost, c.srcDevice, c.srcXInBytes, c.srcY, c.srcZ,
-                   c.srcPitch, c.srcHeight},
+  return check(Box{c.dstMemoryType, c.dstHost, c.dstDevice, c.dstArray, c.dstXInBytes, c.dstY,
+                   c.dstZ, c.dstPitch, c.dstHeight},
+               Box{c.srcMemoryType, c.srcHost, c.srcDevice, c.srcArray, c.srcXInBytes, c.srcY,
+                   c.srcZ, c.srcPitch, c.srcHeight},
                {c.WidthInBytes, c.Height, c.Depth});
 }
 
 CheckedCopy check(const CUDA_MEMCPY2D& c) {
-  return check(
-      Box{c.dstMemoryType, c.dstHost, c.dstDevice, c.dstXInBytes, c.dstY, 0, c.dstPitch, 0},
-      Box{c.srcMemoryType, c.srcHost, c.srcDevice, c.srcXInBytes, c.srcY, 0, c.srcPitch, 0},
-      {c.WidthInBytes, c.Height});
+  return check(Box{c.dstMemoryType, c.dstHost, c.dstDevice, c.dstArray, c.dstXInBytes, c.dstY, 0,
+                   c.dstPitch, 0},
+               Box{c.srcMemoryType, c.srcHost, c.srcDevice, c.srcArray, c.srcXInBytes, c.srcY, 0,
+                   c.srcPitch, 0},
+               {c.WidthInBytes, c.Height});
 }
 
 Operation operationOf(const device::Copy& copy) {
@@ -145,6 +161,21 @@ CUresult fill(const CUDA_MEMSET_NODE_PARAMS& fill, CUstream handle, Blocking blo
   });
 }
 
+/// The copies of bytes to and from the first row of an array.
+CUresult copyRow(const Box& to, const Box& from, uint64_t bytes, CUstream handle = nullptr,
+                 Blocking blocking = Blocking::Yes) {
+  return guarded([&] {
+    const std::shared_ptr<Stream> stream = streamOf(handle);
+    run(check(to, from, {bytes}), *stream, blocking);
+  });
+}
+
+Box rowOf(CUarray array, size_t offset) {
+  return {.type = CU_MEMORYTYPE_ARRAY, .array = array, .x = offset};
+}
+Box rowOf(const void* host) { return {.type = CU_MEMORYTYPE_HOST, .host = host}; }
+Box rowOf(CUdeviceptr address) { return {.type = CU_MEMORYTYPE_DEVICE, .device = address}; }
+
 End onHost(const void* pointer) { return {CU_MEMORYTYPE_HOST, addressOf(pointer)}; }
 End onDevice(CUdeviceptr address) { return {CU_MEMORYTYPE_DEVICE, address}; }
 End anywhere(CUdeviceptr address) { return {CU_MEMORYTYPE_UNIFIED, address}; }
@@ -180,6 +211,35 @@ DEFINE_COPY(cuMemcpy, cuMemcpyAsync, CUdeviceptr, anywhere, CUdeviceptr, anywher
 DEFINE_COPY(cuMemcpyHtoD, cuMemcpyHtoDAsync, CUdeviceptr, onDevice, const void*, onHost)
 DEFINE_COPY(cuMemcpyDtoH, cuMemcpyDtoHAsync, void*, onHost, CUdeviceptr, onDevice)
 DEFINE_COPY(cuMemcpyDtoD, cuMemcpyDtoDAsync, CUdeviceptr, onDevice, CUdeviceptr, onDevice)
+
+CUresult cuMemcpyHtoA(CUarray to, size_t offset, const void* from, size_t bytes) {
+  return copyRow(rowOf(to, offset), rowOf(from), bytes);
+}
+
+CUresult cuMemcpyDtoA(CUarray to, size_t offset, CUdeviceptr from, size_t bytes) {
+  return copyRow(rowOf(to, offset), rowOf(from), bytes);
+}
+
+CUresult cuMemcpyAtoH(void* to, CUarray from, size_t offset, size_t bytes) {
+  return copyRow(rowOf(to), rowOf(from, offset), bytes);
+}
+
+CUresult cuMemcpyAtoD(CUdeviceptr to, CUarray from, size_t offset, size_t bytes) {
+  return copyRow(rowOf(to), rowOf(from, offset), bytes);
+}
+
+CUresult cuMemcpyAtoA(CUarray to, size_t toOffset, CUarray from, size_t fromOffset, size_t bytes) {
+  return copyRow(rowOf(to, toOffset), rowOf(from, fromOffset), bytes);
+}
+
+CUresult cuMemcpyHtoAAsync(CUarray to, size_t offset, const void* from, size_t bytes,
+                           CUstream stream) {
+  return copyRow(rowOf(to, offset), rowOf(from), bytes, stream, Blocking::No);
+}
+
+CUresult cuMemcpyAtoHAsync(void* to, CUarray from, size_t offset, size_t bytes, CUstream stream) {
+  return copyRow(rowOf(to), rowOf(from, offset), bytes, stream, Blocking::No);
+}
 
 // Contexts share one address space.
 

@@ -15,15 +15,20 @@ class Function;
 namespace lockstep::driver {
 
 class Context;
+struct Array;
 struct Event;
 struct Graph;
 struct GraphExecutable;
 struct GraphMemory;
 struct GraphNode;
 struct Link;
+struct Mipmap;
 struct Module;
+struct PhysicalMemory;
 struct Pool;
+struct Reservation;
 struct Stream;
+struct Texture;
 
 /// The primary context's handle is this record's address, and so survives a reset.
 struct PrimaryContext {
@@ -50,12 +55,22 @@ struct Driver {
   HandleTable<CUgraphNode, GraphNode, CUDA_ERROR_INVALID_VALUE> nodes;
   HandleTable<CUgraphExec, GraphExecutable, CUDA_ERROR_INVALID_VALUE> executables;
 
+  HandleTable<CUarray, Array> arrays;
+  HandleTable<CUmipmappedArray, Mipmap> mipmaps;
+  /// Surface objects too. The handle is the address of the descriptor.
+  HandleTable<CUtexObject, Texture, CUDA_ERROR_INVALID_VALUE> textures;
+
   HandleTable<CUmemoryPool, Pool, CUDA_ERROR_INVALID_VALUE> pools;
   CUmemoryPool defaultPool = nullptr;
   std::atomic<CUmemoryPool> currentPool = nullptr;
   /// By address: the pool that an allocation counts against, and those that graphs have made.
   HandleTable<CUdeviceptr, Pool> poolOfAllocation;
   HandleTable<CUdeviceptr, GraphMemory, CUDA_ERROR_INVALID_VALUE> graphMemory;
+
+  HandleTable<CUmemGenericAllocationHandle, PhysicalMemory, CUDA_ERROR_INVALID_VALUE> physical;
+  HandleTable<CUdeviceptr, Reservation, CUDA_ERROR_INVALID_VALUE> reservations;
+  /// Guards the contents of those two kinds of object.
+  std::mutex mappingMutex;
 
   /// Guards what streams and events know of captures.
   std::mutex captureMutex;

@@ -94,6 +94,7 @@ void FunctionLifter::enterBlockAt(uint32_t statement) {
 }
 
 void FunctionLifter::liftStatement(const Statement& statement) {
+  scratchInUse_.clear();
   place_ = statement.place;
   builder_.beginInstruction(addOrigin(statement.text, statement.lineMark));
   Instruction instruction(*this, statement);
@@ -110,6 +111,13 @@ void FunctionLifter::liftStatement(const Statement& statement) {
 uint32_t FunctionLifter::addOrigin(std::string_view text, std::optional<uint32_t> lineMark) {
   context_.program.origins.push_back(originOf(context_.syntax, function_, place_, text, lineMark));
   return context_.program.origins.size() - 1;
+}
+
+ir::Variable FunctionLifter::scratchVariable(ir::Type type) {
+  std::vector<ir::Variable>& variables = scratch_[type];
+  const size_t index = scratchInUse_[type]++;
+  if (index == variables.size()) variables.push_back(builder_.newVariable(type));
+  return variables[index];
 }
 
 ir::Variable FunctionLifter::carryFlag() {

@@ -44,6 +44,8 @@ class FunctionLifter {
   /// so the next one need not flush them.
   std::unordered_set<uint32_t>& flushedRegisters() { return flushedRegisters_; }
   ir::Variable carryFlag();
+  /// For a statement that spans blocks. The next statement gets the same variables again.
+  ir::Variable scratchVariable(ir::Type type);
   /// The first free byte of local memory, where the layout passes a stack pointer.
   ir::Variable stackTop() const { return *stackTop_; }
   ir::BlockId blockOf(const Operand& label);
@@ -97,6 +99,8 @@ class FunctionLifter {
   std::unordered_set<uint32_t> flushedRegisters_;
   std::map<uint32_t, ir::BlockId> blocks_;  ///< By the statement that starts each.
   std::unordered_map<uint32_t, std::vector<ir::Variable>> parameters_;
+  std::map<ir::Type, std::vector<ir::Variable>> scratch_;
+  std::map<ir::Type, size_t> scratchInUse_;
   std::optional<ir::Variable> carry_;
   std::optional<ir::Variable> frameStart_;
   std::optional<ir::Variable> stackTop_;

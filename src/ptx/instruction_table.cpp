@@ -33,9 +33,7 @@ bool hasFloatType(const Statement& statement) {
 }
 
 std::string_view reasonForRefusing(std::string_view name) {
-  if (isAmong(name, "tex tld4 txq istypep suld sust sured suq")) {
-    return "the virtual GPU has no textures or surfaces";
-  }
+  if (name == "istypep") return "the virtual GPU has texture objects, but no references";
   if (isAmong(name,
               "mbarrier wgmma tcgen05 tensormap multimem mapa getctarank clusterlaunchcontrol "
               "setmaxnreg")) {
@@ -48,12 +46,12 @@ std::string_view reasonForRefusing(std::string_view name) {
 
 const InstructionRow& findInstruction(Instruction& in) {
   static const Index floats = indexOf({floatInstructions()});
-  static const Index all =
-      indexOf({asyncCopyInstructions(), atomicInstructions(), barrierInstructions(),
-               bitInstructions(), comparisonInstructions(), controlInstructions(),
-               conversionInstructions(), integerInstructions(), matrixMoveInstructions(),
-               matrixMultiplyInstructions(), memoryInstructions(), moveInstructions(),
-               videoInstructions(), warpInstructions(), floatInstructions()});
+  static const Index all = indexOf(
+      {asyncCopyInstructions(), atomicInstructions(), barrierInstructions(), bitInstructions(),
+       comparisonInstructions(), controlInstructions(), conversionInstructions(),
+       integerInstructions(), matrixMoveInstructions(), matrixMultiplyInstructions(),
+       memoryInstructions(), moveInstructions(), surfaceInstructions(), textureInstructions(),
+       videoInstructions(), warpInstructions(), floatInstructions()});
   const Statement& statement = in.statement();
   if (!statement.modifiers.empty()) {
     const std::string_view first = statement.modifiers.front();

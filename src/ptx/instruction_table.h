@@ -35,6 +35,8 @@ InstructionFamily matrixMoveInstructions();
 InstructionFamily matrixMultiplyInstructions();
 InstructionFamily memoryInstructions();
 InstructionFamily moveInstructions();
+InstructionFamily surfaceInstructions();
+InstructionFamily textureInstructions();
 InstructionFamily videoInstructions();
 InstructionFamily warpInstructions();
 /// These take the place of the integer ones of the same name when the type is a float.

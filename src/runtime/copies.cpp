@@ -1,14 +1,9 @@
 // Copies and fills, of memory and of device variables.
-#include <optional>
-
 #include "runtime/descriptions.h"
 #include "runtime/registry.h"
 
 namespace lockstep::runtime {
 namespace {
-
-/// A stream for an asynchronous call; none for one that blocks.
-using Async = std::optional<cudaStream_t>;
 
 void requireKnown(cudaMemcpyKind kind) {
   require(kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
@@ -32,10 +27,6 @@ CUresult copyBytes(void* to, const void* from, size_t bytes, cudaMemcpyKind kind
     default:
       return call(functions.cuMemcpy, functions.cuMemcpyAsync, addressOf(to), addressOf(from));
   }
-}
-
-CUresult copyBox(const CUDA_MEMCPY3D& copy, Async stream) {
-  return stream ? current().cuMemcpy3DAsync(&copy, *stream) : current().cuMemcpy3D(&copy);
 }
 
 CUresult fillRows(CUdeviceptr to, size_t pitch, int value, size_t width, size_t height,
@@ -86,30 +77,54 @@ CUmemorytype typeOfEnd(cudaMemcpyKind kind, cudaMemcpyKind kindWithItOnDevice) {
 
 }  // namespace
 
-CUDA_MEMCPY3D describeCopy(const cudaMemcpy3DParms& copy) {
+CUresult copyBox(const CUDA_MEMCPY3D& copy, Async stream) {
+  return stream ? current().cuMemcpy3DAsync(&copy, *stream) : current().cuMemcpy3D(&copy);
+}
+
+CUDA_MEMCPY3D describeCopyInBytes(const cudaMemcpy3DParms& copy) {
   requireKnown(copy.kind);
-  require(copy.srcArray == nullptr && copy.dstArray == nullptr, cudaErrorNotSupported);
   const cudaExtent& extent = copy.extent;
-  require(extent.height * extent.depth <= 1 ||
-              (extent.width <= copy.srcPtr.pitch && extent.width <= copy.dstPtr.pitch),
-          cudaErrorInvalidPitchValue);
+  const auto typeOf = [&](cudaArray_t array, const cudaPitchedPtr& rows, cudaMemcpyKind onDevice) {
+    const CUmemorytype type = typeOfEnd(copy.kind, onDevice);
+    if (array == nullptr) {
+      require(extent.height * extent.depth <= 1 || extent.width <= rows.pitch,
+              cudaErrorInvalidPitchValue);
+      return type;
+    }
+    require(rows.ptr == nullptr);
+    require(type == CU_MEMORYTYPE_DEVICE || copy.kind == cudaMemcpyDefault,
+            cudaErrorInvalidMemcpyDirection);
+    return CU_MEMORYTYPE_ARRAY;
+  };
   return {.srcXInBytes = copy.srcPos.x,
           .srcY = copy.srcPos.y,
           .srcZ = copy.srcPos.z,
-          .srcMemoryType = typeOfEnd(copy.kind, cudaMemcpyDeviceToHost),
+          .srcMemoryType = typeOf(copy.srcArray, copy.srcPtr, cudaMemcpyDeviceToHost),
           .srcDevice = addressOf(copy.srcPtr.ptr),
+          .srcArray = driverArray(copy.srcArray),
           .srcPitch = copy.srcPtr.pitch,
           .srcHeight = copy.srcPtr.ysize,
           .dstXInBytes = copy.dstPos.x,
           .dstY = copy.dstPos.y,
           .dstZ = copy.dstPos.z,
-          .dstMemoryType = typeOfEnd(copy.kind, cudaMemcpyHostToDevice),
+          .dstMemoryType = typeOf(copy.dstArray, copy.dstPtr, cudaMemcpyHostToDevice),
           .dstDevice = addressOf(copy.dstPtr.ptr),
+          .dstArray = driverArray(copy.dstArray),
           .dstPitch = copy.dstPtr.pitch,
           .dstHeight = copy.dstPtr.ysize,
           .WidthInBytes = extent.width,
           .Height = extent.height,
           .Depth = extent.depth};
+}
+
+CUDA_MEMCPY3D describeCopy(cudaMemcpy3DParms copy) {
+  const size_t from = copy.srcArray != nullptr ? texelBytesOf(copy.srcArray) : 1;
+  const size_t to = copy.dstArray != nullptr ? texelBytesOf(copy.dstArray) : 1;
+  require(copy.srcArray == nullptr || copy.dstArray == nullptr || from == to);
+  copy.srcPos.x *= from;
+  copy.dstPos.x *= to;
+  copy.extent.width *= std::max(from, to);
+  return describeCopyInBytes(copy);
 }
 
 CUDA_MEMCPY3D describeCopy(void* to, size_t toPitch, const void* from, size_t fromPitch,

@@ -4,8 +4,49 @@
 
 namespace lockstep::runtime {
 
+template <class Properties, class Ask>
+void describeTextureLimits(Properties& properties, Ask ask) {
+  properties.maxTexture1D = ask(cudaDevAttrMaxTexture1DWidth);
+  properties.maxTexture2D[0] = ask(cudaDevAttrMaxTexture2DWidth);
+  properties.maxTexture2D[1] = ask(cudaDevAttrMaxTexture2DHeight);
+  properties.maxTexture3D[0] = ask(cudaDevAttrMaxTexture3DWidth);
+  properties.maxTexture3D[1] = ask(cudaDevAttrMaxTexture3DHeight);
+  properties.maxTexture3D[2] = ask(cudaDevAttrMaxTexture3DDepth);
+  properties.maxTexture1DLayered[0] = ask(cudaDevAttrMaxTexture1DLayeredWidth);
+  properties.maxTexture1DLayered[1] = ask(cudaDevAttrMaxTexture1DLayeredLayers);
+  properties.maxTexture2DLayered[0] = ask(cudaDevAttrMaxTexture2DLayeredWidth);
+  properties.maxTexture2DLayered[1] = ask(cudaDevAttrMaxTexture2DLayeredHeight);
+  properties.maxTexture2DLayered[2] = ask(cudaDevAttrMaxTexture2DLayeredLayers);
+  properties.maxTextureCubemap = ask(cudaDevAttrMaxTextureCubemapWidth);
+  properties.maxTextureCubemapLayered[0] = ask(cudaDevAttrMaxTextureCubemapLayeredWidth);
+  properties.maxTextureCubemapLayered[1] = ask(cudaDevAttrMaxTextureCubemapLayeredLayers);
+  properties.maxSurface1D = ask(cudaDevAttrMaxSurface1DWidth);
+  properties.maxSurface2D[0] = ask(cudaDevAttrMaxSurface2DWidth);
+  properties.maxSurface2D[1] = ask(cudaDevAttrMaxSurface2DHeight);
+  properties.maxSurface3D[0] = ask(cudaDevAttrMaxSurface3DWidth);
+  properties.maxSurface3D[1] = ask(cudaDevAttrMaxSurface3DHeight);
+  properties.maxSurface3D[2] = ask(cudaDevAttrMaxSurface3DDepth);
+  properties.maxSurface1DLayered[0] = ask(cudaDevAttrMaxSurface1DLayeredWidth);
+  properties.maxSurface1DLayered[1] = ask(cudaDevAttrMaxSurface1DLayeredLayers);
+  properties.maxSurface2DLayered[0] = ask(cudaDevAttrMaxSurface2DLayeredWidth);
+  properties.maxSurface2DLayered[1] = ask(cudaDevAttrMaxSurface2DLayeredHeight);
+  properties.maxSurface2DLayered[2] = ask(cudaDevAttrMaxSurface2DLayeredLayers);
+  properties.maxSurfaceCubemap = ask(cudaDevAttrMaxSurfaceCubemapWidth);
+  properties.maxSurfaceCubemapLayered[0] = ask(cudaDevAttrMaxSurfaceCubemapLayeredWidth);
+  properties.maxSurfaceCubemapLayered[1] = ask(cudaDevAttrMaxSurfaceCubemapLayeredLayers);
+  properties.maxTexture1DLinear = ask(cudaDevAttrMaxTexture1DLinearWidth);
+  properties.maxTexture1DMipmap = ask(cudaDevAttrMaxTexture1DMipmappedWidth);
+  properties.maxTexture2DLinear[0] = ask(cudaDevAttrMaxTexture2DLinearWidth);
+  properties.maxTexture2DLinear[1] = ask(cudaDevAttrMaxTexture2DLinearHeight);
+  properties.maxTexture2DLinear[2] = ask(cudaDevAttrMaxTexture2DLinearPitch);
+  properties.maxTexture2DMipmap[0] = ask(cudaDevAttrMaxTexture2DMipmappedWidth);
+  properties.maxTexture2DMipmap[1] = ask(cudaDevAttrMaxTexture2DMipmappedHeight);
+  properties.maxTexture2DGather[0] = ask(cudaDevAttrMaxTexture2DGatherWidth);
+  properties.maxTexture2DGather[1] = ask(cudaDevAttrMaxTexture2DGatherHeight);
+}
+
 /// Fills in either version of cudaDeviceProp. What concerns features that this runtime lacks, such
-/// as textures and interoperation, stays 0.
+/// as interoperation, stays 0.
 template <class Properties>
 void describeDevice(Properties& properties, int device) {
   const DriverFunctions& functions = driver();
@@ -83,6 +124,7 @@ void describeDevice(Properties& properties, int device) {
   properties.deviceOverlap = ask(cudaDevAttrGpuOverlap);
   properties.kernelExecTimeoutEnabled = ask(cudaDevAttrKernelExecTimeout);
   properties.singleToDoublePrecisionPerfRatio = ask(cudaDevAttrSingleToDoublePrecisionPerfRatio);
+  describeTextureLimits(properties, ask);
 }
 
 }  // namespace lockstep::runtime

@@ -95,6 +95,17 @@
 #define cuGraphExecUpdate cuGraphExecUpdate_v2
 #define cuGraphUpload __LOCKSTEP_PTSZ(cuGraphUpload)
 #define cuGraphLaunch __LOCKSTEP_PTSZ(cuGraphLaunch)
+#define cuArrayCreate cuArrayCreate_v2
+#define cuArray3DCreate cuArray3DCreate_v2
+#define cuArrayGetDescriptor cuArrayGetDescriptor_v2
+#define cuArray3DGetDescriptor cuArray3DGetDescriptor_v2
+#define cuMemcpyHtoA __LOCKSTEP_PTDS(cuMemcpyHtoA_v2)
+#define cuMemcpyDtoA __LOCKSTEP_PTDS(cuMemcpyDtoA_v2)
+#define cuMemcpyAtoH __LOCKSTEP_PTDS(cuMemcpyAtoH_v2)
+#define cuMemcpyAtoD __LOCKSTEP_PTDS(cuMemcpyAtoD_v2)
+#define cuMemcpyAtoA __LOCKSTEP_PTDS(cuMemcpyAtoA_v2)
+#define cuMemcpyHtoAAsync __LOCKSTEP_PTSZ(cuMemcpyHtoAAsync_v2)
+#define cuMemcpyAtoHAsync __LOCKSTEP_PTSZ(cuMemcpyAtoHAsync_v2)
 #define cuGraphInstantiate cuGraphInstantiateWithFlags
 
 #endif

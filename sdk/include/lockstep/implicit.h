@@ -35,6 +35,8 @@
 #include "device/memory.h"
 #include "device/min_max.h"
 #include "device/packed.h"
+#include "device/surfaces.h"
+#include "device/textures.h"
 #include "device/warp.h"
 
 #if defined(__CLANG_RDC__) && !defined(__LOCKSTEP_DEVICE_PASS__)

@@ -50,6 +50,14 @@ constexpr int kWaveSize = 32;
 constexpr int kWarpSize = sizeof(LaneMask) == 8 ? kWaveSize : 32;
 constexpr LaneMask kAllLanes = LaneMask(~u64(0) >> (64 - kWarpSize));
 
+// A template, so that only code which uses textures or surfaces fails for want of them.
+template <class>
+#ifdef __LOCKSTEP_AMDGCN__
+constexpr bool kHasTextures = false;
+#else
+constexpr bool kHasTextures = true;
+#endif
+
 // Keeps a parameter out of template argument deduction.
 template <class _T>
 struct Identity {
