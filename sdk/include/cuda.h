@@ -58,6 +58,10 @@ __CALL cuDeviceGetPCIBusId(char* text, int size, CUdevice device);
 __CALL cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device);
 __CALL cuDeviceComputeCapability(int* major, int* minor, CUdevice device);
 __CALL cuDeviceTotalMem(size_t* bytes, CUdevice device);
+__CALL cuDeviceGetByPCIBusId(CUdevice* device, const char* text);
+__CALL cuDeviceGetP2PAttribute(int* value, CUdevice_P2PAttribute attribute, CUdevice from,
+                               CUdevice to);
+__CALL cuCtxResetPersistingL2Cache(void);
 __CALL cuDeviceCanAccessPeer(int* can, CUdevice device, CUdevice peer);
 
 // Contexts
@@ -75,6 +79,7 @@ __CALL cuCtxPushCurrent(CUcontext context);
 __CALL cuCtxPopCurrent(CUcontext* context);
 __CALL cuCtxGetDevice(CUdevice* device);
 __CALL cuCtxGetFlags(unsigned* flags);
+__CALL cuCtxSetFlags(unsigned flags);
 __CALL cuCtxGetId(CUcontext context, unsigned long long* id);
 __CALL cuCtxGetApiVersion(CUcontext context, unsigned* version);
 __CALL cuCtxGetLimit(size_t* value, CUlimit limit);
@@ -136,6 +141,7 @@ __CALL cuKernelGetAttribute(int* value, CUfunction_attribute attribute, CUkernel
 __CALL cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel kernel,
                             CUdevice device);
 __CALL cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache preference, CUdevice device);
+__CALL cuKernelGetLibrary(CUlibrary* library, CUkernel kernel);
 __CALL cuKernelGetName(const char** name, CUkernel kernel);
 __CALL cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t* offset, size_t* bytes);
 __CALL cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function, int threads,
@@ -193,6 +199,11 @@ __CALL cuMemPoolTrimTo(CUmemoryPool pool, size_t bytes);
 __CALL cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void* value);
 __CALL cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void* value);
 __CALL cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc* access, size_t count);
+__CALL cuMemPoolGetAccess(CUmemAccess_flags* flags, CUmemoryPool pool, CUmemLocation* location);
+__CALL cuMemGetDefaultMemPool(CUmemoryPool* pool, CUmemLocation* location,
+                              CUmemAllocationType type);
+__CALL cuMemGetMemPool(CUmemoryPool* pool, CUmemLocation* location, CUmemAllocationType type);
+__CALL cuMemSetMemPool(CUmemLocation* location, CUmemAllocationType type, CUmemoryPool pool);
 __CALL cuDeviceGetDefaultMemPool(CUmemoryPool* pool, CUdevice device);
 __CALL cuDeviceGetMemPool(CUmemoryPool* pool, CUdevice device);
 __CALL cuDeviceSetMemPool(CUdevice device, CUmemoryPool pool);
@@ -288,6 +299,11 @@ __CALL cuStreamGetPriority(CUstream stream, int* priority);
 __CALL cuStreamGetId(CUstream stream, unsigned long long* id);
 __CALL cuStreamGetCtx(CUstream stream, CUcontext* context);
 __CALL cuStreamGetDevice(CUstream stream, CUdevice* device);
+__CALL cuStreamGetAttribute(CUstream stream, CUlaunchAttributeID attribute,
+                            CUlaunchAttributeValue* value);
+__CALL cuStreamSetAttribute(CUstream stream, CUlaunchAttributeID attribute,
+                            const CUlaunchAttributeValue* value);
+__CALL cuStreamCopyAttributes(CUstream to, CUstream from);
 __CALL cuStreamQuery(CUstream stream);
 __CALL cuStreamSynchronize(CUstream stream);
 __CALL cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags);
@@ -302,6 +318,12 @@ __CALL cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end);
 
 // Stream capture
 __CALL cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode);
+__CALL cuStreamBeginCaptureToGraph(CUstream stream, CUgraph graph, const CUgraphNode* after,
+                                   const CUgraphEdgeData* edges, size_t count,
+                                   CUstreamCaptureMode mode);
+__CALL cuStreamUpdateCaptureDependencies(CUstream stream, CUgraphNode* nodes,
+                                         const CUgraphEdgeData* edges, size_t count,
+                                         unsigned flags);
 __CALL cuStreamEndCapture(CUstream stream, CUgraph* graph);
 __CALL cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status);
 __CALL cuStreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus* status, cuuint64_t* id,
@@ -344,6 +366,42 @@ __CALL cuGraphExecHostNodeSetParams(CUgraphExec executable, CUgraphNode node,
                                     const CUDA_HOST_NODE_PARAMS* call);
 __CALL cuGraphExecUpdate(CUgraphExec executable, CUgraph graph,
                          CUgraphExecUpdateResultInfo* result);
+__CALL cuGraphAddNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
+                      const CUgraphEdgeData* edges, size_t count, CUgraphNodeParams* parameters);
+__CALL cuGraphNodeSetParams(CUgraphNode node, CUgraphNodeParams* parameters);
+__CALL cuGraphExecNodeSetParams(CUgraphExec executable, CUgraphNode node,
+                                CUgraphNodeParams* parameters);
+__CALL cuGraphDestroyNode(CUgraphNode node);
+__CALL cuGraphRemoveDependencies(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to,
+                                 const CUgraphEdgeData* edges, size_t count);
+__CALL cuGraphGetEdges(CUgraph graph, CUgraphNode* from, CUgraphNode* to, CUgraphEdgeData* edges,
+                       size_t* count);
+__CALL cuGraphNodeGetDependencies(CUgraphNode node, CUgraphNode* nodes, CUgraphEdgeData* edges,
+                                  size_t* count);
+__CALL cuGraphNodeGetDependentNodes(CUgraphNode node, CUgraphNode* nodes, CUgraphEdgeData* edges,
+                                    size_t* count);
+__CALL cuGraphNodeFindInClone(CUgraphNode* node, CUgraphNode original, CUgraph clone);
+__CALL cuGraphDebugDotPrint(CUgraph graph, const char* path, unsigned flags);
+__CALL cuGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* launch);
+__CALL cuGraphMemcpyNodeGetParams(CUgraphNode node, CUDA_MEMCPY3D* copy);
+__CALL cuGraphMemsetNodeGetParams(CUgraphNode node, CUDA_MEMSET_NODE_PARAMS* fill);
+__CALL cuGraphHostNodeGetParams(CUgraphNode node, CUDA_HOST_NODE_PARAMS* call);
+__CALL cuGraphMemAllocNodeGetParams(CUgraphNode node, CUDA_MEM_ALLOC_NODE_PARAMS* allocation);
+__CALL cuGraphMemFreeNodeGetParams(CUgraphNode node, CUdeviceptr* address);
+__CALL cuGraphChildGraphNodeGetGraph(CUgraphNode node, CUgraph* child);
+__CALL cuGraphEventRecordNodeGetEvent(CUgraphNode node, CUevent* event);
+__CALL cuGraphEventWaitNodeGetEvent(CUgraphNode node, CUevent* event);
+__CALL cuGraphEventRecordNodeSetEvent(CUgraphNode node, CUevent event);
+__CALL cuGraphEventWaitNodeSetEvent(CUgraphNode node, CUevent event);
+__CALL cuGraphExecEventRecordNodeSetEvent(CUgraphExec executable, CUgraphNode node, CUevent event);
+__CALL cuGraphExecEventWaitNodeSetEvent(CUgraphExec executable, CUgraphNode node, CUevent event);
+__CALL cuGraphExecChildGraphNodeSetParams(CUgraphExec executable, CUgraphNode node, CUgraph child);
+__CALL cuGraphNodeSetEnabled(CUgraphExec executable, CUgraphNode node, unsigned enabled);
+__CALL cuGraphNodeGetEnabled(CUgraphExec executable, CUgraphNode node, unsigned* enabled);
+__CALL cuGraphInstantiateWithParams(CUgraphExec* executable, CUgraph graph,
+                                    CUDA_GRAPH_INSTANTIATE_PARAMS* parameters);
+__CALL cuDeviceGetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attribute, void* value);
+__CALL cuDeviceSetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attribute, void* value);
 __CALL cuGraphUpload(CUgraphExec executable, CUstream stream);
 __CALL cuGraphLaunch(CUgraphExec executable, CUstream stream);
 __CALL cuGraphExecDestroy(CUgraphExec executable);

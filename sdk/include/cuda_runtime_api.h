@@ -52,6 +52,9 @@ __CALL cudaDeviceSetCacheConfig(cudaFuncCache preference);
 __CALL cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* config);
 __CALL cudaDeviceSetSharedMemConfig(cudaSharedMemConfig config);
 __CALL cudaDeviceGetStreamPriorityRange(int* least, int* greatest);
+__CALL cudaDeviceGetByPCIBusId(int* device, const char* text);
+__CALL cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attribute, int from, int to);
+__CALL cudaCtxResetPersistingL2Cache(void);
 __CALL cudaDeviceCanAccessPeer(int* can, int device, int peer);
 __CALL cudaDeviceEnablePeerAccess(int peer, unsigned flags);
 __CALL cudaDeviceDisablePeerAccess(int peer);
@@ -102,6 +105,13 @@ __CALL cudaMemPoolTrimTo(cudaMemPool_t pool, size_t bytes);
 __CALL cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value);
 __CALL cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value);
 __CALL cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* access, size_t count);
+__CALL cudaMemPoolGetAccess(cudaMemAccessFlags* flags, cudaMemPool_t pool,
+                            cudaMemLocation* location);
+__CALL cudaMemGetDefaultMemPool(cudaMemPool_t* pool, cudaMemLocation* location,
+                                cudaMemAllocationType type);
+__CALL cudaMemGetMemPool(cudaMemPool_t* pool, cudaMemLocation* location,
+                         cudaMemAllocationType type);
+__CALL cudaMemSetMemPool(cudaMemLocation* location, cudaMemAllocationType type, cudaMemPool_t pool);
 __CALL cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device);
 __CALL cudaDeviceGetMemPool(cudaMemPool_t* pool, int device);
 __CALL cudaDeviceSetMemPool(int device, cudaMemPool_t pool);
@@ -194,6 +204,11 @@ __CALL cudaStreamGetFlags(cudaStream_t stream, unsigned* flags);
 __CALL cudaStreamGetPriority(cudaStream_t stream, int* priority);
 __CALL cudaStreamGetId(cudaStream_t stream, unsigned long long* id);
 __CALL cudaStreamGetDevice(cudaStream_t stream, int* device);
+__CALL cudaStreamGetAttribute(cudaStream_t stream, cudaLaunchAttributeID attribute,
+                              cudaLaunchAttributeValue* value);
+__CALL cudaStreamSetAttribute(cudaStream_t stream, cudaLaunchAttributeID attribute,
+                              const cudaLaunchAttributeValue* value);
+__CALL cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from);
 __CALL cudaStreamQuery(cudaStream_t stream);
 __CALL cudaStreamSynchronize(cudaStream_t stream);
 __CALL cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event,
@@ -233,8 +248,32 @@ __CALL cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const
 __CALL cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* kernel, int blocks,
                                                  int threads);
 
+// Libraries
+__CALL cudaLibraryLoadData(cudaLibrary_t* library, const void* image, cudaJitOption* options,
+                           void** optionValues, unsigned optionCount,
+                           cudaLibraryOption* libraryOptions, void** libraryOptionValues,
+                           unsigned libraryOptionCount);
+__CALL cudaLibraryLoadFromFile(cudaLibrary_t* library, const char* path, cudaJitOption* options,
+                               void** optionValues, unsigned optionCount,
+                               cudaLibraryOption* libraryOptions, void** libraryOptionValues,
+                               unsigned libraryOptionCount);
+__CALL cudaLibraryUnload(cudaLibrary_t library);
+__CALL cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t library, const char* name);
+__CALL cudaLibraryGetKernelCount(unsigned* count, cudaLibrary_t library);
+__CALL cudaLibraryEnumerateKernels(cudaKernel_t* kernels, unsigned count, cudaLibrary_t library);
+__CALL cudaLibraryGetGlobal(void** pointer, size_t* bytes, cudaLibrary_t library, const char* name);
+__CALL cudaLibraryGetManaged(void** pointer, size_t* bytes, cudaLibrary_t library,
+                             const char* name);
+__CALL cudaGetKernel(cudaKernel_t* handle, const void* kernel);
+
 // Stream capture
 __CALL cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode);
+__CALL cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph,
+                                     const cudaGraphNode_t* after, const cudaGraphEdgeData* edges,
+                                     size_t count, cudaStreamCaptureMode mode);
+__CALL cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t* nodes,
+                                           const cudaGraphEdgeData* edges, size_t count,
+                                           unsigned flags __LOCKSTEP_DEFAULT(0));
 __CALL cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph);
 __CALL cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status);
 __CALL cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
@@ -288,6 +327,64 @@ __CALL cudaGraphExecHostNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_
                                       const cudaHostNodeParams* call);
 __CALL cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
                            cudaGraphExecUpdateResultInfo* result);
+__CALL cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                        const cudaGraphEdgeData* edges, size_t count,
+                        cudaGraphNodeParams* parameters);
+__CALL cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams* parameters);
+__CALL cudaGraphExecNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                  cudaGraphNodeParams* parameters);
+__CALL cudaGraphDestroyNode(cudaGraphNode_t node);
+__CALL cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
+                                   const cudaGraphNode_t* to, const cudaGraphEdgeData* edges,
+                                   size_t count);
+__CALL cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
+                         cudaGraphEdgeData* edges, size_t* count);
+__CALL cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t* nodes,
+                                    cudaGraphEdgeData* edges, size_t* count);
+__CALL cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t* nodes,
+                                      cudaGraphEdgeData* edges, size_t* count);
+__CALL cudaGraphNodeFindInClone(cudaGraphNode_t* node, cudaGraphNode_t original, cudaGraph_t clone);
+__CALL cudaGraphDebugDotPrint(cudaGraph_t graph, const char* path, unsigned flags);
+__CALL cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* launch);
+__CALL cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, cudaMemcpy3DParms* copy);
+__CALL cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, cudaMemsetParams* fill);
+__CALL cudaGraphHostNodeGetParams(cudaGraphNode_t node, cudaHostNodeParams* call);
+__CALL cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cudaMemAllocNodeParams* allocation);
+__CALL cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t* child);
+__CALL cudaGraphEventRecordNodeGetEvent(cudaGraphNode_t node, cudaEvent_t* event);
+__CALL cudaGraphEventWaitNodeGetEvent(cudaGraphNode_t node, cudaEvent_t* event);
+__CALL cudaGraphEventRecordNodeSetEvent(cudaGraphNode_t node, cudaEvent_t event);
+__CALL cudaGraphEventWaitNodeSetEvent(cudaGraphNode_t node, cudaEvent_t event);
+__CALL cudaGraphExecEventRecordNodeSetEvent(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                            cudaEvent_t event);
+__CALL cudaGraphExecEventWaitNodeSetEvent(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                          cudaEvent_t event);
+__CALL cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                            cudaGraph_t child);
+__CALL cudaGraphNodeSetEnabled(cudaGraphExec_t executable, cudaGraphNode_t node, unsigned enabled);
+__CALL cudaGraphNodeGetEnabled(cudaGraphExec_t executable, cudaGraphNode_t node, unsigned* enabled);
+__CALL cudaGraphInstantiateWithParams(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                      cudaGraphInstantiateParams* parameters);
+__CALL cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute, void* value);
+__CALL cudaDeviceSetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute, void* value);
+__CALL cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void* pointer);
+__CALL cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void* to, const void* from,
+                                      size_t bytes, cudaMemcpyKind kind);
+__CALL cudaGraphAddMemcpyNodeToSymbol(__NEW_NODE, const void* symbol, const void* from,
+                                      size_t bytes, size_t offset, cudaMemcpyKind kind);
+__CALL cudaGraphAddMemcpyNodeFromSymbol(__NEW_NODE, void* to, const void* symbol, size_t bytes,
+                                        size_t offset, cudaMemcpyKind kind);
+__CALL cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const void* symbol,
+                                            const void* from, size_t bytes, size_t offset,
+                                            cudaMemcpyKind kind);
+__CALL cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void* to, const void* symbol,
+                                              size_t bytes, size_t offset, cudaMemcpyKind kind);
+__CALL cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                                const void* symbol, const void* from, size_t bytes,
+                                                size_t offset, cudaMemcpyKind kind);
+__CALL cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                                  void* to, const void* symbol, size_t bytes,
+                                                  size_t offset, cudaMemcpyKind kind);
 __CALL cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream);
 __CALL cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream);
 __CALL cudaGraphExecDestroy(cudaGraphExec_t executable);

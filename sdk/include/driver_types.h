@@ -64,7 +64,7 @@ typedef struct CUgraph_st* cudaGraph_t;
 typedef struct CUgraphNode_st* cudaGraphNode_t;
 typedef struct CUgraphExec_st* cudaGraphExec_t;
 typedef struct cudaArray* cudaArray_t;
-typedef struct cudaGraphEdgeData_st cudaGraphEdgeData;
+typedef struct CUlib_st* cudaLibrary_t;
 
 typedef void (*cudaHostFn_t)(void* data);
 typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void* data);
@@ -196,6 +196,12 @@ typedef union cudaLaunchAttributeValue {
   unsigned sharedMemCarveout;
 } cudaLaunchAttributeValue;
 
+#define cudaStreamAttrID cudaLaunchAttributeID
+#define cudaStreamAttrValue cudaLaunchAttributeValue
+#define cudaStreamAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
+#define cudaStreamAttributeSynchronizationPolicy cudaLaunchAttributeSynchronizationPolicy
+#define cudaStreamAttributePriority cudaLaunchAttributePriority
+
 typedef struct cudaLaunchAttribute_st {
   cudaLaunchAttributeID id;
   char pad[4];
@@ -235,6 +241,46 @@ typedef struct cudaMemAllocNodeParams {
   size_t accessDescCount, bytesize;
   void* dptr;
 } cudaMemAllocNodeParams;
+
+typedef struct cudaMemcpyNodeParams {
+  int flags, reserved[3];
+  cudaMemcpy3DParms copyParams;
+} cudaMemcpyNodeParams;
+
+typedef struct cudaGraphNodeParams {
+  cudaGraphNodeType type;
+  int reserved0[3];
+  union {
+    long long reserved1[29];
+    cudaKernelNodeParams kernel;
+    cudaMemcpyNodeParams memcpy;
+    cudaMemsetParams memset;
+    cudaHostNodeParams host;
+    cudaMemAllocNodeParams alloc;
+    struct {
+      cudaGraph_t graph;
+      cudaGraphChildGraphNodeOwnership ownership;
+    } graph;
+    struct {
+      cudaEvent_t event;
+    } eventWait, eventRecord;
+    struct {
+      void* dptr;
+    } free;
+  };
+  long long reserved2;
+} cudaGraphNodeParams;
+
+typedef struct cudaGraphEdgeData_st {
+  unsigned char from_port, to_port, type, reserved[5];
+} cudaGraphEdgeData;
+
+typedef struct cudaGraphInstantiateParams_st {
+  unsigned long long flags;
+  cudaStream_t uploadStream;
+  cudaGraphNode_t errNode_out;
+  cudaGraphInstantiateResult result_out;
+} cudaGraphInstantiateParams;
 
 typedef struct cudaGraphExecUpdateResultInfo_st {
   cudaGraphExecUpdateResult result;

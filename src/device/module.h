@@ -40,6 +40,9 @@ class Function {
   /// How many such blocks fit on one processor of the device's target.
   uint32_t blocksPerProcessor(uint32_t threads, uint64_t dynamicSharedBytes) const;
 
+  /// The preferred share of shared memory, in percent. It is only ever read back.
+  std::atomic<int> carveout = -1;
+
  private:
   Module& module_;
   size_t index_;

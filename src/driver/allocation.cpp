@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "driver/capture.h"
 #include "driver/pools.h"
 #include "support/bits.h"
 
@@ -19,6 +20,7 @@ constexpr uint64_t kPitchAlignment = 512;
 CUdeviceptr allocate(uint64_t bytes, MemoryKind kind, unsigned flags = 0) {
   device::Context& owner = currentContext().work();
   require(bytes != 0);
+  requireSafeDuringCaptures(boundContext());
   return owner.device().memory().allocate(
       {.size = bytes, .kind = kind, .flags = flags, .owner = &owner});
 }
@@ -97,7 +99,10 @@ void store(void* destination, AttributeValue value) {
 
 }  // namespace
 
-void waitBeforeFreeing() { synchronize(boundContext()); }
+void waitBeforeFreeing() {
+  requireSafeDuringCaptures(boundContext());
+  synchronize(boundContext());
+}
 
 Allocation allocationAt(CUdeviceptr address) {
   std::optional<Allocation> allocation = driver().device.memory().allocationAt(address);
@@ -262,17 +267,22 @@ CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUmemLocation loc
 }
 
 CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice,
-                     CUmemLocation /*location*/) {
+                     CUmemLocation location) {
   return guarded([&] {
+    const bool namesPlace =
+        advice == CU_MEM_ADVISE_SET_PREFERRED_LOCATION || advice >= CU_MEM_ADVISE_SET_ACCESSED_BY;
+    if (namesPlace && location.type == CU_MEM_LOCATION_TYPE_DEVICE) driverOf(location.id);
     require(advice >= CU_MEM_ADVISE_SET_READ_MOSTLY && advice <= CU_MEM_ADVISE_UNSET_ACCESSED_BY);
     requireManaged(address, bytes);
   });
 }
 
 CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t bytes,
-                                unsigned /*flags*/) {
+                                unsigned flags) {
   return guarded([&] {
     streamOf(stream);
+    require(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST ||
+            flags == CU_MEM_ATTACH_SINGLE);
     requireManaged(address, bytes);
   });
 }

@@ -11,6 +11,11 @@ struct Capture {
   std::shared_ptr<Graph> graph;
   const Stream* origin = nullptr;
   uint64_t id = 0;
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+  bool ownsGraph = true;
+  std::thread::id thread = std::this_thread::get_id();
+  /// Nodes that need not lead to the end: those that were there before, or were let go of.
+  std::set<CUgraphNode> excused = {};
   bool invalidated = false;
   bool ended = false;
 };
@@ -62,10 +67,36 @@ void leave(Stream& stream) {
 }
 
 /// Whether every node leads to one of `last`, that is, every stream has joined the origin again.
-bool allLeadTo(const Graph& graph, std::span<const CUgraphNode> last) {
-  std::set<CUgraphNode> followed(last.begin(), last.end());
-  for (const auto& node : graph.nodes) followed.insert(node->after.begin(), node->after.end());
-  return followed.size() == graph.nodes.size();
+bool allLeadTo(const Capture& capture, std::span<const CUgraphNode> last) {
+  std::set<CUgraphNode> followed = capture.excused;
+  followed.insert(last.begin(), last.end());
+  const auto& nodes = capture.graph->nodes;
+  for (const auto& node : nodes) followed.insert(node->after.begin(), node->after.end());
+  return std::ranges::all_of(nodes,
+                             [&](const auto& node) { return followed.contains(node->handle()); });
+}
+
+void addToLast(Stream& stream, std::span<const CUgraphNode> nodes) {
+  std::vector<CUgraphNode>& last = stream.captured.last;
+  for (CUgraphNode node : nodes) {
+    if (std::ranges::find(last, node) == last.end()) last.push_back(node);
+  }
+}
+
+/// Into a new graph, if `graph` is null.
+void beginCapture(Stream& stream, CUstreamCaptureMode mode, std::shared_ptr<Graph> graph,
+                  std::span<const CUgraphNode> after) {
+  require(mode <= CU_STREAM_CAPTURE_MODE_RELAXED);
+  require(!isLegacy(stream), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  Driver& state = driver();
+  const Lock lock(state.captureMutex);
+  require(stream.captured.capture == nullptr, CUDA_ERROR_ILLEGAL_STATE);
+  const bool ownsGraph = graph == nullptr;
+  if (ownsGraph) state.graphs.add(graph = std::make_shared<Graph>());
+  const auto capture = std::make_shared<Capture>(graph, &stream, ++state.lastId, mode, ownsGraph);
+  for (const auto& node : graph->nodes) capture->excused.insert(node->handle());
+  join(stream, capture);
+  addToLast(stream, after);
 }
 
 void endCapture(Stream& origin, CUgraph* graph) {
@@ -74,15 +105,18 @@ void endCapture(Stream& origin, CUgraph* graph) {
   require(point.capture != nullptr, CUDA_ERROR_ILLEGAL_STATE);
   Capture& capture = *point.capture;
   if (capture.origin != &origin) invalidate(capture, CUDA_ERROR_STREAM_CAPTURE_UNMATCHED);
+  require(capture.mode == CU_STREAM_CAPTURE_MODE_RELAXED ||
+              capture.thread == std::this_thread::get_id(),
+          CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD);
   capture.ended = true;
   for (Stream* stream : std::vector(origin.context.capturingStreams)) {
     if (stream->captured.capture == point.capture) leave(*stream);
   }
 
   CUgraph handle = driver().graphs.handleOf(*capture.graph);
-  const bool complete = !capture.invalidated && allLeadTo(*capture.graph, point.last);
+  const bool complete = !capture.invalidated && allLeadTo(capture, point.last);
   storeIfWanted(graph, complete ? handle : nullptr);
-  if (!complete || graph == nullptr) destroyGraph(handle);
+  if (capture.ownsGraph && (!complete || graph == nullptr)) destroyGraph(handle);
   capture.graph.reset();
   require(!capture.invalidated, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
   require(complete, CUDA_ERROR_STREAM_CAPTURE_UNJOINED);
@@ -123,10 +157,7 @@ bool captureWait(Stream& stream, Event& event) {
   } else if (capture != &events) {
     invalidate(*capture, CUDA_ERROR_STREAM_CAPTURE_MERGE);
   }
-  std::vector<CUgraphNode>& last = stream.captured.last;
-  for (CUgraphNode node : event.captured.last) {
-    if (std::ranges::find(last, node) == last.end()) last.push_back(node);
-  }
+  addToLast(stream, event.captured.last);
   return true;
 }
 
@@ -149,6 +180,19 @@ void requireNoCaptures(Context& context) {
   require(context.capturingStreams.empty(), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
 }
 
+void requireSafeDuringCaptures(Context& context) {
+  if (!context.captures || captureMode == CU_STREAM_CAPTURE_MODE_RELAXED) return;
+  const Lock lock(driver().captureMutex);
+  for (Stream* stream : context.capturingStreams) {
+    Capture& capture = *stream->captured.capture;
+    const bool forbids = capture.thread == std::this_thread::get_id()
+                             ? capture.mode != CU_STREAM_CAPTURE_MODE_RELAXED
+                             : capture.mode == CU_STREAM_CAPTURE_MODE_GLOBAL &&
+                                   captureMode == CU_STREAM_CAPTURE_MODE_GLOBAL;
+    if (forbids) invalidate(capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  }
+}
+
 void leaveCapture(Stream& stream) {
   const Lock lock(driver().captureMutex);
   leave(stream);
@@ -156,17 +200,35 @@ void leaveCapture(Stream& stream) {
 
 extern "C" {
 
-CUresult cuStreamBeginCapture(CUstream handle, CUstreamCaptureMode mode) {
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
+  return guarded([&] { beginCapture(*streamOf(stream), mode, nullptr, {}); });
+}
+
+CUresult cuStreamBeginCaptureToGraph(CUstream stream, CUgraph handle, const CUgraphNode* after,
+                                     const CUgraphEdgeData* /*edges*/, size_t count,
+                                     CUstreamCaptureMode mode) {
+  return guarded([&] {
+    const std::shared_ptr<Graph> graph = driver().graphs.get(handle);
+    beginCapture(*streamOf(stream), mode, graph, nodesOf(*graph, after, count));
+  });
+}
+
+CUresult cuStreamUpdateCaptureDependencies(CUstream handle, CUgraphNode* nodes,
+                                           const CUgraphEdgeData* /*edges*/, size_t count,
+                                           unsigned flags) {
   return guarded([&] {
     const std::shared_ptr<Stream> stream = streamOf(handle);
-    require(mode <= CU_STREAM_CAPTURE_MODE_RELAXED);
-    require(!isLegacy(*stream), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
-    Driver& state = driver();
-    const Lock lock(state.captureMutex);
-    require(stream->captured.capture == nullptr, CUDA_ERROR_ILLEGAL_STATE);
-    const auto graph = std::make_shared<Graph>();
-    state.graphs.add(graph);
-    join(*stream, std::make_shared<Capture>(graph, stream.get(), ++state.lastId));
+    require(flags <= CU_STREAM_SET_CAPTURE_DEPENDENCIES);
+    Lock lock;
+    Capture* capture = activeCapture(*stream, lock);
+    if (capture == nullptr) throw ApiError{CUDA_ERROR_ILLEGAL_STATE};
+    // They may be the very array that cuStreamGetCaptureInfo gave out.
+    const std::vector<CUgraphNode> wanted = nodesOf(*capture->graph, nodes, count);
+    if (flags == CU_STREAM_SET_CAPTURE_DEPENDENCIES) {
+      for (CUgraphNode node : std::exchange(stream->captured.last, {}))
+        capture->excused.insert(node);
+    }
+    addToLast(*stream, wanted);
   });
 }
 

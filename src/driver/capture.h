@@ -18,6 +18,10 @@ bool isCapturing(Stream& stream);
 void requireNotCapturing(Stream& stream);
 void requireNoCaptures(Context& context);
 
+/// For calls that a replay would miss, such as an allocation. The modes of the captures and of the
+/// calling thread decide whether it fails, invalidating the captures that forbid it.
+void requireSafeDuringCaptures(Context& context);
+
 /// For a stream that is being destroyed.
 void leaveCapture(Stream& stream);
 

@@ -1,5 +1,7 @@
 #include "driver/context.h"
 
+#include <bit>
+
 #include "device/limits.h"
 #include "driver/arrays.h"
 #include "driver/capture.h"
@@ -58,7 +60,9 @@ void resetPrimary() {
   if (driver().contexts.find(primaryHandle())) destroy(primaryHandle());
 }
 
-void requireValidFlags(unsigned flags) { require((flags & ~CU_CTX_FLAGS_MASK) == 0); }
+void requireValidFlags(unsigned flags) {
+  require((flags & ~CU_CTX_FLAGS_MASK) == 0 && std::popcount(flags & CU_CTX_SCHED_MASK) <= 1);
+}
 
 std::atomic<uint64_t>& limitOf(Context& context, CUlimit limit) {
   switch (limit) {
@@ -193,6 +197,7 @@ CUresult cuCtxCreate(CUcontext* context, CUctxCreateParams* parameters, unsigned
 CUresult cuCtxDestroy(CUcontext context) {
   return guarded([&] {
     require(context != nullptr);
+    requireOutsideHostFunction();
     require(context != primaryHandle(), CUDA_ERROR_INVALID_CONTEXT);
     destroy(context);
     if (contextStack.top() == context) contextStack.pop();
@@ -249,6 +254,18 @@ CUresult cuCtxSynchronize() { return cuCtxSynchronize_v2(nullptr); }
 
 CUresult cuCtxGetFlags(unsigned* flags) {
   return guarded([&] { deref(flags) = boundContext().flags; });
+}
+
+CUresult cuCtxSetFlags(unsigned flags) {
+  return guarded([&] {
+    requireValidFlags(flags);
+    boundContext().flags = flags;
+  });
+}
+
+// No line of the virtual GPU's memory persists in a cache.
+CUresult cuCtxResetPersistingL2Cache() {
+  return guarded([] { currentContext(); });
 }
 
 CUresult cuCtxGetId(CUcontext context, unsigned long long* id) {

@@ -111,7 +111,22 @@ CheckedCopy check(const CUDA_MEMCPY2D& c) {
 }
 
 Operation operationOf(const device::Copy& copy) {
-  return {CU_GRAPH_NODE_TYPE_MEMCPY, [copy](const Stream& stream) {
+  const auto heightOf = [&](const device::Strided& place) {
+    return place.rowPitch != 0 ? place.slicePitch / place.rowPitch : 0;
+  };
+  const CUDA_MEMCPY3D box{.srcMemoryType = CU_MEMORYTYPE_UNIFIED,
+                          .srcDevice = copy.from.address,
+                          .srcPitch = copy.from.rowPitch,
+                          .srcHeight = heightOf(copy.from),
+                          .dstMemoryType = CU_MEMORYTYPE_UNIFIED,
+                          .dstDevice = copy.to.address,
+                          .dstPitch = copy.to.rowPitch,
+                          .dstHeight = heightOf(copy.to),
+                          .WidthInBytes = copy.extent.rowBytes,
+                          .Height = copy.extent.rows,
+                          .Depth = copy.extent.slices};
+  return {{.type = CU_GRAPH_NODE_TYPE_MEMCPY, .memcpy = {.copyParams = box}},
+          [copy](const Stream& stream) {
             stream.enqueue(device::makeCopy(stream.context.work(), copy));
           }};
 }
@@ -182,7 +197,11 @@ End anywhere(CUdeviceptr address) { return {CU_MEMORYTYPE_UNIFIED, address}; }
 
 }  // namespace
 
-Operation copyOperation(const CUDA_MEMCPY3D& copy) { return operationOf(check(copy).copy); }
+Operation copyOperation(const CUDA_MEMCPY3D& copy) {
+  Operation operation = operationOf(check(copy).copy);
+  operation.parameters.memcpy.copyParams = copy;
+  return operation;
+}
 
 Operation fillOperation(const CUDA_MEMSET_NODE_PARAMS& wanted) {
   const unsigned element = wanted.elementSize;
@@ -192,7 +211,10 @@ Operation fillOperation(const CUDA_MEMSET_NODE_PARAMS& wanted) {
   require(wanted.height <= 1 ||
           (wanted.pitch >= fill.extent.rowBytes && wanted.pitch % element == 0));
   check(CU_MEMORYTYPE_DEVICE, fill.to, fill.extent, Use::Write);
-  return {CU_GRAPH_NODE_TYPE_MEMSET, [fill](const Stream& stream) {
+  return {{.type = CU_GRAPH_NODE_TYPE_MEMSET,
+           .memset = {wanted.dst, wanted.pitch, wanted.value, element, wanted.width, wanted.height,
+                      nullptr}},
+          [fill](const Stream& stream) {
             stream.enqueue(device::makeFill(stream.context.work(), fill));
           }};
 }

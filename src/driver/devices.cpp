@@ -170,6 +170,22 @@ CUresult cuDeviceGetPCIBusId(char* text, int size, CUdevice device) {
   });
 }
 
+// The domain and the function may be left out, and each number may have any count of zeros.
+CUresult cuDeviceGetByPCIBusId(CUdevice* device, const char* text) {
+  return guarded([&] {
+    driver();
+    require(text != nullptr && std::strchr(text, ':') != nullptr);
+    require(text[std::strspn(text, "0:.")] == '\0', CUDA_ERROR_INVALID_DEVICE);
+    deref(device) = 0;
+  });
+}
+
+// This needs two different devices.
+CUresult cuDeviceGetP2PAttribute(int* /*value*/, CUdevice_P2PAttribute /*attribute*/,
+                                 CUdevice /*from*/, CUdevice /*to*/) {
+  return CUDA_ERROR_INVALID_DEVICE;
+}
+
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   return guarded(
       [&] { deref(value) = static_cast<int>(attributeOf(attribute, driverOf(device).device)); });

@@ -72,6 +72,9 @@ struct Driver {
   /// Guards the contents of those two kinds of object.
   std::mutex mappingMutex;
 
+  std::mutex hintsMutex;
+  std::atomic<uint64_t> mostGraphBytes = 0;
+
   /// Guards what streams and events know of captures.
   std::mutex captureMutex;
 };

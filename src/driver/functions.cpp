@@ -41,7 +41,7 @@ int attributeOf(const device::Function& function, CUfunction_attribute attribute
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
       return function.dynamicSharedLimit();
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
-      return -1;
+      return function.carveout;
     default:
       require(attribute < CU_FUNC_ATTRIBUTE_MAX);
       return 0;
@@ -53,7 +53,9 @@ void setAttribute(device::Function& function, CUfunction_attribute attribute, in
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
       return require(value >= 0 && function.setDynamicSharedLimit(value));
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
-      return require(value >= -1 && value <= 100);
+      require(value >= -1 && value <= 100);
+      function.carveout = value;
+      return;
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:

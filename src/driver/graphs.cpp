@@ -1,134 +1,116 @@
-// A launched graph runs its nodes one after another, in an order that respects its edges. Each
-// kernel or copy already uses all the cores, and CUDA promises no overlap between branches.
+// The structure of graphs: their nodes and edges. Edge data only permits more overlap, so it is not
+// kept.
 #include "driver/graphs.h"
 
-#include <algorithm>
-#include <queue>
+#include <fmt/core.h>
 
-#include "driver/capture.h"
-#include "driver/copies.h"
-#include "driver/launches.h"
-#include "driver/pools.h"
+#include <algorithm>
+#include <set>
+
+#include "device/module.h"
+#include "support/files.h"
+#include "support/messages.h"
 
 namespace lockstep::driver {
-
-/// A copy of a graph, as it was at one moment.
-struct GraphExecutable {
-  std::vector<Operation> operations;       ///< By the index of their node.
-  std::vector<std::vector<size_t>> after;  ///< Likewise.
-  std::vector<CUgraphNode> sources;        ///< Likewise. The nodes may be gone.
-  std::vector<size_t> order;
-  device::JobPointer lastLaunch;
-};
-
 namespace {
 
-/// Keeps to the order of creation where the edges allow. Fails if they form a cycle.
-std::vector<size_t> sortTopologically(const std::vector<std::vector<size_t>>& after) {
-  std::vector<size_t> unmet(after.size());
-  std::vector<std::vector<size_t>> followers(after.size());
-  std::priority_queue<size_t, std::vector<size_t>, std::greater<>> ready;
-  for (size_t node = 0; node < after.size(); ++node) {
-    unmet[node] = after[node].size();
-    for (const size_t earlier : after[node]) followers[earlier].push_back(node);
-    if (unmet[node] == 0) ready.push(node);
+CUgraph cloneGraph(CUgraph handle) {
+  const std::shared_ptr<Graph> original = driver().graphs.get(handle);
+  const auto clone = std::make_shared<Graph>();
+  for (const auto& node : original->nodes) {
+    const Operation& operation = node->operation;
+    const bool ownsGraph = operation.type() == CU_GRAPH_NODE_TYPE_GRAPH && operation.storage;
+    addNode(*clone, {}, ownsGraph ? childOperation(operation.parameters.graph.graph) : operation);
+    clone->nodes.back()->original = node->handle();
   }
-  std::vector<size_t> order;
-  while (!ready.empty()) {
-    order.push_back(ready.top());
-    ready.pop();
-    for (const size_t follower : followers[order.back()]) {
-      if (--unmet[follower] == 0) ready.push(follower);
-    }
+  for (const auto& node : original->nodes) {
+    for (CUgraphNode earlier : node->after)
+      clone->nodes[node->index]->after.push_back(
+          clone->nodes[driver().nodes.get(earlier)->index]->handle());
   }
-  require(order.size() == after.size());
-  return order;
-}
-
-GraphExecutable snapshotOf(CUgraph handle) {
-  Driver& state = driver();
-  GraphExecutable snapshot;
-  for (const auto& node : state.graphs.get(handle)->nodes) {
-    snapshot.operations.push_back(node->operation);
-    snapshot.sources.push_back(state.nodes.handleOf(*node));
-    std::vector<size_t>& after = snapshot.after.emplace_back();
-    for (CUgraphNode earlier : node->after) after.push_back(state.nodes.get(earlier)->index);
-  }
-  snapshot.order = sortTopologically(snapshot.after);
-  return snapshot;
-}
-
-void enqueueAll(const GraphExecutable& graph, const Stream& stream) {
-  for (const size_t node : graph.order) graph.operations[node].enqueue(stream);
-}
-
-Operation callOperation(const CUDA_HOST_NODE_PARAMS& call) {
-  return hostFunctionOperation(call.fn, call.userData);
-}
-
-Operation childOperation(GraphExecutable child) {
-  return {CU_GRAPH_NODE_TYPE_GRAPH,
-          [child = std::move(child)](const Stream& stream) { enqueueAll(child, stream); }};
-}
-
-template <class MakeOperation>
-CUresult addNodeFor(CUgraphNode* node, CUgraph handle, const CUgraphNode* after, size_t count,
-                    MakeOperation makeOperation) {
-  return guarded([&] {
-    const std::shared_ptr<Graph> graph = driver().graphs.get(handle);
-    require(node != nullptr && (after != nullptr || count == 0));
-    *node = addNode(*graph, {after, count}, makeOperation());
-  });
-}
-
-void replace(Operation& operation, Operation replacement) {
-  require(operation.type == replacement.type);
-  operation = std::move(replacement);
-}
-
-void replaceIn(CUgraphExec handle, CUgraphNode source, Operation replacement) {
-  const std::shared_ptr<GraphExecutable> executable = driver().executables.get(handle);
-  const size_t index = driver().nodes.get(source)->index;
-  require(index < executable->sources.size() && executable->sources[index] == source);
-  replace(executable->operations[index], std::move(replacement));
-}
-
-CUgraphExecUpdateResult update(GraphExecutable& executable, GraphExecutable changed) {
-  if (changed.after != executable.after) return CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
-  if (!std::ranges::equal(changed.operations, executable.operations, {}, &Operation::type,
-                          &Operation::type)) {
-    return CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED;
-  }
-  executable.operations = std::move(changed.operations);
-  return CU_GRAPH_EXEC_UPDATE_SUCCESS;
+  return driver().graphs.add(clone);
 }
 
 /// With no array the caller asks for the count; entries of a longer array become null.
-void listNodes(CUgraph graph, bool onlyRoots, CUgraphNode* nodes, size_t& count) {
-  std::vector<CUgraphNode> found;
-  for (const auto& node : driver().graphs.get(graph)->nodes) {
-    if (!onlyRoots || node->after.empty()) found.push_back(driver().nodes.handleOf(*node));
-  }
-  const size_t room = std::exchange(count, found.size());
+void giveOut(std::vector<CUgraphNode> found, CUgraphNode* nodes, size_t* count,
+             CUgraphEdgeData* edges = nullptr) {
+  const size_t room = std::exchange(deref(count), found.size());
   if (nodes == nullptr) return;
-  count = std::min(count, room);
+  *count = std::min(*count, room);
   found.resize(room);
   std::ranges::copy(found, nodes);
+  if (edges != nullptr) std::fill_n(edges, room, CUgraphEdgeData{});
+}
+
+template <class Predicate>
+std::vector<CUgraphNode> nodesThat(const Graph& graph, Predicate matches) {
+  std::vector<CUgraphNode> found;
+  for (const auto& node : graph.nodes) {
+    if (matches(*node)) found.push_back(node->handle());
+  }
+  return found;
+}
+
+/// Calls `change` with the edges that lead to each node of `to`, and its partner in `from`.
+template <class Change>
+CUresult changeEdges(CUgraph handle, const CUgraphNode* from, const CUgraphNode* to, size_t count,
+                     Change change) {
+  return guarded([&] {
+    const std::shared_ptr<Graph> graph = driver().graphs.get(handle);
+    const std::vector<CUgraphNode> earlier = nodesOf(*graph, from, count);
+    const std::vector<CUgraphNode> later = nodesOf(*graph, to, count);
+    for (size_t index = 0; index < count; ++index) {
+      require(earlier[index] != later[index]);
+      change(driver().nodes.get(later[index])->after, earlier[index]);
+    }
+  });
+}
+
+std::string labelOf(const Operation& operation) {
+  constexpr std::array kNames{"kernel", "copy",  "fill",           "host function",
+                              "graph",  "empty", "wait for event", "record event",
+                              "",       "",      "allocate",       "free"};
+  const auto function = operation.type() == CU_GRAPH_NODE_TYPE_KERNEL
+                            ? driver().functions.find(operation.parameters.kernel.func)
+                            : nullptr;
+  return function ? function->displayName() : kNames.at(operation.type());
+}
+
+std::string asDot(const Graph& graph) {
+  std::string text = "digraph {\n";
+  for (const auto& node : graph.nodes) {
+    text += fmt::format("  {} [label={:?}];\n", node->index, labelOf(node->operation));
+    for (CUgraphNode earlier : node->after)
+      text += fmt::format("  {} -> {};\n", driver().nodes.get(earlier)->index, node->index);
+  }
+  return text + "}\n";
 }
 
 }  // namespace
 
-CUgraphNode addNode(Graph& graph, std::span<const CUgraphNode> after, Operation operation) {
-  for (CUgraphNode earlier : after) require(driver().nodes.get(earlier)->graph == &graph);
-  graph.nodes.push_back(std::make_shared<GraphNode>(
-      &graph, graph.nodes.size(), std::vector(after.begin(), after.end()), std::move(operation)));
+std::vector<CUgraphNode> nodesOf(const Graph& graph, const CUgraphNode* nodes, size_t count) {
+  require(nodes != nullptr || count == 0);
+  for (CUgraphNode node : std::span(nodes, count))
+    require(driver().nodes.get(node)->graph == &graph);
+  return {nodes, nodes + count};
+}
+
+CUgraphNode addNode(Graph& graph, std::vector<CUgraphNode> after, Operation operation) {
+  require(std::set(after.begin(), after.end()).size() == after.size());
+  graph.nodes.push_back(std::make_shared<GraphNode>(&graph, graph.nodes.size(), std::move(after),
+                                                    std::move(operation)));
   return driver().nodes.add(graph.nodes.back());
 }
 
 void destroyGraph(CUgraph handle) {
-  Driver& state = driver();
-  const std::shared_ptr<Graph> graph = state.graphs.remove(handle);
-  for (const auto& node : graph->nodes) state.nodes.remove(state.nodes.handleOf(*node));
+  const std::shared_ptr<Graph> graph = driver().graphs.remove(handle);
+  for (const auto& node : graph->nodes) driver().nodes.remove(node->handle());
+}
+
+Operation childOperation(CUgraph child) {
+  CUgraph clone = cloneGraph(child);
+  return {.parameters = {.type = CU_GRAPH_NODE_TYPE_GRAPH, .graph = {.graph = clone}},
+          .storage = {clone, cuGraphDestroy}};
 }
 
 extern "C" {
@@ -142,19 +124,18 @@ CUresult cuGraphCreate(CUgraph* graph, unsigned flags) {
 
 CUresult cuGraphClone(CUgraph* clone, CUgraph original) {
   return guarded([&] {
-    const GraphExecutable snapshot = snapshotOf(original);
-    const auto graph = std::make_shared<Graph>();
-    deref(clone) = driver().graphs.handleOf(*graph);
-    std::vector<CUgraphNode> nodes;
-    nodes.reserve(snapshot.operations.size());
-    for (const Operation& operation : snapshot.operations) {
-      nodes.push_back(addNode(*graph, {}, operation));
-    }
-    for (const auto& node : graph->nodes) {
-      for (const size_t earlier : snapshot.after[node->index])
-        node->after.push_back(nodes[earlier]);
-    }
-    driver().graphs.add(graph);
+    require(clone != nullptr);
+    *clone = cloneGraph(original);
+  });
+}
+
+CUresult cuGraphNodeFindInClone(CUgraphNode* node, CUgraphNode original, CUgraph clone) {
+  return guarded([&] {
+    const std::vector<CUgraphNode> found =
+        nodesThat(*driver().graphs.get(clone),
+                  [&](const GraphNode& other) { return other.original == original; });
+    require(original != nullptr && !found.empty());
+    deref(node) = found.front();
   });
 }
 
@@ -162,163 +143,89 @@ CUresult cuGraphDestroy(CUgraph graph) {
   return guarded([&] { destroyGraph(graph); });
 }
 
-#define NEW_NODE CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count
-
-CUresult cuGraphAddEmptyNode(NEW_NODE) {
-  return addNodeFor(node, graph, after, count, [] { return Operation{}; });
-}
-
-CUresult cuGraphAddKernelNode(NEW_NODE, const CUDA_KERNEL_NODE_PARAMS* launch) {
-  return addNodeFor(node, graph, after, count, [&] { return launchOperation(deref(launch)); });
-}
-
-CUresult cuGraphAddMemcpyNode(NEW_NODE, const CUDA_MEMCPY3D* copy, CUcontext /*context*/) {
-  return addNodeFor(node, graph, after, count, [&] { return copyOperation(deref(copy)); });
-}
-
-CUresult cuGraphAddMemsetNode(NEW_NODE, const CUDA_MEMSET_NODE_PARAMS* fill,
-                              CUcontext /*context*/) {
-  return addNodeFor(node, graph, after, count, [&] { return fillOperation(deref(fill)); });
-}
-
-CUresult cuGraphAddHostNode(NEW_NODE, const CUDA_HOST_NODE_PARAMS* call) {
-  return addNodeFor(node, graph, after, count, [&] { return callOperation(deref(call)); });
-}
-
-CUresult cuGraphAddChildGraphNode(NEW_NODE, CUgraph child) {
-  return addNodeFor(node, graph, after, count, [&] { return childOperation(snapshotOf(child)); });
-}
-
-CUresult cuGraphAddEventRecordNode(NEW_NODE, CUevent event) {
-  return addNodeFor(node, graph, after, count, [&] { return recordOperation(event); });
-}
-
-CUresult cuGraphAddEventWaitNode(NEW_NODE, CUevent event) {
-  return addNodeFor(node, graph, after, count, [&] { return waitOperation(event); });
-}
-
-CUresult cuGraphAddMemAllocNode(NEW_NODE, CUDA_MEM_ALLOC_NODE_PARAMS* allocation) {
-  return addNodeFor(node, graph, after, count, [&] {
-    require(allocation != nullptr);
-    return graphAllocationOperation(allocation->bytesize, allocation->dptr);
+CUresult cuGraphDestroyNode(CUgraphNode handle) {
+  return guarded([&] {
+    const std::shared_ptr<GraphNode> node = driver().nodes.remove(handle);
+    auto& nodes = node->graph->nodes;
+    std::erase(nodes, node);
+    for (size_t index = 0; index < nodes.size(); ++index) {
+      nodes[index]->index = index;
+      std::erase(nodes[index]->after, handle);
+    }
   });
 }
 
-CUresult cuGraphAddMemFreeNode(NEW_NODE, CUdeviceptr address) {
-  return addNodeFor(node, graph, after, count, [&] { return graphFreeOperation(address); });
+CUresult cuGraphAddDependencies(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to,
+                                const CUgraphEdgeData* /*edges*/, size_t count) {
+  return changeEdges(graph, from, to, count, [](auto& after, CUgraphNode earlier) {
+    require(std::ranges::count(after, earlier) == 0);
+    after.push_back(earlier);
+  });
 }
 
-#undef NEW_NODE
-
-// Edge data only permits more overlap, so it needs no reading.
-CUresult cuGraphAddDependencies(CUgraph handle, const CUgraphNode* from, const CUgraphNode* to,
-                                const CUgraphEdgeData* /*edges*/, size_t count) {
-  return guarded([&] {
-    const std::shared_ptr<Graph> graph = driver().graphs.get(handle);
-    require(count == 0 || (from != nullptr && to != nullptr));
-    for (size_t index = 0; index < count; ++index) {
-      const std::shared_ptr<GraphNode> later = driver().nodes.get(to[index]);
-      require(later->graph == graph.get() && driver().nodes.get(from[index])->graph == graph.get());
-      require(std::ranges::count(later->after, from[index]) == 0);
-      later->after.push_back(from[index]);
-    }
+CUresult cuGraphRemoveDependencies(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to,
+                                   const CUgraphEdgeData* /*edges*/, size_t count) {
+  return changeEdges(graph, from, to, count, [](auto& after, CUgraphNode earlier) {
+    require(std::erase(after, earlier) != 0);
   });
 }
 
 CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
-  return guarded([&] { listNodes(graph, false, nodes, deref(count)); });
+  return guarded([&] {
+    giveOut(nodesThat(*driver().graphs.get(graph), [](const GraphNode&) { return true; }), nodes,
+            count);
+  });
 }
 
 CUresult cuGraphGetRootNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
-  return guarded([&] { listNodes(graph, true, nodes, deref(count)); });
-}
-
-CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType* type) {
-  return guarded([&] { deref(type) = driver().nodes.get(node)->operation.type; });
-}
-
-CUresult cuGraphKernelNodeSetParams(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* launch) {
-  return guarded(
-      [&] { replace(driver().nodes.get(node)->operation, launchOperation(deref(launch))); });
-}
-
-// The flags ask for speed or for what always holds here: a graph's memory survives a relaunch.
-CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph,
-                                     unsigned long long flags) {
   return guarded([&] {
-    require(executable != nullptr);
-    if ((flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0)
-      refuse("launching graphs from kernels");
-    *executable = driver().executables.add(std::make_shared<GraphExecutable>(snapshotOf(graph)));
+    const auto isRoot = [](const GraphNode& node) { return node.after.empty(); };
+    giveOut(nodesThat(*driver().graphs.get(graph), isRoot), nodes, count);
   });
 }
 
-CUresult cuGraphExecKernelNodeSetParams(CUgraphExec executable, CUgraphNode node,
-                                        const CUDA_KERNEL_NODE_PARAMS* launch) {
-  return guarded([&] { replaceIn(executable, node, launchOperation(deref(launch))); });
-}
-
-CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec executable, CUgraphNode node,
-                                        const CUDA_MEMCPY3D* copy, CUcontext /*context*/) {
-  return guarded([&] { replaceIn(executable, node, copyOperation(deref(copy))); });
-}
-
-CUresult cuGraphMemcpyNodeSetParams(CUgraphNode node, const CUDA_MEMCPY3D* copy) {
-  return guarded([&] { replace(driver().nodes.get(node)->operation, copyOperation(deref(copy))); });
-}
-
-CUresult cuGraphMemsetNodeSetParams(CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS* fill) {
-  return guarded([&] { replace(driver().nodes.get(node)->operation, fillOperation(deref(fill))); });
-}
-
-CUresult cuGraphHostNodeSetParams(CUgraphNode node, const CUDA_HOST_NODE_PARAMS* call) {
-  return guarded([&] { replace(driver().nodes.get(node)->operation, callOperation(deref(call))); });
-}
-
-CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec executable, CUgraphNode node,
-                                        const CUDA_MEMSET_NODE_PARAMS* fill,
-                                        CUcontext /*context*/) {
-  return guarded([&] { replaceIn(executable, node, fillOperation(deref(fill))); });
-}
-
-CUresult cuGraphExecHostNodeSetParams(CUgraphExec executable, CUgraphNode node,
-                                      const CUDA_HOST_NODE_PARAMS* call) {
-  return guarded([&] { replaceIn(executable, node, callOperation(deref(call))); });
-}
-
-CUresult cuGraphExecUpdate(CUgraphExec executable, CUgraph graph,
-                           CUgraphExecUpdateResultInfo* result) {
+CUresult cuGraphGetEdges(CUgraph graph, CUgraphNode* from, CUgraphNode* to, CUgraphEdgeData* edges,
+                         size_t* count) {
   return guarded([&] {
-    require(result != nullptr);
-    *result = {.result = update(*driver().executables.get(executable), snapshotOf(graph))};
-    require(result->result == CU_GRAPH_EXEC_UPDATE_SUCCESS, CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE);
-  });
-}
-
-CUresult cuGraphUpload(CUgraphExec executable, CUstream stream) {
-  return guarded([&] {
-    streamOf(stream);
-    driver().executables.get(executable);
-  });
-}
-
-CUresult cuGraphLaunch(CUgraphExec handle, CUstream streamHandle) {
-  return guarded([&] {
-    const std::shared_ptr<Stream> stream = streamOf(streamHandle);
-    const std::shared_ptr<GraphExecutable> executable = driver().executables.get(handle);
-    if (isCapturing(*stream)) {
-      submit(*stream, childOperation(*executable));
-      return;
+    require((from == nullptr) == (to == nullptr));
+    std::vector<CUgraphNode> earlier;
+    std::vector<CUgraphNode> later;
+    for (const auto& node : driver().graphs.get(graph)->nodes) {
+      earlier.insert(earlier.end(), node->after.begin(), node->after.end());
+      later.resize(earlier.size(), node->handle());
     }
-    // Launches of one executable never overlap, even in different streams.
-    stream->enqueue(nullptr, executable->lastLaunch);
-    enqueueAll(*executable, *stream);
-    executable->lastLaunch = stream->enqueue(nullptr);
+    size_t room = deref(count);
+    giveOut(earlier, from, &room);
+    giveOut(later, to, count, edges);
   });
 }
 
-CUresult cuGraphExecDestroy(CUgraphExec executable) {
-  return guarded([&] { driver().executables.remove(executable); });
+CUresult cuGraphNodeGetDependencies(CUgraphNode node, CUgraphNode* nodes, CUgraphEdgeData* edges,
+                                    size_t* count) {
+  return guarded([&] { giveOut(driver().nodes.get(node)->after, nodes, count, edges); });
+}
+
+CUresult cuGraphNodeGetDependentNodes(CUgraphNode node, CUgraphNode* nodes, CUgraphEdgeData* edges,
+                                      size_t* count) {
+  return guarded([&] {
+    const auto follows = [&](const GraphNode& other) {
+      return std::ranges::count(other.after, node) != 0;
+    };
+    giveOut(nodesThat(*driver().nodes.get(node)->graph, follows), nodes, count, edges);
+  });
+}
+
+CUresult cuGraphDebugDotPrint(CUgraph graph, const char* path, unsigned /*flags*/) {
+  return guarded([&] {
+    require(path != nullptr);
+    try {
+      writeFile(path, asDot(*driver().graphs.get(graph)));
+      return CUDA_SUCCESS;
+    } catch (const Error& error) {
+      noteError(error);
+      return CUDA_ERROR_OPERATING_SYSTEM;
+    }
+  });
 }
 
 }  // extern "C"

@@ -5,9 +5,17 @@
 
 #include "device/launch.h"
 #include "device/limits.h"
+#include "support/process.h"
 
 namespace lockstep::driver {
 namespace {
+
+struct Call {
+  explicit Call(device::LaunchRequest request) : request(std::move(request)) {}
+
+  device::LaunchRequest request;
+  std::vector<void*> arguments;  ///< Into the request's parameters.
+};
 
 bool fitsIn(Dim3 extent, Dim3 limit) {
   return extent.x != 0 && extent.y != 0 && extent.z != 0 && extent.x <= limit.x &&
@@ -88,7 +96,8 @@ bool isCooperative(const CUlaunchConfig& config) {
 CUresult launch(const CUDA_KERNEL_NODE_PARAMS& wanted, CUstream handle, bool cooperative) {
   return guarded([&] {
     const std::shared_ptr<Stream> stream = streamOf(handle);
-    submit(*stream, launchOperation(wanted, cooperative));
+    static const bool blocks = environmentVariable("CUDA_LAUNCH_BLOCKING") == "1";
+    if (submit(*stream, launchOperation(wanted, cooperative)) && blocks) stream->synchronize();
   });
 }
 
@@ -105,9 +114,19 @@ Operation launchOperation(const CUDA_KERNEL_NODE_PARAMS& launch, bool cooperativ
   checkShape(request);
   request.parameters =
       collectArguments(request.function->info(), launch.kernelParams, launch.extra);
-  return {CU_GRAPH_NODE_TYPE_KERNEL, [request = std::move(request)](const Stream& stream) {
+
+  const auto call = std::make_shared<Call>(std::move(request));
+  for (const ir::Parameter& parameter : call->request.function->info().parameters)
+    call->arguments.push_back(call->request.parameters.data() + parameter.offset);
+  CUgraphNodeParams parameters{.type = CU_GRAPH_NODE_TYPE_KERNEL, .kernel = launch};
+  parameters.kernel.func = handle;
+  parameters.kernel.kernelParams = call->arguments.data();
+  parameters.kernel.extra = nullptr;
+  return {parameters,
+          [&request = call->request](const Stream& stream) {
             stream.enqueue(device::makeLaunch(stream.context.work(), request));
-          }};
+          },
+          call};
 }
 
 extern "C" {

@@ -217,6 +217,11 @@ CUresult cuFuncGetModule(CUmodule* module, CUfunction handle) {
   });
 }
 
+CUresult cuKernelGetLibrary(CUlibrary* library, CUkernel kernel) {
+  return cuFuncGetModule(reinterpret_cast<CUmodule*>(library),
+                         reinterpret_cast<CUfunction>(kernel));
+}
+
 CUresult cuLibraryLoadData(CUlibrary* library, const void* image, CUjit_option* names,
                            void** values, unsigned count, CUlibraryOption* /*libraryOptions*/,
                            void** /*libraryOptionValues*/, unsigned /*libraryOptionCount*/) {

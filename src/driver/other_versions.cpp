@@ -87,6 +87,33 @@ EXPORT cuGraphExecUpdate(CUgraphExec executable, CUgraph graph, CUgraphNode* err
   return error;
 }
 
+EXPORT cuGraphRemoveDependencies(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to,
+                                 size_t count) {
+  return cuGraphRemoveDependencies_v2(graph, from, to, nullptr, count);
+}
+
+EXPORT cuGraphGetEdges(CUgraph graph, CUgraphNode* from, CUgraphNode* to, size_t* count) {
+  return cuGraphGetEdges_v2(graph, from, to, nullptr, count);
+}
+
+EXPORT cuGraphNodeGetDependencies(CUgraphNode node, CUgraphNode* nodes, size_t* count) {
+  return cuGraphNodeGetDependencies_v2(node, nodes, nullptr, count);
+}
+
+EXPORT cuGraphNodeGetDependentNodes(CUgraphNode node, CUgraphNode* nodes, size_t* count) {
+  return cuGraphNodeGetDependentNodes_v2(node, nodes, nullptr, count);
+}
+
+EXPORT cuStreamUpdateCaptureDependencies(CUstream stream, CUgraphNode* nodes, size_t count,
+                                         unsigned flags) {
+  return cuStreamUpdateCaptureDependencies_v2(stream, nodes, nullptr, count, flags);
+}
+
+EXPORT cuGraphAddNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after, size_t count,
+                      CUgraphNodeParams* parameters) {
+  return cuGraphAddNode_v2(node, graph, after, nullptr, count, parameters);
+}
+
 EXPORT cuGraphInstantiate_v2(CUgraphExec* executable, CUgraph graph, CUgraphNode* /*errorNode*/,
                              char* log, size_t logBytes) {
   if (log != nullptr && logBytes != 0) *log = '\0';

@@ -12,6 +12,12 @@
 #undef cuGraphExecUpdate
 #undef cuGraphInstantiate
 #undef cuGraphKernelNodeSetParams
+#undef cuGraphRemoveDependencies
+#undef cuGraphGetEdges
+#undef cuGraphNodeGetDependencies
+#undef cuGraphNodeGetDependentNodes
+#undef cuStreamUpdateCaptureDependencies
+#undef cuGraphAddNode
 #undef cuMemAdvise
 #undef cuMemPrefetchAsync
 #undef cuStreamGetCaptureInfo

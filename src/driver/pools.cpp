@@ -18,6 +18,7 @@ struct Pool {
 /// which it is not allocated and no graph could allocate it again.
 struct GraphMemory {
   device::OwnedMemory memory;
+  uint64_t bytes = 0;
   std::atomic<bool> allocated = false;
   std::weak_ptr<void> graphs;
 };
@@ -27,6 +28,23 @@ namespace {
 void trimGraphMemory() {
   driver().graphMemory.removeIf(
       [](const GraphMemory& memory) { return !memory.allocated && memory.graphs.expired(); });
+}
+
+uint64_t graphBytes() {
+  uint64_t bytes = 0;
+  for (const auto& memory : driver().graphMemory.all()) bytes += memory->bytes;
+  return bytes;
+}
+
+bool isHighWaterMark(CUgraphMem_attribute attribute) {
+  return attribute == CU_GRAPH_MEM_ATTR_USED_MEM_HIGH ||
+         attribute == CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH;
+}
+
+CUdevice deviceOf(const CUmemLocation* location, CUmemAllocationType type) {
+  if (deref(location).type != CU_MEM_LOCATION_TYPE_DEVICE || type != CU_MEM_ALLOCATION_TYPE_PINNED)
+    refuse("pools of host or managed memory");
+  return location->id;
 }
 
 void enqueueAction(const Stream& stream, std::function<void()> action) {
@@ -91,15 +109,22 @@ Operation graphAllocationOperation(uint64_t bytes, CUdeviceptr& address) {
   const auto claim = std::make_shared<char>();
   address = deviceMemory.allocate({.size = bytes});
   memory->memory = {deviceMemory, address};
+  memory->bytes = bytes;
   memory->graphs = claim;
   driver().graphMemory.addAs(address, memory);
-  return {CU_GRAPH_NODE_TYPE_MEM_ALLOC, [memory, claim](const Stream& stream) {
+  driver().mostGraphBytes = std::max(driver().mostGraphBytes.load(), graphBytes());
+  return {{.type = CU_GRAPH_NODE_TYPE_MEM_ALLOC,
+           .alloc = {.poolProps = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                   .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}},
+                     .bytesize = bytes,
+                     .dptr = address}},
+          [memory, claim](const Stream& stream) {
             enqueueAction(stream, [memory, claim] { memory->allocated = true; });
           }};
 }
 
 Operation graphFreeOperation(CUdeviceptr address) {
-  return {CU_GRAPH_NODE_TYPE_MEM_FREE,
+  return {{.type = CU_GRAPH_NODE_TYPE_MEM_FREE, .free = {address}},
           [memory = driver().graphMemory.get(address)](const Stream& stream) {
             enqueueAction(stream, [memory] { memory->allocated = false; });
           }};
@@ -228,6 +253,42 @@ CUresult cuDeviceSetMemPool(CUdevice device, CUmemoryPool pool) {
   return guarded([&] {
     driverOf(device).pools.get(pool);
     driver().currentPool = pool;
+  });
+}
+
+CUresult cuMemPoolGetAccess(CUmemAccess_flags* flags, CUmemoryPool pool, CUmemLocation* location) {
+  return guarded([&] {
+    driverOf(deviceOf(location, CU_MEM_ALLOCATION_TYPE_PINNED)).pools.get(pool);
+    deref(flags) = CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+  });
+}
+
+CUresult cuMemGetDefaultMemPool(CUmemoryPool* pool, CUmemLocation* location,
+                                CUmemAllocationType type) {
+  return guarded([&] { return cuDeviceGetDefaultMemPool(pool, deviceOf(location, type)); });
+}
+
+CUresult cuMemGetMemPool(CUmemoryPool* pool, CUmemLocation* location, CUmemAllocationType type) {
+  return guarded([&] { return cuDeviceGetMemPool(pool, deviceOf(location, type)); });
+}
+
+CUresult cuMemSetMemPool(CUmemLocation* location, CUmemAllocationType type, CUmemoryPool pool) {
+  return guarded([&] { return cuDeviceSetMemPool(deviceOf(location, type), pool); });
+}
+
+CUresult cuDeviceGetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attribute,
+                                      void* value) {
+  return guarded([&] {
+    const uint64_t most = driverOf(device).mostGraphBytes;
+    deref(static_cast<uint64_t*>(value)) = isHighWaterMark(attribute) ? most : graphBytes();
+  });
+}
+
+CUresult cuDeviceSetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attribute,
+                                      void* value) {
+  return guarded([&] {
+    require(isHighWaterMark(attribute) && deref(static_cast<uint64_t*>(value)) == 0);
+    driverOf(device).mostGraphBytes = graphBytes();
   });
 }
 

@@ -66,7 +66,7 @@ bool submit(Stream& stream, Operation operation) {
 
 Operation hostFunctionOperation(CUhostFn function, void* data) {
   require(function != nullptr);
-  return {CU_GRAPH_NODE_TYPE_HOST, [=](const Stream& stream) {
+  return {{.type = CU_GRAPH_NODE_TYPE_HOST, .host = {function, data}}, [=](const Stream& stream) {
             enqueueHostCall(stream, [=, &context = stream.context] {
               if (context.status() == CUDA_SUCCESS) function(data);
             });
@@ -74,7 +74,7 @@ Operation hostFunctionOperation(CUhostFn function, void* data) {
 }
 
 Operation recordOperation(CUevent handle) {
-  return {CU_GRAPH_NODE_TYPE_EVENT_RECORD,
+  return {{.type = CU_GRAPH_NODE_TYPE_EVENT_RECORD, .eventRecord = {handle}},
           [event = driver().events.get(handle)](const Stream& stream) {
             event->setJob(stream.enqueue(nullptr));
             event->isCaptured = false;
@@ -82,7 +82,7 @@ Operation recordOperation(CUevent handle) {
 }
 
 Operation waitOperation(CUevent handle) {
-  return {CU_GRAPH_NODE_TYPE_WAIT_EVENT,
+  return {{.type = CU_GRAPH_NODE_TYPE_WAIT_EVENT, .eventWait = {handle}},
           [event = driver().events.get(handle)](const Stream& stream) {
             stream.enqueue(nullptr, event->job());
           }};
@@ -134,6 +134,34 @@ CUresult cuStreamGetDevice(CUstream stream, CUdevice* device) {
   });
 }
 
+CUresult cuStreamGetAttribute(CUstream handle, CUlaunchAttributeID attribute,
+                              CUlaunchAttributeValue* value) {
+  return guarded([&] {
+    const std::shared_ptr<Stream> stream = findStream(handle);
+    const std::scoped_lock lock(driver().hintsMutex);
+    const bool isFixed =
+        attribute == CU_LAUNCH_ATTRIBUTE_PRIORITY && !stream->hints.contains(attribute);
+    deref(value) =
+        isFixed ? CUlaunchAttributeValue{.priority = stream->priority} : stream->hints[attribute];
+  });
+}
+
+CUresult cuStreamSetAttribute(CUstream handle, CUlaunchAttributeID attribute,
+                              const CUlaunchAttributeValue* value) {
+  return guarded([&] {
+    const std::shared_ptr<Stream> stream = findStream(handle);
+    const std::scoped_lock lock(driver().hintsMutex);
+    stream->hints[attribute] = deref(value);
+  });
+}
+
+CUresult cuStreamCopyAttributes(CUstream to, CUstream from) {
+  return guarded([&] {
+    const std::scoped_lock lock(driver().hintsMutex);
+    findStream(to)->hints = findStream(from)->hints;
+  });
+}
+
 CUresult cuStreamQuery(CUstream handle) {
   return guarded([&] {
     const std::shared_ptr<Stream> stream = streamOf(handle);
@@ -155,6 +183,7 @@ CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
     const std::shared_ptr<Stream> stream = streamOf(handle);
     require(flags <= 1);
     const bool external = flags == 1;
+    require(!external || isCapturing(*stream), CUDA_ERROR_ILLEGAL_STATE);
     if (external || !captureWait(*stream, *driver().events.get(event))) {
       submit(*stream, waitOperation(event));
     }
@@ -196,6 +225,7 @@ CUresult cuEventRecordWithFlags(CUevent event, CUstream handle, unsigned flags) 
     const std::shared_ptr<Stream> stream = streamOf(handle);
     require(flags <= 1);
     const bool external = flags == 1;
+    require(!external || isCapturing(*stream), CUDA_ERROR_ILLEGAL_STATE);
     if (external || !captureRecord(*stream, *driver().events.get(event))) {
       submit(*stream, recordOperation(event));
     }

@@ -38,6 +38,9 @@ struct Stream {
   const int priority;
   const uint64_t id;
   CapturePoint captured;
+
+  /// Hints that change nothing here, but can be read back. Driver::hintsMutex guards them.
+  std::map<CUlaunchAttributeID, CUlaunchAttributeValue> hints;
 };
 
 struct Event {
@@ -67,8 +70,12 @@ struct Event {
 
 /// Work that can be put into a stream now, or kept in a graph to be put into one many times.
 struct Operation {
-  CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
+  CUgraphNodeParams parameters{.type = CU_GRAPH_NODE_TYPE_EMPTY};
   std::function<void(const Stream&)> enqueue = [](const Stream&) {};
+  /// Owns what the parameters point at.
+  std::shared_ptr<const void> storage = nullptr;
+
+  CUgraphNodeType type() const { return parameters.type; }
 };
 
 /// Understands the special handles. Fails with the fault's error if a kernel has faulted.

@@ -29,6 +29,16 @@ CUresult copyBytes(void* to, const void* from, size_t bytes, cudaMemcpyKind kind
   }
 }
 
+/// With unified addresses, a pointer says which device it is on.
+cudaError_t copyBetween(void* to, int toDevice, const void* from, int fromDevice, size_t bytes,
+                        Async stream) {
+  return guarded([&] {
+    check(driver().cuDeviceGet(&toDevice, toDevice));
+    check(driver().cuDeviceGet(&fromDevice, fromDevice));
+    return copyBytes(to, from, bytes, cudaMemcpyDefault, stream);
+  });
+}
+
 CUresult fillRows(CUdeviceptr to, size_t pitch, int value, size_t width, size_t height,
                   Async stream) {
   return stream ? current().cuMemsetD2D8Async(to, pitch, value, width, height, *stream)
@@ -41,16 +51,6 @@ void fillBox(const cudaPitchedPtr& to, int value, const cudaExtent& extent, Asyn
     const CUdeviceptr start = addressOf(to.ptr) + slice * to.pitch * to.ysize;
     check(fillRows(start, to.pitch, value, extent.width, extent.height, stream));
   }
-}
-
-/// `hostKind` is the direction that this copy has when its other end is on the host.
-void* partOfVariable(const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
-                     cudaMemcpyKind hostKind) {
-  const DeviceVariable variable = registry().variable(symbol);
-  require(offset <= variable.bytes && bytes <= variable.bytes - offset);
-  require(kind == hostKind || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
-          cudaErrorInvalidMemcpyDirection);
-  return reinterpret_cast<void*>(variable.address + offset);
 }
 
 cudaError_t copyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
@@ -76,6 +76,15 @@ CUmemorytype typeOfEnd(cudaMemcpyKind kind, cudaMemcpyKind kindWithItOnDevice) {
 }
 
 }  // namespace
+
+void* partOfVariable(const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
+                     cudaMemcpyKind hostKind) {
+  const DeviceVariable variable = registry().variable(symbol);
+  require(offset <= variable.bytes && bytes <= variable.bytes - offset);
+  require(kind == hostKind || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
+          cudaErrorInvalidMemcpyDirection);
+  return reinterpret_cast<void*>(variable.address + offset);
+}
 
 CUresult copyBox(const CUDA_MEMCPY3D& copy, Async stream) {
   return stream ? current().cuMemcpy3DAsync(&copy, *stream) : current().cuMemcpy3D(&copy);
@@ -169,16 +178,13 @@ cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream
   return guarded([&] { return copyBox(describeCopy(deref(copy)), stream); });
 }
 
-// With unified addresses, a pointer says which device it is on.
-
-cudaError_t cudaMemcpyPeer(void* to, int /*toDevice*/, const void* from, int /*fromDevice*/,
-                           size_t bytes) {
-  return cudaMemcpy(to, from, bytes, cudaMemcpyDefault);
+cudaError_t cudaMemcpyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t bytes) {
+  return copyBetween(to, toDevice, from, fromDevice, bytes, std::nullopt);
 }
 
-cudaError_t cudaMemcpyPeerAsync(void* to, int /*toDevice*/, const void* from, int /*fromDevice*/,
+cudaError_t cudaMemcpyPeerAsync(void* to, int toDevice, const void* from, int fromDevice,
                                 size_t bytes, cudaStream_t stream) {
-  return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream);
+  return copyBetween(to, toDevice, from, fromDevice, bytes, stream);
 }
 
 cudaError_t cudaMemset(void* to, int value, size_t bytes) {

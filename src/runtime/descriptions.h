@@ -19,6 +19,10 @@ CUDA_MEMCPY3D describeCopyInBytes(const cudaMemcpy3DParms& copy);
 CUDA_MEMCPY3D describeCopy(void* to, size_t toPitch, const void* from, size_t fromPitch,
                            size_t width, size_t height, cudaMemcpyKind kind);
 
+/// `hostKind` is the direction that this copy has when its other end is on the host.
+void* partOfVariable(const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
+                     cudaMemcpyKind hostKind);
+
 inline CUarray driverArray(cudaArray_const_t array) {
   return reinterpret_cast<CUarray>(const_cast<cudaArray_t>(array));
 }
@@ -34,5 +38,9 @@ TexelFormat describeFormat(const cudaChannelFormatDesc& channels);
 cudaChannelFormatDesc channelsOf(TexelFormat format);
 
 CUDA_KERNEL_NODE_PARAMS describeLaunch(const cudaKernelNodeParams& launch);
+
+/// cudaGraphAddNode, whose interface differs between the two runtimes.
+cudaError_t addNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                    const cudaGraphEdgeData* edges, size_t count, cudaGraphNodeParams* parameters);
 
 }  // namespace lockstep::runtime

@@ -148,5 +148,18 @@ cudaError_t cudaThreadSetCacheConfig(cudaFuncCache preference) {
   return cudaDeviceSetCacheConfig(preference);
 }
 
+cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
+  return forward(&Driver::cuDeviceGetByPCIBusId, device, text);
+}
+
+cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attribute, int from, int to) {
+  return forward(&Driver::cuDeviceGetP2PAttribute, value,
+                 static_cast<CUdevice_P2PAttribute>(attribute), from, to);
+}
+
+cudaError_t cudaCtxResetPersistingL2Cache() {
+  return forward(&Driver::cuCtxResetPersistingL2Cache);
+}
+
 }  // extern "C"
 }  // namespace lockstep::runtime

@@ -32,9 +32,9 @@ __LOCKSTEP_API void __hipRegisterManagedVar(void** image, void** hostPointer,
   guarded([&] {
     check(current().cuMemAllocManaged(asAddress(hostPointer), bytes, CU_MEM_ATTACH_GLOBAL));
     std::memcpy(*hostPointer, initialValue, bytes);
-    registry().addAllocatedVariable({addressOf(*hostPointer), bytes});
     __cudaRegisterVar(image, hostPointer, name, name);
     const CUdeviceptr devicePointer = registry().variable(hostPointer).address;
+    registry().addAllocatedVariable(hostPointer, {addressOf(*hostPointer), bytes});
     return current().cuMemcpyHtoD(devicePointer, hostPointer, sizeof *hostPointer);
   });
 }

@@ -149,5 +149,29 @@ cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
   return forward(&Driver::cuDeviceSetMemPool, device, pool);
 }
 
+cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags* flags, cudaMemPool_t pool,
+                                 cudaMemLocation* location) {
+  return forward(&Driver::cuMemPoolGetAccess, twin<CUmemAccess_flags>(flags), pool,
+                 twin<CUmemLocation>(location));
+}
+
+cudaError_t cudaMemGetDefaultMemPool(cudaMemPool_t* pool, cudaMemLocation* location,
+                                     cudaMemAllocationType type) {
+  return forward(&Driver::cuMemGetDefaultMemPool, pool, twin<CUmemLocation>(location),
+                 static_cast<CUmemAllocationType>(type));
+}
+
+cudaError_t cudaMemGetMemPool(cudaMemPool_t* pool, cudaMemLocation* location,
+                              cudaMemAllocationType type) {
+  return forward(&Driver::cuMemGetMemPool, pool, twin<CUmemLocation>(location),
+                 static_cast<CUmemAllocationType>(type));
+}
+
+cudaError_t cudaMemSetMemPool(cudaMemLocation* location, cudaMemAllocationType type,
+                              cudaMemPool_t pool) {
+  return forward(&Driver::cuMemSetMemPool, twin<CUmemLocation>(location),
+                 static_cast<CUmemAllocationType>(type), pool);
+}
+
 }  // extern "C"
 }  // namespace lockstep::runtime

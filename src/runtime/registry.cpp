@@ -55,9 +55,10 @@ void Registry::addManagedVariable(Image& image, void** hostPointer, const char* 
   variables_.try_emplace(hostPointer, &image, name, nullptr, hostPointer);
 }
 
-void Registry::addAllocatedVariable(DeviceVariable variable) {
+void Registry::addAllocatedVariable(const void* standIn, DeviceVariable variable) {
   const std::scoped_lock lock(mutex_);
-  allocatedVariables_.push_back(variable);
+  allocatedVariables_[standIn] = variable;
+  allocatedVariables_[reinterpret_cast<const void*>(variable.address)] = variable;
 }
 
 CUlibrary Registry::loaded(Image& image) {
@@ -88,12 +89,12 @@ void Registry::bindManagedVariables(Image& image) {
   }
 }
 
-CUfunction Registry::function(const void* kernel) {
+CUkernel Registry::kernel(const void* standIn) {
   const DriverFunctions& functions = current();
-  require(kernel != nullptr, cudaErrorInvalidDeviceFunction);
+  require(standIn != nullptr, cudaErrorInvalidDeviceFunction);
   const std::scoped_lock lock(mutex_);
-  const auto found = kernels_.find(kernel);
-  if (found == kernels_.end()) return static_cast<CUfunction>(const_cast<void*>(kernel));
+  const auto found = kernels_.find(standIn);
+  if (found == kernels_.end()) return static_cast<CUkernel>(const_cast<void*>(standIn));
 
   Symbol& symbol = found->second;
   if (symbol.kernel == nullptr) {
@@ -102,14 +103,35 @@ CUfunction Registry::function(const void* kernel) {
     require(result != CUDA_ERROR_NOT_FOUND, cudaErrorInvalidDeviceFunction);
     check(result);
   }
-  CUfunction function = nullptr;
-  check(functions.cuKernelGetFunction(&function, symbol.kernel));
+  return symbol.kernel;
+}
+
+CUfunction Registry::function(const void* kernel) {
+  CUkernel handle = this->kernel(kernel);
+  // NVIDIA's driver takes either kind of handle, but is not known to survive a wild one.
+  auto* function = reinterpret_cast<CUfunction>(handle);
+  if (handle == kernel && !driverLibrary().isVirtual) return function;
+  const CUresult result = driver().cuKernelGetFunction(&function, handle);
+  require(result != CUDA_ERROR_INVALID_HANDLE, cudaErrorInvalidDeviceFunction);
+  check(result);
+  return function;
+}
+
+const void* Registry::standInOf(CUfunction function) {
+  const DriverFunctions& functions = current();
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [standIn, symbol] : kernels_) {
+    CUfunction candidate = nullptr;
+    if (symbol.kernel != nullptr) functions.cuKernelGetFunction(&candidate, symbol.kernel);
+    if (candidate == function) return standIn;
+  }
   return function;
 }
 
 DeviceVariable Registry::variable(const void* standIn) {
   current();
   const std::scoped_lock lock(mutex_);
+  if (allocatedVariables_.contains(standIn)) return allocatedVariables_.at(standIn);
   if (const auto found = variables_.find(standIn); found != variables_.end()) {
     return locate(found->second);
   }
@@ -117,9 +139,6 @@ DeviceVariable Registry::variable(const void* standIn) {
   for (const auto& [key, symbol] : variables_) {
     if (symbol.managedPointer != nullptr && *symbol.managedPointer == standIn)
       return locate(symbol);
-  }
-  for (const DeviceVariable& variable : allocatedVariables_) {
-    if (variable.address == addressOf(standIn)) return variable;
   }
   throw ApiError{cudaErrorInvalidSymbol};
 }

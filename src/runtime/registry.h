@@ -38,13 +38,16 @@ class Registry {
   void addManagedVariable(Image& image, void** hostPointer, const char* name);
 
   /// For a variable that lies outside its image, in memory that the runtime has allocated.
-  void addAllocatedVariable(DeviceVariable variable);
+  void addAllocatedVariable(const void* standIn, DeviceVariable variable);
 
   /// Points the host's pointers at the image's managed variables.
   void bindManagedVariables(Image& image);
 
   /// In the current context. `kernel` may also be a CUkernel or a CUfunction.
   CUfunction function(const void* kernel);
+  CUkernel kernel(const void* standIn);
+  /// The reverse of function(), or `function` itself if it has no stand-in.
+  const void* standInOf(CUfunction function);
   DeviceVariable variable(const void* standIn);
 
   /// As cuModuleLoadData takes them.
@@ -69,7 +72,8 @@ class Registry {
   std::list<Image> images_;
   std::unordered_map<const void*, Symbol> kernels_;
   std::unordered_map<const void*, Symbol> variables_;
-  std::vector<DeviceVariable> allocatedVariables_;
+  /// By stand-in, and by address.
+  std::unordered_map<const void*, DeviceVariable> allocatedVariables_;
 };
 
 Registry& registry();

@@ -85,5 +85,21 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
   return forward(&Driver::cuEventElapsedTime, milliseconds, start, end);
 }
 
+cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaLaunchAttributeID attribute,
+                                   cudaLaunchAttributeValue* value) {
+  return forward(&Driver::cuStreamGetAttribute, stream, static_cast<CUlaunchAttributeID>(attribute),
+                 twin<CUlaunchAttributeValue>(value));
+}
+
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaLaunchAttributeID attribute,
+                                   const cudaLaunchAttributeValue* value) {
+  return forward(&Driver::cuStreamSetAttribute, stream, static_cast<CUlaunchAttributeID>(attribute),
+                 twin<const CUlaunchAttributeValue>(value));
+}
+
+cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {
+  return forward(&Driver::cuStreamCopyAttributes, to, from);
+}
+
 }  // extern "C"
 }  // namespace lockstep::runtime

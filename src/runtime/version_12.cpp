@@ -2,13 +2,26 @@
 
 // The headers declare the functions of CUDA 13 under these names.
 #define cudaGraphAddDependencies cudaGraphAddDependencies13
+#define cudaGraphRemoveDependencies cudaGraphRemoveDependencies13
+#define cudaGraphGetEdges cudaGraphGetEdges13
+#define cudaGraphNodeGetDependencies cudaGraphNodeGetDependencies13
+#define cudaGraphNodeGetDependentNodes cudaGraphNodeGetDependentNodes13
+#define cudaStreamUpdateCaptureDependencies cudaStreamUpdateCaptureDependencies13
+#define cudaGraphAddNode cudaGraphAddNode13
 #define cudaMemAdvise cudaMemAdvise13
 #define cudaMemPrefetchAsync cudaMemPrefetchAsync13
 #include <cuda_runtime_api.h>
 #undef cudaGraphAddDependencies
+#undef cudaGraphRemoveDependencies
+#undef cudaGraphGetEdges
+#undef cudaGraphNodeGetDependencies
+#undef cudaGraphNodeGetDependentNodes
+#undef cudaStreamUpdateCaptureDependencies
+#undef cudaGraphAddNode
 #undef cudaMemAdvise
 #undef cudaMemPrefetchAsync
 
+#include "runtime/descriptions.h"
 #include "runtime/device_properties.h"
 #include "runtime/per_thread.h"
 #include "runtime/unsupported.h"
@@ -106,9 +119,43 @@ __LOCKSTEP_API cudaError_t cudaStreamGetCaptureInfo_v2(cudaStream_t stream,
                  twin<cuuint64_t>(id), graph, last, nullptr, count);
 }
 
+__LOCKSTEP_API cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph,
+                                                       const cudaGraphNode_t* from,
+                                                       const cudaGraphNode_t* to, size_t count) {
+  return forward(&Driver::cuGraphRemoveDependencies, graph, from, to, nullptr, count);
+}
+
+__LOCKSTEP_API cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from,
+                                             cudaGraphNode_t* to, size_t* count) {
+  return forward(&Driver::cuGraphGetEdges, graph, from, to, nullptr, count);
+}
+
+__LOCKSTEP_API cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node,
+                                                        cudaGraphNode_t* nodes, size_t* count) {
+  return forward(&Driver::cuGraphNodeGetDependencies, node, nodes, nullptr, count);
+}
+
+__LOCKSTEP_API cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node,
+                                                          cudaGraphNode_t* nodes, size_t* count) {
+  return forward(&Driver::cuGraphNodeGetDependentNodes, node, nodes, nullptr, count);
+}
+
+__LOCKSTEP_API cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream,
+                                                               cudaGraphNode_t* nodes, size_t count,
+                                                               unsigned flags) {
+  return forward(&Driver::cuStreamUpdateCaptureDependencies, stream, nodes, nullptr, count, flags);
+}
+
+__LOCKSTEP_API cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                            const cudaGraphNode_t* after, size_t count,
+                                            cudaGraphNodeParams* parameters) {
+  return addNode(node, graph, after, nullptr, count, parameters);
+}
+
 }  // extern "C"
 
 PER_THREAD(cudaMemPrefetchAsync, _ptsz)
+PER_THREAD(cudaStreamUpdateCaptureDependencies, _ptsz)
 PER_THREAD(cudaStreamGetCaptureInfo_v2, _ptsz)
 
 }  // namespace lockstep::runtime

@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "runtime/descriptions.h"
 #include "runtime/device_properties.h"
 #include "runtime/per_thread.h"
 
@@ -59,8 +60,46 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatu
                  twin<cuuint64_t>(id), graph, last, twin<const CUgraphEdgeData*>(edges), count);
 }
 
+cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
+                                        const cudaGraphNode_t* to, const cudaGraphEdgeData* edges,
+                                        size_t count) {
+  return forward(&Driver::cuGraphRemoveDependencies, graph, from, to,
+                 twin<const CUgraphEdgeData>(edges), count);
+}
+
+cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
+                              cudaGraphEdgeData* edges, size_t* count) {
+  return forward(&Driver::cuGraphGetEdges, graph, from, to, twin<CUgraphEdgeData>(edges), count);
+}
+
+cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t* nodes,
+                                         cudaGraphEdgeData* edges, size_t* count) {
+  return forward(&Driver::cuGraphNodeGetDependencies, node, nodes, twin<CUgraphEdgeData>(edges),
+                 count);
+}
+
+cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t* nodes,
+                                           cudaGraphEdgeData* edges, size_t* count) {
+  return forward(&Driver::cuGraphNodeGetDependentNodes, node, nodes, twin<CUgraphEdgeData>(edges),
+                 count);
+}
+
+cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t* nodes,
+                                                const cudaGraphEdgeData* edges, size_t count,
+                                                unsigned flags) {
+  return forward(&Driver::cuStreamUpdateCaptureDependencies, stream, nodes,
+                 twin<const CUgraphEdgeData>(edges), count, flags);
+}
+
+cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                             const cudaGraphEdgeData* edges, size_t count,
+                             cudaGraphNodeParams* parameters) {
+  return addNode(node, graph, after, edges, count, parameters);
+}
+
 }  // extern "C"
 }  // namespace lockstep::runtime
 
 PER_THREAD(cudaMemPrefetchAsync, _ptsz)
 PER_THREAD(cudaStreamGetCaptureInfo, _ptsz)
+PER_THREAD(cudaStreamUpdateCaptureDependencies, _ptsz)

@@ -64,7 +64,7 @@ TEST(Reader, MalformedTextGivesItsPlace) {
 TEST(Reader, WhatIsUnsupportedIsNamedWhenItIsLifted) {
   for (const auto& [body, message] : std::vector<std::pair<std::string, std::string>>{
            {"wgmma.fence.sync.aligned;", "unsupported instruction 'wgmma.fence.sync.aligned'"},
-           {"tex.2d.v4.f32.f32 {r0, r1, r2, r3}, [d0, {r4, r5}];", "no textures"},
+           {"tex.2d.v4.f32.f32 {r0, r1, r2, r3}, [d0, {r4, r5}], r6;", "no depth textures"},
            {"cp.async.bulk.commit_group;", "bulk copies need sm_90"},
            {"barrier.cluster.arrive;", "does not support clusters"},
            {"mov.u32 r0, %clusterid.x;", "the register %clusterid"},

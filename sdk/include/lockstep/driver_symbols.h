@@ -106,6 +106,18 @@
 #define cuMemcpyAtoA __LOCKSTEP_PTDS(cuMemcpyAtoA_v2)
 #define cuMemcpyHtoAAsync __LOCKSTEP_PTSZ(cuMemcpyHtoAAsync_v2)
 #define cuMemcpyAtoHAsync __LOCKSTEP_PTSZ(cuMemcpyAtoHAsync_v2)
+#define cuGraphRemoveDependencies cuGraphRemoveDependencies_v2
+#define cuGraphGetEdges cuGraphGetEdges_v2
+#define cuGraphNodeGetDependencies cuGraphNodeGetDependencies_v2
+#define cuGraphNodeGetDependentNodes cuGraphNodeGetDependentNodes_v2
+#define cuStreamUpdateCaptureDependencies __LOCKSTEP_PTSZ(cuStreamUpdateCaptureDependencies_v2)
+#define cuGraphAddNode cuGraphAddNode_v2
+#define cuGraphKernelNodeGetParams cuGraphKernelNodeGetParams_v2
+#define cuStreamBeginCaptureToGraph __LOCKSTEP_PTSZ(cuStreamBeginCaptureToGraph)
+#define cuStreamGetAttribute __LOCKSTEP_PTSZ(cuStreamGetAttribute)
+#define cuStreamSetAttribute __LOCKSTEP_PTSZ(cuStreamSetAttribute)
+#define cuStreamCopyAttributes __LOCKSTEP_PTSZ(cuStreamCopyAttributes)
+#define cuGraphInstantiateWithParams __LOCKSTEP_PTSZ(cuGraphInstantiateWithParams)
 #define cuGraphInstantiate cuGraphInstantiateWithFlags
 
 #endif

@@ -33,6 +33,20 @@ def is_api(name: str) -> bool:
     return re.match(r"(cuda|cu|CU)[A-Za-z_]", name) is not None
 
 
+def fields_of(members: list[Node], prefix: str = "") -> Iterator[str]:
+    """The paths of a structure's fields, those of its unnamed structures and unions included."""
+    nested: list[Node] = []
+    for member in members:
+        if member["kind"] == "RecordDecl":
+            nested = member.get("inner", [])
+        elif member["kind"] == "FieldDecl":
+            path = prefix + member.get("name", "")
+            if "name" in member:
+                yield path
+            if re.search(r"\((unnamed|anonymous)", member["type"]["qualType"]):
+                yield from fields_of(nested, path + "." if "name" in member else path)
+
+
 def quantities(declarations: list[Node], macros: str) -> Iterator[str]:
     """Integer expressions that must have the same value under both sets of headers."""
     for node in declarations:
@@ -43,9 +57,9 @@ def quantities(declarations: list[Node], macros: str) -> Iterator[str]:
             yield from (member["name"] for member in members)
         elif node["kind"] == "RecordDecl" and node.get("completeDefinition"):
             yield from (f"sizeof({name})", f"alignof({name})")
-            for field in (member["name"] for member in members if member["kind"] == "FieldDecl"):
+            for field in fields_of(members):
                 yield f"__builtin_offsetof({name}, {field})"
-                yield f"sizeof(decltype({name}::{field})) /* {name}, {field} */"
+                yield f"sizeof((({name}*)0)->{field}) /* {name}, {field} */"
     yield from re.findall(r"^#define ((?:cuda|CU_)\w+) \(?-?\d", macros, re.MULTILINE)
 
 
