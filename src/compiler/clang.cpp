@@ -30,7 +30,10 @@ StageResult runClangAsNvcc(Session& session, const Command& command, const Input
     if (name == mainName) return mainText;
     return fs::is_regular_file(name, ignored) ? readFile(name) : std::string();
   };
-  for (EditedSources edited;;) {
+  // Each round mends all that clang has reported, but clang stops after some twenty errors.
+  constexpr unsigned kMostRounds = 30;
+  EditedSources edited;
+  for (unsigned round = 1;; ++round) {
     Command attempt = command;
     std::string piped = mainText;
     for (const auto& [name, text] : edited) {
@@ -46,7 +49,9 @@ StageResult runClangAsNvcc(Session& session, const Command& command, const Input
       return runClang(session, attempt,
                       input.onDisk ? "" : fmt::format("#line 1 {:?}\n{}", input.name, piped));
     } catch (const Error& error) {
-      if (!input.isSingleSource() || !editForClang(error.what(), edited, readSource)) throw;
+      if (!input.isSingleSource() || round == kMostRounds ||
+          !editForClang(error.what(), edited, readSource))
+        throw;
     }
   }
 }

@@ -105,6 +105,8 @@ Command deviceOptions(const Session& session) {
 Command hostOptions(const Session& session) {
   Command options{fmt::format("-O{}", session.options().optimization.value_or(0)), "-fPIC",
                   "-ffp-contract=off"};
+  // Programs that were tested with gcc overflow integers unharmed, where clang would exploit it.
+  options.push_back("-fwrapv");
   if (session.options().debugInfo) options.push_back("-g");
   return options;
 }
@@ -123,11 +125,21 @@ Command clangCommand(const Session& session, const Input& input, Side side) {
   Command command{requireTool(kClang), "-fno-crash-diagnostics", "-isystem",
                   shareFolder() / "include"};
   append(command, demoteVendorHeaders(session));
-  // nvcc and gcc only warn of these three, so programs written for them have them.
+  // nvcc and gcc at most warn of these, so programs written for them have them.
   if (!isC) {
-    append(command, {"-std=c++17", "-Wno-error=c++11-narrowing", "-Wno-error=register",
-                     "-Wno-error=reserved-user-defined-literal", "-Wno-vla-cxx-extension"});
+    append(command,
+           {"-std=c++17", "-Wno-error=c++11-narrowing", "-Wno-error=register",
+            "-Wno-error=reserved-user-defined-literal", "-Wno-vla-cxx-extension",
+            "-Wno-error=non-pod-varargs", "-Wno-error=missing-template-arg-list-after-template-kw",
+            "-fno-strict-return"});
+  } else {
+    append(command,
+           {"-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
+            "-Wno-error=int-conversion", "-Wno-error=incompatible-pointer-types",
+            "-Wno-error=incompatible-function-pointer-types", "-Wno-error=return-mismatch"});
   }
+  // clang would warn of libstdc++'s own use of what it deprecates, as in std::stable_sort.
+  command.push_back("-Wno-deprecated-declarations");
   append(command, input.isSingleSource() ? offloadOptions(session, input)
                                          : Command{"-x", isC ? "c" : "c++"});
   if (input.isSingleSource() && side == Side::Host) command.push_back("--cuda-host-only");

@@ -1,6 +1,7 @@
 #include "compiler/linker.h"
 
 #include <algorithm>
+#include <array>
 
 #include "compiler/clang_command.h"
 #include "compiler/tools.h"
@@ -14,6 +15,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Our runtime, or one of our headers, takes the place of these libraries of NVIDIA's.
+bool isReplacedLibrary(std::string_view option) {
+  constexpr std::array kNames{"cudart_static", "cudadevrt", "culibos",
+                              "cublas",        "cublasLt",  "nvToolsExt"};
+  return option.starts_with("-l") && std::ranges::count(kNames, option.substr(2)) != 0;
+}
+
 /// The command that links `files`, less what names its outputs.
 Command linkCommand(const CompileOptions& options, const Command& files) {
   const std::string libraries = privateLibraryFolder();
@@ -22,7 +30,7 @@ Command linkCommand(const CompileOptions& options, const Command& files) {
                   "--ld-path=" + requireTool(kLld).string(), "-L" + libraries};
   append(command, files);
   append(command, options.hostOptions);
-  append(command, options.linkOptions);
+  std::ranges::remove_copy_if(options.linkOptions, std::back_inserter(command), isReplacedLibrary);
   // The old kind of rpath outranks LD_LIBRARY_PATH, where NVIDIA's runtime may be. Unless the
   // program asks for our libcuda, it leads to a folder without one, which would hide a real driver.
   const bool usesDriver = std::ranges::count(command, "-lcuda") != 0;

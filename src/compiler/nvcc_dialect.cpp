@@ -3,74 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <ranges>
 #include <vector>
 
+#include "compiler/source_tokens.h"
 #include "support/text.h"
 
 namespace lockstep::compiler {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
-
-bool isDigit(char character) { return std::isdigit(static_cast<unsigned char>(character)) != 0; }
-
-bool isWordPart(char character) {
-  return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_';
-}
-
-/// The first `stop` that no backslash escapes, or the end.
-size_t findUnescaped(std::string_view text, size_t at, std::string_view stops) {
-  for (; at < text.size() && stops.find(text[at]) == kNone; ++at) {
-    if (text[at] == '\\') at += text.substr(at + 1).starts_with("\r\n") ? 2 : 1;
-  }
-  return std::min(at, text.size());
-}
-
-size_t lengthThrough(std::string_view text, std::string_view end, size_t from) {
-  const size_t found = text.find(end, from);
-  return found == kNone ? text.size() : found + end.size();
-}
-
-/// Of the token, comment or single other character that starts `text`.
-size_t lengthOfToken(std::string_view text) {
-  if (text.starts_with("//")) return findUnescaped(text, 0, "\n");
-  if (text.starts_with("/*")) return lengthThrough(text, "*/", 2);
-  if (text.starts_with("R\"")) {
-    return lengthThrough(text, fmt::format("){}\"", text.substr(2, text.find('(') - 2)), 2);
-  }
-  if (text.front() == '"' || text.front() == '\'') {
-    return std::min(findUnescaped(text, 1, text.front() == '"' ? "\"\n" : "'\n") + 1, text.size());
-  }
-  if (text.starts_with("::")) return 2;
-  const auto continues = [&](char next) {
-    return isWordPart(next) || (next == '\'' && isDigit(text.front()));
-  };
-  return std::max<size_t>(1, std::ranges::find_if_not(text, continues) - text.begin());
-}
-
-/// Views into `source`, without comments and white space.
-std::vector<std::string_view> tokensOf(std::string_view source) {
-  std::vector<std::string_view> tokens;
-  while (!source.empty()) {
-    const std::string_view token = source.substr(0, lengthOfToken(source));
-    source.remove_prefix(token.size());
-    const bool isComment = token.starts_with("//") || token.starts_with("/*");
-    if (!isComment && token != "\\" && !trim(token).empty()) tokens.push_back(token);
-  }
-  return tokens;
-}
-
-using Tokens = std::span<const std::string_view>;
-
-size_t offsetOf(std::string_view token, std::string_view source) {
-  return token.data() - source.data();
-}
-
-bool isOneOf(std::string_view token, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, token) != 0;
-}
 
 /// What precedes the operands of the asm statement that `tokens` follow. Empty if it has none, for
 /// then clang takes the text as it is.
@@ -163,12 +105,52 @@ std::vector<Diagnostic> parseDiagnostics(std::string_view output) {
   return diagnostics;
 }
 
-size_t offsetOf(const Diagnostic& place, std::string_view source) {
+size_t startOf(const Diagnostic& place, std::string_view source) {
   size_t start = 0;
   for (size_t line = 1; line < place.line && start < source.size(); ++line) {
     start = lengthThrough(source, "\n", start);
   }
   return start + place.column - 1;
+}
+
+/// What one file needs.
+struct Edits {
+  struct Declaration {
+    Diagnostic place;
+    std::string_view attributes;  ///< For a function; empty for a shared variable.
+  };
+
+  bool hasRegisterNames = false;
+  bool mayHaveSplitChevrons = false;
+  std::map<std::pair<size_t, size_t>, Declaration> declarations;
+};
+
+std::map<std::string, Edits> editsFor(std::string_view diagnostics) {
+  std::map<std::string, Edits> wanted;
+  const auto edit = [&](const Diagnostic& place, std::string_view attributes) {
+    wanted[place.file].declarations[{place.line, place.column}] = {place, attributes};
+  };
+  std::string_view error;
+  for (const Diagnostic& diagnostic : parseDiagnostics(diagnostics)) {
+    // The notes lead to the macros that the text came from, or to the earlier declaration.
+    const bool isError = diagnostic.text.starts_with("error");
+    if (isError) error = diagnostic.text;
+    if (contains(error, "% escape")) wanted[diagnostic.file].hasRegisterNames = true;
+    if (contains(error, "expected expression")) wanted[diagnostic.file].mayHaveSplitChevrons = true;
+    if (contains(diagnostic.text, "initialization is not supported for __shared__"))
+      edit(diagnostic, "");
+
+    // With nvcc, a function runs wherever any of its declarations says.
+    const size_t middle = error.find("cannot overload __");
+    if (middle == kNone || !(isError || contains(diagnostic.text, "previous declaration")))
+      continue;
+    const std::string_view both =
+        contains(error, "__global__") ? "__global__" : "__host__ __device__";
+    const std::string_view own = isError ? error.substr(0, middle) : error.substr(middle);
+    if (!contains(own, both) && !(both == "__global__" && contains(own, "__device__")))
+      edit(diagnostic, both);
+  }
+  return wanted;
 }
 
 }  // namespace
@@ -218,31 +200,50 @@ std::string leaveUnconstructed(std::string_view source, size_t offset) {
                        fmt::format("struct {}_t {{ ", holder));
 }
 
+std::string joinChevrons(std::string_view source) {
+  const std::vector<std::string_view> tokens = tokensOf(source);
+  std::string edited(source);
+  bool inLaunch = false;
+  for (size_t index = 1; index + 3 < tokens.size(); ++index) {
+    const char bracket = inLaunch ? '>' : '<';
+    const auto isBracket = [&](std::string_view token) { return token.front() == bracket; };
+    if (!std::ranges::all_of(Tokens(tokens).subspan(index, 3), isBracket)) continue;
+    if (inLaunch ? tokens[index + 3] != "(" : tokens[index - 1] == "operator") continue;
+    const auto start = edited.begin() + static_cast<ptrdiff_t>(offsetOf(tokens[index], source));
+    const auto end = start + (tokens[index + 2].end() - tokens[index].begin());
+    std::fill(std::remove(start, end, bracket), end, bracket);
+    inLaunch = !inLaunch;
+  }
+  return edited;
+}
+
+std::string addAttributes(std::string_view source, size_t offset, std::string_view attributes) {
+  const std::vector<std::string_view> tokens = tokensOf(source);
+  auto name = std::ranges::find(tokens, offset,
+                                [&](std::string_view token) { return offsetOf(token, source); });
+  if (name == tokens.end()) return std::string(source);
+  // They go before the classes and namespaces that qualify the name.
+  while (name - tokens.begin() >= 2 && name[-1] == "::") {
+    name -= 2;
+    for (int depth = 0; name != tokens.begin() && (*name == ">" || depth != 0); --name)
+      depth += *name == ">" ? 1 : *name == "<" ? -1 : 0;
+  }
+  return std::string(source).insert(offsetOf(*name, source), std::string(attributes) + " ");
+}
+
 bool editForClang(std::string_view diagnostics, EditedSources& sources,
                   const std::function<std::string(const std::string&)>& readSource) {
-  struct Edits {
-    bool hasRegisterNames = false;
-    std::map<std::pair<size_t, size_t>, Diagnostic> sharedVariables;
-  };
-  std::map<std::string, Edits> wanted;
-  bool inAssemblyError = false;
-  for (const Diagnostic& diagnostic : parseDiagnostics(diagnostics)) {
-    // The notes lead to the macros that the text came from.
-    if (diagnostic.text.starts_with("error"))
-      inAssemblyError = contains(diagnostic.text, "% escape");
-    if (inAssemblyError) wanted[diagnostic.file].hasRegisterNames = true;
-    if (contains(diagnostic.text, "initialization is not supported for __shared__")) {
-      wanted[diagnostic.file].sharedVariables[{diagnostic.line, diagnostic.column}] = diagnostic;
-    }
-  }
   bool changed = false;
-  for (const auto& [file, edits] : wanted) {
+  for (const auto& [file, edits] : editsFor(diagnostics)) {
     const std::string before = sources.contains(file) ? sources.at(file) : readSource(file);
     std::string text = before;
-    for (const auto& [position, place] : std::views::reverse(edits.sharedVariables)) {
-      text = leaveUnconstructed(text, offsetOf(place, text));
+    for (const auto& [position, edit] : std::views::reverse(edits.declarations)) {
+      const size_t offset = startOf(edit.place, text);
+      text = edit.attributes.empty() ? leaveUnconstructed(text, offset)
+                                     : addAttributes(text, offset, edit.attributes);
     }
     if (edits.hasRegisterNames) text = escapeRegisterNames(text);
+    if (edits.mayHaveSplitChevrons) text = joinChevrons(text);
     if (text == before) continue;
     sources[file] = std::move(text);
     changed = true;

@@ -16,6 +16,12 @@ std::string escapeRegisterNames(std::string_view source);
 /// destructor runs. Anything else, such as a declaration with an initialiser, stays as it is.
 std::string leaveUnconstructed(std::string_view source, size_t offset);
 
+/// Closes the gaps in `kernel << <1, 1>> >()`, which some formatters leave.
+std::string joinChevrons(std::string_view source);
+
+/// Puts `attributes` into the declaration of the function whose name is at `offset`.
+std::string addAttributes(std::string_view source, size_t offset, std::string_view attributes);
+
 /// Edited sources, by the names that clang gives them.
 using EditedSources = std::map<std::string, std::string>;
 

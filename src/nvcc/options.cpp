@@ -60,12 +60,6 @@ void addLinkerOptions(Invocation& invocation, Value value) {
   for (const std::string& word : wordsOf(value)) asBuild(invocation, "-Xlinker", word);
 }
 
-void addLibrary(Invocation& invocation, Value value) {
-  // These are parts of NVIDIA's runtime, whose place ours takes.
-  if (value != "cudart_static" && value != "cudadevrt" && value != "culibos")
-    asBuild(invocation, "-l", value);
-}
-
 void setLanguage(Invocation& invocation, Value value) {
   if (value != "c" && value != "c++" && value != "cu" && value != "hip")
     fail("expected c, c++, cu or hip");
@@ -165,7 +159,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {"-Xcompiler --compiler-options", List, addHostOptions},
 
     {"-L --library-path", List, [](Invocation& i, Value v) { asBuild(i, "-L", v); }},
-    {"-l --library", List, addLibrary},
+    {"-l --library", List, [](Invocation& i, Value v) { asBuild(i, "-l", v); }},
     {"-Xlinker --linker-options", List, addLinkerOptions},
     {"-shared --shared", Nothing, [](Invocation& i, Value) { asBuild(i, "-shared"); }},
 

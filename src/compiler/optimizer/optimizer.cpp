@@ -75,6 +75,13 @@ void hideDeviceFunctions(llvm::Module& module) {
   }
 }
 
+/// Nothing more is linked in. On AMD a comdat's section would come after the padding that has to
+/// end the code.
+void dropComdats(llvm::Module& module) {
+  for (llvm::GlobalObject& object : module.global_objects()) object.setComdat(nullptr);
+  module.getComdatSymbolTable().clear();
+}
+
 /// LLVM inlines only between functions that agree on the GPU, the device library's included.
 void aimAtGpu(llvm::Module& module, const std::string& gpu, const std::string& waveFeature) {
   for (llvm::Function& function : module) {
@@ -149,6 +156,7 @@ OptimizerResult optimize(const OptimizerRequest& request) {
   if (isAmd(*module)) usage.rejectInlinePtx(*module, request.gpu);
   if (request.mustBeComplete) usage.rejectUndefinedSymbols(*module);
   if (isAmd(*module)) padTraps(*module);
+  if (request.mustBeComplete) dropComdats(*module);
   annotateKernels(*module);
   return {print(*module), diagnostics.warnings()};
 }
