@@ -4,6 +4,7 @@
 
 #include "channel_descriptor.h"
 #include "cuda_runtime_api.h"
+#include "library_types.h"
 #include "vector_functions.h"
 
 static __inline__ cudaPitchedPtr make_cudaPitchedPtr(void* pointer, size_t pitch, size_t width,
@@ -286,6 +287,15 @@ cudaError_t cudaOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize, T 
                                                size_t sharedBytes = 0, int blockSizeLimit = 0) {
   return cudaOccupancyMaxPotentialBlockSizeVariableSMem(
       gridSize, blockSize, kernel, [=](int) { return sharedBytes; }, blockSizeLimit);
+}
+
+template <class T>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeWithFlags(int* gridSize, int* blockSize, T kernel,
+                                                        size_t sharedBytes = 0,
+                                                        int blockSizeLimit = 0,
+                                                        unsigned /*flags*/ = 0) {
+  return cudaOccupancyMaxPotentialBlockSize(gridSize, blockSize, kernel, sharedBytes,
+                                            blockSizeLimit);
 }
 
 // The forms that these functions had before CUDA 13

@@ -26,6 +26,7 @@
 #include "../vector_functions.h"
 #include "device/aligned_new.h"
 #include "device/atomics.h"
+#include "device/clusters.h"
 #include "device/conversions.h"
 #include "device/dynamic_programming.h"
 #include "device/float_intrinsics.h"
