@@ -14,8 +14,20 @@ set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 # Contraction is off because the virtual GPU must give the same bits on every host.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-designated-field-initializers
                     -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections)
-add_link_options(-fuse-ld=lld LINKER:--gc-sections LINKER:--as-needed LINKER:-z,defs
-                 LINKER:--build-id)
+add_link_options(-fuse-ld=lld LINKER:--gc-sections LINKER:--as-needed LINKER:--build-id)
+
+set(LOCKSTEP_SANITIZE "" CACHE STRING "What to give -fsanitize=, as in address,undefined")
+if(LOCKSTEP_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only")
+  # The checks of C++ types need type information, which hidden visibility splits between plugins.
+  add_compile_options(-fsanitize=${LOCKSTEP_SANITIZE} -fno-sanitize=vptr,function
+                      -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${LOCKSTEP_SANITIZE})
+else()
+  # Not with a sanitizer, whose runtime a shared object finds in the program.
+  add_link_options(LINKER:-z,defs)
+endif()
 
 find_program(LOCKSTEP_CCACHE ccache)
 if(LOCKSTEP_CCACHE)

@@ -1,4 +1,10 @@
-lockstep_component(cli USES lockstep_api lockstep_profile lockstep_report EXCLUDE main.cpp)
+# These need nothing else, so that the fuzzers can have them without the compiler.
+set(arrays array.cpp numpy.cpp)
+add_library(lockstep_arrays STATIC ${arrays})
+target_link_libraries(lockstep_arrays PUBLIC lockstep_support)
+
+lockstep_component(cli USES lockstep_arrays lockstep_api lockstep_profile lockstep_report
+                   EXCLUDE main.cpp ${arrays})
 
 add_executable(lockstep main.cpp)
 target_link_libraries(lockstep PRIVATE lockstep_cli)

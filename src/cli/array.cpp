@@ -103,7 +103,9 @@ std::string formatElement(char kind, unsigned size, const std::byte* data) {
 std::span<const ElementType> allElementTypes() { return kElementTypes; }
 
 size_t sizeInBytes(const ElementType& type, std::span<const uint64_t> shape) {
+  constexpr size_t kMostDimensions = 64;  // As in NumPy.
   constexpr uint64_t kAddressSpace = uint64_t{1} << 47;
+  if (shape.size() > kMostDimensions) fail("the array has over {} dimensions", kMostDimensions);
   uint64_t size = type.size;
   for (const uint64_t extent : shape) {
     if (__builtin_mul_overflow(size, extent, &size) || size > kAddressSpace)
@@ -129,7 +131,7 @@ std::vector<std::byte> parseValue(std::string_view text) {
   return bytes;
 }
 
-Array parseZeroedArray(std::string_view text) {
+Array parseArrayType(std::string_view text) {
   const size_t open = text.find('[');
   if (open == std::string_view::npos || !text.ends_with(']')) fail("expected TYPE[COUNT]");
   Array array{.type = requireType(text.substr(0, open))};
@@ -138,7 +140,7 @@ Array parseZeroedArray(std::string_view text) {
     if (!extent) fail("'{}' is not a number of elements", part);
     array.shape.push_back(*extent);
   }
-  array.bytes.resize(sizeInBytes(array.type, array.shape));
+  sizeInBytes(array.type, array.shape);
   return array;
 }
 

@@ -31,8 +31,8 @@ size_t sizeInBytes(const ElementType& type, std::span<const uint64_t> shape);
 /// From "f32=2.5", or "i32=1,f32=2" for the fields of a structure.
 std::vector<std::byte> parseValue(std::string_view text);
 
-/// From "u32[64]" or "f32[4,16]".
-Array parseZeroedArray(std::string_view text);
+/// From "u32[64]" or "f32[4,16]". It has no bytes yet, since the device may refuse so many.
+Array parseArrayType(std::string_view text);
 
 /// As in "u32[64] = 0 1 2 ... 61 62 63".
 std::string summarize(const Array& array);

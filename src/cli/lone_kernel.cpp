@@ -26,7 +26,7 @@ LoneKernel::LoneKernel(KernelArguments arguments) : arguments_(std::move(argumen
 LoneKernel::Value LoneKernel::parse(const std::string& text) {
   if (!text.ends_with(".npy")) {
     if (contains(text, "=")) return {.scalar = parseValue(text)};
-    if (contains(text, "[")) return {.array = parseZeroedArray(text)};
+    if (contains(text, "[")) return {.array = parseArrayType(text)};
     std::error_code ignored;
     if (!fs::exists(text, ignored)) {
       fail("expected a scalar such as f32=2.5, a zeroed buffer such as u32[64], or a .npy file");
@@ -56,7 +56,7 @@ void LoneKernel::run(const Device& device, const Module& module) {
       arguments.emplace_back(value.scalar);
       continue;
     }
-    const Buffer buffer = device.allocate(value.array->bytes.size());
+    const Buffer buffer = device.allocate(sizeInBytes(value.array->type, value.array->shape));
     buffer.write(value.array->bytes);
     buffers.emplace(arguments.size(), buffer);
     arguments.emplace_back(buffer);
@@ -66,7 +66,10 @@ void LoneKernel::run(const Device& device, const Module& module) {
   module.launch(arguments_.name,
                 {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, arguments_.sharedBytes},
                 arguments);
-  for (const auto& [index, buffer] : buffers) buffer.read(values_[index].array->bytes);
+  for (const auto& [index, buffer] : buffers) {
+    values_[index].array->bytes.resize(buffer.size());
+    buffer.read(values_[index].array->bytes);
+  }
   deliverResults();
 }
 

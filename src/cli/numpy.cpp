@@ -130,7 +130,6 @@ std::string encodeNumpy(const Array& array) {
   const size_t headerStart = file.size() + sizeof(uint16_t);
   header.resize(alignUp(headerStart + header.size() + 1, kDataAlignment) - headerStart, ' ');
   header.back() = '\n';
-  if (header.size() > UINT16_MAX) fail("the array has too many dimensions for a NumPy file");
   file += {static_cast<char>(header.size() & 0xff), static_cast<char>(header.size() >> 8)};
   file += header;
   return file.append(reinterpret_cast<const char*>(array.bytes.data()), array.bytes.size());

@@ -5,6 +5,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <memory>
 #include <tuple>
 
 #include "device/image_bytes.h"
@@ -62,13 +63,18 @@ std::string contentsOf(const Entry& entry) {
   const EntryHeader& header = entry.header;
   if ((header.flags & (kLz4Compressed | kZstdCompressed)) == 0) return std::string(entry.payload);
   const std::string_view packed = partOf(entry.payload, 0, header.compressedBytes);
-  std::string contents(std::min(header.uncompressedBytes, kLargestEntry), '\0');
+  const uint64_t claimed = header.uncompressedBytes;
+  if (claimed > kLargestEntry) {
+    fail("the fat binary has an entry of {} bytes, and the limit is {}", claimed, kLargestEntry);
+  }
+  // Pages are paid for only as they are filled, so a false claim costs nothing.
+  const auto contents = std::make_unique_for_overwrite<char[]>(claimed);
   const size_t size =
       (header.flags & kZstdCompressed) != 0
-          ? ZSTD_decompress(contents.data(), contents.size(), packed.data(), packed.size())
-          : LZ4_decompress_safe(packed.data(), contents.data(), packed.size(), contents.size());
-  if (size != header.uncompressedBytes) fail("the fat binary has a damaged compressed entry");
-  return contents;
+          ? ZSTD_decompress(contents.get(), claimed, packed.data(), packed.size())
+          : LZ4_decompress_safe(packed.data(), contents.get(), packed.size(), claimed);
+  if (size != claimed) fail("the fat binary has a damaged compressed entry");
+  return {contents.get(), size};
 }
 
 /// Lower is better: the newest that the target can run, else the oldest; PTX before a cubin.

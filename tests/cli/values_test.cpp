@@ -21,6 +21,12 @@ std::string numpyFile(char version, const std::string& header, const std::string
          std::string(version == 1 ? 1 : 3, '\0') + header + data;
 }
 
+Array zeros(std::string_view type) {
+  Array array = parseArrayType(type);
+  array.bytes.resize(sizeInBytes(array.type, array.shape));
+  return array;
+}
+
 TEST(Value, HasTheBitsOfItsType) {
   EXPECT_EQ(bytesOf("i8=-128"), "\x80");
   EXPECT_EQ(bytesOf("u16=0xBEEF"), "\xEF\xBE");
@@ -38,7 +44,7 @@ TEST(Value, MustFitItsType) {
     EXPECT_THROW(parseValue(text), Error) << text;
   }
   for (const char* text : {"u32[]", "u32[-1]", "u32[4", "u32[4294967296,4294967296]"}) {
-    EXPECT_THROW(parseZeroedArray(text), Error) << text;
+    EXPECT_THROW(parseArrayType(text), Error) << text;
   }
 }
 
@@ -64,12 +70,11 @@ TEST(Numpy, SwapsThePartsOfAComplexNumberSeparately) {
 TEST(Numpy, WritesAnAlignedVersion1File) {
   std::string header = "{'descr': '<u4', 'fortran_order': False, 'shape': (2,), }";
   header.resize(117, ' ');
-  EXPECT_EQ(encodeNumpy(parseZeroedArray("u32[2]")),
-            numpyFile(1, header + '\n', std::string(8, '\0')));
+  EXPECT_EQ(encodeNumpy(zeros("u32[2]")), numpyFile(1, header + '\n', std::string(8, '\0')));
 }
 
 TEST(Numpy, RefusesWhatItCannotRead) {
-  const std::string whole = encodeNumpy(parseZeroedArray("f64[2,2]"));
+  const std::string whole = encodeNumpy(zeros("f64[2,2]"));
   for (size_t size = 0; size < whole.size(); ++size) {
     EXPECT_THROW(decodeNumpy(whole.substr(0, size)), Error) << size;
   }
