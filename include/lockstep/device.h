@@ -4,10 +4,14 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,7 +22,12 @@
 
 namespace lockstep {
 
-/// A kernel was started and did not finish: a stray address, a trap or a failed assertion.
+namespace api {
+class Backend;
+}
+
+/// A kernel was started and did not finish: a stray address, a trap, a failed assertion or a
+/// timeout. Its device can then do no more work.
 class __attribute__((visibility("default"))) KernelFault : public Error {
  public:
   using Error::Error;
@@ -34,9 +43,20 @@ class Buffer {
   void write(std::span<const std::byte> bytes) const;
   void read(std::span<std::byte> bytes) const;
 
+  /// As many whole elements as it holds.
+  template <class Element>
+    requires std::is_trivially_copyable_v<Element>
+  std::vector<Element> download() const {
+    std::vector<Element> elements(size() / sizeof(Element));
+    read(std::as_writable_bytes(std::span(elements)));
+    return elements;
+  }
+
  private:
   friend class Device;
   struct State;
+  explicit Buffer(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
   std::shared_ptr<const State> state_;
 };
 
@@ -77,6 +97,8 @@ class Module {
  private:
   friend class Device;
   struct State;
+  explicit Module(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
   std::shared_ptr<const State> state_;
 };
 
@@ -86,25 +108,49 @@ enum class DeviceChoice {
   Virtual,
 };
 
+enum class Engine { Auto, Interpreter, Jit, JitOnly };
+
+/// Setting any but `choice` and `onWarning` selects the virtual GPU.
+struct DeviceOptions {
+  DeviceChoice choice = DeviceChoice::Auto;
+  /// If empty, as LOCKSTEP_ENGINE says.
+  std::optional<Engine> engine = {};
+  /// A launch that takes longer is stopped, and its KernelFault says where the threads stood.
+  std::optional<std::chrono::milliseconds> timeout = {};
+
+  /// These are called one at a time, on any thread, and must not use the device. Without the first,
+  /// what kernels print goes to standard output.
+  std::function<void(std::string_view)> onOutput = {};
+  std::function<void(std::string_view)> onWarning = {};
+};
+
+/// Each virtual one is a GPU of its own: it shares neither memory nor faults with another.
 class Device {
  public:
-  /// Given the `image` that is to be run, Auto passes over a GPU that cannot load it. The virtual
-  /// GPU takes its settings, such as LOCKSTEP_ENGINE, from the environment.
-  explicit Device(DeviceChoice choice = DeviceChoice::Auto, const std::string& image = {});
+  /// Given the `image` that is to be run, Auto passes over a GPU that cannot load it.
+  explicit Device(const DeviceOptions& options = {}, const std::string& image = {});
 
   bool isVirtual() const;
 
   /// Zeroed memory.
   Buffer allocate(size_t bytes) const;
 
+  /// A buffer with a copy of the elements.
+  template <std::ranges::contiguous_range Elements>
+    requires std::is_trivially_copyable_v<std::ranges::range_value_t<Elements>>
+  Buffer upload(const Elements& elements) const {
+    const std::span<const std::byte> bytes = std::as_bytes(std::span(elements));
+    Buffer buffer = allocate(bytes.size());
+    buffer.write(bytes);
+    return buffer;
+  }
+
   /// Loads PTX or a code object, as compile() gives them for Emit::Module.
   Module load(const std::string& image) const;
   Module loadFile(const std::filesystem::path& path) const;
 
-  struct Context;
-
  private:
-  std::shared_ptr<const Context> context_;
+  std::shared_ptr<api::Backend> backend_;
 };
 
 }  // namespace lockstep

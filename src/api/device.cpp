@@ -1,19 +1,39 @@
 #include "lockstep/device.h"
 
-#include <algorithm>
-
-#include "api/context.h"
+#include "api/backend.h"
 #include "support/error.h"
-#include "support/text.h"
+#include "support/process.h"
+#include "support/records.h"
 
 namespace lockstep {
 namespace {
 
-using api::CurrentContext;
+runtime::DeviceChoice resolveChoice(const DeviceOptions& options) {
+  const bool needsVirtual = options.engine || options.timeout || options.onOutput;
+  if (options.choice == DeviceChoice::Gpu && needsVirtual) {
+    fail("a tool, an engine, a timeout and onOutput need the virtual GPU");
+  }
+  if (options.choice == DeviceChoice::Gpu) return runtime::DeviceChoice::Gpu;
+  if (options.choice == DeviceChoice::Virtual || needsVirtual)
+    return runtime::DeviceChoice::Virtual;
+  return runtime::deviceChoiceFromEnvironment();
+}
 
-runtime::DeviceChoice toRuntime(DeviceChoice choice) {
-  if (choice == DeviceChoice::Auto) return runtime::deviceChoiceFromEnvironment();
-  return choice == DeviceChoice::Gpu ? runtime::DeviceChoice::Gpu : runtime::DeviceChoice::Virtual;
+std::unique_ptr<api::Backend> openBackend(const DeviceOptions& options, const std::string& image) {
+  const runtime::DeviceChoice choice = resolveChoice(options);
+  if (choice != runtime::DeviceChoice::Virtual) {
+    try {
+      const std::vector<const void*> images(image.empty() ? 0 : 1, image.c_str());
+      return api::makeDriverBackend(runtime::openDriver(runtime::DeviceChoice::Gpu, images));
+    } catch (const Error&) {
+      if (choice == runtime::DeviceChoice::Gpu) throw;
+    }
+  }
+  // `lockstep check` and `profile` watch a process through our libcuda.
+  if (!environmentVariable(kToolVariable).empty()) {
+    return api::makeDriverBackend(runtime::openDriver(runtime::DeviceChoice::Virtual));
+  }
+  return api::makeVirtualBackend(options);
 }
 
 void requireRoom(const Buffer& buffer, size_t bytes) {
@@ -22,65 +42,27 @@ void requireRoom(const Buffer& buffer, size_t bytes) {
 
 }  // namespace
 
-Device::Context::Context(runtime::DriverLibrary opened) : library(std::move(opened)) {
-  library.check(library.functions.cuDevicePrimaryCtxRetain(&handle, 0), "opening the device");
-}
+Device::Device(const DeviceOptions& options, const std::string& image)
+    : backend_(openBackend(options, image)) {}
 
-Device::Context::~Context() { library.functions.cuDevicePrimaryCtxRelease(0); }
-
-Device::Device(DeviceChoice choice, const std::string& image) {
-  const std::vector<const void*> images(image.empty() ? 0 : 1, image.c_str());
-  context_ = std::make_shared<Context>(runtime::openDriver(toRuntime(choice), images));
-}
-
-bool Device::isVirtual() const { return context_->library.isVirtual; }
+bool Device::isVirtual() const { return backend_->isVirtual(); }
 
 Buffer Device::allocate(size_t bytes) const {
-  const CurrentContext driver(*context_);
-  const auto state = std::make_shared<Buffer::State>();
-  state->context = context_;
-  state->size = bytes;
-  // The driver refuses to allocate nothing, so an empty buffer is a null pointer.
-  if (bytes != 0) {
-    driver.check(driver->cuMemAlloc(&state->address, bytes),
-                 fmt::format("allocating {} bytes", bytes));
-    driver.check(driver->cuMemsetD8(state->address, 0, bytes), "clearing a buffer");
-  }
-  Buffer buffer;
-  buffer.state_ = state;
-  return buffer;
+  // A driver refuses to allocate nothing, so an empty buffer is a null pointer.
+  const uint64_t address = bytes != 0 ? backend_->allocateZeroed(bytes) : 0;
+  return Buffer(std::make_shared<Buffer::State>(backend_, address, bytes));
 }
 
 Module Device::load(const std::string& image) const {
-  const CurrentContext driver(*context_);
-  const auto state = std::make_shared<Module::State>();
-  state->context = context_;
-  std::array<char, 4096> log{};
-  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
-  const CUresult result = driver->cuModuleLoadDataEx(&state->handle, image.c_str(), options.size(),
-                                                     options.data(), values.data());
-  if (result != CUDA_SUCCESS && log.front() != '\0')
-    fail("cannot load the module: {}", trim(log.data()));
-  driver.check(result, "loading the module");
-  Module module;
-  module.state_ = state;
-  return module;
+  return Module(std::make_shared<Module::State>(backend_, backend_->load(image)));
 }
 
 Module Device::loadFile(const std::filesystem::path& path) const {
-  const CurrentContext driver(*context_);
-  const auto state = std::make_shared<Module::State>();
-  state->context = context_;
-  driver.check(driver->cuModuleLoad(&state->handle, path.c_str()),
-               fmt::format("loading '{}'", path.string()));
-  Module module;
-  module.state_ = state;
-  return module;
+  return Module(std::make_shared<Module::State>(backend_, backend_->loadFile(path)));
 }
 
 Buffer::State::~State() {
-  if (address != 0) CurrentContext(*context)->cuMemFree(address);
+  if (address != 0) backend->release(address);
 }
 
 uint64_t Buffer::address() const { return state_->address; }
@@ -89,18 +71,12 @@ size_t Buffer::size() const { return state_->size; }
 
 void Buffer::write(std::span<const std::byte> bytes) const {
   requireRoom(*this, bytes.size());
-  if (bytes.empty()) return;
-  const CurrentContext driver(*state_->context);
-  driver.check(driver->cuMemcpyHtoD(address(), bytes.data(), bytes.size()),
-               "copying to the device");
+  if (!bytes.empty()) state_->backend->write(address(), bytes);
 }
 
 void Buffer::read(std::span<std::byte> bytes) const {
   requireRoom(*this, bytes.size());
-  if (bytes.empty()) return;
-  const CurrentContext driver(*state_->context);
-  driver.check(driver->cuMemcpyDtoH(bytes.data(), address(), bytes.size()),
-               "copying from the device");
+  if (!bytes.empty()) state_->backend->read(address(), bytes);
 }
 
 }  // namespace lockstep

@@ -12,3 +12,9 @@ target_compile_definitions(lockstep PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}
 set_target_properties(lockstep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LOCKSTEP_BIN_DIR})
 add_dependencies(lockstep lockstep_optimizer_plugin lockstep_mlir_plugin lockstep_sdk
                  lockstep_cudart lockstep_jit_plugin lockstep_rdna3_plugin lockstep_inspect_plugin)
+
+# Where each shell looks for them.
+set(share ${PROJECT_BINARY_DIR}/share)
+configure_file(completions/lockstep.bash ${share}/bash-completion/completions/lockstep COPYONLY)
+configure_file(completions/lockstep.zsh ${share}/zsh/vendor-completions/_lockstep COPYONLY)
+configure_file(completions/lockstep.fish ${share}/fish/vendor_completions.d/lockstep.fish COPYONLY)

@@ -53,6 +53,7 @@ struct Arguments {
   bool lines = false;
   InspectOptions inspect;
   bool code = false, dependencies = false;
+  std::optional<double> timeoutSeconds;
   /// Set if any option speaks of a lone kernel.
   std::optional<KernelArguments> kernel;
 };

@@ -9,6 +9,7 @@ constexpr int kKernelFaulted = 1;
 constexpr int kFoundSomething = 1;
 constexpr int kSomethingIsMissing = 1;
 constexpr int kUsageOrCompileError = 2;
+constexpr int kTimedOut = 124;  ///< As from timeout(1).
 
 int build(const Arguments& arguments);
 int run(const Arguments& arguments);

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <system_error>
 
+#include "cli/colour.h"
 #include "cli/commands.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -22,7 +23,7 @@ void printMessage(std::string_view message) {
 }
 
 void printDiagnostics(std::string_view text) {
-  const std::string line = fmt::format("{}\n", text);
+  const std::string line = fmt::format("{}\n", wantsColour() ? colourSeverities(text) : text);
   std::fwrite(line.data(), 1, line.size(), stderr);
 }
 

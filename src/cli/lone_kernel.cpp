@@ -32,7 +32,7 @@ LoneKernel::Value LoneKernel::parse(const std::string& text) {
       fail("expected a scalar such as f32=2.5, a zeroed buffer such as u32[64], or a .npy file");
     }
   }
-  return {.array = decodeNumpy(readFile(text))};
+  return {.array = decodeNumpy(readFile(text, UINT64_MAX))};
 }
 
 void LoneKernel::checkSaves() const {

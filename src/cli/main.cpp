@@ -2,7 +2,9 @@
 #include <array>
 
 #include "cli/commands.h"
+#include "cli/completion.h"
 #include "cli/console.h"
+#include "cli/supervisor.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -119,13 +121,21 @@ int dispatch(std::span<const std::string> words) {
     printOutput("lockstep " LOCKSTEP_VERSION "\n");
     return 0;
   }
+  if (first == "--complete") {
+    std::map<std::string_view, unsigned> groups;
+    for (const Verb& verb : kVerbs) groups[verb.name] = verb.optionGroups;
+    printOutput(complete(words.subspan(1), groups));
+    return 0;
+  }
   if (first == "--help" || first == "-h" || first == "help") {
     printOutput(words.size() > 1 ? helpFor(findVerb(words[1])) : overview());
     return 0;
   }
   const Verb& verb = findVerb(first);
   const Arguments arguments = parseArguments(verb.name, verb.optionGroups, words.subspan(1));
-  if (!arguments.help) return verb.perform(arguments);
+  if (!arguments.help) {
+    return supervise([&] { return verb.perform(arguments); }, arguments.timeoutSeconds);
+  }
   printOutput(helpFor(verb));
   return 0;
 }

@@ -91,6 +91,15 @@ void setContraction(Arguments& arguments, Value value) {
   if (choose(value, "false|true") == 0) addClangOption(arguments, "-ffp-contract=off");
 }
 
+void setTimeout(Arguments& arguments, Value value) {
+  const char* end = std::to_address(value.end());
+  double seconds = 0;
+  const auto [stop, error] = std::from_chars(value.data(), end, seconds);
+  if (error != std::errc() || stop != end || !(seconds > 0))
+    fail("expected a number of seconds above 0");
+  arguments.timeoutSeconds = seconds;
+}
+
 void setDebugInfo(Arguments& arguments, Value) { arguments.compile.debugInfo = true; }
 void setFastMath(Arguments& arguments, Value) { arguments.compile.fastMath = true; }
 void alwaysOn(Arguments&, Value) {}
@@ -149,6 +158,7 @@ constexpr auto kOptions = std::to_array<Option>({
      [](Arguments& a, Value v) { a.device = split(kDevices, '|')[choose(v, kDevices)]; }},
     {kDeviceOptions, "--engine", kEngines, "how the virtual GPU runs kernels",
      [](Arguments& a, Value v) { a.engine = split(kEngines, '|')[choose(v, kEngines)]; }},
+    {kDeviceOptions, "--timeout", "SECONDS", "then stop, say where the threads stood, and exit with 124", setTimeout},
 
     {kCompileOptions, "--target", "sm_NN|gfx1100", "default: the input's own, else device 0's, else sm_80",
      [](Arguments& a, Value v) { a.compile.target = v; }},

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/lone_kernel.h"
+#include "cli/supervisor.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/installation.h"
@@ -39,7 +40,7 @@ void announceTarget(const Arguments& arguments, const std::string& target, unsig
 int runAndReport(const Command& command, const Environment& environment = {}) {
   const ExitStatus status = runInForeground(command, environment);
   // As in a shell, these two are no news to the user.
-  if (status.signal != 0 && status.signal != SIGINT && status.signal != SIGPIPE) {
+  if (status.signal != 0 && status.signal != SIGINT && status.signal != SIGPIPE && !hasTimedOut()) {
     printMessage(fmt::format("{} ended with {}", fs::path(command.front()).filename().string(),
                              status.describe()));
   }
@@ -50,6 +51,10 @@ int runProgram(const fs::path& folder, const Arguments& arguments) {
   const Compiled program = compile(arguments.inputs, Emit::Executable, reportingOptions(arguments));
   Command command{folder / fs::path(arguments.inputs.front().name).stem()};
   writeFile(command.front(), program.bytes, true);
+  if (!findProgram(command.front())) {
+    fail("programs may not run from '{}'; set TMPDIR to a folder where they may",
+         folder.parent_path().string());
+  }
   command.insert(command.end(), arguments.rest.begin(), arguments.rest.end());
   announceTarget(arguments, program.target, program.warpSize);
   return runAndReport(command);
@@ -67,7 +72,7 @@ int runKernel(const Arguments& arguments) {
   LoneKernel kernel(*arguments.kernel);
   const Compiled compiled = compile(arguments.inputs, Emit::Module, reportingOptions(arguments));
   announceTarget(arguments, compiled.target, compiled.warpSize);
-  const Device device(DeviceChoice::Auto, compiled.bytes);
+  const Device device({}, compiled.bytes);
   if (arguments.verbose)
     printMessage(device.isVirtual() ? "device: the virtual GPU" : "device: an NVIDIA GPU");
   const Source& input = arguments.inputs.front();
@@ -83,7 +88,13 @@ int runKernel(const Arguments& arguments) {
 
 int runCommand(const Arguments& arguments) {
   const CompileOptions& options = arguments.compile;
-  if (!options.target.empty()) announceTarget(arguments, options.target, options.wave64 ? 64 : 32);
+  if (options.wave64) {
+    const std::string target = options.target.empty() ? "gfx1100" : options.target;
+    if (requireTarget(target).vendor != Vendor::Amd) fail("--wave64 needs --target gfx1100");
+    announceTarget(arguments, target, 64);
+  } else if (!options.target.empty()) {
+    announceTarget(arguments, options.target, 32);
+  }
   Environment environment;
   if (arguments.device != "gpu") {
     const std::string inherited = environmentVariable("LD_LIBRARY_PATH");

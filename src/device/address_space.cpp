@@ -11,7 +11,6 @@
 namespace lockstep::device {
 namespace {
 
-constexpr uint64_t kLargestRange = uint64_t{1} << 42;
 constexpr uint64_t kSmallestRange = uint64_t{1} << 26;
 constexpr uint64_t kSmallestSlot = uint64_t{256} << 10;
 constexpr size_t kMostRestingSlots = 1024;
@@ -24,8 +23,8 @@ void advise(uint64_t begin, uint64_t size, int advice) {
 
 // The gaps are mapped too: accesses are checked in software, and a mapping per allocation would run
 // into the kernel's limit on their number. Pages that are never touched cost nothing.
-AddressSpace::AddressSpace() {
-  for (size_ = kLargestRange; size_ >= kSmallestRange; size_ /= 2) {
+AddressSpace::AddressSpace(uint64_t bytes) {
+  for (size_ = bytes; size_ >= kSmallestRange; size_ /= 2) {
     void* range = ::mmap(nullptr, size_, PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (range == MAP_FAILED) continue;

@@ -20,7 +20,10 @@ class AddressSpace {
 
   static constexpr uint64_t kHugePageBytes = uint64_t{2} << 20;
 
-  AddressSpace();
+  static constexpr uint64_t kLargestRange = uint64_t{1} << 42;
+
+  /// Settles for less if so many addresses cannot be had.
+  explicit AddressSpace(uint64_t bytes);
   ~AddressSpace();
   AddressSpace(const AddressSpace&) = delete;
   AddressSpace& operator=(const AddressSpace&) = delete;

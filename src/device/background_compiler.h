@@ -13,7 +13,7 @@ namespace lockstep::device {
 class BackgroundCompiler {
  public:
   /// It should give up when the flag is set, and must not throw.
-  using Task = std::function<void(const std::atomic<bool>& abandon)>;
+  using Task = std::function<void(std::atomic<bool>& abandon)>;
 
   ~BackgroundCompiler() { stop(); }
 

@@ -101,6 +101,20 @@ Clock::duration BlockDispenser::timeAhead() const {
          std::min<uint64_t>(unstartedCount_, 1 << 30);
 }
 
+Progress BlockDispenser::progress() const {
+  Progress progress{unstartedCount_, {}};
+  const auto add = [&](const Assignment& assignment) {
+    if (!assignment.runner) return;
+    // A runner's block in hand is the last that it took.
+    auto positions = assignment.runner->positions();
+    if (!positions.empty())
+      progress.positionsByBlock[assignment.blocks.next - 1] = std::move(positions);
+  };
+  std::ranges::for_each(parked_, add);
+  std::ranges::for_each(spare_, add);
+  return progress;
+}
+
 void BlockDispenser::clear() {
   parked_.clear();
   spare_.clear();

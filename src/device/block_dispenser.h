@@ -28,6 +28,12 @@ struct Assignment {
   bool resumes() const { return blocks.next == blocks.end; }
 };
 
+/// How far a launch had come when it was stopped.
+struct Progress {
+  uint64_t unstartedBlocks = 0;
+  std::map<uint64_t, std::vector<engine::LanePosition>> positionsByBlock;
+};
+
 /// Not thread-safe.
 class BlockDispenser {
  public:
@@ -46,6 +52,9 @@ class BlockDispenser {
 
   /// An estimate of the work in the blocks that have not started.
   Clock::duration timeAhead() const;
+
+  /// Only while it is idle().
+  Progress progress() const;
 
   /// Destroys the runners.
   void clear();

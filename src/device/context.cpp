@@ -1,8 +1,9 @@
 #include "device/context.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <utility>
+
+#include "device/watchdog.h"
 
 namespace lockstep::device {
 namespace {
@@ -13,7 +14,11 @@ constexpr uint64_t kCommandsPerMilestone = 2048;
 
 }  // namespace
 
-Context::Context(Device& device) : device_(device), defaultStream_(createStream(true)) {}
+Context::Context(Device& device, std::shared_ptr<Console> console)
+    : device_(device),
+      console_(std::move(console)),
+      defaultStream_(createStream(true)),
+      watchdog_(startWatchdog(*this)) {}
 
 Context::~Context() {
   synchronize();
@@ -111,9 +116,9 @@ void Context::addPrintedText(uint64_t launchId, std::string_view text) {
 void Context::flushPrintedText() {
   const std::scoped_lock lock(textMutex_);
   if (printedText_.empty()) return;
-  for (const auto& [launchId, text] : printedText_)
-    std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
+  std::string all;
+  for (const auto& [launchId, text] : printedText_) all += text;
+  console_->print(all);
   printedText_.clear();
   printedBytes_ = 0;
 }

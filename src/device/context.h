@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "device/console.h"
 #include "device/device.h"
 #include "device/heap.h"
 
@@ -22,6 +23,7 @@ enum class Failure : uint8_t {
   InvalidJump,
   StackOverflow,
   FailedAssertion,
+  Stopped,  ///< By a timeout or an interrupt.
   Other,
 };
 
@@ -50,12 +52,13 @@ struct ContextLimits {
 /// Any thread may use it.
 class Context {
  public:
-  explicit Context(Device& device);
+  explicit Context(Device& device, std::shared_ptr<Console> console = std::make_shared<Console>());
 
   /// Waits for its work, then frees the memory that it owns.
   ~Context();
 
   Device& device() const { return device_; }
+  Console& console() const { return *console_; }
   ContextLimits& limits() { return limits_; }
 
   const std::shared_ptr<Stream>& defaultStream() const { return defaultStream_; }
@@ -106,6 +109,7 @@ class Context {
   uint64_t allocateHeap();
 
   Device& device_;
+  std::shared_ptr<Console> console_;
   ContextLimits limits_;
   std::atomic<Failure> failure_ = Failure::None;
 
@@ -121,6 +125,8 @@ class Context {
   std::atomic<uint64_t> heapBytes_ = 8 << 20;
   std::optional<Heap> servedHeap_;
   uint64_t rawHeap_ = 0;
+
+  std::jthread watchdog_;
 };
 
 }  // namespace lockstep::device

@@ -19,7 +19,7 @@ class Device {
       : settings_(settings),
         target_(settings.target),
         observer_(std::move(observer)),
-        memory_(observer_.get()),
+        memory_(observer_.get(), settings.oneOfSeveral),
         scheduler_(observer_ ? 1 : settings.threads) {}
 
   const Settings& settings() const { return settings_; }

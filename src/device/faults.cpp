@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 namespace lockstep::device {
 namespace {
 
@@ -89,6 +91,13 @@ std::string describeOrigin(const ir::Program& program, uint32_t index) {
   return text;
 }
 
+std::string describeThread(const engine::Launch& launch, uint64_t flatBlock, uint32_t flatThread) {
+  const Dim3 block = launch.grid.position(flatBlock);
+  const Dim3 thread = launch.block.position(flatThread);
+  return fmt::format("block ({},{},{}), thread ({},{},{})", block.x, block.y, block.z, thread.x,
+                     thread.y, thread.z);
+}
+
 }  // namespace
 
 Failure failureOf(const engine::Fault& fault) {
@@ -118,11 +127,43 @@ Failure failureOf(const engine::Fault& fault) {
 std::string describeFault(const engine::Fault& fault, const std::string& kernelName,
                           const ir::Program& program, const engine::Launch& launch,
                           const Memory& memory) {
-  const Dim3 block = launch.grid.position(fault.block);
-  const Dim3 thread = launch.block.position(fault.thread);
-  return fmt::format("{}; in kernel {}, block ({},{},{}), thread ({},{},{}){}",
-                     describeCause(fault, launch, memory), kernelName, block.x, block.y, block.z,
-                     thread.x, thread.y, thread.z, describeOrigin(program, fault.origin));
+  return fmt::format("{}; in kernel {}, {}{}", describeCause(fault, launch, memory), kernelName,
+                     describeThread(launch, fault.block, fault.thread),
+                     describeOrigin(program, fault.origin));
+}
+
+std::string describeStop(const Progress& progress, const std::string& kernelName,
+                         const ir::Program& program, const engine::Launch& launch) {
+  constexpr size_t kMostPlaces = 16;
+  struct Crowd {
+    std::string first;
+    uint64_t waves = 0;
+    uint64_t threads = 0;
+  };
+  std::map<uint32_t, Crowd> crowds;
+  for (const auto& [block, positions] : progress.positionsByBlock) {
+    for (const engine::LanePosition& at : positions) {
+      Crowd& crowd = crowds[at.origin];
+      if (crowd.waves++ == 0) {
+        crowd.first =
+            describeThread(launch, block, at.wave * program.lanes + std::countr_zero(at.lanes));
+      }
+      crowd.threads += std::popcount(at.lanes);
+    }
+  }
+  std::string text = fmt::format("kernel {} was stopped with {} of its {} blocks not yet started",
+                                 kernelName, progress.unstartedBlocks, launch.grid.volume());
+  if (crowds.empty())
+    return text + "; with --engine interpreter, this says where its threads stood";
+  for (size_t shown = 0; const auto& [origin, crowd] : crowds) {
+    if (shown++ == kMostPlaces) return text + "\n  and others";
+    const std::string place = describeOrigin(program, origin);
+    text += fmt::format("\n  {} thread{} in {} wave{}, from {}{}", crowd.threads,
+                        crowd.threads == 1 ? "" : "s", crowd.waves, crowd.waves == 1 ? "" : "s",
+                        crowd.first,
+                        origin == engine::LanePosition::kReady ? ", waiting for a turn" : place);
+  }
+  return text;
 }
 
 }  // namespace lockstep::device

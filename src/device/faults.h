@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "device/block_dispenser.h"
 #include "device/context.h"
 
 namespace lockstep::device {
@@ -13,5 +14,9 @@ Failure failureOf(const engine::Fault& fault);
 std::string describeFault(const engine::Fault& fault, const std::string& kernelName,
                           const ir::Program& program, const engine::Launch& launch,
                           const Memory& memory);
+
+/// A line for the kernel, and one for each instruction at which threads stood.
+std::string describeStop(const Progress& progress, const std::string& kernelName,
+                         const ir::Program& program, const engine::Launch& launch);
 
 }  // namespace lockstep::device

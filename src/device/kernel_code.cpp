@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/exit_guard.h"
 #include "interpreter/interpreter.h"
 #include "ir/control_flow.h"
 #include "support/messages.h"
@@ -61,7 +62,8 @@ void KernelCode::prepare(Variant& variant) {
   const bool compilesFirst = choice == EngineChoice::Jit || choice == EngineChoice::JitOnly;
   const bool alreadyTried = variant.stage_ == Variant::Stage::Settled;
   if (choice != EngineChoice::Auto) variant.stage_ = Variant::Stage::Settled;
-  if (compilesFirst && !alreadyTried && compile(variant, false, nullptr)) return;
+  std::atomic<bool> abandon = false;
+  if (compilesFirst && !alreadyTried && compile(variant, false, abandon)) return;
   if (choice == EngineChoice::JitOnly) {
     fail("the JIT declines kernel {}: {}; any engine but jit-only can run it", name_,
          variant.whyNotCompiled_);
@@ -71,14 +73,23 @@ void KernelCode::prepare(Variant& variant) {
   if (device_.settings().verbose) note("kernel {}: running in the interpreter", name_);
 }
 
-bool KernelCode::compile(Variant& variant, bool onlyIfCached, const std::atomic<bool>* abandon) {
+bool KernelCode::compile(Variant& variant, bool onlyIfCached, std::atomic<bool>& abandon) {
   const Clock::time_point start = Clock::now();
-  jit::Outcome outcome;
-  try {
-    outcome = jit::compile({&program_, variant.specialisation_, onlyIfCached, abandon});
-  } catch (const std::exception& error) {
-    outcome.whyNot = error.what();
-  }
+  jit::Outcome outcome{.whyNot = "the program is ending"};
+  const auto attempt = [&](const std::function<void()>& step) {
+    runUnlessExiting(abandon, [&] {
+      try {
+        step();
+      } catch (const std::exception& error) {
+        outcome.whyNot = error.what();
+      }
+    });
+  };
+  // A step of its own, since most of LLVM's static objects come with loading it.
+  attempt([] { loadPluginSymbol("jit", "lockstepJitCompile"); });
+  attempt([&] {
+    outcome = jit::compile({&program_, variant.specialisation_, onlyIfCached, &abandon});
+  });
   const bool verbose = device_.settings().verbose;
   if (!outcome.kernel) {
     if (verbose && !onlyIfCached) note("kernel {}: not compiled: {}", name_, outcome.whyNot);
@@ -112,11 +123,11 @@ void KernelCode::account(Variant& variant, Clock::duration spent, Clock::duratio
 void KernelCode::compileInBackground(Variant& variant, Variant::Stage from, Variant::Stage to) {
   using Stage = Variant::Stage;
   if (!variant.stage_.compare_exchange_strong(from, to)) return;
-  device_.compiler().submit([weak = weak_from_this(), &variant, to](const auto& abandon) {
+  device_.compiler().submit([weak = weak_from_this(), &variant, to](auto& abandon) {
     const std::shared_ptr<KernelCode> code = weak.lock();
     if (!code) return;
     const bool onlyIfCached = to == Stage::LookingInCache;
-    const bool compiled = code->compile(variant, onlyIfCached, &abandon);
+    const bool compiled = code->compile(variant, onlyIfCached, abandon);
     variant.stage_ = onlyIfCached && !compiled ? Stage::NotInCache : Stage::Settled;
   });
 }

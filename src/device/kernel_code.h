@@ -49,7 +49,7 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
 
  private:
   void prepare(Variant& variant);
-  bool compile(Variant& variant, bool onlyIfCached, const std::atomic<bool>* abandon);
+  bool compile(Variant& variant, bool onlyIfCached, std::atomic<bool>& abandon);
   void compileInBackground(Variant& variant, Variant::Stage from, Variant::Stage to);
 
   Device& device_;

@@ -1,14 +1,14 @@
 #include "device/launch.h"
 
-#include <cstdio>
+#include <fmt/core.h>
 
 #include "device/block_dispenser.h"
+#include "device/exit_guard.h"
 #include "device/faults.h"
 #include "device/kernel_code.h"
 #include "device/launch_memory.h"
 #include "device/services.h"
 #include "support/bits.h"
-#include "support/messages.h"
 
 namespace lockstep::device {
 namespace {
@@ -54,7 +54,8 @@ class Launch final : public Command {
     try {
       step();
     } catch (const std::exception& error) {
-      note("error: cannot run kernel {}: {}", function().displayName(), error.what());
+      context_.console().reportFailure(
+          fmt::format("cannot run kernel {}: {}", function().displayName(), error.what()), {});
       context_.fail(Failure::Other);
     }
   }
@@ -130,6 +131,8 @@ engine::RunStatus Launch::run(Assignment& assignment) {
 }
 
 void Launch::end() {
+  const bool stopped = control_.stopped() && context_.failure() == Failure::Stopped;
+  const Progress progress = stopped ? blocks_.progress() : Progress();
   blocks_.clear();
   if (!memory_) return;
   if (observer_) observer_->endLaunch();
@@ -138,11 +141,17 @@ void Launch::end() {
   ir::PrintedText text = collectText();
   if (!text.output.empty()) context_.addPrintedText(id_, text.output);
   if (services_.droppedText()) {
-    note(
+    context_.console().warn(fmt::format(
         "kernel {} printed more than {} bytes, and the rest is lost; raise cudaLimitPrintfFifoSize",
-        function().displayName(), context_.limits().printBytes.load());
+        function().displayName(), context_.limits().printBytes.load()));
   }
-  if (const auto fault = control_.fault()) reportFault(*fault, text.failedAssertions);
+  if (const auto fault = control_.fault()) {
+    reportFault(*fault, text.failedAssertions);
+  } else if (stopped) {
+    context_.flushPrintedText();
+    context_.console().reportFailure(
+        describeStop(progress, function().displayName(), code_.program(), launch_), {});
+  }
   memory_.reset();
 }
 
@@ -159,15 +168,16 @@ void Launch::reportFault(engine::Fault fault, const std::string& failedAssertion
     fault.kind = engine::FaultKind::FailedAssertion;
   }
   context_.flushPrintedText();
-  std::fputs(failedAssertions.c_str(), stderr);
-  note("error: {}", describeFault(fault, function().displayName(), code_.program(), launch_,
-                                  context_.device().memory()));
+  context_.console().reportFailure(describeFault(fault, function().displayName(), code_.program(),
+                                                 launch_, context_.device().memory()),
+                                   failedAssertions);
   context_.fail(failureOf(fault));
 }
 
 }  // namespace
 
 std::unique_ptr<Command> makeLaunch(Context& context, LaunchRequest request) {
+  guardExitFromThisThread();
   return std::make_unique<Launch>(context, std::move(request));
 }
 

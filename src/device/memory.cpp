@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
+#include <fstream>
 #include <mutex>
 
 #include "device/observer.h"
@@ -18,7 +20,15 @@ constexpr uint64_t kHugePageBytes = AddressSpace::kHugePageBytes;
 /// An address further than this from every allocation is not blamed on one.
 constexpr uint64_t kNearby = uint64_t{1} << 32;
 
-uint64_t physicalMemoryBytes() { return ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE); }
+/// A container sees all of the machine's memory, and is killed for using more than its share.
+uint64_t usableMemoryBytes() {
+  uint64_t bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
+  for (const char* file :
+       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (uint64_t share = 0; std::ifstream(file) >> share) bytes = std::min(bytes, share);
+  }
+  return bytes;
+}
 
 /// Arrays that all start on a huge page would compete for the same cache sets, element for element.
 uint64_t staggerOf(const Allocation& allocation, uint64_t serial) {
@@ -33,7 +43,10 @@ std::string nameOf(const Allocation& allocation) {
 
 }  // namespace
 
-Memory::Memory(Observer* observer) : observer_(observer), totalBytes_(physicalMemoryBytes()) {}
+Memory::Memory(Observer* observer, bool oneOfSeveral)
+    : observer_(observer),
+      totalBytes_(usableMemoryBytes()),
+      space_(oneOfSeveral ? std::bit_ceil(8 * totalBytes_) : AddressSpace::kLargestRange) {}
 
 uint64_t Memory::allocate(Allocation wanted) {
   const std::scoped_lock lock(mutex_);

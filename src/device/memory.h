@@ -43,7 +43,7 @@ struct Allocation {
 /// Any thread may use it.
 class Memory final : public engine::MemoryMap {
  public:
-  explicit Memory(Observer* observer = nullptr);
+  explicit Memory(Observer* observer = nullptr, bool oneOfSeveral = false);
 
   /// Gives `wanted` an address, aligned to 512 bytes or more, and fills it with zeros.
   /// Throws std::bad_alloc when the device is full.

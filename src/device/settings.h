@@ -13,6 +13,8 @@ struct Settings {
   unsigned waveSize = 32;
   unsigned threads = 1;
   bool verbose = false;
+  /// It then reserves fewer addresses, so that a process can have hundreds.
+  bool oneOfSeveral = false;
 
   /// Fails, naming the variable, on a value that means nothing.
   static Settings fromEnvironment();

@@ -27,10 +27,14 @@ class BlockedSignals {
 }  // namespace
 
 std::jthread startThread(const char* name, std::function<void()> body) {
+  return startThread(name, [body = std::move(body)](const std::stop_token&) { body(); });
+}
+
+std::jthread startThread(const char* name, std::function<void(const std::stop_token&)> body) {
   const BlockedSignals blocked;
-  return std::jthread([name, body = std::move(body)] {
+  return std::jthread([name, body = std::move(body)](const std::stop_token& ending) {
     ::pthread_setname_np(::pthread_self(), name);
-    body();
+    body(ending);
   });
 }
 

@@ -111,6 +111,8 @@ CUresult Context::status() const {
       return CUDA_ERROR_HARDWARE_STACK_ERROR;
     case device::Failure::FailedAssertion:
       return CUDA_ERROR_ASSERT;
+    case device::Failure::Stopped:
+      return CUDA_ERROR_LAUNCH_TIMEOUT;
     case device::Failure::Other:
       break;
   }

@@ -1,10 +1,10 @@
 #include "driver/driver.h"
 
 #include <pthread.h>
-#include <unistd.h>
 
 #include <cstdlib>
 
+#include "device/exit_guard.h"
 #include "driver/context.h"
 #include "driver/pools.h"
 #include "driver/tools.h"
@@ -38,23 +38,6 @@ void finishAtExit() {
   for (const auto& context : current->contexts.all()) finishWork(context->work(), deadline);
 }
 
-/// LLVM is loaded after our exit handler is registered, so its destructors would run before that,
-/// under a compilation. Only the main thread's thread-local destructors are sure to come earlier.
-struct MainThreadExit {
-  ~MainThreadExit() {
-    if (Driver* current = theDriver) current->device.compiler().stop();
-  }
-};
-
-void watchMainThread() {
-  thread_local const bool isMain = ::gettid() == ::getpid();
-  if (isMain) {
-    [[maybe_unused]] thread_local const MainThreadExit watcher;
-  }
-}
-
-[[gnu::constructor]] void watchLoadingThread() { watchMainThread(); }
-
 CUresult start() noexcept {
   try {
     // Never destroyed: the program's own destructors may use the device after ours have run.
@@ -75,7 +58,7 @@ CUresult start() noexcept {
 Driver& driver() {
   Driver* current = theDriver;
   require(current != nullptr, CUDA_ERROR_NOT_INITIALIZED);
-  watchMainThread();
+  device::guardExitFromThisThread();
   return *current;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "engine/launch.h"
 
@@ -19,6 +20,16 @@ enum class RunStatus : uint8_t {
   Stopped,   ///< The launch faulted or was cancelled.
 };
 
+/// Lanes of a wave that stand at one place.
+struct LanePosition {
+  /// In place of an origin, for lanes that could run and wait only for their turn.
+  static constexpr uint32_t kReady = ~uint32_t{0};
+
+  unsigned wave = 0;
+  uint64_t lanes = 0;
+  uint32_t origin = kReady;
+};
+
 /// Holds the state of one block at a time. One thread uses it at a time, not always the same one.
 class BlockRunner {
  public:
@@ -26,6 +37,9 @@ class BlockRunner {
 
   /// Resumes the block in hand, if any, then takes blocks from the front of `blocks` and runs them.
   virtual RunStatus run(BlockRange& blocks) = 0;
+
+  /// Where the threads of the block in hand stand, once run() has yielded or stopped.
+  virtual std::vector<LanePosition> positions() const { return {}; }
 };
 
 /// A program made ready for one engine. Any thread may use it; it outlives its runners.

@@ -130,6 +130,13 @@ RunStatus Runner::continueBlock() {
   }
 }
 
+std::vector<engine::LanePosition> Runner::positions() const {
+  std::vector<engine::LanePosition> all;
+  if (!hasBlock_) return all;
+  for (const Wave& wave : waves_) wave.listPositions(all);
+  return all;
+}
+
 std::vector<engine::Standstill> Runner::standstills() const {
   std::vector<engine::Standstill> all;
   for (const Wave& wave : waves_) wave.listStandstills(all);

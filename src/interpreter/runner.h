@@ -12,6 +12,7 @@ class Runner : public engine::BlockRunner {
   Runner(const Code& code, const engine::Launch& launch);
 
   engine::RunStatus run(engine::BlockRange& blocks) override;
+  std::vector<engine::LanePosition> positions() const override;
 
  private:
   Frame& newFrame(unsigned wave);

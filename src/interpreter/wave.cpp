@@ -49,6 +49,15 @@ void Wave::listStandstills(std::vector<engine::Standstill>& all) const {
     all.push_back({frame_.wave, group.lanes, group.wait->operation});
 }
 
+void Wave::listPositions(std::vector<engine::LanePosition>& all) const {
+  uint64_t ready = frame_.live;
+  for (const Group& group : parked_) {
+    all.push_back({frame_.wave, group.lanes, group.wait->operation->origin});
+    ready &= ~group.lanes;
+  }
+  if (ready != 0) all.push_back({frame_.wave, ready});
+}
+
 void Wave::reportDeadlock() const {
   fault(*parked_.front().wait, FaultKind::Deadlock, parked_.front().lanes);
 }
@@ -117,8 +126,11 @@ void Wave::enter(Group& group) {
 }
 
 bool Wave::reschedule(Group& group, const Instruction& at) {
-  if (frame_.stop->load(std::memory_order_relaxed)) return false;
   const Site& site = code_.sites[at.site];
+  if (frame_.stop->load(std::memory_order_relaxed)) {
+    parked_.push_back({.lanes = group.lanes, .wait = &site});
+    return false;
+  }
   group.next = &at - code_.instructions.data() + 1;
   switch (site.operation->opcode) {
     case Opcode::Jump:

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "engine/barriers.h"
+#include "engine/kernel.h"
 #include "interpreter/code.h"
 
 namespace lockstep::interpreter {
@@ -27,6 +28,7 @@ class Wave {
   bool hasExited() const { return frame_.live == 0; }
 
   void listStandstills(std::vector<engine::Standstill>& all) const;
+  void listPositions(std::vector<engine::LanePosition>& all) const;
   void reportDeadlock() const;
 
  private:

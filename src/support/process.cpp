@@ -12,8 +12,10 @@
 #include <cstring>
 #include <system_error>
 
+#include "support/descendants.h"
 #include "support/error.h"
 #include "support/file_descriptor.h"
+#include "support/held_signals.h"
 #include "support/text.h"
 
 namespace lockstep {
@@ -90,53 +92,36 @@ class MemoryFile {
   FileDescriptor file_;
 };
 
-ExitStatus decodeStatus(int status) {
-  if (WIFSIGNALED(status)) return {128 + WTERMSIG(status), WTERMSIG(status)};
-  return {WEXITSTATUS(status), 0};
-}
-
 ExitStatus waitFor(pid_t child, const Command& command) {
   int status = 0;
   while (::waitpid(child, &status, 0) < 0) {
     if (errno != EINTR) failToRun(command, errno);
   }
-  return decodeStatus(status);
+  return ExitStatus::fromWait(status);
 }
 
-/// Holds back, for its lifetime, the signals that are to be waited for or passed on to a child.
-class HeldSignals {
- public:
-  HeldSignals() {
-    sigemptyset(&held_);
-    for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2}) {
-      sigaddset(&held_, signal);
-    }
-    ::pthread_sigmask(SIG_BLOCK, &held_, &previous_);
+ExitStatus forwardSignalsUntilExit(const HeldSignals& signals, pid_t child,
+                                   const Command& command) {
+  for (;;) {
+    int status = 0;
+    const pid_t ended = ::waitpid(child, &status, WNOHANG);
+    if (ended < 0) failToRun(command, errno);
+    if (ended == child) return ExitStatus::fromWait(status);
+    const std::optional<siginfo_t> signal = signals.waitBriefly();
+    if (!signal || cameFromTerminal(*signal)) continue;
+    // As from a terminal, an interrupt reaches the child's children, for which a shell would wait.
+    std::vector receivers = signal->si_signo == SIGINT ? listDescendants() : std::vector<pid_t>();
+    if (receivers.empty()) receivers = {child};
+    for (const pid_t receiver : receivers) ::kill(receiver, signal->si_signo);
   }
-  ~HeldSignals() { release(); }
-
-  void release() const { ::pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-
-  ExitStatus forwardUntilExit(pid_t child, const Command& command) const {
-    // Another thread may take the SIGCHLD, so look at the child now and then regardless.
-    constexpr timespec kPatience{.tv_sec = 0, .tv_nsec = 50'000'000};
-    for (;;) {
-      int status = 0;
-      const pid_t ended = ::waitpid(child, &status, WNOHANG);
-      if (ended < 0) failToRun(command, errno);
-      if (ended == child) return decodeStatus(status);
-      siginfo_t info{};
-      const int signal = ::sigtimedwait(&held_, &info, &kPatience);
-      // What the terminal sends has reached the child already.
-      if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL) ::kill(child, signal);
-    }
-  }
-
- private:
-  sigset_t held_{}, previous_{};
-};
+}
 
 }  // namespace
+
+ExitStatus ExitStatus::fromWait(int status) {
+  if (WIFSIGNALED(status)) return {128 + WTERMSIG(status), WTERMSIG(status)};
+  return {WEXITSTATUS(status), 0};
+}
 
 std::string ExitStatus::describe() const {
   return signal != 0 ? fmt::format("signal {} ({})", signal,
@@ -185,7 +170,11 @@ ExitStatus runInForeground(const Command& command, const Environment& environmen
     waitFor(child, command);
     failToRun(command, code);
   }
-  return signals.forwardUntilExit(child, command);
+  const ExitStatus status = forwardSignalsUntilExit(signals, child, command);
+  // They were meant for the child, and would end us before we could report on it.
+  while (signals.takePending()) {
+  }
+  return status;
 }
 
 std::optional<fs::path> findProgram(std::string_view name) {

@@ -20,6 +20,9 @@ struct ExitStatus {
   int code = 0;    ///< As a shell reports it: 128 plus the signal, if one ended the process.
   int signal = 0;  ///< 0 if the process ended by itself.
 
+  /// From what waitpid() gives.
+  static ExitStatus fromWait(int status);
+
   bool succeeded() const { return code == 0; }
 
   /// "exit status 1" or "signal 11 (Segmentation fault)".

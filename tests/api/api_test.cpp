@@ -22,7 +22,7 @@ std::string compileScale(const std::string& target) {
 
 TEST(Api, CompilesAndRunsFromSeveralThreads) {
   const auto run = [](const std::string& target) {
-    const Device device(DeviceChoice::Virtual);
+    const Device device({DeviceChoice::Virtual});
     std::array values{1, 2, 3};
     const Buffer buffer = device.allocate(sizeof values);
     buffer.write(std::as_bytes(std::span(values)));
@@ -44,9 +44,10 @@ TEST(Api, ThrowsACompileErrorWithItsPlace) {
 
 TEST(Api, RecoversFromAFaultWithANewDevice) {
   const std::string image = compileScale("sm_80");
-  EXPECT_THROW(Device(DeviceChoice::Virtual).load(image).launch("", {}, {uint64_t{0}, 7}),
-               KernelFault);
-  const Device device(DeviceChoice::Virtual);
+  EXPECT_THROW(
+      Device({.choice = DeviceChoice::Virtual}).load(image).launch("", {}, {uint64_t{0}, 7}),
+      KernelFault);
+  const Device device({DeviceChoice::Virtual});
   EXPECT_NO_THROW(device.load(image).launch("", {}, {device.allocate(4), 7}));
 }
 

@@ -1,0 +1,17 @@
+// exit() destroys LLVM's static objects, which must not happen under a compilation in another
+// thread.
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+namespace lockstep::device {
+
+/// Runs a step that uses LLVM and does not throw, unless another thread has begun to exit. An exit
+/// meanwhile sets `abandon`, and waits for the step.
+void runUnlessExiting(std::atomic<bool>& abandon, const std::function<void()>& step);
+
+/// Lets the guard act before any static destructor, should this thread be the one to call exit().
+void guardExitFromThisThread();
+
+}  // namespace lockstep::device
