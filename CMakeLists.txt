@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(lockstep VERSION 0.1.0 LANGUAGES C CXX)
+# Before 1.0, each minor release may change the layout of the public structures.
+set(LOCKSTEP_ABI_VERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 option(LOCKSTEP_BUILD_TESTS "Build the tests" ON)
 
@@ -14,9 +16,8 @@ foreach(component IN LISTS components)
     add_subdirectory(src/${component})
   endif()
 endforeach()
-if(EXISTS ${PROJECT_SOURCE_DIR}/sdk/CMakeLists.txt)
-  add_subdirectory(sdk)
-endif()
+add_subdirectory(sdk)
+include(cmake/Install.cmake)
 
 if(LOCKSTEP_BUILD_TESTS)
   enable_testing()

@@ -6,7 +6,10 @@ build_packages=(
   clang-22 lld-22 llvm-22 llvm-22-dev libmlir-22-dev mlir-22-tools libclc-22
   libfmt-dev libxxhash-dev nlohmann-json3-dev libzstd-dev liblz4-dev zlib1g-dev
 )
+packaging_packages=(dpkg-dev file)
 test_packages=(libgtest-dev libgmock-dev llvm-22-tools python3 libmpfr-dev chromium-headless-shell)
+test_packages+=("${packaging_packages[@]}")
+sanitizer_packages=(libclang-rt-22-dev)
 lint_packages=(clang-format-22 clang-tidy-22 git python3-venv)
 # A toolchain from rustup serves as well.
 command -v cargo >/dev/null || test_packages+=(rustc-web cargo-web)
