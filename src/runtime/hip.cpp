@@ -72,6 +72,50 @@ hipError_t hipMemsetD32(hipDeviceptr_t to, int value, size_t count) {
   return forward(&Driver::cuMemsetD32, addressOf(to), value, count);
 }
 
+hipError_t hipDeviceComputeCapability(int* major, int* minor, hipDevice_t device) {
+  return forward(&Driver::cuDeviceComputeCapability, major, minor, device);
+}
+
+hipError_t hipDeviceGetUuid(hipUUID* uuid, hipDevice_t device) {
+  return forward(&Driver::cuDeviceGetUuid, uuid, device);
+}
+
+hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* bytes, hipDeviceptr_t address) {
+  return forward(&Driver::cuMemGetAddressRange, asAddress(base), bytes, addressOf(address));
+}
+
+hipError_t hipMemsetD16(hipDeviceptr_t to, unsigned short value, size_t count) {
+  return forward(&Driver::cuMemsetD16, addressOf(to), value, count);
+}
+
+hipError_t hipMemsetD16Async(hipDeviceptr_t to, unsigned short value, size_t count,
+                             hipStream_t stream) {
+  return forward(&Driver::cuMemsetD16Async, addressOf(to), value, count, stream);
+}
+
+hipError_t hipMemsetD32Async(hipDeviceptr_t to, int value, size_t count, hipStream_t stream) {
+  return forward(&Driver::cuMemsetD32Async, addressOf(to), value, count, stream);
+}
+
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t function,
+                                                              int threads, size_t sharedBytes) {
+  return forward(&Driver::cuOccupancyMaxActiveBlocksPerMultiprocessor, blocks, function, threads,
+                 sharedBytes);
+}
+
+hipError_t hipModuleOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize,
+                                                   hipFunction_t function, size_t sharedBytes,
+                                                   int blockSizeLimit) {
+  return forward(&Driver::cuOccupancyMaxPotentialBlockSize, gridSize, blockSize, function, nullptr,
+                 sharedBytes, blockSizeLimit);
+}
+
+hipError_t hipMemcpyWithStream(void* to, const void* from, size_t bytes, hipMemcpyKind kind,
+                               hipStream_t stream) {
+  const hipError_t error = cudaMemcpyAsync(to, from, bytes, kind, stream);
+  return error != hipSuccess ? error : cudaStreamSynchronize(stream);
+}
+
 hipError_t hipModuleLoad(hipModule_t* module, const char* path) {
   return forward(&Driver::cuModuleLoad, module, path);
 }

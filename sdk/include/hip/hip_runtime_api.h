@@ -3,6 +3,15 @@
 #define HIP_INCLUDE_HIP_HIP_RUNTIME_API_H
 
 #include "hip_cuda_names.h"
+#include "hip_version.h"
+
+// CUDA has no such attribute, so it borrows one that always has the right value.
+#ifdef __LOCKSTEP_AMD__
+#define __HIP_NO_IMAGE_SUPPORT 1
+#define hipDeviceAttributeImageSupport cudaDevAttrTccDriver
+#else
+#define hipDeviceAttributeImageSupport cudaDevAttrUnifiedAddressing
+#endif
 
 #define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void*)0x01)
 #define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void*)0x02)
@@ -24,6 +33,21 @@ __CALL hipDeviceGet(hipDevice_t* device, int ordinal);
 __CALL hipDeviceGetName(char* name, int size, hipDevice_t device);
 __CALL hipDeviceTotalMem(size_t* bytes, hipDevice_t device);
 __CALL hipMemsetD32(hipDeviceptr_t to, int value, size_t count);
+__CALL hipDeviceComputeCapability(int* major, int* minor, hipDevice_t device);
+__CALL hipDeviceGetUuid(hipUUID* uuid, hipDevice_t device);
+__CALL hipMemGetAddressRange(hipDeviceptr_t* base, size_t* bytes, hipDeviceptr_t address);
+__CALL hipMemsetD16(hipDeviceptr_t to, unsigned short value, size_t count);
+__CALL hipMemsetD16Async(hipDeviceptr_t to, unsigned short value, size_t count,
+                         hipStream_t stream __LOCKSTEP_DEFAULT(0));
+__CALL hipMemsetD32Async(hipDeviceptr_t to, int value, size_t count,
+                         hipStream_t stream __LOCKSTEP_DEFAULT(0));
+__CALL hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t function,
+                                                          int threads, size_t sharedBytes);
+__CALL hipModuleOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize,
+                                               hipFunction_t function, size_t sharedBytes,
+                                               int blockSizeLimit);
+__CALL hipMemcpyWithStream(void* to, const void* from, size_t bytes, hipMemcpyKind kind,
+                           hipStream_t stream);
 __CALL hipModuleLoad(hipModule_t* module, const char* path);
 __CALL hipModuleLoadData(hipModule_t* module, const void* image);
 __CALL hipModuleUnload(hipModule_t module);
@@ -60,6 +84,7 @@ __CALL __hipPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes __LO
 #define hipMemcpyDtoDAsync(to, from, bytes, stream) \
   cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream)
 #define hipMemsetD8 cudaMemset
+#define hipMemsetD8Async cudaMemsetAsync
 
 // The device runs both wave sizes; a program that was compiled for 64 lanes must be told 64.
 #if defined(__LOCKSTEP_WAVE_SIZE__) && __LOCKSTEP_WAVE_SIZE__ == 64
