@@ -25,6 +25,10 @@
 #![warn(missing_docs)]
 
 mod atomic;
+#[cfg(lockstep_device)]
+mod digits;
+#[cfg(lockstep_device)]
+mod float_text;
 mod host;
 pub mod math;
 mod operations;

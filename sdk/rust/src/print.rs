@@ -23,7 +23,8 @@ macro_rules! println {
 
 /// Prints in one piece, so that the texts of different threads do not mix.
 #[cfg(lockstep_device)]
-#[inline]
+#[cold]
+#[inline(never)]
 pub fn print(arguments: Arguments, ending: &str) {
     let mut text = crate::text::Text::<1024>::new();
     text.push_formatted(arguments);

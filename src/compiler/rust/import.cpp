@@ -67,6 +67,7 @@ std::string import(const RustImport& request) {
   settleNullChecks(module);
   allowSpeculation(module, true);
   resolveIndirectCalls(module);
+  padForNarrowAtomics(module);
   placeGlobals(module);
   runLlvmPasses(module, "globaldce", request.gpu, "");
 

@@ -114,6 +114,18 @@ void eraseUnreached(llvm::Module& module) {
   }
 }
 
+/// The standard library's own functions are optimised already, and mostly format text or report
+/// panics. Inlined and unrolled once more, they would take llc many seconds.
+void keepCompact(llvm::Module& library) {
+  for (llvm::Function& function : library) {
+    if (function.isDeclaration()) continue;
+    function.addFnAttr(llvm::Attribute::OptimizeForSize);
+    if (!function.hasFnAttribute(llvm::Attribute::AlwaysInline)) {
+      function.addFnAttr(llvm::Attribute::NoInline);
+    }
+  }
+}
+
 class LibraryLinker {
  public:
   LibraryLinker(llvm::Module& module, const RustImport& request)
@@ -142,8 +154,9 @@ class LibraryLinker {
       if (!value.isDeclaration() || !hostServiceOf(name).empty() || missing_.contains(name))
         continue;
       if (const Library* library = find(name)) {
-        if (llvm::Linker::linkModules(module_, library->open(name, module_.getContext()),
-                                      llvm::Linker::LinkOnlyNeeded)) {
+        std::unique_ptr<llvm::Module> member = library->open(name, module_.getContext());
+        if (library != &crate_) keepCompact(*member);
+        if (llvm::Linker::linkModules(module_, std::move(member), llvm::Linker::LinkOnlyNeeded)) {
           failAt({module_.getModuleIdentifier()}, "cannot link '{}'", pathOf(name));
         }
         if (module_.getNamedValue(name)->isDeclaration()) missing_.insert(name);

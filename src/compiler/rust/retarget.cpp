@@ -18,7 +18,7 @@ llvm::AttributeList portableAttributes(llvm::AttributeList old, llvm::LLVMContex
   llvm::AttributeList result = old.removeFnAttributes(context);
   for (const Attribute::AttrKind kind :
        {Attribute::AlwaysInline, Attribute::InlineHint, Attribute::NoInline, Attribute::Cold,
-        Attribute::NoReturn}) {
+        Attribute::NoReturn, Attribute::OptimizeForSize}) {
     if (old.hasFnAttr(kind)) result = result.addFnAttribute(context, kind);
   }
   // Panics are reported from cold functions, whose loops would be unrolled in every module.
@@ -123,6 +123,26 @@ void retarget(llvm::Module& module, const std::string& triple) {
   module.setTargetTriple(gpu);
   module.setDataLayout(gpu.computeDataLayout());
   placeAllocas(module);
+}
+
+void padForNarrowAtomics(llvm::Module& module) {
+  const auto isNarrow = [](const llvm::Instruction& instruction) {
+    return llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction) &&
+           instruction.getOperand(1)->getType()->getScalarSizeInBits() < 32;
+  };
+  const auto hasNarrow = [&](llvm::Function& function) {
+    return llvm::any_of(llvm::instructions(function), isNarrow);
+  };
+  if (llvm::none_of(module, hasNarrow)) return;
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    if (variable.isConstant() || variable.isDeclaration()) continue;
+    variable.setAlignment(std::max(variable.getAlign().valueOrOne(), llvm::Align(4)));
+    const uint64_t size = module.getDataLayout().getTypeAllocSize(variable.getValueType());
+    if (size % 4 == 0) continue;
+    auto* padding = llvm::ArrayType::get(llvm::Type::getInt8Ty(module.getContext()), 4 - size % 4);
+    variable.replaceInitializer(llvm::ConstantStruct::getAnon(
+        {variable.getInitializer(), llvm::UndefValue::get(padding)}, true));
+  }
 }
 
 void placeGlobals(llvm::Module& module) {

@@ -42,6 +42,9 @@ void rejectHostServices(llvm::Module& module);
 /// Removes all that is particular to the host's processor and calling conventions.
 void retarget(llvm::Module& module, const std::string& triple);
 
+/// GPUs change a byte atomically by changing its whole word, which must lie within the variable.
+void padForNarrowAtomics(llvm::Module& module);
+
 /// Moves statics and constants to global memory.
 void placeGlobals(llvm::Module& module);
 
