@@ -152,6 +152,7 @@ OptimizerResult optimize(const OptimizerRequest& request) {
                 features);
   diagnostics.failOnError();
   if (request.forCheck) guardAccessesForCheck(*module);
+  if (!request.forCheck && !isAmd(*module)) moveLibraryLinesToCallers(*module);
 
   if (isAmd(*module)) usage.rejectInlinePtx(*module, request.gpu);
   if (request.mustBeComplete) usage.rejectUndefinedSymbols(*module);

@@ -71,6 +71,9 @@ void runLlvmPasses(llvm::Module& module, const std::string& pipeline, const std:
 /// Cuts debugging information down to what becomes PTX's .loc and .file directives.
 void keepOnlyLineDirectives(llvm::Module& module);
 
+/// Gives inlined library code the line that called it, since llc's PTX keeps only one line.
+void moveLibraryLinesToCallers(llvm::Module& module);
+
 /// The source line of an instruction, or just the module's file if it has none.
 SourceLocation locationOf(const llvm::Instruction& instruction);
 

@@ -1,7 +1,9 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
 
 #include "compiler/optimizer/passes.h"
+#include "support/library_files.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -33,6 +35,22 @@ void keepOnlyLineDirectives(llvm::Module& module) {
     list->addOperand(replacement);
     for (llvm::DISubprogram* subprogram : finder.subprograms()) {
       if (subprogram->getUnit() == unit) subprogram->replaceUnit(replacement);
+    }
+  }
+}
+
+void moveLibraryLinesToCallers(llvm::Module& module) {
+  const auto isUsers = [](const llvm::DILocation& place) {
+    const llvm::StringRef file = place.getFilename();
+    const std::string path =
+        file.starts_with("/") ? file.str() : (place.getDirectory() + "/" + file).str();
+    return place.getLine() != 0 && !isLibraryFile(path);
+  };
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      const llvm::DILocation* place = instruction.getDebugLoc().get();
+      while (place != nullptr && !isUsers(*place)) place = place->getInlinedAt();
+      if (place != nullptr) instruction.setDebugLoc(place);
     }
   }
 }
