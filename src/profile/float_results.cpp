@@ -1,7 +1,7 @@
 // Division, square roots and library functions make NaNs and infinities from ordinary operands, and
 // then select them away. So a result is passed over if all that it does is feed a choice on its own
 // source line, and the choice is tested in its place. Registers are followed in the order of the
-// blocks: a result whose readers that order hides is tested.
+// blocks; a write that nothing has read by the next one is taken for the other side of a branch.
 #include "profile/float_results.h"
 
 #include <algorithm>
@@ -28,6 +28,7 @@ struct Node {
   const Operation* operation = nullptr;
   ResultFacts facts;
   std::vector<uint32_t> inputs;
+  uint32_t alternative = kNone;  ///< Another write that its readers may see instead.
   bool read = false;
   bool escapes = false;  ///< Something needs it besides a choice on its line.
 
@@ -35,6 +36,12 @@ struct Node {
     return operation->opcode == Opcode::Set || operation->opcode == Opcode::SetAllLanes;
   }
   bool isTemporary() const { return read && !escapes && !isNarrow(facts.exponent); }
+};
+
+/// The latest write of a register.
+struct Writer {
+  uint32_t node = kNone;
+  bool read = false;
 };
 
 class Finder {
@@ -45,7 +52,7 @@ class Finder {
         makers_(function.valueCount),
         seenBy_(function.valueCount, kNone),
         readFrom_(function.valueCount, kNone),
-        writers_(function.variables.size(), kNone) {
+        writers_(function.variables.size()) {
     for (const ir::BasicBlock& block : function.blocks) {
       for (const Operation& operation : block.operations) add(operation);
     }
@@ -66,17 +73,22 @@ class Finder {
     for (const ir::Value result : operation.results) makers_[result.id] = &operation;
     if (operation.opcode == Opcode::Mark) setsSoFar_ = 0;
     if (operation.opcode == Opcode::Get) {
-      readFrom_[operation.results[0].id] = writers_[operation.immediate];
+      Writer& writer = writers_[operation.immediate];
+      readFrom_[operation.results[0].id] = writer.node;
+      writer.read = true;
     }
     if (operation.operands.empty() || computes(operation)) return;
 
     Node node{.operation = &operation};
     walkBack(operation, nodes_.size(), [&](ir::Value value) {
-      if (readFrom_[value.id] != kNone) node.inputs.push_back(readFrom_[value.id]);
+      for (uint32_t at = readFrom_[value.id]; at != kNone; at = nodes_[at].alternative) {
+        node.inputs.push_back(at);
+      }
       return true;
     });
     if (node.isSet()) {
-      writers_[operation.immediate] = nodes_.size();
+      const Writer last = std::exchange(writers_[operation.immediate], {uint32_t(nodes_.size())});
+      if (!last.read) node.alternative = last.node;
       const uint32_t index = listing_.indexOf(operation);
       if (index != kNone) node.facts = listing_[index].facts.results[setsSoFar_++ == 0 ? 0 : 1];
     }
@@ -113,14 +125,16 @@ class Finder {
     // Without lines, only the last step of a division is known to end one operation.
     const bool chooses =
         reader.facts.role == Role::Chooses && (here.line != 0 || reader.facts.exponent != 0);
-    const bool hides = reader.facts.role != Role::Scales && (chooses || reader.isTemporary());
+    const bool hides = chooses || reader.isTemporary();
     for (const uint32_t index : reader.inputs) {
       Node& input = nodes_[index];
       const SourceLocation& there = placeOf(input);
       const bool sameLine =
           here.line == 0 || there.line == 0 || (here.line == there.line && here.file == there.file);
+      // A division's operands are results in their own right, unless one call holds both.
+      const bool isOperand = reader.facts.role == Role::Scales && (here.line == 0 || here != there);
       input.read = true;
-      input.escapes = input.escapes || !hides || !sameLine;
+      input.escapes = input.escapes || !hides || !sameLine || isOperand;
     }
   }
 
@@ -171,7 +185,7 @@ class Finder {
   std::vector<const Operation*> makers_;  ///< By value, as are the next two.
   std::vector<uint32_t> seenBy_;
   std::vector<uint32_t> readFrom_;  ///< For a register's value, the node that wrote it.
-  std::vector<uint32_t> writers_;   ///< By variable.
+  std::vector<Writer> writers_;     ///< By variable.
   unsigned setsSoFar_ = 0;          ///< In the current instruction.
 };
 

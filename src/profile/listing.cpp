@@ -5,6 +5,23 @@
 #include "support/library_files.h"
 
 namespace lockstep::profile {
+namespace {
+
+/// A compiler drops the line of an instruction that it moves or merges. One that stands amid the
+/// instructions of a single line is taken for that line's.
+void fillGapsWithinLines(std::vector<ListedInstruction>& instructions) {
+  const ListedInstruction* last = nullptr;
+  for (ListedInstruction& each : instructions) {
+    if (each.source.line == 0) continue;
+    if (last != nullptr && last->source.line == each.source.line &&
+        last->source.file == each.source.file) {
+      for (ListedInstruction* gap = &each - 1; gap != last; --gap) gap->source = each.source;
+    }
+    last = &each;
+  }
+}
+
+}  // namespace
 
 Listing::Listing(const ir::Program& program) : byOrigin_(program.origins.size(), kNone) {
   std::set<std::pair<uint64_t, uint32_t>> marked;
@@ -21,6 +38,7 @@ Listing::Listing(const ir::Program& program) : byOrigin_(program.origins.size(),
     instructions_.push_back(
         {position, program.origins[origin].text, userPlace(program.origins[origin].source), {}});
   }
+  fillGapsWithinLines(instructions_);
   findFacts(instructions_,
             program.divergence == ir::Divergence::ByMask ? Vendor::Amd : Vendor::Nvidia);
 }
