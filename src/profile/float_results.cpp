@@ -1,11 +1,13 @@
 // Division, square roots and library functions make NaNs and infinities from ordinary operands, and
-// then select them away. So a result is passed over if all that it does is feed a choice on its own
-// source line, and the choice is tested in its place. Registers are followed in the order of the
-// blocks; a write that nothing has read by the next one is taken for the other side of a branch.
+// then select them away. So a result is passed over, and its readers are tested instead, if it only
+// feeds a choice on its own source line, or the rest of a call that makes a choice. Registers are
+// followed in the order of the blocks; a write that nothing has read by the next one is taken for
+// the other side of a branch.
 #include "profile/float_results.h"
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 #include <utility>
 
 namespace lockstep::profile {
@@ -59,6 +61,9 @@ class Finder {
   }
 
   void run() {
+    for (const Node& node : nodes_) {
+      if (node.facts.role == Role::Chooses) choosingCalls_.insert(keyOf(placeOf(node)));
+    }
     for (const Node& node : std::views::reverse(nodes_)) passBack(node);
     for (Node& node : nodes_) {
       if (!node.isSet() || !isData(node.operation->operands[0])) continue;
@@ -114,6 +119,12 @@ class Finder {
     }
   }
 
+  using PlaceKey = std::tuple<unsigned, unsigned, std::string_view>;
+
+  static PlaceKey keyOf(const SourceLocation& place) {
+    return {place.line, place.column, place.file};
+  }
+
   const SourceLocation& placeOf(const Node& node) const {
     static const SourceLocation nowhere;
     const uint32_t index = listing_.indexOf(*node.operation);
@@ -126,15 +137,18 @@ class Finder {
     const bool chooses =
         reader.facts.role == Role::Chooses && (here.line != 0 || reader.facts.exponent != 0);
     const bool hides = chooses || reader.isTemporary();
+    const bool isTestedInCall = reader.facts.exponent != 0 && choosingCalls_.contains(keyOf(here));
     for (const uint32_t index : reader.inputs) {
       Node& input = nodes_[index];
       const SourceLocation& there = placeOf(input);
       const bool sameLine =
           here.line == 0 || there.line == 0 || (here.line == there.line && here.file == there.file);
-      // A division's operands are results in their own right, unless one call holds both.
-      const bool isOperand = reader.facts.role == Role::Scales && (here.line == 0 || here != there);
+      const bool sameCall = here.line != 0 && here == there;
+      // A division's operands are results in their own right.
+      const bool hidden = sameCall ? hides || isTestedInCall
+                                   : hides && sameLine && reader.facts.role != Role::Scales;
       input.read = true;
-      input.escapes = input.escapes || !hides || !sameLine || isOperand;
+      input.escapes = input.escapes || !hidden;
     }
   }
 
@@ -182,6 +196,7 @@ class Finder {
   const Listing& listing_;
   FloatResults& results_;
   std::vector<Node> nodes_;
+  std::set<PlaceKey> choosingCalls_;
   std::vector<const Operation*> makers_;  ///< By value, as are the next two.
   std::vector<uint32_t> seenBy_;
   std::vector<uint32_t> readFrom_;  ///< For a register's value, the node that wrote it.

@@ -38,6 +38,18 @@ std::vector<uint32_t> costliest(const std::vector<Item>& items, size_t most) {
   return order;
 }
 
+/// "void sum<int>(int*)" as "sum<int>".
+std::string withoutParameters(std::string_view name) {
+  if (name.starts_with("void ")) name.remove_prefix(5);
+  if (!name.ends_with(')')) return std::string(name);
+  size_t end = name.size() - 1;
+  for (int depth = 1; depth != 0 && end != 0;) {
+    const char letter = name[--end];
+    depth += letter == ')' ? 1 : letter == '(' ? -1 : 0;
+  }
+  return std::string(end == 0 ? name : name.substr(0, end));
+}
+
 Section kernelTable(const Profile& profile) {
   constexpr size_t kMostKernels = 6;
   constexpr size_t kNameColumns = 37;
@@ -49,14 +61,14 @@ Section kernelTable(const Profile& profile) {
       row("~cost", fmt::format("kernel (of {}; --lines shows all)", profile.kernels.size()),
           "launches", "instructions", "lanes", "bytes used", "conflicts"),
       {},
-      2};
+      3};
   for (const uint32_t index : costliest(profile.kernels, kMostKernels)) {
     const ProfiledKernel& kernel = profile.kernels[index];
     const Counters& counters = kernel.counters;
     table.rows.push_back(
         row(percentOf(kernel.estimatedCostShare, 1),
-            shortened(printable(kernel.displayName), kNameColumns), withCommas(kernel.launches),
-            withCommas(counters.instructions),
+            shortened(printable(withoutParameters(kernel.displayName)), kNameColumns),
+            withCommas(kernel.launches), withCommas(counters.instructions),
             percentOf(counters.activeLanes, counters.vectorInstructions * kernel.lanes),
             shareOfBytesUsed(counters), withCommas(bankConflictsOf(counters))));
   }
@@ -97,6 +109,7 @@ Section firstFloatEvents(const Profile& profile) {
 
 Section weightiestAdvice(const Profile& profile) {
   constexpr size_t kMostAdvice = 5;
+  constexpr double kLeastShare = 0.005;
   struct Weighed {
     double estimatedCostShare;
     std::string row;
@@ -105,7 +118,7 @@ Section weightiestAdvice(const Profile& profile) {
   for (const ProfiledKernel& kernel : profile.kernels) {
     for (const Advice& advice : kernel.advice) {
       const double share = advice.estimatedCostShare * kernel.estimatedCostShare;
-      all.push_back({share, adviceRow(kernel, advice, share)});
+      if (share >= kLeastShare) all.push_back({share, adviceRow(kernel, advice, share)});
     }
   }
   Section section{kAdviceHeading, {}, 1};
