@@ -13,6 +13,8 @@
 namespace lockstep::device {
 namespace {
 
+constexpr auto kCountedBlockTime = std::chrono::microseconds(50);
+
 class Launch final : public Command {
  public:
   Launch(Context& context, LaunchRequest request);
@@ -72,6 +74,8 @@ class Launch final : public Command {
   std::optional<LaunchMemory> memory_;
   std::unique_ptr<engine::LaunchObserver> observer_;
   BlockDispenser blocks_;
+  /// An observed launch goes by this clock, so that its blocks take the same turns in every run.
+  Clock::time_point countedTime_ = Clock::now();
 };
 
 Launch::Launch(Context& context, LaunchRequest request)
@@ -108,7 +112,7 @@ void Launch::start() {
 void Launch::runBlocks(Turn& turn) {
   const Clock::time_point start = Clock::now();
   Clock::time_point end = start;
-  Assignment assignment = blocks_.take(start);
+  Assignment assignment = blocks_.take(observer_ ? countedTime_ : start);
   const Clock::duration ahead = blocks_.timeAhead();
   engine::RunStatus status = engine::RunStatus::Stopped;
   turn.unlocked([&] {
@@ -118,7 +122,11 @@ void Launch::runBlocks(Turn& turn) {
       code_.account(variant_, end - start, ahead);
     });
   });
-  blocks_.giveBack(std::move(assignment), status, start, end);
+  if (!observer_) return blocks_.giveBack(std::move(assignment), status, start, end);
+  const Clock::time_point countedStart = countedTime_;
+  countedTime_ +=
+      kCountedBlockTime * std::max<int64_t>(assignment.blocks.next - assignment.firstBlock, 1);
+  blocks_.giveBack(std::move(assignment), status, countedStart, countedTime_);
 }
 
 engine::RunStatus Launch::run(Assignment& assignment) {
