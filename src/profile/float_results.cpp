@@ -31,13 +31,15 @@ struct Node {
   ResultFacts facts;
   std::vector<uint32_t> inputs;
   uint32_t alternative = kNone;  ///< Another write that its readers may see instead.
+  bool paired = false;           ///< It is half of a VOPD pair, whose line may be the other half's.
+  bool inDivision = false;       ///< It lies between v_div_scale and v_div_fixup.
   bool read = false;
   bool escapes = false;  ///< Something needs it besides a choice on its line.
 
   bool isSet() const {
     return operation->opcode == Opcode::Set || operation->opcode == Opcode::SetAllLanes;
   }
-  bool isTemporary() const { return read && !escapes && !isNarrow(facts.exponent); }
+  bool isTemporary() const { return inDivision || (read && !escapes && !isNarrow(facts.exponent)); }
 };
 
 /// The latest write of a register.
@@ -91,13 +93,25 @@ class Finder {
       }
       return true;
     });
-    if (node.isSet()) {
-      const Writer last = std::exchange(writers_[operation.immediate], {uint32_t(nodes_.size())});
-      if (!last.read) node.alternative = last.node;
-      const uint32_t index = listing_.indexOf(operation);
-      if (index != kNone) node.facts = listing_[index].facts.results[setsSoFar_++ == 0 ? 0 : 1];
-    }
+    if (node.isSet()) noteWrite(node);
     nodes_.push_back(std::move(node));
+  }
+
+  void noteWrite(Node& node) {
+    const Operation& set = *node.operation;
+    if (const uint32_t index = listing_.indexOf(set); index != kNone) {
+      node.facts = listing_[index].facts.results[setsSoFar_++ == 0 ? 0 : 1];
+      node.paired = listing_[index].text.starts_with("v_dual_");
+    }
+    const bool continuesDivision =
+        node.facts.role != Role::Chooses &&
+        std::ranges::any_of(node.inputs, [&](uint32_t input) { return nodes_[input].inDivision; });
+    node.inDivision =
+        isData(set.operands[0]) && (node.facts.role == Role::Scales || continuesDivision);
+    const Writer last =
+        std::exchange(writers_[set.immediate], {static_cast<uint32_t>(nodes_.size())});
+    if (!last.read && last.node != kNone && !nodes_[last.node].inDivision)
+      node.alternative = last.node;
   }
 
   static bool computes(const Operation& operation) {
@@ -141,8 +155,8 @@ class Finder {
     for (const uint32_t index : reader.inputs) {
       Node& input = nodes_[index];
       const SourceLocation& there = placeOf(input);
-      const bool sameLine =
-          here.line == 0 || there.line == 0 || (here.line == there.line && here.file == there.file);
+      const bool sameLine = here.line == 0 || there.line == 0 || reader.paired || input.paired ||
+                            (here.line == there.line && here.file == there.file);
       const bool sameCall = here.line != 0 && here == there;
       // A division's operands are results in their own right.
       const bool hidden = sameCall ? hides || isTestedInCall

@@ -132,7 +132,7 @@ class Plan::Builder {
   Action actionFor(const Operation& operation, uint32_t index) const {
     const InstructionFacts& facts = listing_[index].facts;
     if (classOf(operation) == ir::OpcodeClass::Memory) {
-      if (facts.kind != &InstructionMix::memory) return Action::None;
+      if (facts.kind != &InstructionMix::memory || facts.texture) return Action::None;
       if (facts.constantLoad) return byMask() ? Action::ScalarLoad : Action::None;
       return operation.access.space == ir::Space::Argument ? Action::None : Action::Access;
     }

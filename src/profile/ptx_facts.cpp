@@ -134,6 +134,7 @@ InstructionFacts ptxFacts(std::string_view text) {
     facts.branch = InstructionFacts::Branch::ByLane;
   }
   facts.constantLoad = in.is("ld") && in.has("const");
+  facts.texture = in.is("tex tld4 txq suld sust sured suq");
   facts.hints = {
       .deviceScope = in.has("cg cv volatile L1::no_allocate") ||
                      (in.has("relaxed acquire") && !in.has("cta cluster")),
