@@ -30,6 +30,9 @@ class Observer {
   /// The program never freed it, and its context has ended. released() follows.
   virtual void abandoned(const Allocation& /*allocation*/) {}
 
+  /// The program has run its exit handlers, and so will free nothing more.
+  virtual void processEnds() {}
+
   /// The API has rejected a copy or a fill for its range on the device, or a free for its address.
   virtual void refusedAccess(uint64_t /*address*/, uint64_t /*bytes*/, bool /*writes*/) {}
   virtual void refusedFree(uint64_t /*address*/) {}

@@ -43,6 +43,7 @@ CUresult start() noexcept {
     // Never destroyed: the program's own destructors may use the device after ours have run.
     static auto& created = *new Driver(device::Settings::fromEnvironment(), makeObserver());
     createDefaultPool(created);
+    tellToolAtExit(created.device.observer());
     theDriver = &created;
   } catch (const std::exception& error) {
     noteError(error);

@@ -15,6 +15,10 @@ struct Watch {
   /// For a Wait operation this is when lanes go on, which may be in other groups than they came in.
   /// A terminator has no after.
   bool after = false;
+  /// `before` is wanted only from the BlockObserver's tracedWaves. Not for a Memory operation.
+  bool onlyTraced = false;
+  /// For a loop's backward jump: a loop that does not poll is to yield too, after very many trips.
+  bool yields = false;
   uint32_t tag = 0;  ///< The observer's own; it comes back in each event.
   /// If not 0, the result is a float with these exponent bits, and `after` is wanted only when an
   /// active lane holds a NaN, an infinity or a denormal. It may then come twice, or needlessly.
@@ -62,6 +66,8 @@ class BlockObserver {
   virtual void yielded(std::span<const Standstill> /*lanes*/) {}
   /// Nothing in the block can run; the launch is about to fault.
   virtual void deadlocked(std::span<const Standstill> /*lanes*/) {}
+
+  uint32_t tracedWaves = 0;  ///< A bit for each.
 };
 
 /// Observed launches run on one thread at a time, all of them together, so observers need no locks.

@@ -17,6 +17,9 @@ using ir::Shape;
 using ir::Type;
 using ir::Value;
 
+/// For Watch::yields.
+constexpr uint32_t kWatchedTrips = 1 << 16;
+
 class FunctionDecoder {
  public:
   FunctionDecoder(Code& code, FrameLayout& layout, const Handlers& handlers,
@@ -40,7 +43,9 @@ class FunctionDecoder {
       decoded.variables.push_back(*variables_[variable.id]);
     }
     for (const ir::Loop loop : ir::findLoops(*code_.program, function_)) {
-      if (loop.polls) blocks_[loop.header].trips = layout_.reserve(Type::B32, Shape::PerWave);
+      if (!loop.polls && !simplified_.blocks[loop.latch].back().watch.yields) continue;
+      blocks_[loop.header].trips = layout_.reserve(Type::B32, Shape::PerWave);
+      blocks_[loop.header].tripsPerTurn = loop.polls ? ir::kPollingTrips : kWatchedTrips;
     }
     for (size_t index = 0; const ir::Variable parameter : function_.parameters) {
       setVariable(parameter.id, layout_.transfer(index++, parameter.type), kActiveLanes);
@@ -63,6 +68,7 @@ class FunctionDecoder {
     uint32_t restart = 0;  ///< Where a loop's backward jump lands.
     uint32_t terminator = 0;
     std::optional<Slot> trips;
+    uint32_t tripsPerTurn = 0;
   };
 
   void decodeBlock() {
@@ -76,7 +82,8 @@ class FunctionDecoder {
       for (const Value result : step.results) placeResult(step, result);
       const uint32_t watched = step.isWatched() ? newSite(step) : 0;
       // A watched per-wave load follows its event at once; observeBefore() relies on that.
-      if (step.watch.before) emit_.append({.run = observeBefore, .site = watched});
+      const Handler observe = step.watch.onlyTraced ? observeIfTraced : observeBefore;
+      if (step.watch.before) emit_.append({.run = observe, .site = watched});
       decodeStep(step);
       if (step.watch.after) emitAfter(step, watched);
       for (const Value operand : step.operands) releaseIfDone(operand);
@@ -319,6 +326,7 @@ class FunctionDecoder {
       const std::optional<Slot>& trips = blocks_[successors[0]].trips;
       jump.run = trips ? handlers_.pollingLoop : handlers_.loop;
       jump.a = trips ? trips->offset : 0;
+      jump.result = blocks_[successors[0]].tripsPerTurn;
     }
     blocks_[block_].terminator = emit_.position();
     emit_.append(jump);

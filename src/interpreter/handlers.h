@@ -30,7 +30,7 @@ struct Handlers {
   Handler branch32;
   Handler branch64;
   Handler loop;
-  Handler pollingLoop;  ///< Counts trips in `a`.
+  Handler pollingLoop;  ///< Counts trips in `a`, and yields at `result`, a power of two.
   Handler meet;
 
   /// Test the floats in `a` for Watch::onlyUnusual; `b` has the exponent bits of their top word.

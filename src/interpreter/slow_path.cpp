@@ -188,6 +188,13 @@ const Instruction* observeBefore(const Instruction* instruction, Frame* frame) {
   [[clang::musttail]] return next->run(next, frame);
 }
 
+const Instruction* observeIfTraced(const Instruction* instruction, Frame* frame) {
+  if ((frame->observer->tracedWaves >> frame->wave & 1) != 0) [[unlikely]] {
+    [[clang::musttail]] return observeBefore(instruction, frame);
+  }
+  [[clang::musttail]] return instruction[1].run(instruction + 1, frame);
+}
+
 const Instruction* observeAfter(const Instruction* instruction, Frame* frame) {
   frame->observer->after(eventAt(*instruction, *frame));
   [[clang::musttail]] return instruction[1].run(instruction + 1, frame);

@@ -12,6 +12,7 @@ const Instruction* runSlowly(const Instruction* instruction, Frame* frame);
 const Instruction* accessHalfSlowly(const Instruction* instruction, Frame* frame);
 
 const Instruction* observeBefore(const Instruction* instruction, Frame* frame);
+const Instruction* observeIfTraced(const Instruction* instruction, Frame* frame);
 const Instruction* observeAfter(const Instruction* instruction, Frame* frame);
 
 const Instruction* leaveToScheduler(const Instruction* instruction, Frame* frame);

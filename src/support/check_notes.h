@@ -11,21 +11,22 @@
 namespace lockstep {
 
 enum class NoteKind : uint8_t {
-  Instrumented,  ///< Starts each kernel.
+  Instrumented,  ///< Starts each kernel. `size` is the level of optimisation.
   // The words of these three are the offset, and the address of the name.
   SharedVariable,
   LocalVariable,
   LocalVariableEnds,
-  // These two replace an access. The words are its offset and the name's address, or its address.
-  OutOfBounds,
-  Misaligned,    ///< `size` is the alignment.
+  OutOfBounds,  ///< Replaces an access. The words are its offset and the name's address.
+  /// Precedes an access, whose alignment is `size`. The words are its generic address, and the
+  /// pointer that this is derived from or 0.
+  Pointer,
   BlockBarrier,  ///< The next barrier is a __syncthreads.
   // These two enclose a call of malloc or free. The words are the address and the size.
   HeapCallStarts,
   HeapCallEnds,
+  Ordered,  ///< `size` is a NoteOrder and `detail` a NoteScope, up to the next such note.
   // The rest are for RDNA3 only.
-  Fence,    ///< `size` is a NoteOrder and `detail` a NoteScope.
-  Ordered,  ///< Likewise, for the accesses up to the next such note.
+  Fence,  ///< Of that order and scope.
   LanesSynchronise,
   Members,  ///< The word is the mask given to a warp function, of `size` bits.
 };
@@ -37,12 +38,18 @@ enum class NoteScope : uint8_t { Wave, Block, Device };
 struct Note {
   static constexpr uint64_t kAperture = uint64_t{4} << 48;
   static constexpr uint32_t kRedZoneBytes = 64;
-  /// Marks a write in `detail`, whose other bits are the size of the access.
-  static constexpr uint8_t kWrites = 0x80;
+  // Flags in `detail`.
+  static constexpr uint8_t kWrites = 0x80;        ///< The other bits are the size of the access.
+  static constexpr uint8_t kOptimisedBefore = 1;  ///< By another compiler, for Instrumented.
+  static constexpr uint8_t kInUsersCode = 1;      ///< For Members.
+  static constexpr uint8_t kSynchronises = 2;
 
   NoteKind kind = NoteKind::Instrumented;
   uint32_t size = 0;
   uint8_t detail = 0;  ///< For a variable, the bytes of red zone after it.
+
+  constexpr bool writes() const { return (detail & kWrites) != 0; }
+  constexpr unsigned accessBytes() const { return detail & ~kWrites; }
 
   constexpr uint64_t address() const {
     return kAperture | uint64_t{static_cast<uint8_t>(kind)} << 44 | uint64_t{detail} << 36 |

@@ -1,6 +1,6 @@
 // The second half of a build for `check`, after optimisation. An access to a known variable is
-// tested against that variable's bounds, which no red zone could do for a far overrun. For RDNA3,
-// what llc is about to forget is noted: alignment, ordering, fences and barriers.
+// tested against that variable's bounds, which no red zone could do for a far overrun. What llc is
+// about to forget is noted: a pointer's origin and alignment, ordering, fences and barriers.
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
@@ -17,6 +17,7 @@ namespace {
 using llvm::AtomicOrdering;
 
 constexpr unsigned kConstantSpace = 4;
+constexpr unsigned kParameterSpace = 101;
 
 struct Access {
   llvm::Value* pointer = nullptr;
@@ -109,11 +110,10 @@ uint8_t describe(const Access& access) {
   return size | (access.writes ? Note::kWrites : 0);
 }
 
-/// False if no test is needed, or none is possible.
-bool guardBounds(llvm::Instruction& instruction, const Access& access) {
+void guardBounds(llvm::Instruction& instruction, const Access& access) {
   const llvm::DataLayout& layout = instruction.getDataLayout();
   const std::optional<Variable> variable = variableAt(access.pointer, layout);
-  if (!variable) return false;
+  if (!variable) return;
   NoteBuilder builder(&instruction);
   llvm::Type* type = access.pointer->getType();
   llvm::Type* integer = layout.getIntPtrType(type);
@@ -133,24 +133,57 @@ bool guardBounds(llvm::Instruction& instruction, const Access& access) {
   llvm::Value* wrong =
       builder.CreateOr(builder.CreateICmpUGT(offset, builder.CreateSub(size, bytes)),
                        builder.CreateICmpUGT(bytes, size));
-  if (wrong == builder.getFalse()) return false;
+  if (wrong == builder.getFalse()) return;
   guard(instruction, wrong, {NoteKind::OutOfBounds, variable->bytes, describe(access)}, offset,
         builder.nameOf(*variable->start));
-  return true;
 }
 
-void guardAlignment(llvm::Instruction& instruction, const Access& access) {
+/// The one pointer from outside the function that `pointer` is an offset from, or null.
+llvm::Value* baseOf(llvm::Value* pointer) {
+  llvm::SmallVector<const llvm::Value*, 2> objects;
+  llvm::getUnderlyingObjects(pointer, objects);
+  if (objects.size() != 1 ||
+      !llvm::isa<llvm::Argument, llvm::LoadInst, llvm::ExtractValueInst>(objects[0]) ||
+      objects[0]->getType()->getPointerAddressSpace() > kGlobalSpace) {
+    return nullptr;
+  }
+  const auto* argument = llvm::dyn_cast<llvm::Argument>(objects[0]);
+  return argument != nullptr && argument->hasPointeeInMemoryValueAttr()
+             ? nullptr
+             : const_cast<llvm::Value*>(objects[0]);
+}
+
+/// The pointers that a basic block has noted, without their constant offsets.
+using NotedPointers = llvm::SmallPtrSet<const llvm::Value*, 8>;
+
+/// One note serves the members of a structure, whose accesses llc can then still merge.
+void notePointer(llvm::Instruction& instruction, const Access& access, NotedPointers& noted) {
+  constexpr uint64_t kNearOffset = 1 << 16;
   const llvm::DataLayout& layout = instruction.getDataLayout();
-  const uint32_t alignment = std::min<uint64_t>(access.alignment.value(), 16);
-  if (alignment == 1 || access.pointer->getType()->getPointerAddressSpace() == kConstantSpace ||
+  const unsigned space = access.pointer->getType()->getPointerAddressSpace();
+  if (space == kConstantSpace || space == kParameterSpace) return;
+  llvm::APInt offset(layout.getIndexTypeSizeInBits(access.pointer->getType()), 0);
+  const llvm::Value* start =
+      access.pointer->stripAndAccumulateConstantOffsets(layout, offset, true);
+  const bool isNear = offset.abs().ult(kNearOffset);
+  llvm::Value* base = space <= kGlobalSpace ? baseOf(access.pointer) : nullptr;
+  if (isNear && (base == start || noted.contains(start))) base = nullptr;
+
+  // NVIDIA's hardware tests an access against its own size, and RDNA3's not at all.
+  uint32_t alignment = std::min<uint64_t>(access.alignment.value(), 16);
+  const unsigned size = describe(access) & ~Note::kWrites;
+  const bool followsWider = noted.contains(start) && !offset.isZero() &&
+                            offset.urem(alignment) == 0 && offset.urem(16) != 0;
+  if (followsWider || (!isAmd(*instruction.getModule()) && alignment <= size) ||
       llvm::computeKnownBits(access.pointer, layout).countMinTrailingZeros() >=
           llvm::Log2_32(alignment)) {
-    return;
+    alignment = 1;
   }
+  if (base == nullptr && alignment == 1) return;
+  noted.insert(start);
   NoteBuilder builder(&instruction);
-  llvm::Value* low = builder.CreatePtrToInt(access.pointer, builder.getInt32Ty());
-  guard(instruction, builder.CreateIsNotNull(builder.CreateAnd(low, alignment - 1)),
-        {NoteKind::Misaligned, alignment, describe(access)}, access.pointer, nullptr);
+  llvm::Value* generic = builder.CreateAddrSpaceCast(access.pointer, builder.getPtrTy());
+  builder.note({NoteKind::Pointer, alignment, describe(access)}, generic, base);
 }
 
 NoteOrder orderOf(AtomicOrdering ordering) {
@@ -174,15 +207,21 @@ Note orderingNote(NoteKind kind, const llvm::Instruction& instruction, AtomicOrd
           static_cast<uint8_t>(scopeOf(instruction))};
 }
 
-void checkAccesses(llvm::Instruction& instruction) {
-  const bool amd = isAmd(*instruction.getModule());
+/// RDNA3 shows no order at all, and PTX before sm_70 has only volatile loads and stores.
+bool losesOrder(const llvm::Instruction& instruction, const Access& access) {
+  const bool atomic = access.ordering != AtomicOrdering::NotAtomic;
+  if (isAmd(*instruction.getModule())) return atomic || access.isVolatile;
+  return atomic && llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction);
+}
+
+void checkAccesses(llvm::Instruction& instruction, NotedPointers& noted) {
   for (const Access& access : accessesOf(instruction)) {
-    // NVIDIA's hardware tests alignment itself, but only of accesses that llc can still merge.
-    if (guardBounds(instruction, access) || amd) guardAlignment(instruction, access);
-    if (amd && (access.isVolatile || access.ordering != AtomicOrdering::NotAtomic)) {
-      NoteBuilder(&instruction).note(orderingNote(NoteKind::Ordered, instruction, access.ordering));
-      NoteBuilder(instruction.getNextNode()).note({NoteKind::Ordered});
-    }
+    guardBounds(instruction, access);
+    notePointer(instruction, access, noted);
+    if (!losesOrder(instruction, access)) continue;
+    NoteBuilder(&instruction)
+        .noteInPlace(orderingNote(NoteKind::Ordered, instruction, access.ordering));
+    NoteBuilder(instruction.getNextNode()).noteInPlace({NoteKind::Ordered});
   }
 }
 
@@ -233,13 +272,16 @@ void moveToUsersLine(llvm::Instruction& instruction) {
 
 void guardAccessesForCheck(llvm::Module& module) {
   for (llvm::Function& function : module) {
-    std::vector<std::pair<llvm::Instruction*, std::optional<Note>>> work;
+    std::vector<std::tuple<llvm::Instruction*, llvm::BasicBlock*, std::optional<Note>>> work;
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       moveToUsersLine(instruction);
-      if (!NoteBuilder::isNote(instruction)) work.emplace_back(&instruction, noteFor(instruction));
+      if (!NoteBuilder::isNote(instruction))
+        work.emplace_back(&instruction, instruction.getParent(), noteFor(instruction));
     }
-    for (const auto& [instruction, note] : work) {
-      note ? NoteBuilder(instruction).note(*note) : checkAccesses(*instruction);
+    std::map<llvm::BasicBlock*, NotedPointers> noted;
+    for (const auto& [instruction, block, note] : work) {
+      note ? NoteBuilder(instruction).noteInPlace(*note)
+           : checkAccesses(*instruction, noted[block]);
     }
   }
 }

@@ -2,7 +2,6 @@
 // address also keeps the variable in memory and whole, with every access that the source makes.
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -90,6 +89,16 @@ void declareSharedVariables(llvm::Module& module) {
   }
 }
 
+/// A structure's padding is an array of bytes, and so a short one of those does not count.
+bool holdsArray(llvm::Type* type, bool isMember = false) {
+  if (type->isArrayTy())
+    return !isMember || !type->getArrayElementType()->isIntegerTy(8) ||
+           type->getArrayNumElements() >= 16;
+  return type->isStructTy() && llvm::any_of(type->subtypes(), [](llvm::Type* member) {
+           return holdsArray(member, true);
+         });
+}
+
 void declareLocalArray(llvm::AllocaInst& array) {
   const uint32_t bytes = array.getDataLayout().getTypeAllocSize(array.getAllocatedType());
   array.setAllocatedType(withRedZone(array.getAllocatedType()));
@@ -115,8 +124,7 @@ void declareLocalArray(llvm::AllocaInst& array) {
     builder.note({NoteKind::LocalVariable, bytes, Note::kRedZoneBytes}, &array,
                  builder.nameOf(array));
     // Without this, LLVM would know that the array is undefined, and remove the loads that show it.
-    builder.CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(builder.getVoidTy(), false), "",
-                                            "~{memory}", true));
+    builder.holdAccesses();
   }
   for (llvm::Instruction* end : ends) {
     NoteBuilder(end).note({NoteKind::LocalVariableEnds, bytes, Note::kRedZoneBytes}, &array);
@@ -150,15 +158,21 @@ void noteCall(llvm::CallInst& call) {
   const bool takesInteger = first->getType()->isIntegerTy();
   if ((callee == "malloc" && takesInteger) || (callee == "free" && !takesInteger)) {
     encloseHeapCall(call, takesInteger);
-  } else if (isAmd(*call.getModule()) && takesInteger && isWarpFunction(callee) &&
-             isUsersCode(*call.getFunction())) {
-    NoteBuilder(&call).note({NoteKind::Members, first->getType()->getIntegerBitWidth()}, first);
+  } else if (isAmd(*call.getModule()) && takesInteger && isWarpFunction(callee)) {
+    const uint8_t flags = (isUsersCode(*call.getFunction()) ? Note::kInUsersCode : 0) |
+                          (callee.contains("__syncwarp") ? Note::kSynchronises : 0);
+    if (flags == 0) return;
+    NoteBuilder(&call).note({NoteKind::Members, first->getType()->getIntegerBitWidth(), flags},
+                            first);
   }
 }
 
 }  // namespace
 
-void declareVariablesForCheck(llvm::Module& module) {
+void declareVariablesForCheck(llvm::Module& module, const OptimizerRequest& request) {
+  const bool fresh = std::ranges::all_of(request.modules, &IrModule::fromClang);
+  const Note start{NoteKind::Instrumented, request.optimization,
+                   fresh ? uint8_t{0} : Note::kOptimisedBefore};
   declareSharedVariables(module);
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
@@ -171,11 +185,11 @@ void declareVariablesForCheck(llvm::Module& module) {
       if (auto* call = llvm::dyn_cast<llvm::CallInst>(instruction)) noteCall(*call);
       auto* local = llvm::dyn_cast<llvm::AllocaInst>(instruction);
       if (isUsers && local != nullptr && local->isStaticAlloca() && !local->isArrayAllocation() &&
-          local->getAllocatedType()->isArrayTy()) {
+          holdsArray(local->getAllocatedType())) {
         declareLocalArray(*local);
       }
     }
-    if (isKernel(function)) NoteBuilder(startOf(function)).note({NoteKind::Instrumented});
+    if (isKernel(function)) NoteBuilder(startOf(function)).note(start);
   }
 }
 

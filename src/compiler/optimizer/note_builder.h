@@ -1,6 +1,8 @@
 #pragma once
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
 
 #include "support/check_notes.h"
@@ -26,6 +28,19 @@ class NoteBuilder : public llvm::IRBuilder<> {
                        llvm::Align(16), /*isVolatile=*/true);
   }
 
+  /// Keeps other accesses on their side of this place.
+  void holdAccesses() {
+    CreateCall(
+        llvm::InlineAsm::get(llvm::FunctionType::get(getVoidTy(), false), "", "~{memory}", true));
+  }
+
+  /// A note that says something about the order of the accesses around it.
+  void noteInPlace(Note fixed) {
+    holdAccesses();
+    note(fixed);
+    holdAccesses();
+  }
+
   llvm::Value* word(llvm::Value* value) {
     return value->getType()->isPointerTy() ? CreatePtrToInt(value, getInt64Ty())
                                            : CreateZExt(value, getInt64Ty());
@@ -42,9 +57,12 @@ class NoteBuilder : public llvm::IRBuilder<> {
 
   static bool isNote(const llvm::Instruction& instruction) {
     const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
-    return store != nullptr && store->isVolatile() &&
-           store->getPointerAddressSpace() == kGlobalSpace &&
-           store->getValueOperand()->getType()->isVectorTy();
+    if (store == nullptr || !store->isVolatile()) return false;
+    // The optimiser may have merged the notes of two paths.
+    llvm::SmallVector<const llvm::Value*, 2> addresses;
+    llvm::getUnderlyingObjects(store->getPointerOperand(), addresses);
+    const auto* address = llvm::dyn_cast<llvm::ConstantExpr>(addresses.front());
+    return address != nullptr && address->getOpcode() == llvm::Instruction::IntToPtr;
   }
 };
 

@@ -146,7 +146,7 @@ OptimizerResult optimize(const OptimizerRequest& request) {
   if (lowerPortablePrintf(*module)) linkDeviceLibrary(*module, request.deviceLibrary);
   diagnostics.failOnError();
   if (!isAmd(*module)) fenceAtomics(*module);
-  if (request.forCheck) declareVariablesForCheck(*module);
+  if (request.forCheck) declareVariablesForCheck(*module, request);
   aimAtGpu(*module, request.gpu, features);
   runLlvmPasses(*module, fmt::format("default<O{}>,globaldce", request.optimization), request.gpu,
                 features);

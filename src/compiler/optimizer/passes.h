@@ -61,7 +61,7 @@ void padTraps(llvm::Module& module);
 void linkDeviceLibrary(llvm::Module& module, const std::string& path);
 
 /// The two halves of a build for `check`, before and after optimisation. See support/check_notes.h.
-void declareVariablesForCheck(llvm::Module& module);
+void declareVariablesForCheck(llvm::Module& module, const OptimizerRequest& request);
 void guardAccessesForCheck(llvm::Module& module);
 
 /// Runs LLVM's pipeline, such as "default<O3>", tuned for the GPU.

@@ -4,7 +4,6 @@
 #include "interpreter/simd/floats.h"
 #include "interpreter/simd/integers.h"
 #include "interpreter/simd/memory.h"
-#include "ir/control_flow.h"
 
 namespace lockstep::interpreter {
 namespace {
@@ -46,7 +45,7 @@ LOCKSTEP_HANDLER loop(const Instruction* instruction, Frame* frame) {
 }
 
 LOCKSTEP_HANDLER pollingLoop(const Instruction* instruction, Frame* frame) {
-  const uint32_t trips = (read<uint32_t>(frame, instruction->a) + 1) % ir::kPollingTrips;
+  const uint32_t trips = (read<uint32_t>(frame, instruction->a) + 1) & (instruction->result - 1);
   write(frame, instruction->a, trips);
   if (trips == 0) return instruction;
   [[clang::musttail]] return loop(instruction, frame);

@@ -2,6 +2,7 @@
 // setting of the MODE register with which it is reached, so both are known inside a block.
 #include "rdna3/lift/kernel.h"
 
+#include "rdna3/counting.h"
 #include "rdna3/lift/call_plan.h"
 #include "rdna3/lift/instructions.h"
 #include "rdna3/lift/polling.h"
@@ -62,7 +63,10 @@ class KernelLifter {
 
   uint32_t originOf(const Instruction& instruction) {
     const auto [slot, isNew] = origins_.try_emplace(instruction.address);
-    if (isNew) slot->second = newOrigin(instruction.text, instruction.address);
+    if (isNew) {
+      slot->second = newOrigin(instruction.text, instruction.address);
+      program_.origins.back().counting = countingOf(instruction);
+    }
     return slot->second;
   }
 

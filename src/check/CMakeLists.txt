@@ -1,0 +1,1 @@
+lockstep_component(check USES lockstep_engine lockstep_report ${CMAKE_DL_LIBS})

@@ -1,0 +1,24 @@
+#include "check/races/history.h"
+
+#include "check/access.h"
+
+namespace lockstep::check {
+
+static_assert(sizeof(Stamp) == 12);
+
+History::Layer* History::newLayer() {
+  if (unusedLayers_ == 0) {
+    batches_.emplace_back();
+    unusedLayers_ = kLayersPerBatch;
+  }
+  return &batches_.back()[kLayersPerBatch - unusedLayers_--];
+}
+
+void History::forget(uint64_t address, uint64_t bytes) {
+  forEachWord(address, bytes, [&](uint64_t word, unsigned /*mask*/) {
+    for (Layer* layer = &pageOf(word); layer != nullptr; layer = layer->next)
+      layer->stamps[word % kPageWords] = {};
+  });
+}
+
+}  // namespace lockstep::check

@@ -1,0 +1,370 @@
+#include "check/races/races.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace lockstep::check {
+namespace {
+
+using enum AccessKind;
+using ir::Opcode;
+using ir::Order;
+using ir::Space;
+
+/// Five layers keep all shadow memory below 16 times the global memory that is touched.
+constexpr unsigned kGlobalLayers = 5;
+constexpr unsigned kSharedLayers = 12;
+/// Unordered accesses of one kind to the same bytes.
+constexpr unsigned kGlobalPeers = 3;
+constexpr unsigned kSharedPeers = 6;
+
+bool isAtomic(AccessKind kind) { return kind != Read && kind != Write && kind != Overwritten; }
+bool isForBlock(AccessKind kind) { return kind == BlockAtomicRead || kind == BlockAtomicWrite; }
+
+/// Whether whatever conflicts with `old` also conflicts with `now`.
+bool subsumes(AccessKind now, AccessKind old) {
+  if (old == Overwritten) return false;
+  return now == old || now == Write || (now == Read && !isWrite(old)) ||
+         (now >= Signal && (old == AtomicRead || old == AtomicWrite || old == Signal));
+}
+
+/// Greatest for threads of different blocks, and least for neighbouring lanes.
+unsigned distance(const Stamp& a, const Stamp& b) {
+  return a.block != b.block ? 11 : std::bit_width(static_cast<unsigned>(a.thread ^ b.thread));
+}
+
+uint32_t contentsOf(const Access& access, uint64_t address, unsigned bytes) {
+  uint32_t value = 0;
+  std::memcpy(&value, access.contents(address), bytes);
+  return value;
+}
+
+uint64_t genericAddress(const Access& access, unsigned lane) {
+  return access.addresses[lane] + (access.space == Space::Shared ? ir::kSharedAperture : 0);
+}
+
+const char* nameOf(AccessKind kind, const Site& site) {
+  if (site.operation->opcode == Opcode::Atomic) return "atomic update";
+  return isWrite(kind) ? "write" : "read";
+}
+
+/// Where to put a stamp that has two peers or more, if it adds anything to them.
+Stamp* placeAmongPeers(std::span<Stamp*> peers, const Stamp& now, unsigned most, bool& wanted) {
+  unsigned widest = 0;
+  size_t far = 1;
+  bool knownPlace = peers[0]->place == now.place;
+  for (size_t index = 1; index < peers.size(); ++index) {
+    knownPlace |= peers[index]->place == now.place;
+    if (const unsigned apart = distance(*peers[0], *peers[index]); apart > widest) {
+      widest = apart;
+      far = index;
+    }
+  }
+  const bool widens = distance(*peers[0], now) > widest;
+  wanted = !knownPlace && peers.size() < most;
+  if (wanted || !widens) return nullptr;
+  const auto samePlace = std::find_if(peers.begin() + 1, peers.end(),
+                                      [&](const Stamp* peer) { return peer->place == now.place; });
+  return samePlace != peers.end() ? *samePlace : peers[far];
+}
+
+}  // namespace
+
+Races::Races(const Scene& scene, const Bounds& bounds, Ordering& ordering, History& global)
+    : scene_(scene),
+      bounds_(bounds),
+      ordering_(ordering),
+      global_(global),
+      broadcasts_(scene.waves) {}
+
+void Races::beginBlock() { std::ranges::fill(broadcasts_, std::array<Broadcast, 4>{}); }
+
+Races::Meaning Races::meaningOf(const Access& access, Strength strength) const {
+  const Site& site = access.site;
+  const bool forBlock = strength.scope <= ir::Scope::Block && access.space == Space::Global;
+  const AccessKind atomicRead = forBlock ? BlockAtomicRead : AtomicRead;
+  const AccessKind atomicWrite = forBlock ? BlockAtomicWrite : AtomicWrite;
+  // Libraries still write their atomic loads and stores as volatile ones.
+  if (strength.order == Order::Volatile && site.inLibrary) strength.order = Order::Relaxed;
+  const bool strong = strength.order != Order::Plain;
+  if (access.opcode() == Opcode::Atomic) return {atomicWrite, strength, true, true, true, true};
+  if (access.opcode() == Opcode::Store) {
+    // A volatile store becomes a Signal in those lanes that have made a fence.
+    return {.kind = strength.order > Order::Volatile ? atomicWrite : Write,
+            .strength = strength,
+            .publishes = strong,
+            .bypassesCache = strong};
+  }
+  return {.kind = strong || site.seedsSwap ? atomicRead : Read,
+          .strength = strength,
+          .isChecked = !(site.onlySelected && scene_.kernel.build.maySpeculate),
+          .observes = strong,
+          .bypassesCache = strong};
+}
+
+/// RDNA3 has no atomic loads and stores of their own, and needs no fence in shared memory.
+Races::Meaning Races::meaningInForeignCode(const Access& access, Strength strength) const {
+  const Site& site = access.site;
+  const bool shared = access.space == Space::Shared;
+  const bool handsOver = shared && scene_.kernel.plan.pollsShared();
+  if (access.opcode() == Opcode::Atomic && shared && (handsOver || site.decides))
+    strength.order = Order::AcquireRelease;
+  Meaning meaning = meaningOf(access, strength);
+  if (access.opcode() == Opcode::Load) {
+    if (site.pollsShared) meaning.strength = {Order::Acquire, ir::Scope::Block};
+    meaning.observes |= site.pollsShared;
+    meaning.isChecked &= !meaning.observes;
+  } else if (access.opcode() == Opcode::Store && access.bytes() <= 8) {
+    if (handsOver) meaning.strength = {Order::Release, ir::Scope::Block};
+    meaning.publishes = handsOver || (!shared && site.followsFence);
+    if (!shared && site.followsFence) meaning.kind = Signal;
+  }
+  return meaning;
+}
+
+void Races::access(const Access& access, Strength strength) {
+  const unsigned wave = access.event.wave;
+  const bool inStep = scene_.kernel.lanesInStep();
+  const Meaning meaning =
+      inStep ? meaningInForeignCode(access, strength) : meaningOf(access, strength);
+  if (access.writes() && access.space == Space::Global)
+    ordering_.noteGlobalWrite(wave, access.lanes);
+  if (inStep && meaning.publishes) ordering_.synchronise(wave, access.lanes, true);
+  const uint64_t lanes = access.lanes & ~lanesReadingBack(access);
+  access.space == Space::Shared ? checkLanes<true>(access, lanes, meaning)
+                                : checkLanes<false>(access, lanes, meaning);
+  if (inStep) {
+    ordering_.synchronise(wave, scene_.lanesOf(wave), true);
+  } else if (meaning.publishes) {
+    ordering_.advance();
+  }
+}
+
+/// If such a read races with a write, then so did the store, unless that wrote the same value.
+uint64_t Races::lanesReadingBack(const Access& access) {
+  const unsigned bytes = access.bytes();
+  const unsigned first = std::countr_zero(access.lanes);
+  const unsigned last = std::bit_width(access.lanes) - 1;
+  if (access.addresses[first] != access.addresses[last] || bytes > 8) return 0;
+  const auto allLanes = [&](auto same) {
+    bool all = true;
+    forEachBit(access.lanes, [&](unsigned lane) {
+      all &= access.addresses[lane] == access.addresses[first] && same(lane);
+    });
+    return all;
+  };
+  const uint64_t address = genericAddress(access, first);
+  const unsigned compared = std::min(bytes, 4U);
+  std::array<Broadcast, 4>& known = broadcasts_[access.event.wave];
+  if (access.opcode() == Opcode::Store && first != last) {
+    const uint32_t value = access.storedBytes(first, 0, compared);
+    if (!allLanes([&](unsigned lane) { return access.storedBytes(lane, 0, compared) == value; }))
+      return 0;
+    std::shift_right(known.begin(), known.end(), 1);
+    known[0] = {address, access.lanes, ordering_.barrierTime(), value};
+  }
+  const auto found = std::ranges::find(known, address, &Broadcast::address);
+  const bool readsBack = access.opcode() == Opcode::Load && found != known.end() &&
+                         found->time == ordering_.barrierTime() &&
+                         found->value == contentsOf(access, access.addresses[first], compared) &&
+                         allLanes([](unsigned) { return true; });
+  return readsBack ? found->lanes : 0;
+}
+
+template <bool Shared>
+void Races::checkLanes(const Access& access, uint64_t lanes, Meaning meaning) {
+  const unsigned bytes = access.bytes();
+  const auto [order, scope] = meaning.strength;
+  const ir::Scope reach = Shared ? ir::Scope::Block : scope;
+  const bool maySignal = meaning.kind == Write && order == Order::Volatile;
+  Stamp stamp{.block = static_cast<uint32_t>(scene_.block),
+              .time = ordering_.now(),
+              .kind = meaning.kind,
+              .place = access.site.place};
+  uint64_t settled = ~uint64_t{0};  // An address that the last lane found safe for the whole block.
+  while (lanes != 0) {
+    const unsigned lane = std::countr_zero(lanes);
+    lanes &= lanes - 1;
+    const uint64_t address = access.addresses[lane];
+    const unsigned thread = scene_.threadOf(access.event.wave, lane);
+    if (meaning.observes) ordering_.observe(thread, genericAddress(access, lane), order, reach);
+    // Of a run of lanes that read one place, the first and the last stand for all.
+    if (address == settled && lanes != 0 && access.addresses[std::countr_zero(lanes)] == address)
+      continue;
+    if (maySignal) stamp.kind = ordering_.hasFenced(thread) ? Signal : Write;
+    stamp.thread = thread;
+    bool safe = !isWrite(meaning.kind);
+    if (meaning.isChecked) {
+      forEachWord(address, bytes, [&](uint64_t word, unsigned mask) {
+        stamp.bytes = mask;
+        safe &= visit<Shared>({&access, meaning, lane, word, stamp});
+      });
+    }
+    settled = safe ? address : ~uint64_t{0};
+    if (meaning.publishes)
+      ordering_.publish(thread, genericAddress(access, lane), order, reach,
+                        access.opcode() == Opcode::Store);
+  }
+}
+
+template <bool Shared>
+[[gnu::always_inline]] inline bool Races::visit(const Visit& visit) {
+  History& history = Shared ? shared_ : global_;
+  const Stamp& now = visit.stamp;
+  const unsigned index = visit.word % History::kPageWords;
+  std::array<Stamp*, kSharedLayers> peers;
+  unsigned peerCount = 0;
+  unsigned layers = 0;
+  Stamp* vacant = nullptr;
+  Stamp* leastUseful = nullptr;
+  bool safe = true;
+  History::Layer* layer = &history.pageOf(visit.word);
+  for (;; layer = layer->next) {
+    Stamp& old = layer->stamps[index];
+    ++layers;
+    if (Shared && (old.block != now.block || ordering_.isPast(old))) old.bytes = 0;
+    if ((old.bytes & now.bytes) != 0) {
+      const bool ordered = ordering_.precedes(old, now.thread);
+      if (isWrite(old.kind) || isWrite(now.kind)) {
+        safe &= old.block == now.block && ordering_.isPast(old);
+        compare(visit, old, ordered);
+      }
+      if (ordered && subsumes(now.kind, old.kind)) {
+        old.bytes &= ~now.bytes;
+      } else if (old.kind == now.kind && (now.bytes & ~old.bytes) == 0) {
+        peers[peerCount++] = &old;
+      }
+    }
+    if (old.bytes == 0 && vacant == nullptr) vacant = &old;
+    if (leastUseful == nullptr || !isWrite(old.kind) || old.kind == Overwritten) leastUseful = &old;
+    if (layer->next == nullptr) break;
+  }
+
+  if (peerCount >= 2) {
+    bool wanted = false;
+    if (Stamp* replaced = placeAmongPeers({peers.data(), peerCount}, now,
+                                          Shared ? kSharedPeers : kGlobalPeers, wanted))
+      *replaced = now;
+    if (!wanted) return safe;
+  }
+  if (vacant == nullptr && layers < (Shared ? kSharedLayers : kGlobalLayers))
+    vacant = &(layer->next = history.newLayer())->stamps[index];
+  *(vacant != nullptr ? vacant : leastUseful) = now;
+  return safe;
+}
+
+void Races::compare(const Visit& visit, Stamp& old, bool ordered) {
+  const AccessKind kind = visit.stamp.kind;
+  const bool bothStore =
+      (kind == Write || kind == Signal) && (old.kind == Write || old.kind == Signal);
+  const bool same = bothStore && storesSameValue(visit, old);
+  if (!ordered && !same && conflicts(visit, old)) {
+    // CUDA's guide reads handed-over data through volatile pointers, with no fence of the reader's.
+    if (!visit.meaning.bypassesCache || !ordering_.precedesButForFence(old, visit.stamp.thread))
+      report(visit, old);
+  }
+  if (old.kind == Signal && visit.meaning.observes &&
+      (visit.access->site.decides || isWrite(kind))) {
+    old.kind = AtomicWrite;
+  } else if (kind == Write && old.kind == Overwritten && ordered) {
+    old.bytes &= ~visit.stamp.bytes;
+  } else if (kind == Write && old.kind == Write && !same && (old.bytes & ~visit.stamp.bytes) == 0) {
+    old.kind = Overwritten;
+  }
+}
+
+bool Races::conflicts(const Visit& visit, const Stamp& old) const {
+  const Stamp& now = visit.stamp;
+  if (visit.access == nullptr) return !isWrite(old.kind);
+  if (isAtomic(now.kind) && isAtomic(old.kind)) {
+    if (old.block != now.block && (isForBlock(now.kind) || isForBlock(old.kind))) return true;
+    // A flag has one writer at a time, and is read in order to decide something.
+    const bool readsData = visit.meaning.strength.order == Order::Volatile && !isWrite(now.kind) &&
+                           !visit.access->site.decides && !visit.access->site.precedesFence;
+    return old.kind == Signal && (now.kind == Signal || readsData) && !scene_.kernel.lanesInStep();
+  }
+  const CheckedKernel& kernel = scene_.kernel;
+  if (kernel.build.optimised && !kernel.plan.hasHiddenSeeds()) return true;
+  const auto swaps = [&](const Stamp& stamp) {
+    const ir::Operation& operation = *kernel.plan.siteAtPlace(stamp.place).operation;
+    return operation.opcode == Opcode::Atomic &&
+           operation.access.atomic == ir::AtomicKind::CompareExchange;
+  };
+  return !(now.kind == Read && swaps(old)) && !(old.kind == Read && swaps(now));
+}
+
+bool Races::storesSameValue(const Visit& visit, const Stamp& old) const {
+  if (visit.access == nullptr) return true;
+  const Access& access = *visit.access;
+  const unsigned common = old.bytes & visit.stamp.bytes;
+  const uint64_t start = visit.word * 4 + std::countr_zero(common);
+  const unsigned count = std::bit_width(common) - std::countr_zero(common);
+  const auto storedBy = [&](unsigned lane) {
+    return access.storedBytes(lane, start - access.addresses[lane], count);
+  };
+  // The memory does not yet hold what the lower lanes of this instruction store.
+  const unsigned other = old.thread - (visit.stamp.thread - visit.lane);
+  const bool fromLowerLane =
+      old.block == visit.stamp.block && other < visit.lane && (access.lanes >> other & 1) != 0 &&
+      engine::Range{access.addresses[other], access.bytes()}.contains(start, count);
+  return storedBy(visit.lane) ==
+         (fromLowerLane ? storedBy(other) : contentsOf(access, start, count));
+}
+
+void Races::completeCopy(const Site& site, unsigned thread, uint32_t offset, unsigned bytes) {
+  const Meaning meaning{.kind = Write};
+  Stamp stamp{.block = static_cast<uint32_t>(scene_.block),
+              .time = ordering_.now(),
+              .kind = Write,
+              .thread = thread,
+              .place = site.place};
+  forEachWord(offset, bytes, [&](uint64_t word, unsigned mask) {
+    stamp.bytes = mask;
+    visit<true>({nullptr, meaning, 0, word, stamp});
+  });
+}
+
+const char* Races::hintFor(const Visit& visit, const Stamp& old) {
+  const Stamp& now = visit.stamp;
+  if (isAtomic(now.kind) && isAtomic(old.kind) && (isForBlock(now.kind) || isForBlock(old.kind)))
+    return "an atomic's scope is only its block";
+  if (ordering_.precedesButForFence(old, now.thread))
+    return "this thread has seen the other's flag, but has made no fence since that reaches it";
+  if (old.block != now.block) return "nothing orders the two blocks";
+  if ((old.thread ^ now.thread) >= scene_.waveSize) return "no barrier lies between them";
+  if (old.time == now.time && old.place == now.place && isWrite(now.kind))
+    return "the lanes store different values";
+  return "no __syncwarp or barrier lies between them";
+}
+
+[[gnu::noinline]] void Races::report(const Visit& visit, const Stamp& old) {
+  const Stamp& now = visit.stamp;
+  const unsigned nowPlace = now.place;
+  const unsigned oldPlace = old.place;
+  scene_.report({FindingKind::Race, nowPlace, oldPlace}, 1, [&] {
+    const Plan& plan = scene_.kernel.plan;
+    const Site& site = visit.access != nullptr ? visit.access->site : plan.siteAtPlace(now.place);
+    const Site& other = plan.siteAtPlace(old.place);
+    const unsigned common = old.bytes & now.bytes;
+    const Diagnosis diagnosis =
+        bounds_.locate(visit.access != nullptr ? visit.access->space : Space::Shared,
+                       visit.word * 4 + std::countr_zero(common), 1);
+    const char* earlier = nameOf(old.kind, other);
+    const std::string where = old.block != now.block                         ? "block"
+                              : (old.thread ^ now.thread) >= scene_.waveSize ? scene_.waveWord()
+                                                                             : "lane";
+    report::FindingRecord record =
+        scene_.finding(fmt::format("{} {} races with another {}'s {}: {}", nameOf(now.kind, site),
+                                   diagnosis.where, where, earlier, hintFor(visit, old)),
+                       {scene_.place(site.origin(), now.thread),
+                        scene_.placeInBlock(other.origin(), old.block, old.thread,
+                                            fmt::format("the other {} is here", earlier))},
+                       2);
+    diagnosis.addHistory(record);
+    return record;
+  });
+}
+
+}  // namespace lockstep::check
