@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from figures import growth, latency, ptx_quality, rust_twins, throughput
+from figures import growth, latency, ptx_quality, rust_twins, sizes, throughput
 from figures.timing import BENCH, Bench, Failed, Figure, Unavailable
 
 PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
@@ -21,6 +21,7 @@ PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "auto": latency.automatic_engine,
     "long": growth.long_kernels,
     "memory": growth.memory,
+    "sizes": sizes.tenfold,
     "ptx": ptx_quality.ptx_quality,
     "rust": rust_twins.rust_twins,
 }

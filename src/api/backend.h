@@ -11,6 +11,7 @@ namespace lockstep::api {
 struct KernelSignature {
   std::vector<size_t> parameterSizes;
   uint32_t maxThreadsPerBlock = 0;
+  uint32_t staticSharedBytes = 0;
 };
 
 /// Its backend outlives it.

@@ -100,7 +100,8 @@ KernelSignature DriverModule::signatureOf(size_t kernel) {
     if (result == CUDA_ERROR_INVALID_VALUE) break;
     driver.check(result, "asking for the kernel's parameters");
   }
-  return {sizes, attributeOf(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)};
+  return {sizes, attributeOf(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+          attributeOf(kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)};
 }
 
 /// More than 48 KiB has to be asked for.

@@ -56,8 +56,10 @@ void Module::launch(std::string_view kernelName, const LaunchShape& shape,
   checkArguments(name, signature.parameterSizes, arguments);
   checkShape(name, signature.maxThreadsPerBlock, shape);
   if (!module.reserveSharedMemory(kernel, shape.sharedBytes)) {
-    fail("the device cannot give kernel '{}' {} bytes of dynamic shared memory beside its static",
-         name, shape.sharedBytes);
+    fail(
+        "kernel '{}' asks for more shared memory than a block can have: {} static bytes and {} "
+        "dynamic",
+        name, signature.staticSharedBytes, shape.sharedBytes);
   }
   module.launch(kernel, shape, arguments);
 }

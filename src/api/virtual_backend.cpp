@@ -112,7 +112,8 @@ class VirtualModule final : public LoadedModule {
 
   KernelSignature signatureOf(size_t kernel) override {
     const ir::KernelInfo& info = module_->contents().kernels()[kernel];
-    KernelSignature signature{{}, std::min(info.maxThreadsPerBlock, device::kMaxThreadsPerBlock)};
+    KernelSignature signature{
+        {}, std::min(info.maxThreadsPerBlock, device::kMaxThreadsPerBlock), info.staticSharedBytes};
     for (const ir::Parameter& parameter : info.parameters) {
       signature.parameterSizes.push_back(parameter.size);
     }

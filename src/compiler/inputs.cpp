@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cstring>
 
 #include "compiler/archive.h"
@@ -85,6 +86,8 @@ Language languageOf(const Source& source, std::string_view contents) {
   const std::string& name = source.name;
   if (isAmdElf(contents)) return Language::CodeObject;
   std::string extension = fs::path(name).extension().string();
+  // To compilers, .C and .S are other languages than .c and .s.
+  if (extension.size() > 2) std::ranges::transform(extension, extension.begin(), ::tolower);
   if (contains(fs::path(name).filename().string(), ".so.")) extension = ".so";
   if (!source.language.empty()) extension = source.language;
   std::string known;
@@ -151,6 +154,9 @@ std::string Input::stem() const { return fs::path(name).stem().string(); }
 
 Input readInput(const Source& source) {
   std::string contents = source.contents ? *source.contents : readFile(source.name);
+  if (contents.starts_with("\xff\xfe") || contents.starts_with("\xfe\xff")) {
+    failAt({source.name}, "this file is in UTF-16; save it as UTF-8");
+  }
   const Language language = languageOf(source, contents);
   std::error_code ignored;
   bool onDisk = !source.contents && fs::is_regular_file(source.name, ignored);

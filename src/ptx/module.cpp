@@ -4,14 +4,22 @@
 
 #include "ptx/function_lifter.h"
 #include "ptx/parser.h"
+#include "support/error.h"
 
 namespace lockstep::ptx {
 namespace {
+
+// Each stands for a few gigabytes of memory.
+constexpr size_t kLargestText = size_t{256} << 20;
+constexpr size_t kMostInstructions = 1'000'000;
 
 class PtxModule final : public ir::Module {
  public:
   explicit PtxModule(std::span<const Source> sources) {
     for (const Source& source : sources) {
+      if (source.text.size() > kLargestText) {
+        fail("{} is larger than the limit of {} MiB for PTX", source.name, kLargestText >> 20);
+      }
       syntax_.files.push_back({std::string(source.name), std::string(source.text), {}});
       Parser(syntax_, syntax_.files.size() - 1).parseFile();
     }
@@ -33,6 +41,13 @@ class PtxModule final : public ir::Module {
 
   ir::Program lift(size_t kernel) const override {
     const KernelLayout layout = layOutKernel(syntax_, usage_, entries_.at(kernel).function);
+    size_t count = 0;
+    for (const uint32_t index : layout.functions)
+      count += syntax_.functions[index].statements.size();
+    if (count > kMostInstructions) {
+      fail("kernel {} has {} instructions with its callees, and the limit is {}", layout.info.name,
+           count, kMostInstructions);
+    }
     KernelContext context{syntax_, usage_, segments_, layout, {}, {}};
     context.program.functions.resize(layout.functions.size());
     for (const uint32_t function : layout.functions) FunctionLifter(context, function).lift();

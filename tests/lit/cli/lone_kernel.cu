@@ -21,7 +21,7 @@
 // RUN: %status 2 %{fill} --arg 1 2>&1 | grep "expected a scalar such as f32=2.5"
 // RUN: %status 2 %{fill} --arg f32=1 --save 1=b.npy 2>&1 | grep "argument 1 is not a buffer"
 // RUN: %status 2 %{fill} --arg f32=1 --block 64,64 2>&1 | grep "allows 1024 threads in a block"
-// RUN: %status 2 %{fill} --arg f32=1 --shared 999999 2>&1 | grep "999999 bytes of dynamic shared"
+// RUN: %status 2 %{fill} --arg f32=1 --shared 999999 2>&1 | grep "more shared memory than .* 999999 dynamic"
 // RUN: %status 1 lockstep run k.ptx --kernel fill --arg u64=0 --arg f32=1 2>&1 | grep "fill.* failed"
 
 // RUN: sed 's/^.address_size 64/.address_size ?/' k.ptx > bad.ptx
