@@ -1,4 +1,5 @@
 #include "cli/console.h"
+#include "cli/supervisor.h"
 #include "nvcc/phases.h"
 #include "support/process.h"
 
@@ -33,7 +34,9 @@ int dispatch(std::span<const std::string> given) {
     words.push_back(std::move(word));
   }
   const Invocation invocation = parseInvocation(words);
-  if (!invocation.showsVersion && !invocation.build.help) return perform(invocation);
+  if (!invocation.showsVersion && !invocation.build.help) {
+    return cli::supervise([&] { return perform(invocation); });
+  }
   cli::printOutput(invocation.showsVersion ? kVersion : kHelp);
   return 0;
 }
