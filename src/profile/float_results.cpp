@@ -29,6 +29,7 @@ bool isData(ir::Value value) {
 struct Node {
   const Operation* operation = nullptr;
   ResultFacts facts;
+  uint32_t placedAt = kNone;
   std::vector<uint32_t> inputs;
   uint32_t alternative = kNone;  ///< Another write that its readers may see instead.
   bool paired = false;           ///< It is half of a VOPD pair, whose line may be the other half's.
@@ -86,7 +87,7 @@ class Finder {
     }
     if (operation.operands.empty() || computes(operation)) return;
 
-    Node node{.operation = &operation};
+    Node node{.operation = &operation, .placedAt = listing_.indexOf(operation)};
     walkBack(operation, nodes_.size(), [&](ir::Value value) {
       for (uint32_t at = readFrom_[value.id]; at != kNone; at = nodes_[at].alternative) {
         node.inputs.push_back(at);
@@ -103,6 +104,7 @@ class Finder {
       node.facts = listing_[index].facts.results[setsSoFar_++ == 0 ? 0 : 1];
       node.paired = listing_[index].text.starts_with("v_dual_");
     }
+    if (node.paired && setsSoFar_ == 2) placePair(nodes_.back(), node);
     const bool continuesDivision =
         node.facts.role != Role::Chooses &&
         std::ranges::any_of(node.inputs, [&](uint32_t input) { return nodes_[input].inDivision; });
@@ -112,6 +114,23 @@ class Finder {
         std::exchange(writers_[set.immediate], {static_cast<uint32_t>(nodes_.size())});
     if (!last.read && last.node != kNone && !nodes_[last.node].inDivision)
       node.alternative = last.node;
+  }
+
+  /// A VOPD pair has one line. A half goes by its operands' line instead if they do not have that
+  /// one, and it is a choice or the other half's do.
+  void placePair(Node& first, Node& second) const {
+    const std::array fits{readsFromOwnLine(first), readsFromOwnLine(second)};
+    for (size_t half = 0; half < 2; ++half) {
+      Node& node = half == 0 ? first : second;
+      if (fits[half] || (!fits[1 - half] && node.facts.role != Role::Chooses)) continue;
+      if (!node.inputs.empty()) node.placedAt = nodes_[std::ranges::max(node.inputs)].placedAt;
+    }
+  }
+
+  bool readsFromOwnLine(const Node& node) const {
+    return std::ranges::any_of(node.inputs, [&](uint32_t input) {
+      return placeOf(nodes_[input]).line == placeOf(node).line;
+    });
   }
 
   static bool computes(const Operation& operation) {
@@ -141,8 +160,7 @@ class Finder {
 
   const SourceLocation& placeOf(const Node& node) const {
     static const SourceLocation nowhere;
-    const uint32_t index = listing_.indexOf(*node.operation);
-    return index == kNone ? nowhere : listing_[index].source;
+    return node.placedAt == kNone ? nowhere : listing_[node.placedAt].source;
   }
 
   void passBack(const Node& reader) {
@@ -155,7 +173,7 @@ class Finder {
     for (const uint32_t index : reader.inputs) {
       Node& input = nodes_[index];
       const SourceLocation& there = placeOf(input);
-      const bool sameLine = here.line == 0 || there.line == 0 || reader.paired || input.paired ||
+      const bool sameLine = here.line == 0 || there.line == 0 || (reader.paired && !chooses) ||
                             (here.line == there.line && here.file == there.file);
       const bool sameCall = here.line != 0 && here == there;
       // A division's operands are results in their own right.
@@ -193,7 +211,8 @@ class Finder {
       exponent = kDoubleExponent;
     }
     const bool fits = (value.type == ir::Type::B64) == (exponent == kDoubleExponent);
-    if (fits && computes(*makers_[value.id])) results_[makers_[value.id]] = exponent;
+    if (fits && computes(*makers_[value.id]))
+      results_[makers_[value.id]] = {exponent, node.placedAt};
   }
 
   /// A register holds one or two 16-bit results, each of which was rounded from a wider one.
@@ -202,7 +221,8 @@ class Finder {
       const Operation& maker = *makers_[value.id];
       const bool rounds = maker.opcode == Opcode::Convert &&
                           (maker.to == ir::Number::F16 || maker.to == ir::Number::BF16);
-      if (rounds) results_[&maker] = maker.to == ir::Number::F16 ? kHalfExponent : kBfloatExponent;
+      const uint64_t exponent = maker.to == ir::Number::F16 ? kHalfExponent : kBfloatExponent;
+      if (rounds) results_[&maker] = {exponent, node.placedAt};
       return !rounds;
     });
   }

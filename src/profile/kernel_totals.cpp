@@ -133,7 +133,6 @@ void KernelTotals::addFloatEvent(FloatEvent event, uint64_t launch) {
     known->threads += event.threads;
     return;
   }
-  event.source = instructions_.at(event.instruction).source;
   event.launch = launch;
   kernel_.floatEvents.push_back(std::move(event));
 }

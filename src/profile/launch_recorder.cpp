@@ -74,13 +74,13 @@ class LaunchRecorder::Runner final : public engine::BlockObserver {
 
   void after(const engine::Event& event) override {
     const Probe& probe = probes_[event.tag];
-    const std::array<uint64_t, 3> unusual = classify(event.result(0), probe.exponent);
+    const std::array<uint64_t, 3> unusual = classify(event.result(0), probe.result.exponent);
     for (unsigned kind = 0; kind < unusual.size(); ++kind) {
       uint64_t& hasMet = waves_[event.wave].hasMet[kind];
       const uint64_t first = unusual[kind] & event.lanes & ~hasMet;
       if (first == 0) continue;
       hasMet |= first;
-      launch_.addFloatEvent(kind, probe.instruction, placement_.block,
+      launch_.addFloatEvent(kind, probe, placement_.block,
                             event.wave * launch_.width_ + std::countr_zero(first),
                             std::popcount(first));
     }
@@ -188,13 +188,15 @@ std::unique_ptr<engine::BlockObserver> LaunchRecorder::observeRunner() {
   return std::make_unique<Runner>(*this);
 }
 
-void LaunchRecorder::addFloatEvent(unsigned kind, uint32_t instruction, uint64_t block,
+void LaunchRecorder::addFloatEvent(unsigned kind, const Probe& probe, uint64_t block,
                                    uint32_t firstThread, unsigned threads) {
   std::vector<FloatEvent>& events = tally_.floatEvents;
-  const auto [slot, isNew] = floatEventIndices_.try_emplace({instruction, kind}, events.size());
+  const auto [slot, isNew] =
+      floatEventIndices_.try_emplace({probe.instruction, kind}, events.size());
   if (isNew) {
     events.push_back({.kind = kFloatEventKinds[kind],
-                      .instruction = instruction,
+                      .instruction = probe.instruction,
+                      .source = plan_.listing()[probe.result.placedAt].source,
                       .block = toArray(launch_.grid.position(block)),
                       .thread = toArray(launch_.block.position(firstThread))});
   }

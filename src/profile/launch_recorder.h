@@ -24,7 +24,7 @@ class LaunchRecorder {
  private:
   class Runner;
 
-  void addFloatEvent(unsigned kind, uint32_t instruction, uint64_t block, uint32_t firstThread,
+  void addFloatEvent(unsigned kind, const Probe& probe, uint64_t block, uint32_t firstThread,
                      unsigned threads);
 
   const Plan& plan_;

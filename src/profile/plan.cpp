@@ -4,7 +4,6 @@
 #include <span>
 #include <utility>
 
-#include "profile/float_results.h"
 #include "profile/waterfalls.h"
 #include "support/text.h"
 
@@ -43,8 +42,8 @@ class Plan::Builder {
   void run() {
     forEachBlock([&](Operations block) { noteAccesses(block); });
     forEachBlock([&](Operations block) { planBlock(block); });
-    for (const auto& [operation, exponent] : findFloatResults(program_, listing_)) {
-      probeAt(*operation).exponent = exponent;
+    for (const auto& [operation, result] : findFloatResults(program_, listing_)) {
+      probeAt(*operation).result = result;
     }
   }
 
@@ -188,9 +187,9 @@ engine::Watch Plan::watch(const ir::Operation& operation) const {
   if (found == tags_.end()) return {};
   const Probe& probe = probes_[found->second];
   return {.before = probe.countsStretch || probe.action != Action::None,
-          .after = probe.exponent != 0,
+          .after = probe.result.exponent != 0,
           .tag = found->second,
-          .onlyUnusual = probe.exponent};
+          .onlyUnusual = probe.result.exponent};
 }
 
 }  // namespace lockstep::profile

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/observer.h"
+#include "profile/float_results.h"
 #include "profile/listing.h"
 
 namespace lockstep::profile {
@@ -41,9 +42,9 @@ struct Probe {
   uint32_t stretch = 0;             ///< The latest that has begun.
   uint32_t vectorInstructions = 0;  ///< In that stretch, if this probe counts it.
   uint32_t instruction = 0;
-  uint32_t site = 0;      ///< Its instruction's place in Plan::sites().
-  uint32_t access = 0;    ///< Its number among the probes of accesses.
-  uint64_t exponent = 0;  ///< If its result is tested for floating-point events.
+  uint32_t site = 0;    ///< Its instruction's place in Plan::sites().
+  uint32_t access = 0;  ///< Its number among the probes of accesses.
+  FloatResult result;   ///< Its exponent is 0 unless it is tested for floating-point events.
 };
 
 class Plan {

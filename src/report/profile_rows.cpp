@@ -16,9 +16,9 @@ constexpr double kSectorBytes = 32;
 using Phrases = std::vector<std::string>;
 
 /// Its source line, or else its place in the code.
-std::string placeOf(const ProfiledKernel& kernel, uint32_t index) {
-  const ProfiledInstruction& instruction = kernel.instructions.at(index);
-  if (instruction.source.line != 0) return printable(shortPlace(instruction.source));
+std::string placeOf(const ProfiledKernel& kernel, const auto& item) {
+  if (item.source.line != 0) return shortPlace(item.source);
+  const ProfiledInstruction& instruction = kernel.instructions.at(item.instruction);
   return kernel.target.starts_with("sm_") ? fmt::format("PTX line {}", instruction.position)
                                           : fmt::format("{:#x}", instruction.position);
 }
@@ -224,16 +224,15 @@ std::string floatEventRow(const ProfiledKernel& kernel, const FloatEvent& event)
   const auto position = [](std::array<uint32_t, 3> at) {
     return fmt::format("({},{},{})", at[0], at[1], at[2]);
   };
-  return fmt::format("{}: first {} of {}, from {}; block {}, thread {}",
-                     placeOf(kernel, event.instruction), event.kind == "nan" ? "NaN" : event.kind,
-                     counted(event.threads, "thread"),
+  return fmt::format("{}: first {} of {}, from {}; block {}, thread {}", placeOf(kernel, event),
+                     event.kind == "nan" ? "NaN" : event.kind, counted(event.threads, "thread"),
                      mnemonicOf(kernel.instructions.at(event.instruction).text),
                      position(event.block), position(event.thread));
 }
 
 std::string adviceRow(const ProfiledKernel& kernel, const Advice& advice, double share) {
-  const std::string row = fmt::format("{:>6}  {}: {}", percentOf(share, 1),
-                                      placeOf(kernel, advice.instruction), advice.text);
+  const std::string row =
+      fmt::format("{:>6}  {}: {}", percentOf(share, 1), placeOf(kernel, advice), advice.text);
   const size_t remedy = row.rfind("; ");
   if (row.size() <= kProfileColumns || remedy == std::string::npos) return row;
   return fmt::format("{}\n        {}", row.substr(0, remedy + 1), row.substr(remedy + 2));
