@@ -14,7 +14,9 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "jit/analysis/text.h"
 #include "jit/codegen/generate.h"
+#include "jit/fatal_errors.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -104,6 +106,27 @@ std::string textOf(const llvm::Module& module) {
   return text;
 }
 
+std::string runLlvm(const Request& request, const Graph& graph, const Analysis& analysis,
+                    const Host& host) {
+  const std::unique_ptr<llvm::TargetMachine> machine = makeTargetMachine(host);
+  llvm::LLVMContext context;
+  llvm::Module module("kernel", context);
+  module.setTargetTriple(machine->getTargetTriple());
+  module.setDataLayout(machine->createDataLayout());
+
+  dump(graph, ".graph", [&] { return toText(graph, analysis); });
+  generate(module, graph, analysis, host);
+  dump(graph, ".ll", [&] { return textOf(module); });
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  if (llvm::verifyModule(module, &stream)) fail("the generated code is invalid: {}", problems);
+  optimise(request, module, *machine);
+  dump(graph, ".optimised.ll", [&] { return textOf(module); });
+  std::string object = emitObject(request, module, *machine);
+  dump(graph, ".o", [&] { return object; });
+  return object;
+}
+
 }  // namespace
 
 void initialiseLlvm() {
@@ -120,21 +143,8 @@ void checkStillWanted(const Request& request) {
 
 std::string compileToObject(const Request& request, const Graph& graph, const Analysis& analysis,
                             const Host& host) {
-  const std::unique_ptr<llvm::TargetMachine> machine = makeTargetMachine(host);
-  llvm::LLVMContext context;
-  llvm::Module module("kernel", context);
-  module.setTargetTriple(machine->getTargetTriple());
-  module.setDataLayout(machine->createDataLayout());
-
-  generate(module, graph, analysis, host);
-  dump(graph, ".ll", [&] { return textOf(module); });
-  std::string problems;
-  llvm::raw_string_ostream stream(problems);
-  if (llvm::verifyModule(module, &stream)) fail("the generated code is invalid: {}", problems);
-  optimise(request, module, *machine);
-  dump(graph, ".optimised.ll", [&] { return textOf(module); });
-  std::string object = emitObject(request, module, *machine);
-  dump(graph, ".o", [&] { return object; });
+  std::string object;
+  declineOnFatalError([&] { object = runLlvm(request, graph, analysis, host); });
   return object;
 }
 

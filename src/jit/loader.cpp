@@ -2,6 +2,7 @@
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 
 #include "jit/backend.h"
+#include "jit/pipeline.h"
 #include "jit/runtime/helpers.h"
 #include "jit/runtime/runner.h"
 #include "support/error.h"
@@ -22,8 +23,7 @@ Result checked(llvm::Expected<Result> result) {
 class LoadedKernel final : public engine::Kernel {
  public:
   LoadedKernel(const ir::Program& program, const std::string& object)
-      : program_(program),
-        linker_(checked(llvm::orc::LLJITBuilder()
+      : linker_(checked(llvm::orc::LLJITBuilder()
                             .setPlatformSetUp(llvm::orc::setUpInactivePlatform)
                             .create())) {
     llvm::orc::SymbolMap helpers;
@@ -35,7 +35,8 @@ class LoadedKernel final : public engine::Kernel {
     check(linker_->getMainJITDylib().define(llvm::orc::absoluteSymbols(std::move(helpers))));
     check(linker_->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)));
     code_ = {checked(linker_->lookup(kEntrySymbol)).toPtr<KernelEntry*>(),
-             checked(linker_->lookup(kLayoutSymbol)).toPtr<const KernelLayout*>()};
+             checked(linker_->lookup(kLayoutSymbol)).toPtr<const KernelLayout*>(), program.lanes};
+    program_ = withWaveWidth(program, code_.layout->lanes);
   }
 
   std::unique_ptr<engine::BlockRunner> newRunner(const engine::Launch& launch) const override {
@@ -43,7 +44,7 @@ class LoadedKernel final : public engine::Kernel {
   }
 
  private:
-  const ir::Program& program_;
+  ir::Program program_;
   std::unique_ptr<llvm::orc::LLJIT> linker_;
   Code code_;
 };

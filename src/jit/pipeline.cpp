@@ -1,6 +1,7 @@
 #include "jit/pipeline.h"
 
 #include "jit/analysis/serial_regions.h"
+#include "jit/analysis/wave_width.h"
 #include "jit/graph/passes.h"
 
 namespace lockstep::jit {
@@ -17,18 +18,35 @@ AnalysedKernel buildAndAnalyse(const ir::Program& program, const ir::Function& f
   simplify(graph);
   canonicaliseNans(graph);
   Analysis analysis = analyse(graph);
-  return {std::move(graph), std::move(analysis)};
+  return {nullptr, std::move(graph), std::move(analysis)};
 }
 
 }  // namespace
 
-AnalysedKernel prepareKernel(const ir::Program& program, const Specialisation& specialisation) {
+ir::Program withWaveWidth(const ir::Program& program, unsigned lanes) {
+  return {.lanes = lanes,
+          .divergence = program.divergence,
+          .nans = program.nans,
+          .forgivingSharedMemory = program.forgivingSharedMemory,
+          .blockSizeOffsets = program.blockSizeOffsets,
+          .functions = {{.name = program.functions[0].name}}};
+}
+
+AnalysedKernel prepareKernel(const ir::Program& program, const Specialisation& specialisation,
+                             unsigned registerBytes) {
   ir::Function flat = flatten(program);
   AnalysedKernel kernel = buildAndAnalyse(program, flat, specialisation);
   const std::vector<Region> regions = findSerialRegions(kernel.graph, kernel.analysis);
-  if (regions.empty()) return kernel;
-  serialise(flat, program.lanes, regions);
-  return buildAndAnalyse(program, flat, specialisation);
+  if (!regions.empty()) {
+    serialise(flat, program.lanes, regions);
+    return buildAndAnalyse(program, flat, specialisation);
+  }
+  const unsigned lanes = chooseWaveWidth(kernel.graph, kernel.analysis, registerBytes);
+  if (lanes == program.lanes) return kernel;
+  auto regrouped = std::make_unique<ir::Program>(withWaveWidth(program, lanes));
+  kernel = buildAndAnalyse(*regrouped, flat, specialisation);
+  kernel.regrouped = std::move(regrouped);
+  return kernel;
 }
 
 }  // namespace lockstep::jit

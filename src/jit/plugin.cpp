@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/Config/llvm-config.h>
 
 #include "ir/text.h"
@@ -11,13 +11,15 @@ namespace {
 
 std::string cacheKey(const Request& request, const Host& host) {
   const auto& [block, sharedBytes, argumentBytes] = request.specialisation;
-  return fmt::format("jit {} {} {} {} {},{},{} {} {}\n{}", ownBinaryStamp(), LLVM_VERSION_STRING,
+  return fmt::format("jit {} {} {} {} {},{},{} {} {} {}\n{}", ownBinaryStamp(), LLVM_VERSION_STRING,
                      host.cpu, host.features, block.x, block.y, block.z, sharedBytes, argumentBytes,
+                     fmt::join(request.program->blockSizeOffsets, ","),
                      ir::toText(*request.program));
 }
 
 std::string translate(const Request& request, const Host& host) {
-  const AnalysedKernel kernel = prepareKernel(*request.program, request.specialisation);
+  const AnalysedKernel kernel =
+      prepareKernel(*request.program, request.specialisation, host.registerBytes());
   checkStillWanted(request);
   return compileToObject(request, kernel.graph, kernel.analysis, host);
 }

@@ -60,6 +60,18 @@ Dispatch dispatchOf(const Kernel& kernel, const ir::LaunchFacts& facts) {
 
 uint32_t dispatchOffset(const Kernel& kernel) { return alignUp(kernel.argumentBytes, 64); }
 
+std::vector<uint32_t> blockSizeOffsets(const Kernel& kernel) {
+  constexpr std::array<std::string_view, 4> kKinds{"hidden_group_size_x", "hidden_group_size_y",
+                                                   "hidden_group_size_z", "hidden_remainder_x"};
+  std::vector<uint32_t> offsets{dispatchOffset(kernel) + uint32_t{offsetof(Dispatch, groupSize)}};
+  const auto fields = std::ranges::search(kernel.arguments, kKinds, {}, &Argument::kind);
+  const auto strays = [](const Argument& a, const Argument& b) { return b.offset != a.offset + 2; };
+  if (!fields.empty() && std::ranges::adjacent_find(fields, strays) == fields.end()) {
+    offsets.push_back(fields.front().offset);
+  }
+  return offsets;
+}
+
 ir::KernelInfo describeKernel(const Kernel& kernel) {
   ir::KernelInfo info{
       .name = kernel.name,

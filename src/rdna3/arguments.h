@@ -23,6 +23,9 @@ struct Dispatch {
 
 uint32_t dispatchOffset(const Kernel& kernel);
 
+/// See ir::Program::blockSizeOffsets.
+std::vector<uint32_t> blockSizeOffsets(const Kernel& kernel);
+
 ir::KernelInfo describeKernel(const Kernel& kernel);
 
 void writeHiddenArguments(const Kernel& kernel, const ir::LaunchFacts& facts,

@@ -15,19 +15,20 @@ constexpr uint32_t kSharedWords = 256;
 /// Operands are made one statement at a time: the order of a call's arguments is unspecified.
 class Generator {
  public:
-  Generator(std::mt19937& random, RandomKernel& kernel, Function& function)
+  Generator(std::mt19937& random, RandomKernel& kernel, Function& function, bool seesWaves)
       : random_(random),
         kernel_(kernel),
         function_(function),
         b_(function, kernel.program.lanes),
-        masked_(kernel.program.divergence == Divergence::ByMask) {}
+        masked_(kernel.program.divergence == Divergence::ByMask),
+        seesWaves_(seesWaves || masked_) {}
 
   void makeKernel() {
     declareVariables();
     for (uint32_t word = 0; word < kLocalWords; ++word) {
       b_.store({.space = Space::Local}, b_.b32(4 * word), std::array{word32(0)});
     }
-    for (int count = 0; count < 8; ++count) chance(4) ? exchangeThroughShared() : statement(3);
+    for (int count = 0; count < 8; ++count) chance(4) ? exchangeInRounds() : statement(3);
     for (size_t row = 0; row < words_.size(); ++row) output(row, b_.get(words_[row]));
     output(words_.size(), b_.highHalf(b_.get(wide_)));
     b_.exit();
@@ -71,7 +72,18 @@ class Generator {
   }
 
   Value thread() {
+    if (!seesWaves_) {
+      const Dim3 block = kernel_.shape.block;
+      const Value plane = b_.mul(b_.special(Special::ThreadZ), block.y);
+      const Value row = b_.mul(b_.add(plane, b_.special(Special::ThreadY)), block.x);
+      return b_.add(row, b_.special(Special::ThreadX));
+    }
     return b_.add(b_.mul(b_.special(Special::Wave), b_.lanes()), b_.special(Special::Lane));
+  }
+
+  Value special(Special which) {
+    const bool namesWave = which == Special::Lane || which == Special::Wave;
+    return b_.special(namesWave && !seesWaves_ ? Special::ThreadX : which);
   }
 
   Value argument(unsigned index) {
@@ -83,7 +95,7 @@ class Generator {
     if (chance(3))
       return b_.b32(oneOf<uint32_t>({0, 1, 3, 32, 0x7fc00001, 0x80000000, 0x3f800000, ~0U}));
     if (chance(2))
-      return b_.special(oneOf(
+      return special(oneOf(
           {Special::Lane, Special::Wave, Special::BlockX, Special::BlockY, Special::BlockSizeY}));
     // A masked wave can see lanes beyond the block's last thread, which have no position.
     const Value position =
@@ -93,6 +105,7 @@ class Generator {
 
   /// Zero in the inactive lanes, where a value is unspecified.
   Value shielded(Value value) {
+    if (!seesWaves_) return value;
     return value.type == Type::B1 ? b_.bitAnd(value, b_.active())
                                   : b_.select(b_.active(), value, uint64_t{0});
   }
@@ -101,17 +114,23 @@ class Generator {
     return mask.type == Type::B32 ? mask : b_.bitXor(b_.truncate(mask), b_.highHalf(mask));
   }
 
-  /// Below `limit`, a power of two: uniform, affine, wrapping or random.
+  /// Below `limit`, a power of two: uniform, affine, wrapping, clamped or random.
   Value index(uint32_t limit, int depth) {
-    switch (below(5)) {
+    switch (below(6)) {
+      case 5: {
+        const Value column =
+            b_.add(special(masked_ ? Special::Lane : Special::ThreadX), below(limit));
+        return b_.binary(Opcode::MinU, column, limit - 1);
+      }
       case 0:
         return b_.bitAnd(b_.get(scalar_), limit - 1);
       case 1:
         if (limit >= 256)
-          return b_.add(b_.special(oneOf({Special::Lane, Special::ThreadX})), below(100));
+          return b_.add(special(oneOf({Special::Lane, Special::ThreadX})), below(100));
         [[fallthrough]];
       case 2:
-        return b_.bitAnd(b_.add(b_.mul(thread(), oneOf({1U, 1U, 2U, ~0U})), random_()), limit - 1);
+        return b_.bitAnd(b_.add(b_.mul(thread(), oneOf({1U, 1U, 2U, 6U, ~0U})), random_()),
+                         limit - 1);
       default:
         return b_.bitAnd(word32(depth - 1), limit - 1);
     }
@@ -127,7 +146,8 @@ class Generator {
     const Access access{.elementBytes = oneOf<uint8_t>({1, 2, 4, 4, 8}),
                         .count = oneOf<uint8_t>({1, 1, 2, 4}),
                         .signExtend = chance(2)};
-    const Value offset = b_.mul(index(256, depth), access.elementBytes);
+    const Value position = index(256, depth);
+    const Value offset = b_.mul(position, chance(4) ? oneOf({1U, 3U}) : access.elementBytes);
     const Value base =
         b_.add(argument(0), chance(2) ? b_.signExtend(offset) : b_.zeroExtend(offset));
     const Value address = b_.add(base, 8 * below(4));
@@ -175,7 +195,7 @@ class Generator {
       case 3:
         return b_.pure(Opcode::Select, {condition(depth - 1), word32(depth - 1), word32(0)});
       case 4:
-        return crossLane(depth);
+        return seesWaves_ ? crossLane(depth) : input(depth);
       case 5: {
         const Number other = oneOf({Number::S32, Number::U32, Number::F16, Number::BF16});
         const Value value = word32(depth - 1);
@@ -218,13 +238,46 @@ class Generator {
     const auto synchronise = [&] {
       return b_.barrier(b_.b32(0), b_.b32(0), shielded(condition(1)));
     };
+    const Variable place = b_.newVariable(Type::B32);
+    const Value slot =
+        chance(2) && blockThreads() <= kSharedWords / 2
+            ? b_.add(thread(), 64)
+            : b_.bitAnd(b_.mul(thread(), oneOf({1U, 1U, 3U, ~0U})), kSharedWords - 1);
+    b_.set(place, b_.mul(slot, 4));
+    if (chance(2)) trapNever();
     const Value value = word32(2);
-    const Value slot = b_.bitAnd(b_.mul(thread(), oneOf({1U, 1U, 3U, ~0U})), kSharedWords - 1);
-    b_.store({.space = Space::Shared}, b_.mul(slot, 4), {&value, 1});
-    b_.set(words_[0], synchronise().votes);
+    b_.store({.space = Space::Shared}, b_.get(place), {&value, 1});
+    const Value votes = synchronise().votes;
+    if (seesWaves_) b_.set(words_[0], votes);
     const Value seen = loadFrom(Space::Shared, kSharedAperture, b_.mul(index(kSharedWords, 1), 4));
     b_.set(words_[below(words_.size())], seen);
     synchronise();
+  }
+
+  void exchangeInRounds() {
+    if (chance(2)) return exchangeThroughShared();
+    const Variable round = b_.newVariable(Type::B32, masked_ ? Shape::PerWave : Shape::PerLane);
+    const BlockId top = b_.newBlock();
+    const BlockId after = b_.newBlock();
+    b_.set(round, b_.b32(0));
+    b_.jump(top);
+    b_.moveTo(top);
+    statement(1);
+    exchangeThroughShared();
+    b_.set(round, b_.add(b_.get(round), 1));
+    b_.branch(b_.ltU(b_.get(round), 2), top, after);
+    b_.moveTo(after);
+  }
+
+  /// As a bounds check that holds: the block ends here, so what follows uses values from afar.
+  void trapNever() {
+    const BlockId failed = b_.newBlock();
+    const BlockId passed = b_.newBlock();
+    const Value beyond = masked_ ? b_.special(Special::BlockX) : thread();
+    b_.branch(b_.eq(b_.add(beyond, b_.special(Special::GridSizeX)), uint64_t{0}), failed, passed);
+    b_.moveTo(failed);
+    b_.trap(TrapReason::Requested);
+    b_.moveTo(passed);
   }
 
   void statements(int depth) {
@@ -232,6 +285,7 @@ class Generator {
   }
 
   void statement(int depth) {
+    if (chance(12)) trapNever();
     const Variable target = words_[below(words_.size())];
     switch (below(depth > 0 ? 14 : 9)) {
       case 0:
@@ -273,9 +327,35 @@ class Generator {
     const Value value = word32(1);
     if (inKernel() && chance(2))
       return b_.set(target, b_.call(1, {&value, 1}, std::array{Type::B32})[0]);
+    if (!seesWaves_) return walkOwnRow(target);
     const auto met = b_.meet(1, b_.ballot(b_.active()), {&value, 1});
     const Value values = b_.select(b_.laneBit(met.lanes), met.values[0], 7);
     b_.set(target, b_.permute(values, word32(0)));
+  }
+
+  /// As in a sparse product: each thread has its own start and number of trips.
+  void walkOwnRow(Variable target) {
+    const Variable at = b_.newVariable(Type::B32);
+    const Variable end = b_.newVariable(Type::B32);
+    const BlockId top = b_.newBlock();
+    const BlockId update = b_.newBlock();
+    const BlockId test = b_.newBlock();
+    const BlockId after = b_.newBlock();
+    b_.set(at, b_.bitAnd(b_.mul(thread(), thread()), 255));
+    b_.set(end, chance(2) ? b_.add(b_.get(at), 3) : b_.add(b_.get(at), b_.bitAnd(thread(), 7)));
+    b_.jump(top);
+    b_.moveTo(top);
+    const Value seen = b_.load({}, b_.add(argument(0), b_.mul(b_.zeroExtend(b_.get(at)), 4)))[0];
+    b_.set(target, b_.add(b_.get(target), seen));
+    b_.branch(b_.eq(b_.bitAnd(seen, 1), uint64_t{0}), update, test);
+    b_.moveTo(update);
+    b_.set(target, b_.mul(b_.get(target), 3));
+    if (chance(2)) output(8 + below(kRows - 8), b_.get(at));
+    b_.jump(test);
+    b_.moveTo(test);
+    b_.set(at, b_.add(b_.get(at), 1));
+    b_.branch(b_.ltU(b_.get(at), b_.get(end)), top, after);
+    b_.moveTo(after);
   }
 
   void leaveEarly() {
@@ -375,6 +455,7 @@ class Generator {
   Function& function_;
   Builder b_;
   bool masked_;
+  bool seesWaves_;  ///< Else the JIT is free to regroup the threads.
   std::vector<Variable> words_;
   Variable wide_;
   Variable flag_;
@@ -399,8 +480,10 @@ RandomKernel randomKernel(uint32_t seed) {
   program.lanes = seed % 2 == 0 ? 32 : 64;
   program.divergence = seed / 2 % 2 == 0 ? Divergence::ByBranch : Divergence::ByMask;
   program.functions.resize(program.divergence == Divergence::ByBranch ? 2 : 1);
-  Generator(random, kernel, program.functions[0]).makeKernel();
-  if (program.functions.size() > 1) Generator(random, kernel, program.functions[1]).makeFunction();
+  const bool seesWaves = seed / 8 % 2 == 0;
+  Generator(random, kernel, program.functions[0], seesWaves).makeKernel();
+  if (program.functions.size() > 1)
+    Generator(random, kernel, program.functions[1], seesWaves).makeFunction();
   return kernel;
 }
 

@@ -77,7 +77,6 @@ TEST(RandomKernels, GiveTheSameBitsWhenNothingIsSimplified) {
 }
 
 TEST(RandomKernels, GiveTheSameBitsOnBothEngines) {
-  if (harness::engines().size() < 2) GTEST_SKIP() << "this build has no JIT";
   for (const uint32_t seed : seeds(16)) {
     const RandomKernel kernel = randomKernel(seed);
     EXPECT_TRUE(sameWords(outputOf(kernel, harness::Engine::Interpreter),

@@ -160,6 +160,12 @@ TEST_P(VectorFloat, Comparisons) {
            flagOnly(bitOf(b.u16High, classOf(a.h, bitOf(a.u, 9), 0x1p-14)))),
       CASE("v_cmp_class_f32 VCC, v2, v4",
            flagOnly(bitOf(b.u, classOf(a.f, bitOf(a.u, 22), 0x1p-126F)))),
+      CASE("v_cmp_class_f32_e64 VCC, v2, 0x260",
+           flagOnly(bitOf(0x260, classOf(a.f, bitOf(a.u, 22), 0x1p-126F)))),
+      CASE("v_cmp_class_f32_e64 VCC, v2, 0x19a",
+           flagOnly(bitOf(0x19a, classOf(a.f, bitOf(a.u, 22), 0x1p-126F)))),
+      CASE("v_cmp_class_f64_e64 VCC, v[2:3], 0x2b5",
+           flagOnly(bitOf(0x2b5, classOf(a.d, bitOf(a.u64, 51), 0x1p-1022)))),
       CASE("v_cmp_class_f64 VCC, v[2:3], v4",
            flagOnly(bitOf(b.u, classOf(a.d, bitOf(a.u64, 51), 0x1p-1022)))),
   };
@@ -200,6 +206,11 @@ TEST_P(VectorFloat, Approximations) {
   });
 }
 
+/// A write to EXEC keeps a sequence from being lifted as one division.
+std::string stepByStep(std::string sequence) {
+  return sequence.insert(sequence.find("v_div_fixup"), "s_mov_MASK EXEC, EXEC | ");
+}
+
 /// llc's sequence, for a in v2 over b in v4.
 TEST_P(VectorFloat, DivisionSequencesRoundCorrectly) {
   const std::string single = R"(
@@ -219,6 +230,11 @@ TEST_P(VectorFloat, DivisionSequencesRoundCorrectly) {
   checkVector({
       CASE("v_mov_b32 v36, v2 | v_mov_b32 v38, v4" + single, f32(a.f / b.f).with(false)),
       CASE("v_lshlrev_b64 v[36:37], 0, v[2:3] | v_lshlrev_b64 v[38:39], 0, v[4:5]" + twice,
+           f64(a.d / b.d).with(false)),
+      CASE("v_mov_b32 v36, v2 | v_mov_b32 v38, v4" + stepByStep(single),
+           f32(a.f / b.f).with(false)),
+      CASE("v_lshlrev_b64 v[36:37], 0, v[2:3] | v_lshlrev_b64 v[38:39], 0, v[4:5]" +
+               stepByStep(twice),
            f64(a.d / b.d).with(false)),
       CASE("v_div_scale_f32 v8, VCC, 1.0, 0, 1.0", f32(NAN).with(true)),
       CASE("v_div_scale_f32 v8, VCC, 0x800000, 1.0, 0x800000", f32(0x1p-62F).with(true)),

@@ -122,9 +122,8 @@ Pattern eitherOf(Type type, const Pattern& a, const Pattern& b) {
 }
 
 bool hasTidyOffsets(const ir::Access& access, const Pattern& addresses) {
-  const int64_t unit = std::max(access.elementBytes, access.alignment);
   return std::ranges::all_of(addresses.offsets, [&](int64_t offset) {
-    return offset == signExtend(offset, 30) && offset % unit == 0;
+    return offset == signExtend(offset, 30) && offset % access.alignment == 0;
   });
 }
 

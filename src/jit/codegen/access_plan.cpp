@@ -6,6 +6,8 @@
 
 #include "support/bits.h"
 
+#include "jit/analysis/addresses.h"
+
 namespace lockstep::jit {
 namespace {
 
@@ -15,6 +17,7 @@ using Way = AccessPlan::Way;
 // A wider span fails more often near the ends of an allocation, where all its accesses are slow.
 constexpr int64_t kMaxSpanGrowth = 8192;
 constexpr size_t kMaxMembers = 4;
+constexpr unsigned kMaxScalarAccesses = 768;
 
 std::vector<Window> cutIntoWindows(const KernelFunction& function, const Node& node, unsigned run) {
   std::vector<Window> windows;
@@ -29,7 +32,9 @@ std::optional<unsigned> costOf(const Node& node, const std::vector<Window>& wind
   for (const Window& window : windows) {
     const std::optional<unsigned> cost = window.cost();
     if (!cost) return std::nullopt;
-    if (node.op == Op::Store && !window.isOneAddress() && !window.isOneToOne()) return std::nullopt;
+    const bool canStore =
+        window.isOneAddress() || (window.isOneToOne() && !window.splitsElements());
+    if (node.op == Op::Store && !canStore) return std::nullopt;
     total += *cost;
   }
   return total;
@@ -154,6 +159,9 @@ class Planner {
 
   void addMember(SpanCheck& check, const Node& node, const AccessPlan& access) const {
     const Node& leader = graph_[check.leader];
+    check.isOneScalarStore = &node == &leader && node.op == Op::Store &&
+                             node.access.space == Space::Global &&
+                             std::ranges::all_of(access.windows, &Window::isOneAddress);
     const bool fits = node.access.space == Space::Shared && access.windows.size() == 1 &&
                       (!graph_.byMask() || node.operands.back() == leader.operands.back()) &&
                       node.access.bytes() == leader.access.bytes() &&
@@ -173,20 +181,36 @@ class Planner {
   std::map<Key, size_t> open_;
 };
 
-}  // namespace
-
-std::pair<NodeId, int64_t> baseAndOffset(const Graph& graph, NodeId address) {
-  const Node& node = graph[address];
-  const bool isConstant = node.op == Op::Constant;
-  if (!isConstant && node.op != Op::Add) return {address, 0};
-  const auto bits = graph.constant(isConstant ? address : node.operands[1]);
-  const int64_t offset = signExtend(bits.value_or(0), ir::bitWidth(node.type));
-  if (!bits || offset != signExtend(offset, 32)) return {address, 0};
-  return {isConstant ? kNone : node.operands[0], offset};
+/// The accesses in loops come first.
+void spendOnScatteredAccesses(const KernelFunction& function, std::vector<BlockPlan>& plans) {
+  const Graph& graph = function.graph;
+  unsigned spent = 0;
+  for (const bool inLoops : {true, false}) {
+    for (BlockId at = 0; at < plans.size(); ++at) {
+      if ((graph.blocks[at].loop != kNone) != inLoops) continue;
+      for (const NodeId id : graph.blocks[at].body) {
+        const auto access = plans[at].accesses.find(id);
+        if (access == plans[at].accesses.end() || access->second.way != Way::ByLane ||
+            graph[id].op == Op::Atomic || graph[id].access.space == Space::Local) {
+          continue;
+        }
+        spent += function.lanes;
+        if (spent > kMaxScalarAccesses) return;
+        access->second.goesLaneByLane = true;
+        if (graph[id].op == Op::Load) access->second.alignment = graph[id].access.alignment;
+      }
+    }
+  }
 }
 
-BlockPlan planAccesses(KernelFunction& function, const Block& block) {
-  return Planner(function).plan(block);
+}  // namespace
+
+std::vector<BlockPlan> planAccesses(KernelFunction& function) {
+  std::vector<BlockPlan> plans;
+  plans.reserve(function.graph.blocks.size());
+  for (const Block& block : function.graph.blocks) plans.push_back(Planner(function).plan(block));
+  spendOnScatteredAccesses(function, plans);
+  return plans;
 }
 
 }  // namespace lockstep::jit

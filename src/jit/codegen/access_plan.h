@@ -18,6 +18,8 @@ struct SpanCheck {
   /// the leader's size and mask. When the span is out of bounds, their active lanes get a second
   /// test.
   std::vector<int64_t> members{};
+  /// It serves one store to one global address, which needs no check while no lane is active.
+  bool isOneScalarStore = false;
 
   // Set when the test is made.
   Value* passed = nullptr;
@@ -36,6 +38,9 @@ struct AccessPlan {
   std::vector<Window> windows;
   unsigned alignment = 1;  ///< What the inline path asks for.
   bool isKnownSafe = false;
+  /// For ByLane: a scalar access for each lane, which beats the gather instruction of most
+  /// processors, but is slow to compile.
+  bool goesLaneByLane = false;
   uint32_t cache = 0;  ///< Unless hasSpanCheck().
   size_t check = 0;    ///< If hasSpanCheck().
   int64_t offset = 0;  ///< Of its address from the check's leader's.
@@ -50,12 +55,10 @@ struct BlockPlan {
   std::vector<SpanCheck> checks;
 };
 
-BlockPlan planAccesses(KernelFunction& function, const Block& block);
+/// One plan for each of the graph's blocks.
+std::vector<BlockPlan> planAccesses(KernelFunction& function);
 
 /// Whether there is an inline path for this atomic.
 bool isInlineAtomic(const ir::Access& access, const Pattern& addresses);
-
-/// An address as a node, or kNone, plus a constant.
-std::pair<NodeId, int64_t> baseAndOffset(const Graph& graph, NodeId address);
 
 }  // namespace lockstep::jit

@@ -36,6 +36,7 @@ void KernelFunction::finish() {
   if (part_ != 0) callParts();
 
   layout_.frameBytes = alignUp(layout_.frameBytes, 64);
+  layout_.lanes = lanes;
   layout_.waitPointCount = waitPoints_.size();
   std::string bytes(reinterpret_cast<const char*>(&layout_), sizeof layout_);
   bytes.append(reinterpret_cast<const char*>(waitPoints_.data()),
@@ -54,6 +55,10 @@ void KernelFunction::promoteSlots() {
   for (llvm::Instruction& instruction : function_->getEntryBlock()) {
     if (auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) slots.push_back(slot);
   }
+  // Else what one strand leaves in a slot would seem to reach the next.
+  builder.SetInsertPoint(dispatch_->case_begin()->getCaseSuccessor()->getFirstInsertionPt());
+  for (llvm::AllocaInst* slot : slots)
+    builder.CreateStore(llvm::UndefValue::get(slot->getAllocatedType()), slot);
   llvm::DominatorTree dominators(*function_);
   llvm::PromoteMemToReg(slots, dominators);
 }

@@ -1,5 +1,7 @@
 // Floats travel as their bits. A binary32 or binary64 NaN is left as the host makes it; see
 // canonicaliseNans().
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <cmath>
 
 #include "jit/codegen/operations.h"
@@ -61,7 +63,7 @@ class FloatEmitter {
       case Op::FFma:
         return builder_.CreateFMA(a, asReal(operands_[1]), b);
       case Op::FSqrt:
-        return builder_.CreateUnaryIntrinsic(Intrinsic::sqrt, a);
+        return squareRoot(a);
       case Op::FRound:
         return round(a);
       case Op::FMin:
@@ -80,6 +82,45 @@ class FloatEmitter {
       default:
         return builder_.CreateFCmpUNO(a, b);
     }
+  }
+
+  Value* squareRoot(Value* x) {
+    const auto byDivider = [&] {
+      return Values{builder_.CreateUnaryIntrinsic(Intrinsic::sqrt, x)};
+    };
+    if (!function_.host.hasSlowDivider || node_.type != Type::B32 || !x->getType()->isVectorTy()) {
+      return byDivider()[0];
+    }
+    // From 2^-64 up to infinity, so that the remainder below does not underflow.
+    constexpr uint32_t kLeast = 0x1f800000;
+    llvm::Type* words = like(builder_.getInt32Ty());
+    Value* isExtreme =
+        builder_.CreateICmpUGE(builder_.CreateSub(asBits(x), ConstantInt::get(words, kLeast)),
+                               ConstantInt::get(words, 0x7f800000 - kLeast));
+    return function_.choose(
+        builder_.CreateIsNull(function_.toMask(isExtreme)), [&] { return Values{refinedRoot(x)}; },
+        byDivider)[0];
+  }
+
+  /// Markstein's iteration from a 14-bit estimate. Its last step rounds correctly, so the result
+  /// does not depend on the estimate's bits.
+  Value* refinedRoot(Value* x) {
+    constexpr unsigned kWidth = 16;
+    Values pieces;
+    for (unsigned first = 0; first < function_.lanes; first += kWidth) {
+      Value* piece = builder_.CreateShuffleVector(x, llvm::createSequentialMask(first, kWidth, 0));
+      pieces.push_back(builder_.CreateIntrinsic(Intrinsic::x86_avx512_rsqrt14_ps_512,
+                                                {piece, piece, builder_.getInt16(0xffff)}));
+    }
+    Value* estimate = function_.join(pieces);
+    Value* oneHalf = ConstantFP::get(x->getType(), 0.5);
+    Value* root = builder_.CreateFMul(x, estimate);
+    Value* halfInverse = builder_.CreateFMul(estimate, oneHalf);
+    Value* error = builder_.CreateFMA(builder_.CreateFNeg(root), halfInverse, oneHalf);
+    root = builder_.CreateFMA(root, error, root);
+    halfInverse = builder_.CreateFMA(halfInverse, error, halfInverse);
+    return builder_.CreateFMA(builder_.CreateFMA(builder_.CreateFNeg(root), root, x), halfInverse,
+                              root);
   }
 
   Value* round(Value* value) {

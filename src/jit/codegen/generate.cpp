@@ -22,13 +22,15 @@ class Generator {
         builder_(function_.builder),
         values_(function_),
         flow_(function_, values_),
-        parts_(graph, analysis) {}
+        parts_(graph, analysis),
+        plans_(planAccesses(function_)) {}
 
   void run() {
     for (BlockId at = 0; at < graph_.blocks.size(); ++at) {
       const Block& block = graph_.blocks[at];
       if (at != 0 && block.predecessors.empty()) continue;
       flow_.enterBlock(at);
+      plan_ = std::move(plans_[at]);
       emitBody(block);
       flow_.leaveBlock();
     }
@@ -37,7 +39,6 @@ class Generator {
 
  private:
   void emitBody(const Block& block) {
-    plan_ = planAccesses(function_, block);
     for (size_t at = 0; at < block.body.size();) {
       if (parts_.startsPart(block.body[at])) function_.startPart();
       const auto access = plan_.accesses.find(block.body[at]);
@@ -249,7 +250,8 @@ class Generator {
   ValueTable values_;
   LaneFlow flow_;
   PartPlanner parts_;
-  BlockPlan plan_;
+  std::vector<BlockPlan> plans_;
+  BlockPlan plan_;  ///< The current block's.
 };
 
 }  // namespace

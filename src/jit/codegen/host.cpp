@@ -23,8 +23,10 @@ Host detectHost() {
     features.push_back((feature.getValue() ? "+" : "-") + feature.getKey().str());
   }
   std::ranges::sort(features);
-  return {llvm::sys::getHostCPUName().str(), llvm::join(features, ","), true,
-          level == engine::SimdLevel::Avx512};
+  const llvm::StringRef cpu = llvm::sys::getHostCPUName();
+  const bool hasAvx512 = level == engine::SimdLevel::Avx512;
+  return {cpu.str(), llvm::join(features, ","), true, hasAvx512,
+          hasAvx512 && !cpu.starts_with("znver")};
 }
 
 }  // namespace lockstep::jit

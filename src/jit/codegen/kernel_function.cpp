@@ -1,5 +1,6 @@
 #include "jit/codegen/kernel_function.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 
 #include "support/bits.h"
@@ -87,6 +88,10 @@ void KernelFunction::loopOverStrands(BasicBlock* start) {
   builder.CreateCondBr(builder.CreateAnd(isOneFlag, isBarrier), eachPhase, leave);
   builder.SetInsertPoint(leave);
   builder.CreateRet(waitsAfter_);
+}
+
+Value* KernelFunction::join(const Values& pieces) {
+  return pieces.size() == 1 ? pieces[0] : llvm::concatenateVectors(builder, pieces);
 }
 
 llvm::Constant* KernelFunction::steps(llvm::Type* element, unsigned count, uint64_t stride) {
@@ -258,12 +263,17 @@ void KernelFunction::suspend(const WaitPoint& point, Value* waitFlags) {
   builder.SetInsertPoint(suspensions_.back().resuming);
 }
 
-void KernelFunction::pollCancellation() {
+void KernelFunction::pollCancellation(uint32_t origin) {
   Value* flag = loadInvariant(builder.getPtrTy(), inContext(offsetof(Context, stop)));
   auto* stop = llvm::cast<llvm::LoadInst>(loadState(builder.getInt8Ty(), flag));
   stop->setVolatile(true);
   BasicBlock* goesOn = newBlock();
-  branchLikely(builder.CreateIsNull(stop), goesOn, cancelled_);
+  BasicBlock* stops = newBlock();
+  branchLikely(builder.CreateIsNull(stop), goesOn, stops);
+  builder.SetInsertPoint(stops);
+  storeState(strand_, inContext(offsetof(Context, stoppedStrand)));
+  storeState(builder.getInt32(origin), inContext(offsetof(Context, stoppedOrigin)));
+  builder.CreateBr(cancelled_);
   builder.SetInsertPoint(goesOn);
 }
 

@@ -12,6 +12,7 @@
 #include "jit/analysis/analysis.h"
 #include "jit/codegen/host.h"
 #include "jit/runtime/helpers.h"
+#include "support/bits.h"
 
 namespace lockstep::jit {
 
@@ -38,13 +39,19 @@ class KernelFunction {
   llvm::VectorType* vectorType(llvm::Type* element) const {
     return llvm::FixedVectorType::get(element, lanes);
   }
-  llvm::IntegerType* maskType() { return builder.getIntNTy(lanes); }
+  llvm::IntegerType* maskType() { return scalarType(graph.maskType()); }
+  llvm::ConstantInt* allLanes() { return llvm::ConstantInt::get(maskType(), lowBits(lanes)); }
   /// Between a lane mask and a vector of b1.
   Value* toLanes(Value* mask) {
-    return builder.CreateBitCast(mask, vectorType(builder.getInt1Ty()));
+    return builder.CreateBitCast(builder.CreateTrunc(mask, builder.getIntNTy(lanes)),
+                                 vectorType(builder.getInt1Ty()));
   }
-  Value* toMask(Value* bits) { return builder.CreateBitCast(bits, maskType()); }
+  Value* toMask(Value* bits) {
+    return builder.CreateZExt(builder.CreateBitCast(bits, builder.getIntNTy(lanes)), maskType());
+  }
   Value* splat(Value* scalar) { return builder.CreateVectorSplat(lanes, scalar); }
+  /// One vector from equal pieces.
+  Value* join(const Values& pieces);
   /// 0, stride, 2 * stride and so on.
   llvm::Constant* steps(llvm::Type* element, unsigned count, uint64_t stride);
 
@@ -98,7 +105,7 @@ class KernelFunction {
   /// Ends the strand.
   BasicBlock* finished() const { return finished_; }
   /// Leaves the function if the launch has been stopped.
-  void pollCancellation();
+  void pollCancellation(uint32_t origin);
   /// Makes room for this many bytes at the start of the frame.
   void reserveFrame(uint64_t bytes) { layout_.frameBytes = std::max(layout_.frameBytes, bytes); }
 

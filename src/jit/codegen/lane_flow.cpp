@@ -27,9 +27,7 @@ LaneFlow::LaneFlow(KernelFunction& function, ValueTable& values)
                         });
   }
   const bool isWhole = graph_.specialisation.block.volume() % function.lanes == 0;
-  builder_.CreateStore(
-      isWhole ? llvm::Constant::getAllOnesValue(function.maskType()) : strandLanes(),
-      targets_[0].lanes);
+  builder_.CreateStore(isWhole ? function.allLanes() : strandLanes(), targets_[0].lanes);
   builder_.CreateBr(targets_[0].body);
 }
 
@@ -45,7 +43,7 @@ void LaneFlow::enterBlock(BlockId block) {
   if (!function_.analysis.blocks[block].hasAllLanes) {
     mask_ = builder_.CreateLoad(function_.maskType(), target.lanes);
   } else if (graph_.specialisation.block.volume() % function_.lanes == 0) {
-    mask_ = llvm::Constant::getAllOnesValue(function_.maskType());
+    mask_ = function_.allLanes();
   } else {
     mask_ = strandLanes();
   }
@@ -144,12 +142,13 @@ void LaneFlow::branch(NodeId condition) {
 }
 
 void LaneFlow::closeLoop(BlockId header) {
-  function_.pollCancellation();
+  const uint32_t origin = graph_[graph_.blocks[block_].body.back()].origin;
+  function_.pollCancellation(origin);
   llvm::AllocaInst* slot = targets_[header].trips;
   if (slot == nullptr) return;
   Value* trips =
       builder_.CreateAdd(builder_.CreateLoad(builder_.getInt32Ty(), slot), builder_.getInt32(1));
-  const WaitPoint point{WaitPoint::Kind::Poll, graph_[graph_.blocks[block_].body.back()].origin};
+  const WaitPoint point{WaitPoint::Kind::Poll, origin};
   const Values counted = waitUnless(
       builder_.CreateICmpULT(trips, builder_.getInt32(ir::kPollingTrips)), point,
       [&] { return Values{trips}; }, [] {}, [&] { return Values{builder_.getInt32(0)}; });

@@ -223,10 +223,9 @@ Values AccessEmitter::fromWords(const Values& words, Value* addresses) {
 
 /// Without a masked store of that element size, LLVM would make a branch for each lane.
 bool AccessEmitter::canStore(const Window& window) const {
-  const auto* known = llvm::dyn_cast<llvm::Constant>(mask_);
   return window.isOneAddress() || function_.host.hasAvx512 ||
          (function_.host.hasAvx2 && access_.elementBytes >= 4) ||
-         (window.isDense() && known != nullptr && known->isAllOnesValue());
+         (window.isDense() && mask_ == function_.allLanes());
 }
 
 }  // namespace lockstep::jit

@@ -27,9 +27,14 @@ class AccessEmitter {
 
   // Accesses with a vector of addresses (scattered_access.cpp).
   Values accessByLane();
+  Value* leadingLane(const Window& window);
+  Values accessRows(const std::vector<Window>& windows, const Values& pointers);
   Value* areLanesInRange(Value* addresses);
   Values gatherOrScatter(Value* addresses);
   Value* pointersFor(Value* addresses, unsigned byte);
+  std::function<Value*(unsigned)> lanePointers(Value* addresses);
+  Values loadEachLane(Value* addresses);
+  void storeEachLane(Value* addresses);
   Values gather(Value* addresses);
   void scatter(Value* addresses);
 

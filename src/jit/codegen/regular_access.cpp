@@ -1,7 +1,8 @@
-#include <llvm/Analysis/VectorUtils.h>
+
 
 #include <algorithm>
 
+#include "jit/analysis/addresses.h"
 #include "jit/codegen/memory.h"
 #include "support/bits.h"
 
@@ -20,7 +21,13 @@ void AccessEmitter::checkSpan() {
       check_->pointers.push_back(hostPointer(address, distance));
   }
   mask_ = values_.scalar(node_.operands.back());
-  if (check_->members.empty() || llvm::isa<llvm::Constant>(mask_)) return;
+  if (llvm::isa<llvm::Constant>(mask_)) return;
+  const auto orElse = [&](const std::function<Values()>& test) {
+    check_->passed =
+        function_.choose(check_->passed, [&] { return Values{builder_.getTrue()}; }, test)[0];
+  };
+  if (check_->isOneScalarStore) return orElse([&] { return Values{builder_.CreateIsNull(mask_)}; });
+  if (check_->members.empty()) return;
 
   // At the edge of an array only the inactive lanes stray, and shared memory has a margin for them.
   const auto checkLanes = [&] {
@@ -33,8 +40,7 @@ void AccessEmitter::checkSpan() {
     }
     return Values{passed};
   };
-  check_->passed =
-      function_.choose(check_->passed, [&] { return Values{builder_.getTrue()}; }, checkLanes)[0];
+  orElse(checkLanes);
 }
 
 Values AccessEmitter::windowPointers() {
@@ -46,8 +52,9 @@ Values AccessEmitter::windowPointers() {
   } else {
     // Adding the constant in 64 bits lets it become part of the instruction.
     const auto [base, constant] = baseAndOffset(function_.graph, address_);
-    const bool separates =
-        base != kNone && constant >= 0 && function_.analysis[base].bounds.max >> 31 == 0;
+    const bool isAtHand = base == address_ || function_.graph[address_].block == node_.block;
+    const bool separates = base != kNone && isAtHand && constant >= 0 &&
+                           function_.analysis[base].bounds.max >> 31 == 0;
     runs = values_.partsAs(separates ? base : address_, pattern_);
     for (Value*& run : runs) run = hostPointer(run, run);
     offset = separates ? constant : 0;
@@ -65,10 +72,11 @@ Values AccessEmitter::windowPointers() {
 void AccessEmitter::prefetchAhead(const Window& window, Value* pointer) {
   constexpr unsigned kDistance = 4096;
   constexpr unsigned kLineBytes = 64;
-  if (access_.space != ir::Space::Global || window.isOneAddress() ||
-      function_.graph.blocks[node_.block].loop != kNone) {
-    return;
-  }
+  const bool isInLoop = function_.graph.blocks[node_.block].loop != kNone;
+  const bool streams = window.isOneAddress() ? isInLoop && plan_.offset == 0 &&
+                                                   advancesSteadily(function_.graph, address_)
+                                             : !isInLoop;
+  if (access_.space != ir::Space::Global || !streams) return;
   for (unsigned offset = 0; offset < window.usedBytes(); offset += kLineBytes) {
     builder_.CreateIntrinsic(llvm::Intrinsic::prefetch, {pointer->getType()},
                              {function_.offsetBy(pointer, kDistance + offset), builder_.getInt32(0),
@@ -92,7 +100,7 @@ void AccessEmitter::loadWindows() {
         if (piece->getType()->isVectorTy()) continue;
         piece = builder_.CreateVectorSplat(plan_.windows[0].laneCount(), piece);
       }
-      if (pieces[at].size() > 1) pieces[at] = {llvm::concatenateVectors(builder_, pieces[at])};
+      pieces[at] = {function_.join(pieces[at])};
     }
     values_.define(result, pieces[at]);
   }
@@ -117,7 +125,7 @@ void AccessEmitter::storeWindows() {
 void AccessEmitter::storeHighestLane(const Window& window, Value* pointer) {
   Value* lanes = builder_.CreateAnd(mask_, lowBits(window.laneCount()) << window.firstLane());
   Value* above = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, lanes, builder_.getFalse());
-  Value* highest = builder_.CreateXor(above, function_.lanes - 1);
+  Value* highest = builder_.CreateXor(above, function_.maskType()->getBitWidth() - 1);
   pointer = builder_.CreateSelect(builder_.CreateIsNull(lanes),
                                   function_.inContext(offsetof(Context, rows)), pointer);
   for (unsigned at = 0; at < access_.count; ++at) {

@@ -1,7 +1,5 @@
 #include "jit/codegen/value_table.h"
 
-#include <llvm/Analysis/VectorUtils.h>
-
 #include <algorithm>
 
 #include "support/bits.h"
@@ -169,7 +167,7 @@ Value* ValueTable::regularVector(NodeId id) {
   Values runs = parts(id);
   llvm::Type* element = runs[0]->getType();
   for (Value*& run : runs) run = builder_.CreateVectorSplat(pattern.run, run);
-  Value* starts = runs.size() == 1 ? runs[0] : llvm::concatenateVectors(builder_, runs);
+  Value* starts = function_.join(runs);
   if (pattern.offsets.empty()) return starts;
   llvm::SmallVector<llvm::Constant*, kMaxLanes> offsets;
   for (const int64_t offset : pattern.offsets)

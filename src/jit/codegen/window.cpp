@@ -1,8 +1,7 @@
 #include "jit/codegen/window.h"
 
-#include <llvm/Analysis/VectorUtils.h>
-
 #include <algorithm>
+#include <numeric>
 
 #include "support/bits.h"
 
@@ -10,7 +9,7 @@ namespace lockstep::jit {
 namespace {
 
 // Of the bytes in a window, at least one in this many is wanted.
-constexpr unsigned kMaxSpread = 4;
+constexpr unsigned kMaxSpread = 8;
 constexpr unsigned kVectorBytes = 64;
 
 }  // namespace
@@ -23,10 +22,16 @@ Window::Window(const ir::Access& access, const Pattern& addresses, unsigned firs
       positions_(count) {
   for (unsigned lane = firstLane; lane < firstLane + count; ++lane)
     start_ = std::min(start_, addresses.offset(lane));
+  unsigned pieceBytes = access.elementBytes;
+  for (unsigned lane = firstLane; lane < firstLane + count; ++lane)
+    pieceBytes = std::gcd(pieceBytes, addresses.offset(lane) - start_);
+  piecesPerElement_ = access.elementBytes / pieceBytes;
+  access_.elementBytes = pieceBytes;
+  access_.count *= piecesPerElement_;
   for (unsigned at = 0; at < count; ++at) {
-    positions_[at] = (addresses.offset(firstLane + at) - start_) / access.elementBytes;
+    positions_[at] = (addresses.offset(firstLane + at) - start_) / pieceBytes;
   }
-  usedElements_ = std::ranges::max(positions_) + access.count;
+  usedElements_ = std::ranges::max(positions_) + access_.count;
 }
 
 unsigned Window::vectorElements() const {
@@ -73,10 +78,16 @@ Values Window::load(KernelFunction& function, Value* pointer) const {
   Value* whole = function.load(MemoryKind::Device,
                                llvm::FixedVectorType::get(type, vectorElements()), pointer);
   if (isInOrder()) return {whole};
-  std::vector<int> picks = positions_;
-  for (unsigned element = 0; element < access_.count; ++element) {
-    elements.push_back(function.builder.CreateShuffleVector(whole, picks));
-    for (int& pick : picks) ++pick;
+  auto* resultType = llvm::FixedVectorType::get(
+      function.builder.getIntNTy(8 * access_.elementBytes * piecesPerElement_), laneCount());
+  for (unsigned first = 0; first < access_.count; first += piecesPerElement_) {
+    std::vector<int> picks;
+    for (const int position : positions_) {
+      for (unsigned piece = 0; piece < piecesPerElement_; ++piece)
+        picks.push_back(position + first + piece);
+    }
+    elements.push_back(function.builder.CreateBitCast(
+        function.builder.CreateShuffleVector(whole, picks), resultType));
   }
   return elements;
 }
@@ -93,18 +104,25 @@ void Window::store(KernelFunction& function, Value* pointer, const Values& eleme
       owners[positions_[at] + element] = firstLane_ + at;
     }
   }
-  Value* all = elements.size() == 1 ? elements[0] : llvm::concatenateVectors(builder, elements);
-  Value* whole = builder.CreateShuffleVector(all, picks);
-  auto* known = llvm::dyn_cast<llvm::Constant>(mask);
-  if (isDense() && known != nullptr && known->isAllOnesValue()) {
-    function.store(MemoryKind::Device, whole, pointer);
+  Value* all = function.join(elements);
+  if (isDense() && mask == function.allLanes()) {
+    function.store(MemoryKind::Device, builder.CreateShuffleVector(all, picks), pointer);
     return;
   }
+  // LLVM fails on a longer mask.
+  constexpr size_t kMaxElements = 64;
   Value* lanes = function.toLanes(mask);
-  Value* written =
-      builder.CreateShuffleVector(lanes, llvm::Constant::getNullValue(lanes->getType()), owners);
-  function.tag(MemoryKind::Device,
-               builder.CreateMaskedStore(whole, pointer, llvm::Align(1), written));
+  for (size_t first = 0; first < picks.size(); first += kMaxElements) {
+    const auto part = [&](llvm::ArrayRef<int> indices) {
+      return indices.drop_front(first).take_front(kMaxElements);
+    };
+    Value* written = builder.CreateShuffleVector(
+        lanes, llvm::Constant::getNullValue(lanes->getType()), part(owners));
+    Value* values = builder.CreateShuffleVector(all, part(picks));
+    Value* place = function.offsetBy(pointer, first * access_.elementBytes);
+    function.tag(MemoryKind::Device,
+                 builder.CreateMaskedStore(values, place, llvm::Align(1), written));
+  }
 }
 
 }  // namespace lockstep::jit

@@ -22,6 +22,7 @@ class Window {
   /// Roughly in instructions; none if it is too large or sparse.
   std::optional<unsigned> cost() const;
   bool isOneAddress() const { return usedElements_ == access_.count; }
+  bool splitsElements() const { return piecesPerElement_ > 1; }
   /// No two lanes touch the same element.
   bool isOneToOne() const;
   /// The lanes touch each element of the vector exactly once.
@@ -29,14 +30,16 @@ class Window {
 
   /// For each element of the access, a vector for the lanes; a scalar if they share one address.
   Values load(KernelFunction& function, Value* pointer) const;
-  /// The elements are vectors for the whole wave.
+  /// The elements are vectors for the whole wave. Not if splitsElements().
   void store(KernelFunction& function, Value* pointer, const Values& elements, Value* mask) const;
 
  private:
   unsigned vectorElements() const;
   bool isInOrder() const;
 
+  /// If lanes lie a part of an element apart, this describes the access in such smaller pieces.
   ir::Access access_;
+  unsigned piecesPerElement_ = 1;
   unsigned firstLane_;
   int64_t start_ = 0;
   unsigned usedElements_ = 0;

@@ -27,6 +27,8 @@ NodeId IdentityRewriter::rewrite(NodeId id) {
       return argumentOffset(node) ? insert({Op::Undefined, Type::B32, {}, id}) : id;
     case Op::Not:
       return is(a, Op::Not) ? operandOf(a, 0) : id;
+    case Op::Merge:
+      return graph_.isAllOnes(a) ? node.operands[1] : id;
     case Op::Select:
       if (const auto condition = graph_.constant(a)) return node.operands[*condition != 0 ? 1 : 2];
       return node.operands[1] == node.operands[2] ? node.operands[1] : id;
@@ -86,11 +88,25 @@ std::optional<uint64_t> IdentityRewriter::argumentOffset(const Node& load) const
   const bool isArgument =
       base == kNone ? access.space == ir::Space::Argument : isArgumentAddress(base);
   const uint64_t size = graph_.specialisation.argumentBytes;
-  if (!isArgument || access.elementBytes < 4 || offset % access.alignment != 0 || offset > size ||
+  if (!isArgument || offset % access.alignment != 0 || offset > size ||
       access.bytes() > size - offset) {
     return std::nullopt;
   }
-  return offset;
+  const bool isReplaceable =
+      access.elementBytes >= 4 || (!access.signExtend && fixedArgument(offset, access.bytes()));
+  return isReplaceable ? std::optional(offset) : std::nullopt;
+}
+
+/// Those bytes of the arguments, if the block's size settles them.
+std::optional<uint64_t> IdentityRewriter::fixedArgument(uint64_t offset, unsigned bytes) const {
+  const Dim3 block = graph_.specialisation.block;
+  const uint64_t sizes = block.x | uint64_t{block.y} << 16 | uint64_t{block.z} << 32;
+  for (const uint64_t start : graph_.program->blockSizeOffsets) {
+    if (start <= offset && offset + bytes <= start + sizeof sizes) {
+      return sizes >> 8 * (offset - start) & lowBits(8 * bytes);
+    }
+  }
+  return std::nullopt;
 }
 
 NodeId IdentityRewriter::rewriteResult(NodeId id) {
@@ -98,6 +114,9 @@ NodeId IdentityRewriter::rewriteResult(NodeId id) {
   if (!is(result.operands[0], Op::Undefined)) return id;
   const Node& load = graph_[graph_[result.operands[0]].immediate];
   const uint64_t offset = *argumentOffset(load) + result.immediate * load.access.elementBytes;
+  if (const auto bits = fixedArgument(offset, load.access.elementBytes)) {
+    return constant(result.type, *bits);
+  }
   return insert({Op::Argument, result.type, {}, offset});
 }
 

@@ -23,6 +23,7 @@ class IdentityRewriter : public Rewriter {
   bool isArgumentAddress(NodeId id) const;
   bool alignsArguments(NodeId address, NodeId mask) const;
   std::optional<uint64_t> argumentOffset(const Node& load) const;
+  std::optional<uint64_t> fixedArgument(uint64_t offset, unsigned bytes) const;
 };
 
 }  // namespace lockstep::jit

@@ -16,7 +16,7 @@ constexpr unsigned kMaxDepth = 64;
 
 class IdiomRewriter : public IdentityRewriter {
  public:
-  using IdentityRewriter::IdentityRewriter;
+  IdiomRewriter(Graph& graph, bool joinsPhis) : IdentityRewriter(graph), joinsPhis_(joinsPhis) {}
 
  private:
   using Halves = std::pair<NodeId, NodeId>;
@@ -82,7 +82,7 @@ class IdiomRewriter : public IdentityRewriter {
     }
     if (graph_.isConstant(high, 0)) return make(Op::ZeroExtend, low);
     if (isSignOf(low, high)) return make(Op::SignExtend, low);
-    if (arePhis(low, high)) {
+    if (joinsPhis_ && arePhis(low, high)) {
       const NodeId phi = addPhi(graph_[low].block, Type::B64);
       phiHalves_[phi] = {low, high};
       return phi;
@@ -161,6 +161,7 @@ class IdiomRewriter : public IdentityRewriter {
     return make(Op::Join, latest(operandOf(low, edge)), latest(operandOf(high, edge)));
   }
 
+  bool joinsPhis_;
   std::map<Halves, NodeId> joined_;
   std::map<NodeId, Halves> phiHalves_;
   unsigned depth_ = 0;
@@ -169,7 +170,9 @@ class IdiomRewriter : public IdentityRewriter {
 }  // namespace
 
 void recoverIdioms(Graph& graph) {
-  for (unsigned pass = 0; pass < kMaxPasses && IdiomRewriter(graph).run();) ++pass;
+  // A joined phi would hide the merges in its halves.
+  const bool joinsPhis = graph.blocks[0].entryMask == kNone;
+  for (unsigned pass = 0; pass < kMaxPasses && IdiomRewriter(graph, joinsPhis).run();) ++pass;
 }
 
 }  // namespace lockstep::jit

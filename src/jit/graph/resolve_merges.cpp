@@ -27,10 +27,12 @@ class MergeNarrower : public Rewriter {
       case Op::Merge:
         operands[1] = narrow(operands[1], operands[0]);
         break;
-      case Op::And:
-        narrowBallot(operands[0], operands[1]);
-        narrowBallot(operands[1], operands[0]);
+      case Op::And: {
+        // The older one is the mask, and must stay the node that the merges name.
+        const size_t newer = graph_[operands[1]].sequence > graph_[operands[0]].sequence ? 1 : 0;
+        narrowBallot(operands[newer], operands[1 - newer]);
         break;
+      }
       case Op::Load:
       case Op::Store:
       case Op::Atomic:

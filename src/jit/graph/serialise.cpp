@@ -31,6 +31,7 @@ class Serialiser {
     for (BlockId at = 0; at < region_.first; ++at) {
       std::ranges::replace(function_.blocks[at].successors, region_.first, setUp);
     }
+    for (BlockId at = region_.first; at <= region_.last; ++at) predicateGuardedBlock(at);
     for (BlockId at = region_.first; at <= region_.last; ++at) narrowBlock(at);
 
     builder_.moveTo(setUp);
@@ -53,8 +54,53 @@ class Serialiser {
     bool isWritten = false;
   };
 
+  struct Guard {
+    ir::Variable condition;
+    bool runsIf = true;
+  };
+
+  struct Decision {
+    ir::Value condition;
+    BlockId guardedBlock = 0;
+  };
+
+  ir::Value guarded(BlockId block, ir::Value ifRun, ir::Value ifSkipped) {
+    const Guard& guard = guards_.at(block);
+    if (!guard.runsIf) std::swap(ifRun, ifSkipped);
+    return builder_.select(builder_.get(guard.condition), ifRun, ifSkipped);
+  }
+
   ir::Value laneBit() {
     return builder_.shl(builder_.constant(builder_.maskType(), 1), builder_.get(lane_));
+  }
+
+  bool isCheapAndHarmless(BlockId block) const {
+    constexpr size_t kMaxOperations = 32;
+    const std::vector<ir::Operation>& operations = function_.blocks[block].operations;
+    size_t entrances = 0;
+    for (BlockId at = region_.first; at <= region_.last; ++at) {
+      entrances += std::ranges::count(function_.blocks[at].successors, block);
+    }
+    return region_.contains(block) && entrances == 1 && operations.size() <= kMaxOperations &&
+           std::ranges::none_of(operations, [](const ir::Operation& operation) {
+             return operation.opcode == Opcode::Load &&
+                    !(operation.access.perWave && operation.access.space == ir::Space::Argument);
+           });
+  }
+
+  /// A branch on data is mispredicted often, so a short block that it guards runs in any case.
+  void predicateGuardedBlock(BlockId block) {
+    const std::vector<BlockId> next = function_.blocks[block].successors;
+    for (size_t side = 0; next.size() == 2 && side < 2; ++side) {
+      const std::vector<BlockId>& after = function_.blocks[next[side]].successors;
+      if (after != std::vector{next[1 - side]} || !isCheapAndHarmless(next[side])) continue;
+      const ir::Value condition = function_.blocks[block].operations.back().operands[0];
+      function_.blocks[block].operations.pop_back();
+      function_.blocks[block].successors.clear();
+      guards_[next[side]] = {builder_.newVariable(Type::B1), side == 0};
+      decisions_[block] = {condition, next[side]};
+      return;
+    }
   }
 
   void narrowBlock(BlockId block) {
@@ -67,8 +113,14 @@ class Serialiser {
         if (isNew) copy->second.variable = builder_.newVariable(original.type);
         copy->second.isWritten |= opcode == Opcode::Set;
         operation.immediate = copy->second.variable.id;
+        if (opcode == Opcode::Set && guards_.contains(block)) {
+          operation.operands[0] =
+              guarded(block, operation.operands[0], builder_.get(copy->second.variable));
+        }
       } else if (opcode == Opcode::Store || (opcode == Opcode::Load && !operation.access.perWave)) {
-        operation.operands.push_back(laneBit());
+        const ir::Value own = laneBit();
+        operation.operands.push_back(
+            guards_.contains(block) ? guarded(block, own, builder_.constant(own.type, 0)) : own);
       } else if (opcode == Opcode::Special && operation.results[0].shape == ir::Shape::PerLane) {
         const ir::Value all = builder_.special(static_cast<ir::Special>(operation.immediate));
         operation = {.opcode = Opcode::Permute,
@@ -76,6 +128,10 @@ class Serialiser {
                      .results = operation.results};
       }
       function_.blocks[block].operations.push_back(std::move(operation));
+    }
+    if (const auto found = decisions_.find(block); found != decisions_.end()) {
+      builder_.set(guards_.at(found->second.guardedBlock).condition, found->second.condition);
+      builder_.jump(found->second.guardedBlock);
     }
     for (size_t edge = 0; edge < function_.blocks[block].successors.size(); ++edge) {
       const BlockId target = function_.blocks[block].successors[edge];
@@ -157,6 +213,8 @@ class Serialiser {
   ir::Variable ownExit_;
   ir::Variable exit_;
   std::map<uint32_t, Copy> copies_;
+  std::map<BlockId, Guard> guards_;
+  std::map<BlockId, Decision> decisions_;
   std::map<BlockId, std::vector<BlockId>> exits_;
 };
 

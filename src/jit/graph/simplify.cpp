@@ -63,6 +63,7 @@ class Simplifier : public IdentityRewriter {
   /// Addresses in shared memory are often computed in 64 bits, which is twice the work.
   NodeId narrowArithmetic(NodeId id, NodeId wide) {
     const Op op = graph_[wide].op;
+    if (op == Op::Shl && graph_.isConstant(operandOf(wide, 1), 32)) return amount(0);
     const bool shifts =
         hasConstantRight(wide, Op::Shl) && graph_[operandOf(wide, 1)].immediate < 32;
     const bool keepsLowBits = op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::And ||

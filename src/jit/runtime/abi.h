@@ -98,6 +98,10 @@ struct alignas(64) Context {
   Runner* runner;
   std::array<uint64_t, engine::Barriers::kMaxWaves> liveLanes;
 
+  // Where a loop noticed that the launch was stopped.
+  const Strand* stoppedStrand = nullptr;
+  uint32_t stoppedOrigin;
+
   // Operands and results of the out-of-line paths.
   std::array<std::array<uint64_t, kMaxRuns>, 1 + kMaxWraps> runStarts;
   alignas(64) std::array<uint64_t, kMaxLanes> addresses;
@@ -117,6 +121,7 @@ using KernelEntry = uint32_t(Context*, Strand* begin, Strand* end, std::byte* sh
 
 /// Stored beside the code, followed by its WaitPoints and LaneOffsets.
 struct KernelLayout {
+  uint64_t lanes = 0;
   uint64_t frameBytes = 0;
   uint64_t cacheCount = 0;
   uint64_t waitPointCount = 0;

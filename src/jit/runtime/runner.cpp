@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <memory>
 
 #include "engine/host.h"
@@ -67,6 +68,27 @@ RunStatus Runner::run(engine::BlockRange& blocks) {
   const engine::DefaultFloatMode floatMode;
   if (setjmp(onFault_) != 0) return RunStatus::Stopped;
   return runBlocks(blocks);
+}
+
+std::vector<engine::LanePosition> Runner::positions() const {
+  const Strand* stopped = context_.stoppedStrand;
+  if (stopped == nullptr && states_.empty()) return {};
+  std::map<std::pair<unsigned, uint32_t>, uint64_t> places;
+  for (const Strand& strand : strands_) {
+    const bool ranThrough = code_.layout->waitPointCount == 0 && &strand < stopped;
+    if (strand.resume == Strand::kDone || ranThrough) continue;
+    const uint32_t origin = &strand == stopped                ? context_.stoppedOrigin
+                            : strand.resume == Strand::kStart ? engine::LanePosition::kReady
+                                                              : waitPointOf(strand).origin;
+    forEachBit(strand.lanes, [&](unsigned lane) {
+      const unsigned thread = strand.wave * program_.lanes + lane;
+      places[{thread / code_.machineLanes, origin}] |= uint64_t{1} << thread % code_.machineLanes;
+    });
+  }
+  std::vector<engine::LanePosition> all;
+  all.reserve(places.size());
+  for (const auto& [place, lanes] : places) all.push_back({place.first, lanes, place.second});
+  return all;
 }
 
 RunStatus Runner::runBlocks(engine::BlockRange& blocks) {

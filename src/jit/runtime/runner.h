@@ -13,6 +13,8 @@ namespace lockstep::jit {
 struct Code {
   KernelEntry* entry = nullptr;
   const KernelLayout* layout = nullptr;
+  unsigned machineLanes =
+      32;  ///< Of a wave as the user knows it; the code may have regrouped them.
 };
 
 /// Runs blocks in generated code. As long as all waves wait at the same plain barriers, one call
@@ -22,6 +24,7 @@ class Runner final : public engine::BlockRunner {
   Runner(const ir::Program& program, Code code, const engine::Launch& launch);
 
   engine::RunStatus run(engine::BlockRange& blocks) override;
+  std::vector<engine::LanePosition> positions() const override;
 
   const ir::Program& program() const { return program_; }
   const KernelLayout& layout() const { return *code_.layout; }

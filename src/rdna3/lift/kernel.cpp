@@ -2,8 +2,10 @@
 // setting of the MODE register with which it is reached, so both are known inside a block.
 #include "rdna3/lift/kernel.h"
 
+#include "rdna3/arguments.h"
 #include "rdna3/counting.h"
 #include "rdna3/lift/call_plan.h"
+#include "rdna3/lift/division_finder.h"
 #include "rdna3/lift/instructions.h"
 #include "rdna3/lift/polling.h"
 #include "rdna3/lift/prologue.h"
@@ -102,6 +104,7 @@ class KernelLifter {
   }
 
   void liftBlock(uint64_t address) {
+    divisions_ = DivisionFinder(wave_.lanes());
     while (!wave_.isTerminated()) {
       const Instruction& instruction = code_.instructions.at(address);
       const uint32_t origin = originOf(instruction);
@@ -129,7 +132,9 @@ class KernelLifter {
   void lift(const Instruction& instruction) {
     switch (instruction.flow) {
       case Flow::Next:
-        liftInstruction(wave_, instruction);
+        if (!divisions_.completesDivision(instruction) || !liftAsDivision(wave_, instruction)) {
+          liftInstruction(wave_, instruction);
+        }
         if (code_.labels.contains(instruction.nextAddress()) ||
             code_.lastInstructions.contains(instruction.address)) {
           wave_.jump(blockAfter(instruction, frame_));
@@ -218,6 +223,7 @@ class KernelLifter {
   SourceLines lines_;
   Wave wave_;
   ir::Variable searchedAddress_;
+  DivisionFinder divisions_{wave_.lanes()};
   std::vector<Frame> frames_{1};
   size_t frame_ = 0;
   std::map<Place, ir::BlockId> blocks_;
@@ -234,6 +240,7 @@ ir::Program liftKernel(const CodeObject& object, const Kernel& kernel) {
       .divergence = ir::Divergence::ByMask,
       .nans = kNans,
       .forgivingSharedMemory = true,
+      .blockSizeOffsets = blockSizeOffsets(kernel),
       .functions = {{.name = kernel.name}},
   };
   KernelLifter(object, kernel, program).run();

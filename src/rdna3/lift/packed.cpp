@@ -127,33 +127,39 @@ void integerDot(Wave& w, const Instruction& in) {
 constexpr std::string_view kDualPrefix = "v_dual_";
 
 /// `start` is the first bit of the operation's sources.
-Value computeDual(Wave& w, const Instruction& in, std::string_view name, unsigned start,
-                  unsigned destination) {
-  VectorFields fields{.destination = destination};
-  fields.sources[0].code = in.bits(start, 9);
-  fields.sources[1].code = kFirstVgpr + in.bits(start + 9, 8);
-  name.remove_prefix(kDualPrefix.size());
-  if (name.starts_with("dot2acc")) {
-    applyForm(Form::Accumulate, fields);
-    const Number format = name == "dot2acc_f32_f16" ? Number::F16 : Number::BF16;
-    return unpackedDot2(w, in, fields, format, Number::F32);
-  }
-  const VectorRow& row = vectorRow("v_" + std::string(name));
-  applyForm(row.form, fields);
-  return computeResult(w, in, row, fields);
+DualHalf decodeDualHalf(const Instruction& in, std::string_view name, unsigned start,
+                        unsigned destination) {
+  DualHalf half{"v_" + std::string(name.substr(kDualPrefix.size())), {.destination = destination}};
+  half.fields.sources[0].code = in.bits(start, 9);
+  half.fields.sources[1].code = kFirstVgpr + in.bits(start + 9, 8);
+  applyForm(half.name.starts_with("v_dot2acc") ? Form::Accumulate : vectorRow(half.name).form,
+            half.fields);
+  return half;
+}
+
+Value computeDual(Wave& w, const Instruction& in, const DualHalf& half) {
+  if (!half.name.starts_with("v_dot2acc"))
+    return computeResult(w, in, vectorRow(half.name), half.fields);
+  const Number format = half.name == "v_dot2acc_f32_f16" ? Number::F16 : Number::BF16;
+  return unpackedDot2(w, in, half.fields, format, Number::F32);
 }
 
 void dual(Wave& w, const Instruction& in) {
   if (w.lanes() != 32) fail("VOPD exists only in wave32");
-  const unsigned x = kFirstVgpr + in.bits(56, 8);
-  const unsigned y = kFirstVgpr + in.bits(49, 7) * 2 + (~x & 1);
-  const Value first = computeDual(w, in, in.name, 0, x);
-  const Value second = computeDual(w, in, in.pairedName, 32, y);
-  w.write(x, first);
-  w.write(y, second);
+  const auto [x, y] = decodeDual(in);
+  const Value first = computeDual(w, in, x);
+  const Value second = computeDual(w, in, y);
+  w.write(x.fields.destination, first);
+  w.write(y.fields.destination, second);
 }
 
 }  // namespace
+
+std::array<DualHalf, 2> decodeDual(const Instruction& in) {
+  const unsigned x = kFirstVgpr + in.bits(56, 8);
+  const unsigned y = kFirstVgpr + in.bits(49, 7) * 2 + (~x & 1);
+  return {decodeDualHalf(in, in.name, 0, x), decodeDualHalf(in, in.pairedName, 32, y)};
+}
 
 VectorFields decodePacked(Wave& w, const Instruction& in) {
   VectorFields fields{.destination = kFirstVgpr + in.bits(0, 8), .clamp = in.bit(15)};

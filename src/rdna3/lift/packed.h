@@ -5,6 +5,14 @@
 
 namespace lockstep::rdna3 {
 
+/// One operation of a VOPD instruction, named as it is on its own.
+struct DualHalf {
+  std::string name;
+  VectorFields fields;
+};
+
+std::array<DualHalf, 2> decodeDual(const Instruction& in);
+
 /// With OPSEL and NEG in the sources, as the low half of the result takes them.
 VectorFields decodePacked(Wave& w, const Instruction& in);
 

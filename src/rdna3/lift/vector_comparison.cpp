@@ -24,10 +24,40 @@ Value lessOrGreater(Wave& w, const Operands& v) {
   return w.bitOr(less, w.binary(FLt, v.b, v.a));
 }
 
+/// Classes in the order of their magnitudes, so that neighbours share one comparison.
+Value inSignlessClasses(Wave& w, FloatLayout layout, Value size, uint64_t classes) {
+  const std::pair<unsigned, uint64_t> kStarts[] = {
+      {6, 0},
+      {7, 1},
+      {8, layout.leastNormal()},
+      {9, layout.infinity()},
+      {0, layout.infinity() + 1},
+      {1, layout.infinity() + layout.leastNormal() / 2}};
+  bool isInside = (classes >> 6 & 1) != 0;
+  Value result = w.b1(isInside);
+  for (const auto& [bit, least] : kStarts) {
+    if (((classes >> bit & 1) != 0) == isInside) continue;
+    isInside = !isInside;
+    result = w.bitXor(result, w.leU(w.constant(size.type, least), size));
+  }
+  return result;
+}
+
+Value inKnownClasses(Wave& w, FloatLayout layout, Value bits, uint64_t classes) {
+  uint64_t mirrored = classes & 3;
+  for (unsigned bit = 2; bit < 6; ++bit) mirrored |= (classes >> bit & 1) << (11 - bit);
+  const Value size = w.bitAnd(bits, layout.sign() - 1);
+  const Value ifPositive = inSignlessClasses(w, layout, size, classes);
+  if (mirrored == (classes & 0x3c3)) return ifPositive;
+  const Value ifNegative = inSignlessClasses(w, layout, size, mirrored);
+  return w.select(w.eq(size, bits), ifPositive, ifNegative);
+}
+
 /// The second source has a bit per class: signalling NaN, quiet NaN, then infinity, normal,
 /// denormal and zero when negative, and the same four in reverse when positive.
 Value inClass(Wave& w, const Operands& v) {
   const FloatLayout layout = layoutOf(v.row.sources[0].bits);
+  if (const auto classes = w.constantBits(v.b)) return inKnownClasses(w, layout, v.a, *classes);
   const Value size = w.bitAnd(v.a, layout.sign() - 1);
   Value positive = w.b32(6);
   unsigned index = 7;

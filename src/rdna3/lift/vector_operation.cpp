@@ -79,6 +79,12 @@ void applyForm(Form form, VectorFields& fields) {
   if (form == Form::WriteExec) fields.maskDestination = kExec;
 }
 
+VectorFields decodeWithoutDpp(const Instruction& in, const VectorRow& row) {
+  VectorFields fields = in.format == Format::Vop3 ? decodeLong(in, row) : decodeShort(in, row);
+  applyForm(row.form, fields);
+  return fields;
+}
+
 VectorFields decodeFields(Wave& w, const Instruction& in, const VectorRow& row) {
   VectorFields fields = in.format == Format::Vop3 ? decodeLong(in, row) : decodeShort(in, row);
   decodeDpp(w, in, row.sources[0], fields);

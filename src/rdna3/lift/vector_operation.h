@@ -73,6 +73,8 @@ const VectorRow& vectorRow(std::string_view name);
 
 /// For VOP1, VOP2, VOPC and VOP3.
 VectorFields decodeFields(Wave& w, const Instruction& in, const VectorRow& row);
+/// The same, leaving a DPP marker as the first source.
+VectorFields decodeWithoutDpp(const Instruction& in, const VectorRow& row);
 
 /// If the first source is a DPP marker, fetches the real one.
 void decodeDpp(Wave& w, const Instruction& in, OperandType type, VectorFields& fields);

@@ -1,0 +1,1 @@
+lockstep_unit_tests(jit USES lockstep_harness lockstep_jit)
