@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "report/inspect.h"
 #include "report/source_text.h"
@@ -15,12 +16,6 @@ std::string row(std::string_view label, std::string_view text) {
   return text.empty() ? "" : fmt::format("  {:11}{}\n", label, text);
 }
 
-std::string placeOf(const InspectedInstruction& instruction, bool rdna3) {
-  if (instruction.source.line != 0) return shortPlace(instruction.source);
-  return rdna3 ? fmt::format("{:#x}", instruction.position)
-               : fmt::format("line {}", instruction.position);
-}
-
 class Paragraph {
  public:
   Paragraph(const Inspection& inspection, const InspectedKernel& kernel)
@@ -33,6 +28,16 @@ class Paragraph {
   }
 
  private:
+  /// The optimiser leaves some instructions without a line; those take the one before.
+  std::string placeOf(const InspectedInstruction& instruction) const {
+    const std::span upTo(kernel_.instructions.data(), &instruction + 1);
+    for (const InspectedInstruction& each : upTo | std::views::reverse) {
+      if (each.source.line != 0) return shortPlace(each.source);
+    }
+    return rdna3_ ? fmt::format("{:#x}", instruction.position)
+                  : fmt::format("line {}", instruction.position);
+  }
+
   std::string title() const {
     const Occupancy& own = kernel_.occupancy.front();
     return fmt::format("{} on {}{}\n", shortened(printable(kernel_.displayName), 66),
@@ -63,7 +68,7 @@ class Paragraph {
     if (peak == kernel_.instructions.end() || peak->liveVector == 0) return {};
     return fmt::format("at most {} live, at {}",
                        counted(peak->liveVector, rdna3_ ? "VGPR" : "32-bit virtual register"),
-                       placeOf(*peak, rdna3_));
+                       placeOf(*peak));
   }
 
   std::string memory() const {
@@ -111,7 +116,7 @@ class Paragraph {
     constexpr size_t kMostNamed = 2;
     Phrases places;
     for (const InspectedInstruction* each : noted(kind)) {
-      const std::string place = placeOf(*each, rdna3_);
+      const std::string place = placeOf(*each);
       if (std::ranges::count(places, place) != 0) continue;
       places.push_back(places.size() < kMostNamed ? place : "...");
       if (places.size() > kMostNamed) break;
@@ -168,10 +173,10 @@ class Paragraph {
                fmt::format(
                    "{} issue and {} stall cycles for a lone wave to run each basic block once",
                    withCommas(issue), withCommas(stalls))) +
-           row("", stalls == 0 ? ""
-                               : fmt::format("the longest stall is {}, at {}",
-                                             counted(longest->estimatedStall, "cycle"),
-                                             placeOf(*longest, rdna3_)));
+           row("", stalls == 0
+                       ? ""
+                       : fmt::format("the longest stall is {}, at {}",
+                                     counted(longest->estimatedStall, "cycle"), placeOf(*longest)));
   }
 
   const Inspection& inspection_;

@@ -58,8 +58,12 @@ Assembled askPtxas(std::string_view ptx, std::string_view target, std::string_vi
     cache.store(key, run.errors + run.output);
     return parsePtxasLog(run.errors + run.output);
   }
-  const std::string errors = replaceAll(run.errors, folder.path().string() + "/", "");
-  return {.failure = fmt::format("ptxas failed: {}", split(errors, '\n').front())};
+  const std::string errors = replaceAll(run.errors, fmt::format("ptxas {}, ", input.string()), "");
+  for (const std::string_view line : split(errors, '\n')) {
+    if (line.empty() || contains(line, "warning") || line.starts_with("ptxas info")) continue;
+    return {.failure = fmt::format("ptxas failed: {}", line)};
+  }
+  return {.failure = "ptxas failed"};
 }
 
 }  // namespace lockstep::inspection

@@ -30,11 +30,12 @@ bool feeds(const Instruction& producer, const Instruction& consumer) {
 /// On each path to `consumer`, the instruction that is the `distance`th to count, going back.
 Indices countBack(const MachineCode& code, uint32_t consumer, unsigned distance,
                   const std::function<bool(const Instruction&)>& counts) {
+  constexpr size_t kFarthest = 256;  // A result from further back has long been ready.
   std::set<uint32_t> found;
   std::set<std::pair<uint32_t, unsigned>> seen;
-  for (std::vector pending{std::pair(consumer, distance)}; !pending.empty();) {
-    const auto [index, before] = pending.back();
-    pending.pop_back();
+  std::vector pending{std::pair(consumer, distance)};
+  for (size_t step = 0; step < std::min(pending.size(), kFarthest); ++step) {
+    const auto [index, before] = pending[step];
     for (const uint32_t previous : code.graph.previous[index]) {
       const unsigned left = before - (counts(code.instructions[previous]) ? 1 : 0);
       if (left == 0) {
@@ -75,7 +76,7 @@ void markDelay(const MachineCode& code, uint32_t consumer, unsigned id,
   if (id == 0 || id == kReserved || consumer >= code.instructions.size()) return;
   Indices related = producersOf(code, consumer, id);
   const char* unnamed =
-      id > kReserved ? "the last scalar instruction" : "an instruction before the function";
+      id > kReserved ? "the last scalar instruction" : "a much earlier instruction";
   const std::string producer = related.empty() ? unnamed : addressesOf(code, related);
   related.push_back(consumer);
   notes.push_back(

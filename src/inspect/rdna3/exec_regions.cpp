@@ -112,6 +112,9 @@ class RegionFinder {
     ExecRegion& region = regions_.emplace_back(ExecRegion{.start = header});
     if (next.back() > branch) region.merges = {next.back()};
     for (uint32_t index = header; index <= branch; ++index) {
+      if (index < last && changesLanes(index)) {
+        listing_[index].notes.push_back({"exec", "the lanes with the first one's value stay on"});
+      }
       explained_[index] = true;
       region.body.push_back(index);
       ++listing_[index].maskDepth;

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <optional>
+#include <ranges>
 
 #include "inspect/rdna3/code.h"
 #include "support/bits.h"
@@ -27,8 +27,6 @@ using Queue = std::map<uint32_t, uint64_t>;
 struct Pending {
   Queue inOrder;
   Queue anyOrder;
-
-  bool operator==(const Pending&) const = default;
 };
 
 using State = std::array<Pending, kCounters>;
@@ -108,13 +106,28 @@ State runBlock(const MachineCode& code, const InspectedBlock& block, State state
   return state;
 }
 
-bool mergeInto(State& into, const State& from) {
-  const State before = into;
-  for (const Counter counter : {kVm, kLgkm, kVs}) {
-    for (const auto& [index, ages] : from[counter].inOrder) into[counter].inOrder[index] |= ages;
-    for (const auto& [index, ages] : from[counter].anyOrder) into[counter].anyOrder[index] |= ages;
+/// Any of a long run of conditional stores may be the last, so without a bound each block would
+/// remember all those before it.
+bool mergeInto(Queue& into, const Queue& from) {
+  constexpr size_t kMostRemembered = 128;
+  bool changed = false;
+  for (const auto& [index, ages] : from | std::views::reverse) {
+    if (into.size() >= kMostRemembered && index < into.begin()->first) break;
+    uint64_t& known = into[index];
+    changed |= (ages & ~known) != 0;
+    known |= ages;
+    if (into.size() > kMostRemembered) into.erase(into.begin());
   }
-  return into != before;
+  return changed;
+}
+
+bool mergeInto(State& into, const State& from) {
+  bool changed = false;
+  for (const Counter counter : {kVm, kLgkm, kVs}) {
+    changed |= mergeInto(into[counter].inOrder, from[counter].inOrder);
+    changed |= mergeInto(into[counter].anyOrder, from[counter].anyOrder);
+  }
+  return changed;
 }
 
 }  // namespace

@@ -34,7 +34,7 @@
       if (name) say(`${name} [${active} of ${all('#lanes rect.lane').length}]`, '#lanes b');
     });
     forEachOption('heat', () => {});
-    click(all('.node').at(-1));
+    all('.node').slice(-1).forEach(click);
     say('last block', '#instruction .aside');
   });
   seen.push(`foreign elements: ${all('img, iframe, marquee').length}`);
