@@ -21,6 +21,10 @@ class RegisterSet {
     for (size_t word = 0; word < words_.size(); ++word) words_[word] |= other.words_[word];
   }
 
+  void keepOnly(const RegisterSet& other) {
+    for (size_t word = 0; word < words_.size(); ++word) words_[word] &= other.words_[word];
+  }
+
   template <class Visit>
   void forEach(Visit visit) const {
     for (uint32_t word = 0; word < words_.size(); ++word) {

@@ -1,10 +1,11 @@
 // A register varies between a wave's lanes if it comes from the thread's identity, from one that
-// varies, or from the two sides of a divergent branch. That is grown to a fixed point; a branch on
-// anything else is uniform.
+// varies, or from the two sides of a divergent branch. A forward data-flow analysis finds those
+// that vary at each block; a branch on anything else is uniform.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "inspect/ptx/function_code.h"
@@ -58,28 +59,34 @@ bool isBranch(const ptx::Statement& statement) {
          (statement.guard && isAmong(statement.name, {"bra", "ret", "exit"}));
 }
 
+bool callsThrough(const ptx::Statement& statement, const RegisterSet& pointers) {
+  return statement.name == "call" &&
+         std::ranges::any_of(statement.operands, [&](const ptx::Operand& callee) {
+           return callee.kind == Kind::Register && pointers.contains(callee.index);
+         });
+}
+
 class Divergence {
  public:
   Divergence(const ptx::Syntax& syntax, const FunctionCode& code, std::span<const RegisterSet> live)
-      : code_(code),
+      : syntax_(syntax),
+        code_(code),
         graph_(code.graph),
         live_(live),
         merges_(graph_.postDominators()),
-        varying_(code.function.registers.size()) {
+        varying_(graph_.blocks.size(), RegisterSet(code.function.registers.size())),
+        pending_(graph_.blockOf.begin(), graph_.blockOf.end()) {
+    if (graph_.blocks.empty()) return;
     for (const ptx::Formal& formal : code.function.signature.parameters) {
-      if (formal.home.kind == Kind::Register) varying_.insert(formal.home.index);
-      for (const ptx::Operand& element : formal.home.elements) varying_.insert(element.index);
+      if (formal.home.kind == Kind::Register) varying_[0].insert(formal.home.index);
+      for (const ptx::Operand& element : formal.home.elements) varying_[0].insert(element.index);
     }
-    for (uint32_t index = 0; index < code.uses.size(); ++index) {
-      if (alwaysVaries(syntax, code.function.statements[index])) varyResults(index);
-    }
-    while (spread()) {
-    }
+    while (!pending_.empty()) visit(pending_.extract(pending_.begin()).value());
   }
 
   void mark(std::span<InspectedInstruction> instructions) const {
     for (uint32_t index = 0; index < instructions.size(); ++index) {
-      if (callsApart(code_.function.statements[index])) {
+      if (divergentCalls_.contains(index)) {
         instructions[index].notes.push_back(
             {"divergent", "divergent call: one for each distinct pointer among the lanes"});
       }
@@ -96,30 +103,39 @@ class Divergence {
   /// For each block between a branch and its merge point, a bit for each side that leads there.
   using Region = std::map<uint32_t, uint64_t>;
 
-  bool callsApart(const ptx::Statement& statement) const {
-    return statement.name == "call" && !hasModifier(statement, {"uni"}) &&
-           std::ranges::any_of(statement.operands, [&](const ptx::Operand& callee) {
-             return callee.kind == Kind::Register && varying_.contains(callee.index);
-           });
+  void visit(uint32_t block) {
+    RegisterSet varying = varying_[block];
+    for (uint32_t index = graph_.blocks[block].first; index < graph_.blocks[block].end; ++index) {
+      step(index, varying);
+    }
+    for (const uint32_t successor : graph_.blocks[block].successors) varyAt(successor, varying);
   }
 
-  void varyResults(uint32_t index) {
-    for (const uint32_t written : code_.uses[index].writes) varying_.insert(written);
-  }
-
-  bool spread() {
-    const RegisterSet before = varying_;
-    for (uint32_t index = 0; index < code_.uses.size(); ++index) {
-      const ptx::Statement& statement = code_.function.statements[index];
-      const auto varies = [&](uint32_t read) { return varying_.contains(read); };
-      if (neverVaries(statement, varying_) || std::ranges::none_of(code_.uses[index].reads, varies))
-        continue;
-      varyResults(index);
-      if (isBranch(statement) && !hasModifier(statement, {"uni"}) && !regions_.contains(index)) {
+  void step(uint32_t index, RegisterSet& varying) {
+    const ptx::Statement& statement = code_.function.statements[index];
+    const RegisterUse& use = code_.uses[index];
+    const bool readsVarying =
+        !neverVaries(statement, varying) &&
+        std::ranges::any_of(use.reads, [&](uint32_t read) { return varying.contains(read); });
+    if (readsVarying && !hasModifier(statement, {"uni"})) {
+      if (callsThrough(statement, varying)) divergentCalls_.insert(index);
+      if (isBranch(statement) && !regions_.contains(index)) {
         varyAtJoins(index, regions_[index] = regionOf(index));
       }
     }
-    return varying_ != before;
+    const bool varies = readsVarying || alwaysVaries(syntax_, statement);
+    for (const uint32_t written : use.writes) {
+      if (varies) varying.insert(written);
+      if (!varies && !use.conditional) varying.erase(written);
+    }
+  }
+
+  void varyAt(uint32_t block, RegisterSet registers) {
+    registers.keepOnly(live_[block]);
+    registers.insertAll(varying_[block]);
+    if (registers == varying_[block]) return;
+    varying_[block] = std::move(registers);
+    pending_.insert(block);
   }
 
   Region regionOf(uint32_t branch) const {
@@ -144,22 +160,20 @@ class Divergence {
   /// Lanes that took different sides, or left a loop on different trips, bring different values.
   void varyAtJoins(uint32_t branch, const Region& region) {
     const uint32_t start = graph_.blockOf[branch];
-    RegisterSet brought(code_.function.registers.size());
-    if (merges_[start] != kNowhere) brought = live_[merges_[start]];
+    RegisterSet written(code_.function.registers.size());
+    for (const auto& [block, sides] : region) {
+      for (uint32_t index = graph_.blocks[block].first; index < graph_.blocks[block].end; ++index) {
+        for (const uint32_t each : code_.uses[index].writes) written.insert(each);
+      }
+    }
+    if (merges_[start] != kNowhere) varyAt(merges_[start], written);
     for (const auto& [block, sides] : region) {
       const auto comesFromFewerSides = [&](uint32_t from) {
         return from == start || (region.contains(from) && region.at(from) != sides);
       };
       if (!std::has_single_bit(sides) &&
           std::ranges::any_of(graph_.predecessors[block], comesFromFewerSides)) {
-        brought.insertAll(live_[block]);
-      }
-    }
-    for (const auto& [block, sides] : region) {
-      for (uint32_t index = graph_.blocks[block].first; index < graph_.blocks[block].end; ++index) {
-        for (const uint32_t written : code_.uses[index].writes) {
-          if (brought.contains(written)) varying_.insert(written);
-        }
+        varyAt(block, written);
       }
     }
   }
@@ -187,11 +201,14 @@ class Divergence {
          {branch}});
   }
 
+  const ptx::Syntax& syntax_;
   const FunctionCode& code_;
   const FlowGraph& graph_;
   std::span<const RegisterSet> live_;
   Indices merges_;
-  RegisterSet varying_;
+  std::vector<RegisterSet> varying_;  ///< At the start of each block.
+  std::set<uint32_t> pending_;
+  std::set<uint32_t> divergentCalls_;
   std::map<uint32_t, Region> regions_;  ///< By divergent branch.
 };
 
