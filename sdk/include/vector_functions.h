@@ -4,11 +4,10 @@
 
 #include "vector_types.h"
 
-#define __LOCKSTEP_MAKE(name, parameters, ...)                                   \
-  static __forceinline__                                                         \
-      __attribute__((nodebug)) __host__ __device__ name make_##name parameters { \
-    name vector = {__VA_ARGS__};                                                 \
-    return vector;                                                               \
+#define __LOCKSTEP_MAKE(name, parameters, ...)                               \
+  static __LOCKSTEP_INLINE __host__ __device__ name make_##name parameters { \
+    name vector = {__VA_ARGS__};                                             \
+    return vector;                                                           \
   }
 
 #define __LOCKSTEP_MAKERS(name, T)                   \

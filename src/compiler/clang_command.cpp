@@ -183,6 +183,8 @@ StageResult runClang(Session& session, Command command, std::string_view piped) 
         "\nnote: inline PTX cannot be compiled for {}; guard it with #ifdef __LOCKSTEP_NVIDIA__",
         session.target().name);
   }
+  if (contains(diagnostics, "'omp.h' file not found"))
+    diagnostics += "\nnote: OpenMP needs clang's runtime for it; on Debian, install libomp-22-dev";
   if (lacksVendorHeader(diagnostics)) {
     diagnostics +=
         "\nnote: this header is part of a vendor's SDK, and lockstep has no counterpart; to use an "

@@ -9,3 +9,10 @@ add_dependencies(lockstep lockstep-nvcc)
 # The part of find_package(lockstep) that builds CUDA and HIP sources.
 configure_file(lockstep-cuda.cmake ${PROJECT_BINARY_DIR}/lib/cmake/lockstep/lockstep-cuda.cmake
                COPYONLY)
+
+# A folder in the shape of NVIDIA's toolkit, for Makefiles that build their paths from CUDA_PATH.
+set(toolkit ${PROJECT_BINARY_DIR}/lib/lockstep-toolkit)
+file(MAKE_DIRECTORY ${toolkit}/bin)
+file(CREATE_LINK ../../../bin/lockstep-nvcc ${toolkit}/bin/nvcc SYMBOLIC)
+file(CREATE_LINK ../../share/lockstep/include ${toolkit}/include SYMBOLIC)
+file(CREATE_LINK ../lockstep ${toolkit}/lib64 SYMBOLIC)

@@ -31,6 +31,7 @@ struct Invocation {
   std::string outputFolder;
   RuleOptions rule;
   bool showsVersion = false;
+  bool showsToolkit = false;
 };
 
 Invocation parseInvocation(std::span<const std::string> words);

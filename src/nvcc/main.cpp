@@ -1,6 +1,7 @@
 #include "cli/console.h"
 #include "cli/supervisor.h"
 #include "nvcc/phases.h"
+#include "support/installation.h"
 #include "support/process.h"
 
 namespace lockstep::nvcc {
@@ -13,6 +14,7 @@ constexpr std::string_view kVersion =
 constexpr std::string_view kHelp = R"(usage: lockstep-nvcc [OPTIONS] INPUT...
 
 Builds as 'lockstep build' does, with nvcc's options, as in: make NVCC=lockstep-nvcc
+For a Makefile that wants a whole toolkit: make CUDA_PATH=$(lockstep-nvcc --print-toolkit)
 
   Phases        -c -dc -dlink -lib -shared -run -ptx -cubin -fatbin -E
   Rules         -M -MM -MD -MMD -MF FILE -MT NAME -MP
@@ -34,6 +36,10 @@ int dispatch(std::span<const std::string> given) {
     words.push_back(std::move(word));
   }
   const Invocation invocation = parseInvocation(words);
+  if (invocation.showsToolkit) {
+    cli::printOutput(privateLibraryFolder().string() + "-toolkit\n");
+    return 0;
+  }
   if (!invocation.showsVersion && !invocation.build.help) {
     return cli::supervise([&] { return perform(invocation); });
   }

@@ -117,6 +117,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {"-run-args --run-args", List, [](Invocation& i, Value v) { i.build.rest.push_back(v); }},
     {"-h --help", Nothing, [](Invocation& i, Value) { i.build.help = true; }},
     {"-V --version", Nothing, [](Invocation& i, Value) { i.showsVersion = true; }},
+    {"--print-toolkit", Nothing, [](Invocation& i, Value) { i.showsToolkit = true; }},
     {"-v --verbose", Nothing, [](Invocation& i, Value) { i.build.verbose = true; }},
 
     {"-M --generate-dependencies", Nothing, stopAt<Phase::Rules>},

@@ -8,7 +8,7 @@ virtual GPU.
     %lib, %share        lib/lockstep and share/lockstep of the build
     %python             this Python
 
-REQUIRES may name chromium-headless-shell, ptxas, nvcc, nvcc-13, llc-21, make and numpy.
+REQUIRES may name tinygrad, chromium-headless-shell, ptxas, nvcc, nvcc-13, llc-21, make and numpy.
 """
 
 import importlib.util
@@ -43,6 +43,10 @@ if "nvcc" in config.available_features and "release 13." in subprocess.getoutput
     config.available_features.add("nvcc-13")
 if importlib.util.find_spec("numpy"):
     config.available_features.add("numpy")
+
+if tinygrad := os.environ.get("LOCKSTEP_TINYGRAD"):
+    config.available_features.add("tinygrad")
+    config.substitutions.append(("%tinygrad", shlex.quote(tinygrad)))
 
 config.substitutions += [
     (name, shlex.quote(str(value)))
