@@ -117,7 +117,7 @@ size_t startOf(const Diagnostic& place, std::string_view source) {
 struct Edits {
   struct Declaration {
     Diagnostic place;
-    std::string_view attributes;  ///< For a function; empty for a shared variable.
+    std::function<std::string(std::string_view source, size_t offset)> apply;
   };
 
   bool hasRegisterNames = false;
@@ -127,8 +127,8 @@ struct Edits {
 
 std::map<std::string, Edits> editsFor(std::string_view diagnostics) {
   std::map<std::string, Edits> wanted;
-  const auto edit = [&](const Diagnostic& place, std::string_view attributes) {
-    wanted[place.file].declarations[{place.line, place.column}] = {place, attributes};
+  const auto edit = [&](const Diagnostic& place, auto apply) {
+    wanted[place.file].declarations[{place.line, place.column}] = {place, apply};
   };
   std::string_view error;
   for (const Diagnostic& diagnostic : parseDiagnostics(diagnostics)) {
@@ -138,7 +138,10 @@ std::map<std::string, Edits> editsFor(std::string_view diagnostics) {
     if (contains(error, "% escape")) wanted[diagnostic.file].hasRegisterNames = true;
     if (contains(error, "expected expression")) wanted[diagnostic.file].mayHaveSplitChevrons = true;
     if (contains(diagnostic.text, "initialization is not supported for __shared__"))
-      edit(diagnostic, "");
+      edit(diagnostic, leaveUnconstructed);
+    if (isError && contains(error, "reference to __host__") &&
+        contains(error, "in __host__ __device__"))
+      edit(diagnostic, inlineEnclosingFunction);
 
     // With nvcc, a function runs wherever any of its declarations says.
     const size_t middle = error.find("cannot overload __");
@@ -147,8 +150,11 @@ std::map<std::string, Edits> editsFor(std::string_view diagnostics) {
     const std::string_view both =
         contains(error, "__global__") ? "__global__" : "__host__ __device__";
     const std::string_view own = isError ? error.substr(0, middle) : error.substr(middle);
-    if (!contains(own, both) && !(both == "__global__" && contains(own, "__device__")))
-      edit(diagnostic, both);
+    if (!contains(own, both) && !(both == "__global__" && contains(own, "__device__"))) {
+      edit(diagnostic, [both](std::string_view source, size_t offset) {
+        return addAttributes(source, offset, both);
+      });
+    }
   }
   return wanted;
 }
@@ -231,6 +237,22 @@ std::string addAttributes(std::string_view source, size_t offset, std::string_vi
   return std::string(source).insert(offsetOf(*name, source), std::string(attributes) + " ");
 }
 
+std::string inlineEnclosingFunction(std::string_view source, size_t offset) {
+  const std::vector<std::string_view> tokens = tokensOf(source);
+  auto token = std::ranges::lower_bound(
+      tokens, offset, {}, [&](std::string_view other) { return offsetOf(other, source); });
+  // Going backwards, the depth falls below 0 in the heads of the blocks around `offset`.
+  for (int depth = 0; token != tokens.begin();) {
+    --token;
+    depth += *token == "}" ? 1 : *token == "{" ? -1 : 0;
+    if (depth >= 0 || *token != "__host__") continue;
+    const Tokens head = declarationAt(tokens, source, offsetOf(*token, source));
+    if (std::ranges::count(head, "inline") != 0) break;
+    return std::string(source).insert(offsetOf(*token, source), "inline ");
+  }
+  return std::string(source);
+}
+
 bool editForClang(std::string_view diagnostics, EditedSources& sources,
                   const std::function<std::string(const std::string&)>& readSource) {
   bool changed = false;
@@ -238,9 +260,7 @@ bool editForClang(std::string_view diagnostics, EditedSources& sources,
     const std::string before = sources.contains(file) ? sources.at(file) : readSource(file);
     std::string text = before;
     for (const auto& [position, edit] : std::views::reverse(edits.declarations)) {
-      const size_t offset = startOf(edit.place, text);
-      text = edit.attributes.empty() ? leaveUnconstructed(text, offset)
-                                     : addAttributes(text, offset, edit.attributes);
+      text = edit.apply(text, startOf(edit.place, text));
     }
     if (edits.hasRegisterNames) text = escapeRegisterNames(text);
     if (edits.mayHaveSplitChevrons) text = joinChevrons(text);

@@ -66,7 +66,7 @@ device::Code requireRunnable(device::Code code, const Options& options) {
     fail(
         "the device code is only machine code for NVIDIA's GPUs (SASS), and the virtual GPU needs "
         "PTX; rebuild with nvcc's -arch=sm_NN or code=compute_NN, or with -lineinfo, which keeps "
-        "the PTX in a cubin");
+        "the PTX in a cubin (in Numba, lineinfo=True)");
   });
   return code;
 }

@@ -12,6 +12,12 @@ T& Box<T>::get() { return value; }
 int twice(int);
 __host__ __device__ int twice(int x) { return 2 * x; }
 
+int onHost() { return 4; }
+__host__ __device__ int neverOnDevice(bool calls) {
+  if (calls) { return onHost() + onHost(); }
+  return 0;
+}
+
 __device__ int forgetsToReturn(int* out) { *out += 1; }
 
 template <class T>
@@ -27,7 +33,7 @@ int main(int count, char**) {
   cudaMallocManaged(&box, sizeof *box);
   kernel<Box<int>> << <1, 1 >> >(box);
   cudaDeviceSynchronize();
-  assert(box->get() == 7);
+  assert(box->get() == 7 && neverOnDevice(true) == 8);
 
   const int large = INT_MAX - 1 + count;
   assert(!(large + 1 > large));

@@ -1,8 +1,11 @@
 // Expected values follow the programming guide's "Texture Fetching", worked by hand.
 // RUN: lockstep run --engine interpreter %s
 // RUN: lockstep run --engine jit-only %s
+// RUN: %if nvcc-13 %{ nvcc -w -std=c++20 --extended-lambda -cudart shared %s -o %t %}
+// RUN: %if nvcc-13 %{ lockstep run -- %t %}
 // RUN: not lockstep build --target gfx1100 --emit asm %s -o %t 2>&1 | FileCheck %s
 // CHECK: lockstep has textures on NVIDIA targets only
+#include <cassert>
 #include <vector>
 
 #include "Inputs/expect.h"
@@ -42,11 +45,12 @@ __global__ void run(Body body) {
   body();
 }
 
+struct Textures {
+  Texture of[6];
+};
+
 void addressing() {
   cudaArray_t ramp = arrayOf<float>({10, 20, 30, 40}, {4, 0, 0});
-  struct Textures {
-    Texture of[6];
-  };
   const Textures t{textureOf(ramp),
                    textureOf(ramp, {.addressMode = {cudaAddressModeWrap}, .normalizedCoords = 1}),
                    textureOf(ramp, {.addressMode = {cudaAddressModeMirror}, .normalizedCoords = 1}),
