@@ -95,11 +95,7 @@ void placeArguments(const ir::KernelInfo& kernel, const std::vector<Argument>& a
 }  // namespace
 
 std::vector<Engine> engines() {
-#ifdef LOCKSTEP_HAS_JIT
   return {Engine::Interpreter, Engine::Jit};
-#else
-  return {Engine::Interpreter};
-#endif
 }
 
 std::string nameOf(Engine engine) { return engine == Engine::Jit ? "Jit" : "Interpreter"; }
