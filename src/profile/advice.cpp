@@ -30,13 +30,14 @@ struct Waste {
 
 /// The distance between most pairs of neighbouring lanes, if most have the same.
 std::optional<int64_t> usualStride(const std::optional<WaveSample>& sample) {
+  constexpr int kFewestPairs = 4;
   if (!sample) return {};
   const uint64_t pairs = sample->activeLanes & sample->activeLanes >> 1;
   std::map<int64_t, int> strides;
   forEachBit(pairs,
              [&](unsigned lane) { ++strides[sample->offsets[lane + 1] - sample->offsets[lane]]; });
   for (const auto [stride, count] : strides) {
-    if (2 * count > std::popcount(pairs)) return std::abs(stride);
+    if (count >= kFewestPairs && 2 * count > std::popcount(pairs)) return std::abs(stride);
   }
   return {};
 }
@@ -46,7 +47,11 @@ int percent(double part, double whole) { return static_cast<int>(100 * part / wh
 const char* wayToCoalesce(const Subject& it, std::optional<int64_t> stride) {
   if (!stride) return "let neighbouring lanes touch neighbouring addresses";
   if (*stride == 0) return "lanes share a few scattered words; stage them in shared memory";
-  if (*stride <= it.instruction.sample->bytesPerLane) return "align each row to 32 bytes";
+  if (*stride <= it.instruction.sample->bytesPerLane) {
+    const bool isSparse =
+        4 * it.counters.activeLanes < 3 * it.counters.instructions * it.kernel.lanes;
+    return isSparse ? "idle lanes leave gaps, so pack the work" : "align each row to 32 bytes";
+  }
   return *stride <= 64 ? "split the structs into arrays" : "swap the indices, or use a shared tile";
 }
 
@@ -73,10 +78,10 @@ Waste bankConflicts(const Subject& it) {
   const std::optional<WaveSample>& sample = it.instruction.sample;
   if (conflicts == 0 || !sample || sample->kind != WaveSample::Kind::Shared) return {};
   const int64_t stride = usualStride(sample).value_or(0);
-  const char* access = counters.sharedLoad.requests != 0    ? "load"
-                       : counters.sharedStore.requests != 0 ? "store"
-                                                            : "atomic";
-  const std::string start = fmt::format("{}-way bank conflict in a {}", sample->cost, access);
+  const char* access = counters.sharedLoad.requests != 0    ? "a load"
+                       : counters.sharedStore.requests != 0 ? "a store"
+                                                            : "an atomic";
+  const std::string start = fmt::format("{}-way bank conflict in {}", sample->cost, access);
   const double cost = CostModel::kSharedPass * conflicts;
   if (stride <= sample->bytesPerLane) {
     return {cost, start + "; spread the lanes' words over the 32 banks"};

@@ -21,6 +21,16 @@ void fillGapsWithinLines(std::vector<ListedInstruction>& instructions) {
   }
 }
 
+/// The branches and scalar instructions that a compiler adds to steer lanes follow their condition.
+void placeBranches(std::vector<ListedInstruction>& instructions) {
+  const SourceLocation* last = nullptr;
+  for (ListedInstruction& each : instructions) {
+    const bool steers = each.facts.branch != InstructionFacts::Branch::None || each.facts.scalar;
+    if (each.source.line == 0 && steers && last != nullptr) each.source = *last;
+    if (each.source.line != 0) last = &each.source;
+  }
+}
+
 }  // namespace
 
 Listing::Listing(const ir::Program& program) : byOrigin_(program.origins.size(), kNone) {
@@ -41,6 +51,7 @@ Listing::Listing(const ir::Program& program) : byOrigin_(program.origins.size(),
   fillGapsWithinLines(instructions_);
   findFacts(instructions_,
             program.divergence == ir::Divergence::ByMask ? Vendor::Amd : Vendor::Nvidia);
+  placeBranches(instructions_);
 }
 
 void findFacts(std::vector<ListedInstruction>& instructions, Vendor vendor) {

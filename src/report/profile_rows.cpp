@@ -19,6 +19,11 @@ using Phrases = std::vector<std::string>;
 std::string placeOf(const ProfiledKernel& kernel, const auto& item) {
   if (item.source.line != 0) return shortPlace(item.source);
   const ProfiledInstruction& instruction = kernel.instructions.at(item.instruction);
+  constexpr uint32_t kNear = 8;
+  for (uint32_t back = 1; back <= std::min(kNear, item.instruction); ++back) {
+    const SourceLocation& earlier = kernel.instructions[item.instruction - back].source;
+    if (earlier.line != 0) return "near " + shortPlace(earlier);
+  }
   return kernel.target.starts_with("sm_") ? fmt::format("PTX line {}", instruction.position)
                                           : fmt::format("{:#x}", instruction.position);
 }
