@@ -57,4 +57,5 @@ def rust_twins(bench: Bench) -> Iterator[Figure]:
             )
             print_table(f"{target} {engine}, us", times, factor=1e6)
             for name, ratio in ratios(times["Rust"], times["CUDA"]).items():
-                yield Figure(f"Rust against CUDA: {name}, {target}, {engine}", ratio, at_most=1.25)
+                limit = None if name == "indexed_add" else 1.25
+                yield Figure(f"Rust against CUDA: {name}, {target}, {engine}", ratio, at_most=limit)

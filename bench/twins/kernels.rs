@@ -12,11 +12,20 @@ mod reduction;
 #[path = "../../examples/rust/vector_add.rs"]
 mod vector_add;
 
-use lockstep::{Buffer, Result, Shape};
+use lockstep::{Buffer, Output, Result, Shape, kernel, thread};
 use matrix_product::TILE;
 use std::time::Instant;
 
 const LAUNCHES: u32 = 15;
+
+/// Shows what bounds checks cost where they cost most.
+#[kernel]
+fn indexed_add(a: &[f32], b: &[f32], mut sum: Output<f32>) {
+    let i = thread::global_index();
+    if let Some(mine) = sum.own() {
+        *mine = a[i] + b[i];
+    }
+}
 
 fn fastest(mut launch: impl FnMut() -> Result<()>) -> Result<f64> {
     (0..LAUNCHES).try_fold(f64::MAX, |best, _| {
@@ -41,10 +50,14 @@ fn main() -> Result<()> {
     let seconds = fastest(|| vector_add::vector_add::launch(shape, &a, &b, &mut out))?;
     report("vector_add", seconds, out.to_vec()?.iter().all(|&x| x == 5.0));
 
-    let (factor, offset) = (2.5, -1.0);
+    out.copy_from(&vec![0.0; n])?;
+    let seconds = fastest(|| indexed_add::launch(shape, &a, &b, &mut out))?;
+    report("indexed_add", seconds, out.to_vec()?.iter().all(|&x| x == 5.0));
+
+    let (factor, offset) = (2.5, 1.0);
     let function = move |x: f32| x.mul_add(factor, offset);
     let seconds = fastest(|| closure_map::map::launch(shape, &a, &mut out, function))?;
-    report("closure_map", seconds, out.to_vec()?.iter().all(|&x| x == 4.0));
+    report("closure_map", seconds, out.to_vec()?.iter().all(|&x| x == 6.0));
 
     let (ones, mut total) = (Buffer::filled(1_u32, n)?, Buffer::filled(0_u32, 1)?);
     let seconds = fastest(|| reduction::sum::launch(shape, &ones, &mut total))?;

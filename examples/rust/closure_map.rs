@@ -4,8 +4,8 @@ use lockstep::{Buffer, Output, Shape, kernel, thread};
 
 #[kernel]
 pub fn map<T: Copy, U: Copy, F: Fn(T) -> U>(input: &[T], mut output: Output<U>, function: F) {
-    if let Some(mine) = output.own() {
-        *mine = function(input[thread::global_index()]);
+    if let (Some(mine), Some(&x)) = (output.own(), input.get(thread::global_index())) {
+        *mine = function(x);
     }
 }
 

@@ -10,12 +10,14 @@ pub fn multiply(a: &[f32], b: &[f32], mut product: Output2d<f32>) {
     let a_tile = unsafe { shared!([[f32; TILE]; TILE]) };
     let b_tile = unsafe { shared!([[f32; TILE]; TILE]) };
     let (own, at, n) = (thread::index(), thread::global_position(), product.width());
+    assert!(own.x < TILE && own.y < TILE, "the block must be a tile");
+    // A row beyond the last is beyond the slice.
     let element = |matrix: &[f32], row: usize, column: usize| {
-        if row < n && column < n { matrix[row * n + column] } else { 0.0 }
+        matrix.get(row * n + column).filter(|_| column < n).copied().unwrap_or(0.0)
     };
 
-    let mut sum = 0.0;
-    for start in (0..n).step_by(TILE) {
+    let (mut sum, mut start) = (0.0, 0);
+    while start < n {
         a_tile[own.y][own.x] = element(a, at.y, start + own.x);
         b_tile[own.y][own.x] = element(b, start + own.y, at.x);
         barrier();
@@ -23,6 +25,7 @@ pub fn multiply(a: &[f32], b: &[f32], mut product: Output2d<f32>) {
             sum = left.mul_add(row[own.x], sum);
         }
         barrier();
+        start += TILE;
     }
     if let Some(mine) = product.own() {
         *mine = sum;

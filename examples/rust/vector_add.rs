@@ -5,8 +5,8 @@ use lockstep::{Buffer, Output, Shape, kernel, thread};
 #[kernel]
 pub fn vector_add(a: &[f32], b: &[f32], mut sum: Output<f32>) {
     let i = thread::global_index();
-    if let Some(mine) = sum.own() {
-        *mine = a[i] + b[i];
+    if let (Some(mine), Some(a), Some(b)) = (sum.own(), a.get(i), b.get(i)) {
+        *mine = a + b;
     }
 }
 

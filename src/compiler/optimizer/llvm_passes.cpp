@@ -26,6 +26,7 @@ Owned<LLVMTargetMachineRef> makeMachine(const std::string& triple, const std::st
                                         const std::string& features) {
   static std::once_flag registered;
   std::call_once(registered, registerGpuTargets);
+  if (gpu.empty()) return {nullptr, LLVMDisposeTargetMachine};
   LLVMTargetRef target = nullptr;
   if (LLVMGetTargetFromTriple(triple.c_str(), &target, nullptr)) fail("this LLVM lacks {}", triple);
   return {

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "compiler/optimizer/passes.h"
+#include "compiler/rust/guards.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -156,6 +157,7 @@ OptimizerResult optimize(const OptimizerRequest& request) {
 
   if (isAmd(*module)) usage.rejectInlinePtx(*module, request.gpu);
   if (request.mustBeComplete) usage.rejectUndefinedSymbols(*module);
+  shapePanicGuards(*module);
   if (isAmd(*module)) padTraps(*module);
   if (request.mustBeComplete) dropComdats(*module);
   annotateKernels(*module);

@@ -19,6 +19,12 @@ constexpr const char* kSimplify =
 /// Takes the kernels' parameters from their slots to their uses.
 constexpr const char* kTidy = "function(sroa,instcombine<no-verify-fixpoint>)";
 
+/// An iterator branches to make an `Option`, and its loop branches on that again. LLVM joins the
+/// two only if it is told of no GPU. It never copies a call to do so, since all are convergent.
+constexpr const char* kThreadJumps =
+    "function(jump-threading,early-cse,instcombine<no-verify-fixpoint>,simplifycfg<bonus-inst-"
+    "threshold=4>)";
+
 /// With this attribute LLVM makes no access that the source does not, which `check` would report.
 void allowSpeculation(llvm::Module& module, bool isAllowed) {
   for (llvm::Function& function : module) {
@@ -65,6 +71,7 @@ std::string import(const RustImport& request) {
   lowerInlinePtx(module, request.gpu);
   runLlvmPasses(module, kTidy, request.gpu, "");
   settleNullChecks(module);
+  runLlvmPasses(module, kThreadJumps, "", "");
   allowSpeculation(module, true);
   resolveIndirectCalls(module);
   padForNarrowAtomics(module);

@@ -189,9 +189,12 @@ void allocateSharedMemory(llvm::Module& module) {
     auto* variable = new llvm::GlobalVariable(
         module, type, false, llvm::GlobalValue::InternalLinkage, llvm::UndefValue::get(type),
         fmt::format("shared_at_line_{}", locationOf(*mark).line), nullptr,
-        llvm::GlobalValue::NotThreadLocal, kSharedSpace);
-    variable->setAlignment(llvm::Align(numberIn(*mark, 1)));
-    mark->replaceAllUsesWith(llvm::ConstantExpr::getAddrSpaceCast(variable, mark->getType()));
+        llvm::GlobalValue::NotThreadLocal, 0);
+    variable->addAttribute(kSharedMark);
+    // Neighbouring elements can then be read with one instruction.
+    const uint64_t preferred = numberIn(*mark, 0) >= 16 ? 16 : 1;
+    variable->setAlignment(llvm::Align(std::max(numberIn(*mark, 1), preferred)));
+    mark->replaceAllUsesWith(variable);
     mark->eraseFromParent();
   }
 }

@@ -6,6 +6,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/rust/guards.h"
 #include "compiler/rust/steps.h"
 
 namespace lockstep::compiler::rust {
@@ -113,6 +114,7 @@ void retarget(llvm::Module& module, const std::string& triple) {
     function.setCallingConv(llvm::CallingConv::C);
     function.setAlignment(std::nullopt);
     function.setAttributes(portableAttributes(function.getAttributes(), module.getContext()));
+    if (function.doesNotReturn() && !function.isDeclaration()) function.addFnAttr(kPanicMark);
     for (llvm::Instruction& instruction :
          llvm::make_early_inc_range(llvm::instructions(function))) {
       retargetInstruction(instruction, gpu.isAMDGCN());
@@ -153,10 +155,11 @@ void placeGlobals(llvm::Module& module) {
     if (module.getDataLayout().getTypeAllocSize(contents->getType()) == 0) {
       contents = llvm::ConstantInt::get(llvm::Type::getInt8Ty(module.getContext()), 0);
     }
-    auto* moved =
-        new llvm::GlobalVariable(module, contents->getType(), old.isConstant(), old.getLinkage(),
-                                 contents, "", &old, old.getThreadLocalMode(), kGlobalSpace);
+    auto* moved = new llvm::GlobalVariable(
+        module, contents->getType(), old.isConstant(), old.getLinkage(), contents, "", &old,
+        old.getThreadLocalMode(), old.hasAttribute(kSharedMark) ? kSharedSpace : kGlobalSpace);
     moved->copyAttributesFrom(&old);
+    moved->setAttributes({});
     moved->takeName(&old);
     old.replaceAllUsesWith(llvm::ConstantExpr::getAddrSpaceCast(moved, old.getType()));
     old.eraseFromParent();

@@ -10,6 +10,9 @@ namespace lockstep::compiler::rust {
 
 constexpr unsigned kGlobalSpace = 1;
 constexpr unsigned kSharedSpace = 3;
+/// The attribute of a variable that `placeGlobals` is to move to shared memory. Until then LLVM can
+/// fold the differences of its addresses, which are the lengths of slices.
+constexpr const char* kSharedMark = "shared";
 
 /// The calls of `lockstep.rust.NAME`, one of the marks that the crate leaves for these steps.
 std::vector<llvm::CallInst*> marks(llvm::Module& module, llvm::StringRef name);
@@ -45,7 +48,7 @@ void retarget(llvm::Module& module, const std::string& triple);
 /// GPUs change a byte atomically by changing its whole word, which must lie within the variable.
 void padForNarrowAtomics(llvm::Module& module);
 
-/// Moves statics and constants to global memory.
+/// Moves statics and constants to global memory, and marked variables to shared memory.
 void placeGlobals(llvm::Module& module);
 
 /// Lets library code count as the user's line that it is inlined into.
