@@ -26,10 +26,18 @@ lint_python() {
   "$python_tools/bin/mypy" --strict --no-error-summary --cache-dir build/mypy "${typed[@]}"
 }
 
+lint_rust() {
+  local all
+  mapfile -t all < <(files '\.rs$')
+  ((${#all[@]})) || return 0
+  rustfmt --check "${all[@]}" && scripts/clippy.sh
+}
+
 status=0
 files '\.(cpp|h|hpp|inc|cu|cuh|hip|js)$' |
   xargs -r -d '\n' clang-format-22 --dry-run --Werror || status=1
 lint_python || status=1
+lint_rust || status=1
 files '\.cpp$' | xargs -r -d '\n' python3 scripts/tidy.py || status=1
 ((status)) && echo "lint: failed" >&2 || echo "lint: clean"
 exit $status
