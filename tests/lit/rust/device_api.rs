@@ -32,7 +32,7 @@ fn parameters(
     empty: &[u64],
     out: &mut Option<Scalars>,
 ) {
-    assert!(null.is_null() && unsafe { null.as_ref() }.is_none() && empty.first().is_none());
+    assert!(null.is_null() && unsafe { null.as_ref() }.is_none() && empty.iter().next().is_none());
     *out = Some((byte, double, flag, short, odd, mixed, *reference, unsafe { *pointer.add(1) }));
 }
 
