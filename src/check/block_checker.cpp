@@ -172,7 +172,7 @@ uint64_t BlockChecker::accessMemory(const engine::Event& event, const Site& site
   const uint64_t refused =
       bounds_.split(event, site, addresses, lanes, waves_[event.wave].inHeapCall,
                     [&](const Access& access) { checkAccess(access); });
-  for (size_t index = 0; refused != 0 && index < operation.results.size(); ++index)
+  for (size_t index = 0; refused != 0 && index < event.results.size(); ++index)
     forEachBit(refused, [&](unsigned lane) { event.result(index).set(lane, 0); });
   // The lanes of a warp move a matrix together, and need no __syncwarp afterwards.
   if (site.role == Role::SyncsLanes) ordering_.synchronise(event.wave, event.lanes, true);

@@ -107,7 +107,20 @@ class Plan::FunctionPlanner {
   bool leavesLoop(ir::BlockId block) const {
     const std::optional<ir::Loop>& loop = innerLoops_[block];
     return loop && std::ranges::any_of(function_.blocks[block].successors,
-                                       [&](ir::BlockId next) { return next > loop->latch; });
+                                       [&](ir::BlockId next) { return next > loop->latch || function_.blocks[next].successors.empty(); });
+  }
+
+  /// A function may be called from a loop.
+  bool repeats(ir::BlockId block) const { return outerLoops_[block] != 0 || index_ != 0; }
+
+  /// Then what a loop stores may come back to its branches.
+  bool isSteeredThroughMemory() const {
+    for (ir::BlockId block = 0; block < function_.blocks.size(); ++block) {
+      for (const Operation& operation : function_.blocks[block].operations) {
+        if (repeats(block) && classOf(operation) == OpcodeClass::Memory && steering_.contains(operation)) return true;
+      }
+    }
+    return program_.functions.size() > 1;
   }
 
   void takeSlices() {
@@ -115,6 +128,7 @@ class Plan::FunctionPlanner {
     std::vector<ir::Value> exits;
     std::vector<ir::Value> expected;
     std::vector<ir::Value> effects;
+ std::vector<ir::Value> stored;
     const auto add = [](std::vector<ir::Value>& to, const Operation& from) {
       to.insert(to.end(), from.operands.begin(), from.operands.end());
     };
@@ -124,18 +138,24 @@ class Plan::FunctionPlanner {
         const bool leavesFunction =
             opcode == Opcode::Return || opcode == Opcode::Call || opcode == Opcode::CallIndirect;
         const bool branches = opcode == Opcode::Branch || opcode == Opcode::SetActive;
-        if (branches || leavesFunction) add(conditions, operation);
+        readsClock_ |= opcode == Opcode::Clock;
+if (branches || leavesFunction) add(conditions, operation);
         if (leavesFunction || (opcode == Opcode::Branch && leavesLoop(block)))
           add(exits, operation);
         if (branches || classOf(operation) >= OpcodeClass::Memory) add(effects, operation);
-        if (opcode == Opcode::Atomic && operation.operands.size() == 3)
+        if (repeats(block) && (opcode == Opcode::Store || opcode == Opcode::Atomic)) add(stored, operation);
+ if (opcode == Opcode::Atomic && operation.operands.size() == 3)
           expected.push_back(operation.operands[2]);
       }
     }
     const Slicer slicer(function_);
     const auto followsAll = [](const Operation&, size_t) { return true; };
     deciding_ = slicer.slice(conditions, followsComputation);
-    steering_ = slicer.slice(std::move(conditions), followsAll);
+    steering_ = slicer.slice(conditions, followsAll);
+    if (isSteeredThroughMemory()) {
+      conditions.insert(conditions.end(), stored.begin(), stored.end());
+      steering_ = slicer.slice(std::move(conditions), followsAll);
+    }
     exiting_ = slicer.slice(std::move(exits), followsAll);
     seeds_ = slicer.slice(std::move(expected), followsCopies);
     used_ = slicer.slice(std::move(effects), followsUnconditionalUse);
@@ -172,7 +192,7 @@ class Plan::FunctionPlanner {
     site.operation = &operation;
     site.loop = outerLoops_[block];
     if (classOf(operation) == OpcodeClass::Memory) {
-      site.decides = deciding_.contains(operation);
+      site.decides = deciding_.escapes || deciding_.contains(operation);
       site.precedesFence = operation.access.order != ir::Order::Plain && precedesFence(operation);
       site.seedsSwap = operation.opcode == Opcode::Load && seeds_.contains(operation);
       site.onlySelected = operation.opcode == Opcode::Load && !used_.contains(operation);
@@ -181,9 +201,9 @@ class Plan::FunctionPlanner {
         plan_.polls_[&function_.blocks[innerLoops_[block]->latch].operations.back()] = &operation;
       site.pollsShared = operation.access.space == ir::Space::Shared && innerLoops_[block] &&
                          innerLoops_[block]->polls && exiting_.contains(operation) && site.decides;
-    } else if (operation.opcode == Opcode::Set && (site.loop != 0 || index_ != 0)) {
+    } else if (operation.opcode == Opcode::Set && repeats(block)) {
       site.decides = steering_.contains(operation);
-      site.decidesExit = exiting_.contains(operation);
+      site.decidesExit = readsClock_ && !exiting_.escapes ? exiting_.contains(operation) : site.decides;
     }
     return site;
   }
@@ -192,7 +212,7 @@ class Plan::FunctionPlanner {
     describedOrigin_ = index;
     const ir::Origin& origin = program_.origins[index];
     const SourceLocation* place = usersPlaceOf(origin);
-    const bool isText = program_.divergence == ir::Divergence::ByBranch && origin.source.empty();
+    const bool isText = program_.divergence == ir::Divergence::ByBranch && !plan_.hasSourceLines_;
     ofOrigin_ = {.function = index_,
                  .line = static_cast<uint32_t>(place ? place->line : isText * origin.position),
                  .role = roleOf(origin.text),
@@ -301,11 +321,14 @@ class Plan::FunctionPlanner {
   Slice exiting_;
   Slice seeds_;
   Slice used_;
-  uint32_t describedOrigin_ = UINT32_MAX;
+  bool readsClock_ = false;  ///< Then a loop may back off by the time, and never repeat itself.
+uint32_t describedOrigin_ = UINT32_MAX;
   Site ofOrigin_;
 };
 
-Plan::Plan(const ir::Program& program) {
+Plan::Plan(const ir::Program& program)
+    : hasSourceLines_(!std::ranges::all_of(
+          program.origins, [](const ir::Origin& origin) { return origin.source.empty(); })) {
   for (uint32_t index = 0; index < program.functions.size(); ++index)
     FunctionPlanner(*this, program, index).run();
 }

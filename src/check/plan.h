@@ -59,6 +59,7 @@ class Plan {
   /// For a loop's backward jump, the read that the loop waits on. Else `operation` itself.
   const ir::Operation& pollOf(const ir::Operation& operation) const;
 
+  bool hasSourceLines() const { return hasSourceLines_; }
   /// Loads complete later than their instruction.
   bool countsWaits() const { return countsWaits_; }
   /// Some compare-and-swap expects a value whose load could not be found.
@@ -74,6 +75,7 @@ class Plan {
   std::unordered_map<const ir::Operation*, engine::Watch> watches_;
   std::unordered_map<const ir::Operation*, const ir::Operation*> polls_;
   std::vector<std::unordered_map<uint32_t, uint64_t>> constants_;
+  bool hasSourceLines_;
   bool countsWaits_ = false;
   bool hasHiddenSeeds_ = false;
   bool pollsShared_ = false;

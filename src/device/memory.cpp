@@ -15,6 +15,8 @@ namespace lockstep::device {
 namespace {
 
 constexpr size_t kRememberedFrees = 256;
+constexpr size_t kSpaciousAllocations = 1024;
+constexpr uint64_t kSpaciousBytes = 8 << 20;
 constexpr uint64_t kHugePageBytes = AddressSpace::kHugePageBytes;
 
 /// An address further than this from every allocation is not blamed on one.
@@ -51,7 +53,11 @@ Memory::Memory(Observer* observer, bool oneOfSeveral)
 uint64_t Memory::allocate(Allocation wanted) {
   const std::scoped_lock lock(mutex_);
   if (wanted.size > totalBytes_ - usedBytes_) throw std::bad_alloc();
-  const std::optional<AddressSpace::Slot> slot = space_.take(wanted.size);
+  // A tool tells an overrun by its landing in no allocation, so it gets wider gaps while they last.
+  const bool spacious = observer_ != nullptr && entries_.size() < kSpaciousAllocations;
+  std::optional<AddressSpace::Slot> slot;
+  if (spacious) slot = space_.take(std::max(wanted.size, kSpaciousBytes));
+  if (!slot) slot = space_.take(wanted.size);
   if (!slot) throw std::bad_alloc();
 
   const uint64_t address = slot->begin + staggerOf(wanted, lastId_);

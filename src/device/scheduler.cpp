@@ -110,7 +110,9 @@ void Scheduler::wait(Job& job) {
   Lock lock(mutex_);
   bool hasSpun = false;
   while (!job.done()) {
-    if (const JobPointer next = hasFreeCore() ? pick(job.sequence_) : nullptr) {
+    // With one thread, nobody else could run a younger job that this one waits on.
+    const uint64_t youngest = threads_ == 1 ? kAnyJob : job.sequence_;
+    if (const JobPointer next = hasFreeCore() ? pick(youngest) : nullptr) {
       work(lock, next);
       hasSpun = false;
     } else if (hasFreeCore() && !std::exchange(hasSpun, true)) {

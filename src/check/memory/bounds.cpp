@@ -307,6 +307,11 @@ void Bounds::checkPointers(const engine::Event& event, uint64_t lanes, Note note
     });
   });
   if (misaligned == 0) return;
+  // clang packs the records of printf more tightly than it says.
+  const Region* region = regionAt(addresses[std::countr_zero(misaligned)]);
+  if (region != nullptr && region->allocation.kind == device::MemoryKind::Internal &&
+      !region->isHeap)
+    return;
   reportMisaligned(event, misaligned, note.accessBytes(), note.writes(), note.size,
                    addresses[std::countr_zero(misaligned)]);
 }

@@ -39,7 +39,8 @@ void Ordering::beginBlock() {
   fencedSinceBarrier_ = false;
   std::ranges::fill(waves_, Wave{});
   threads_.clear();
-  ofBlock_.clear();
+  if (!ofBlock_.empty()) ofBlock_ = {};
+  if (!flagsRead_.empty()) flagsRead_ = {};
 }
 
 /// At the end of time everything counts as ordered, which can only hide a race.
@@ -69,6 +70,14 @@ bool Ordering::covers(const Clock& clock, const Stamp& stamp) {
 
 bool Ordering::precedesButForFence(const Stamp& stamp, unsigned thread) {
   return !threads_.empty() && covers(threads_[thread].seen[kDevice], stamp);
+}
+
+bool Ordering::followsAtFlag(const Stamp& stamp, unsigned thread, uint64_t word) const {
+  if (!flagsRead_.contains(word)) return false;
+  const Clock& seen = threads_[thread].seen[kDevice];
+  if (stamp.block == static_cast<uint32_t>(scene_.block) && !scene_.kernel.lanesInStep())
+    return seen.timeOf(partyOf(stamp.block, stamp.thread)) > barrierTime_;
+  return seen.timeOf(partyOf(stamp.block, kWholeBlock)).has_value();
 }
 
 Ordering::Thread& Ordering::stateOf(unsigned thread) {
@@ -193,10 +202,13 @@ void Ordering::fence(unsigned wave, uint64_t lanes, Order order, ir::Scope scope
   advance();
 }
 
-void Ordering::observe(unsigned thread, uint64_t address, Order order, ir::Scope scope) {
+void Ordering::observe(unsigned thread, uint64_t address, unsigned bytes, Order order,
+                       ir::Scope scope) {
   const auto take = [&](const Releases& releases, bool inBlock) {
     const auto found = releases.empty() ? releases.end() : releases.find(address);
     if (found == releases.end()) return;
+    flagsRead_.insert(address / 4);
+    if (bytes == 8) flagsRead_.insert(address / 4 + 1);
     Thread& state = stateOf(thread);
     state.seen[kDevice].join(found->second);
     if (inBlock) state.seen[kBlock].join(found->second);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <span>
+#include <unordered_set>
 #include <vector>
 
 #include "check/races/clock.h"
@@ -48,6 +49,9 @@ class Ordering {
   /// Whether it would, had the thread made a fence since it last read a flag.
   bool precedesButForFence(const Stamp& stamp, unsigned thread);
 
+  /// Whether the thread comes after an atomic access to a flag, having since read that flag.
+  bool followsAtFlag(const Stamp& stamp, unsigned thread, uint64_t word) const;
+
   void passBarrier();
   /// A barrier of only some waves.
   void passBarrier(std::span<const Arrival> arrivals);
@@ -64,7 +68,7 @@ class Ordering {
   void noteGlobalWrite(unsigned wave, uint64_t lanes) { waves_[wave].unfenced |= lanes; }
 
   // Volatile and atomic accesses. An address in shared memory is generic.
-  void observe(unsigned thread, uint64_t address, ir::Order order, ir::Scope scope);
+  void observe(unsigned thread, uint64_t address, unsigned bytes, ir::Order order, ir::Scope scope);
   void publish(unsigned thread, uint64_t address, ir::Order order, ir::Scope scope, bool replaces);
   void advance();
 
@@ -100,6 +104,7 @@ class Ordering {
   const Scene& scene_;
   Releases& ofLaunch_;
   Releases ofBlock_;
+  std::unordered_set<uint64_t> flagsRead_;  ///< Words, by generic address.
   uint32_t now_ = 1;
   uint32_t barrierTime_ = 0;
   bool fencedSinceBarrier_ = false;

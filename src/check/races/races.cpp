@@ -189,7 +189,8 @@ void Races::checkLanes(const Access& access, uint64_t lanes, Meaning meaning) {
     lanes &= lanes - 1;
     const uint64_t address = access.addresses[lane];
     const unsigned thread = scene_.threadOf(access.event.wave, lane);
-    if (meaning.observes) ordering_.observe(thread, genericAddress(access, lane), order, reach);
+    if (meaning.observes)
+      ordering_.observe(thread, genericAddress(access, lane), bytes, order, reach);
     // Of a run of lanes that read one place, the first and the last stand for all.
     if (address == settled && lanes != 0 && access.addresses[std::countr_zero(lanes)] == address)
       continue;
@@ -260,13 +261,9 @@ void Races::compare(const Visit& visit, Stamp& old, bool ordered) {
   const bool bothStore =
       (kind == Write || kind == Signal) && (old.kind == Write || old.kind == Signal);
   const bool same = bothStore && storesSameValue(visit, old);
-  if (!ordered && !same && conflicts(visit, old)) {
-    // CUDA's guide reads handed-over data through volatile pointers, with no fence of the reader's.
-    if (!visit.meaning.bypassesCache || !ordering_.precedesButForFence(old, visit.stamp.thread))
-      report(visit, old);
-  }
+  if (!ordered && !same && conflicts(visit, old) && !isExcused(visit, old)) report(visit, old);
   if (old.kind == Signal && visit.meaning.observes &&
-      (visit.access->site.decides || isWrite(kind))) {
+      !readsData(visit) && kind != Signal) {
     old.kind = AtomicWrite;
   } else if (kind == Write && old.kind == Overwritten && ordered) {
     old.bytes &= ~visit.stamp.bytes;
@@ -275,15 +272,20 @@ void Races::compare(const Visit& visit, Stamp& old, bool ordered) {
   }
 }
 
+bool Races::readsData(const Visit& visit) const {
+  const Site& site = visit.access->site;
+  return visit.meaning.strength.order == Order::Volatile && !isWrite(visit.stamp.kind) &&
+         !site.decides && !site.precedesFence && scene_.kernel.build.optimised;
+}
+
 bool Races::conflicts(const Visit& visit, const Stamp& old) const {
   const Stamp& now = visit.stamp;
   if (visit.access == nullptr) return !isWrite(old.kind);
   if (isAtomic(now.kind) && isAtomic(old.kind)) {
     if (old.block != now.block && (isForBlock(now.kind) || isForBlock(old.kind))) return true;
     // A flag has one writer at a time, and is read in order to decide something.
-    const bool readsData = visit.meaning.strength.order == Order::Volatile && !isWrite(now.kind) &&
-                           !visit.access->site.decides && !visit.access->site.precedesFence;
-    return old.kind == Signal && (now.kind == Signal || readsData) && !scene_.kernel.lanesInStep();
+    
+    return old.kind == Signal && (now.kind == Signal || readsData(visit)) && !scene_.kernel.lanesInStep();
   }
   const CheckedKernel& kernel = scene_.kernel;
   if (kernel.build.optimised && !kernel.plan.hasHiddenSeeds()) return true;
@@ -293,6 +295,17 @@ bool Races::conflicts(const Visit& visit, const Stamp& old) const {
            operation.access.atomic == ir::AtomicKind::CompareExchange;
   };
   return !(now.kind == Read && swaps(old)) && !(old.kind == Read && swaps(now));
+}
+
+/// What CUDA's guide does in the last block to arrive, with no fence of that block's own: it reads
+/// the others' results through volatile pointers, and resets the counter with a plain store.
+bool Races::isExcused(const Visit& visit, const Stamp& old) {
+  const Stamp& now = visit.stamp;
+  if (visit.meaning.bypassesCache && ordering_.precedesButForFence(old, now.thread)) return true;
+  const bool shared = visit.access == nullptr || visit.access->space == Space::Shared;
+  return now.kind == Write && isAtomic(old.kind) &&
+         ordering_.followsAtFlag(old, now.thread,
+                                 visit.word + (shared ? ir::kSharedAperture / 4 : 0));
 }
 
 bool Races::storesSameValue(const Visit& visit, const Stamp& old) const {

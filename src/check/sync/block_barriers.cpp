@@ -10,6 +10,7 @@ void BlockBarriers::beginBlock() {
   barriers_.reset(scene_.threads, scene_.waveSize);
   for (std::vector<Visitor>& visitors : visitors_) visitors.clear();
   std::ranges::fill(announced_, 0);
+  diverged_ = false;
 }
 
 void BlockBarriers::announce(const engine::Event& event, const Site& site) {
@@ -60,8 +61,7 @@ bool BlockBarriers::completeIfDue(unsigned barrier, const Visitor& witness) {
   };
   if (isHeld(witness)) return false;
   std::vector<Visitor>& visitors = visitors_[barrier];
-  const std::span<const Visitor> released =
-      std::ranges::partition(visitors, isHeld);
+  const std::span<const Visitor> released = std::ranges::partition(visitors, isHeld);
 
   unsigned waiting = 0;
   unsigned live = 0;
@@ -81,11 +81,11 @@ bool BlockBarriers::completeIfDue(unsigned barrier, const Visitor& witness) {
   return true;
 }
 
-void BlockBarriers::checkPlaces(std::span<const Visitor> visitors) const {
+void BlockBarriers::checkPlaces(std::span<const Visitor> visitors) {
   const auto elsewhere = [&](const Visitor& visitor) {
     return visitor.site->origin() != visitors[0].site->origin();
   };
-  if (std::ranges::none_of(visitors, elsewhere)) return;
+  if (diverged_ || std::ranges::none_of(visitors, elsewhere)) return;
   for (const Visitor& one : visitors) {
     for (const Visitor& other : visitors) {
       // Waves may meet at different instructions, unless both are a __syncthreads.
@@ -95,6 +95,7 @@ void BlockBarriers::checkPlaces(std::span<const Visitor> visitors) const {
       if (one.site->origin() >= other.site->origin() ||
           !(aligned || (one.isSyncthreads && other.isSyncthreads)))
         continue;
+      diverged_ = one.isSyncthreads;
       scene_.report({FindingKind::BarrierDivergence, one.site->origin(), 0}, 1, [&] {
         const auto placeOf = [&](const Visitor& visitor, const char* role) {
           return scene_.place(visitor.site->origin(),
@@ -113,7 +114,7 @@ void BlockBarriers::checkPlaces(std::span<const Visitor> visitors) const {
 
 void BlockBarriers::checkAbsences(std::span<const Visitor> visitors) {
   const Visitor& first = visitors.front();
-  if (scene_.kernel.masksLanes() && !first.isSyncthreads) return;
+  if (diverged_ || (scene_.kernel.masksLanes() && !first.isSyncthreads)) return;
   unsigned count = 0;
   for (const Visitor& visitor : visitors) {
     if (visitor.site->origin() != first.site->origin() && !scene_.kernel.masksLanes()) return;

@@ -33,7 +33,7 @@ class BlockBarriers {
   };
 
   bool completeIfDue(unsigned barrier, const Visitor& witness);
-  void checkPlaces(std::span<const Visitor> visitors) const;
+  void checkPlaces(std::span<const Visitor> visitors);
   void checkAbsences(std::span<const Visitor> visitors);
 
   const Scene& scene_;
@@ -41,6 +41,7 @@ class BlockBarriers {
   Bypasses& bypasses_;
   engine::Barriers barriers_;  ///< Kept in step with the engine's.
   std::array<std::vector<Visitor>, engine::Barriers::kCount> visitors_;
+  bool diverged_ = false;  ///< The rest of the block's barriers are out of step, and no news.
   std::vector<uint64_t> announced_;  ///< By wave.
 };
 

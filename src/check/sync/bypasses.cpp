@@ -52,6 +52,8 @@ void Bypasses::noteAbsence(const Site& site, const char* what, std::vector<uint6
 }
 
 void Bypasses::store(unsigned wave, uint64_t lanes, const Site& site) {
+  // Another compiler may have made one store of those on two paths, and kept either line.
+  if (scene_.kernel.build.maySpeculate && scene_.kernel.plan.hasSourceLines()) return;
   forEachBit(lanes, [&](unsigned lane) { lastStores_[scene_.threadOf(wave, lane)] = &site; });
   for (Absence& absence : absences_) {
     if (absence.reported || !comesAfter(site, *absence.site)) continue;

@@ -2,14 +2,14 @@
 // tested against that variable's bounds, which no red zone could do for a far overrun. What llc is
 // about to forget is noted: a pointer's origin and alignment, ordering, fences and barriers.
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/DebugInfoMetadata.h>
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/optimizer/check_lines.h"
 #include "compiler/optimizer/note_builder.h"
 #include "compiler/optimizer/passes.h"
-#include "support/library_files.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -248,6 +248,19 @@ bool needsNote(const llvm::FenceInst& fence) {
   return scopeOf(fence) == NoteScope::Device || (scopeOf(fence) == NoteScope::Block && !ofBarrier);
 }
 
+bool isShuffle(const llvm::Instruction& instruction) {
+  return calleeOf(&instruction) == "llvm.amdgcn.ds.bpermute" ||
+         calleeOf(&instruction).starts_with("llvm.amdgcn.wave.shuffle");
+}
+
+/// Keeps it after the note of its mask.
+void pinShuffle(llvm::Instruction& shuffle) {
+  llvm::Value* word = shuffle.getOperand(0);
+  auto* type = llvm::FunctionType::get(word->getType(), {word->getType()}, false);
+  shuffle.setOperand(
+      0, NoteBuilder(&shuffle).CreateCall(llvm::InlineAsm::get(type, "", "=v,0", true), {word}));
+}
+
 std::optional<Note> noteFor(const llvm::Instruction& instruction) {
   if (isBlockBarrier(&instruction)) return Note{NoteKind::BlockBarrier};
   if (calleeOf(&instruction) == "llvm.amdgcn.wave.barrier") return Note{NoteKind::LanesSynchronise};
@@ -257,24 +270,14 @@ std::optional<Note> noteFor(const llvm::Instruction& instruction) {
   return orderingNote(NoteKind::Fence, instruction, fence->getOrdering());
 }
 
-/// PTX may not say where a header's function was inlined.
-void moveToUsersLine(llvm::Instruction& instruction) {
-  for (const llvm::DILocation* place = instruction.getDebugLoc().get(); place != nullptr;
-       place = place->getInlinedAt()) {
-    if (place->getLine() == 0 ||
-        isLibraryFile((place->getDirectory() + "/" + place->getFilename()).str()))
-      continue;
-    return instruction.setDebugLoc(place);
-  }
-}
-
 }  // namespace
 
 void guardAccessesForCheck(llvm::Module& module) {
   for (llvm::Function& function : module) {
+    settleLines(function);
     std::vector<std::tuple<llvm::Instruction*, llvm::BasicBlock*, std::optional<Note>>> work;
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      moveToUsersLine(instruction);
+      if (isShuffle(instruction)) pinShuffle(instruction);
       if (!NoteBuilder::isNote(instruction))
         work.emplace_back(&instruction, instruction.getParent(), noteFor(instruction));
     }

@@ -1,13 +1,13 @@
 // The first half of a build for `check`, before optimisation. Telling the checker a variable's
 // address also keeps the variable in memory and whole, with every access that the source makes.
 #include <llvm/ADT/SetVector.h>
-#include <llvm/IR/DebugInfoMetadata.h>
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/optimizer/check_lines.h"
 #include "compiler/optimizer/note_builder.h"
 #include "compiler/optimizer/passes.h"
-#include "support/library_files.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -16,12 +16,6 @@ llvm::Type* withRedZone(llvm::Type* type) {
   llvm::Type* zone =
       llvm::ArrayType::get(llvm::Type::getInt8Ty(type->getContext()), Note::kRedZoneBytes);
   return llvm::StructType::create({type, zone}, kZonedType);
-}
-
-bool isUsersCode(const llvm::Function& function) {
-  const llvm::DISubprogram* source = function.getSubprogram();
-  return source != nullptr &&
-         !isLibraryFile((source->getDirectory() + "/" + source->getFilename()).str());
 }
 
 llvm::Instruction* startOf(llvm::Function& function) {
@@ -131,6 +125,22 @@ void declareLocalArray(llvm::AllocaInst& array) {
   }
 }
 
+/// clang gives an access the alignment of the array of bytes that it was cast from, and then splits
+/// it. nvcc does not, so on its hardware a bad offset into dynamic shared memory is a fault.
+void alignInDynamicShared(llvm::Instruction& instruction) {
+  llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
+  if (pointer == nullptr || !llvm::getLoadStoreType(&instruction)->isSingleValueType()) return;
+  while (auto* step = llvm::dyn_cast<llvm::GEPOperator>(pointer)) {
+    if (step->getSourceElementType()->isStructTy()) return;  // It may be packed.
+    pointer = step->getPointerOperand();
+  }
+  auto* global = llvm::dyn_cast<llvm::GlobalVariable>(pointer->stripPointerCasts());
+  if (global == nullptr || global->getAddressSpace() != kSharedSpace || !global->isDeclaration()) return;
+  global->setAlignment(std::max(global->getAlign().valueOrOne(), llvm::Align(16)));
+  llvm::Type* scalar = llvm::getLoadStoreType(&instruction)->getScalarType();
+  llvm::setLoadStoreAlignment(&instruction, std::max(llvm::getLoadStoreAlignment(&instruction), instruction.getDataLayout().getABITypeAlign(scalar)));
+}
+
 void encloseHeapCall(llvm::CallInst& call, bool allocates) {
   llvm::Value* argument = call.getArgOperand(0);
   NoteBuilder before(&call);
@@ -180,10 +190,12 @@ void declareVariablesForCheck(llvm::Module& module, const OptimizerRequest& requ
     function.addFnAttr(llvm::Attribute::SanitizeThread);
     if (isAmd(module)) function.addFnAttr("amdgpu-promote-alloca-to-vector-max-regs", "0");
     const bool isUsers = isUsersCode(function);
+    if (isUsers) keepStoresApart(function);
     for (llvm::Instruction* instruction :
          llvm::to_vector(llvm::make_pointer_range(llvm::instructions(function)))) {
       if (auto* call = llvm::dyn_cast<llvm::CallInst>(instruction)) noteCall(*call);
-      auto* local = llvm::dyn_cast<llvm::AllocaInst>(instruction);
+      if (isUsers) alignInDynamicShared(*instruction);
+ auto* local = llvm::dyn_cast<llvm::AllocaInst>(instruction);
       if (isUsers && local != nullptr && local->isStaticAlloca() && !local->isArrayAllocation() &&
           holdsArray(local->getAllocatedType())) {
         declareLocalArray(*local);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "compiler/optimizer/barrier_waits.h"
 #include "compiler/optimizer/passes.h"
 #include "compiler/rust/guards.h"
 #include "support/error.h"
@@ -161,6 +162,7 @@ OptimizerResult optimize(const OptimizerRequest& request) {
   if (isAmd(*module)) padTraps(*module);
   if (request.mustBeComplete) dropComdats(*module);
   annotateKernels(*module);
+  if (isAmd(*module)) waitForStoresInLoops(*module);
   return {print(*module), diagnostics.warnings()};
 }
 

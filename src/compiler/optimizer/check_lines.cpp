@@ -1,0 +1,89 @@
+#include "compiler/optimizer/check_lines.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "compiler/optimizer/note_builder.h"
+#include "support/library_files.h"
+
+namespace lockstep::compiler {
+namespace {
+
+bool isInLibrary(const llvm::DIScope& scope) {
+  const llvm::StringRef file = scope.getFilename();
+  return isLibraryFile(file.starts_with("/") ? file.str()
+                                             : (scope.getDirectory() + "/" + file).str());
+}
+
+bool hasLine(const llvm::Instruction& instruction) {
+  return instruction.getDebugLoc() && instruction.getDebugLoc().getLine() != 0;
+}
+
+/// PTX may not say where a header's function was inlined.
+void moveToUsersLine(llvm::Instruction& instruction) {
+  for (const llvm::DILocation* place = instruction.getDebugLoc().get(); place != nullptr;
+       place = place->getInlinedAt()) {
+    if (place->getLine() != 0 && !isInLibrary(*place->getScope()))
+      return instruction.setDebugLoc(place);
+  }
+}
+
+/// The nearest instruction with a line that uses a load's value, or that gives a store its own.
+const llvm::Instruction* findRelative(const llvm::Instruction& access) {
+  constexpr size_t kFurthest = 32;
+  llvm::SmallVector<const llvm::Value*> found{&access};
+  for (size_t next = 0; next < std::min(found.size(), kFurthest); ++next) {
+    const auto* instruction = llvm::dyn_cast<llvm::Instruction>(found[next]);
+    if (instruction == nullptr) continue;
+    if (hasLine(*instruction) && !llvm::isa<llvm::PHINode>(instruction)) return instruction;
+    if (llvm::isa<llvm::LoadInst>(access)) {
+      llvm::append_range(found, instruction->users());
+    } else {
+      llvm::append_range(found, instruction->operand_values());
+    }
+  }
+  return nullptr;
+}
+
+bool storesOutsideTheStack(const llvm::Instruction& instruction) {
+  const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+  return store != nullptr &&
+         !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(store->getPointerOperand()));
+}
+
+}  // namespace
+
+bool isUsersCode(const llvm::Function& function) {
+  return function.getSubprogram() != nullptr && !isInLibrary(*function.getSubprogram());
+}
+
+void keepStoresApart(llvm::Function& function) {
+  for (llvm::BasicBlock& block : function) {
+    if (llvm::none_of(block, storesOutsideTheStack)) continue;
+    // LLVM merges no inline assembly, and nothing across it. This one touches no memory of ours.
+    NoteBuilder builder(block.getTerminator());
+    llvm::CallInst* wedge = builder.CreateCall(
+        llvm::InlineAsm::get(llvm::FunctionType::get(builder.getVoidTy(), false), "", "", true));
+    wedge->setOnlyAccessesInaccessibleMemory();
+    wedge->setDoesNotThrow();
+    wedge->addFnAttr(llvm::Attribute::WillReturn);
+  }
+}
+
+void settleLines(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::instructions(function)) moveToUsersLine(instruction);
+  for (llvm::BasicBlock& block : function) {
+    unsigned lastLine = 0;
+    for (llvm::Instruction& instruction : block) {
+      if (!llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) ||
+          NoteBuilder::isNote(instruction))
+        continue;
+      if (const llvm::Instruction* relative = findRelative(instruction))
+        instruction.setDebugLoc(relative->getDebugLoc());
+      const unsigned line = hasLine(instruction) ? instruction.getDebugLoc().getLine() : 0;
+      if (std::exchange(lastLine, line) != line) NoteBuilder(&instruction).holdAccesses();
+    }
+  }
+}
+
+}  // namespace lockstep::compiler
