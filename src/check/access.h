@@ -42,7 +42,7 @@ struct Access {
 
 /// Calls `visit` with the number of each 4-byte word that a range touches, and a mask of its bytes.
 template <class Visit>
-void forEachWord(uint64_t address, uint64_t bytes, Visit visit) {
+[[gnu::always_inline]] inline void forEachWord(uint64_t address, uint64_t bytes, Visit visit) {
   const uint64_t end = address + bytes;
   for (uint64_t word = address / 4; word * 4 < end; ++word) {
     unsigned mask = 15;

@@ -114,6 +114,7 @@ class SlowOperation {
   template <class Word>
   std::optional<LaneFault> access() const {
     const ir::Access& how = site_.access;
+    if (lanes_ == 0 && !how.perWave) return std::nullopt;
     const unsigned width = frame_.lanes;
     Lanes<uint64_t> addresses = gather<uint64_t>(0);
     const uint64_t addressBits = lowBits(ir::bitWidth(ir::addressType(how.space)));

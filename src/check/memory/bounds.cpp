@@ -282,9 +282,21 @@ void Bounds::reportMisaligned(const engine::Event& event, uint64_t lanes, unsign
 
 void Bounds::checkPointers(const engine::Event& event, uint64_t lanes, Note note,
                            const LaneAddresses& addresses, const LaneAddresses& bases) {
-  uint64_t misaligned = 0;
   strays_.lanes = 0;
-  const Region* home = nullptr;
+  const uint64_t firstBase = bases[std::countr_zero(lanes)];
+  const Region* home =
+      firstBase != 0 && spaceOf(firstBase) == Space::Global ? regionAt(firstBase) : nullptr;
+  const engine::Range range = home != nullptr
+                                  ? engine::Range{home->allocation.address, home->allocation.size}
+                                  : engine::Range{0, ~uint64_t{0}};
+  uint64_t doubts = 0;
+  forEachBit(lanes, [&](unsigned lane) {
+    doubts |= (addresses[lane] & (note.size - 1)) | (bases[lane] ^ firstBase) |
+              (addresses[lane] - range.begin >= range.size);
+  });
+  if (doubts == 0) return;
+
+  uint64_t misaligned = 0;
   forEachBit(lanes, [&](unsigned lane) {
     const uint64_t address = addresses[lane];
     misaligned |= uint64_t{(address & (note.size - 1)) != 0} << lane;

@@ -44,12 +44,8 @@ class History {
 
   /// The first layer of the page that holds a word.
   Layer& pageOf(uint64_t word) {
-    const uint64_t page = word / kPageWords;
-    Recent& recent = recent_[page / kDirectoryPages % recent_.size()];
-    if (recent.number != page / kDirectoryPages) recent = openDirectory(page / kDirectoryPages);
-    Layer*& first = (*recent.directory)[page % kDirectoryPages];
-    if (first == nullptr) first = newLayer();
-    return *first;
+    if (word / kPageWords != openPage_) open(word / kPageWords);
+    return *openLayer_;
   }
 
   Layer* newLayer();
@@ -68,7 +64,10 @@ class History {
     Directory* directory = nullptr;
   };
 
-  Recent openDirectory(uint64_t number) { return {number, &directories_[number]}; }
+  void open(uint64_t page);
+
+  uint64_t openPage_ = ~uint64_t{0};
+  Layer* openLayer_ = nullptr;
 
   /// Of a prime size, because allocations lie powers of two apart.
   std::array<Recent, 61> recent_;

@@ -47,9 +47,9 @@ void Ordering::beginBlock() {
 void Ordering::advance() { now_ += now_ != UINT32_MAX; }
 
 bool Ordering::precedesInWave(const Stamp& stamp, unsigned thread) const {
-  const Wave& wave = waves_[thread / scene_.waveSize];
-  const unsigned lane = thread % scene_.waveSize;
-  const unsigned other = stamp.thread % scene_.waveSize;
+  const Wave& wave = waves_[thread >> std::countr_zero(scene_.waveSize)];
+  const unsigned lane = thread & (scene_.waveSize - 1);
+  const unsigned other = stamp.thread & (scene_.waveSize - 1);
   if (stamp.time <= wave.syncTime) return true;
   if (!wave.laneTimes.empty() && stamp.time <= wave.laneTimes[lane][other]) return true;
   return !isWrite(stamp.kind) &&

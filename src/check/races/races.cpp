@@ -51,7 +51,8 @@ const char* nameOf(AccessKind kind, const Site& site) {
 }
 
 /// Where to put a stamp that has two peers or more, if it adds anything to them.
-Stamp* placeAmongPeers(std::span<Stamp*> peers, const Stamp& now, unsigned most, bool& wanted) {
+[[gnu::always_inline]] inline Stamp* placeAmongPeers(std::span<Stamp*> peers, const Stamp& now,
+                                                     unsigned most, bool& wanted) {
   unsigned widest = 0;
   size_t far = 1;
   bool knownPlace = peers[0]->place == now.place;
@@ -183,6 +184,7 @@ void Races::checkLanes(const Access& access, uint64_t lanes, Meaning meaning) {
               .time = ordering_.now(),
               .kind = meaning.kind,
               .place = access.site.place};
+
   uint64_t settled = ~uint64_t{0};  // An address that the last lane found safe for the whole block.
   while (lanes != 0) {
     const unsigned lane = std::countr_zero(lanes);
@@ -198,7 +200,7 @@ void Races::checkLanes(const Access& access, uint64_t lanes, Meaning meaning) {
     stamp.thread = thread;
     bool safe = !isWrite(meaning.kind);
     if (meaning.isChecked) {
-      forEachWord(address, bytes, [&](uint64_t word, unsigned mask) {
+      forEachWord(address, bytes, [&](uint64_t word, unsigned mask) __attribute__((always_inline)) {
         stamp.bytes = mask;
         safe &= visit<Shared>({&access, meaning, lane, word, stamp});
       });
@@ -213,7 +215,7 @@ void Races::checkLanes(const Access& access, uint64_t lanes, Meaning meaning) {
 template <bool Shared>
 [[gnu::always_inline]] inline bool Races::visit(const Visit& visit) {
   History& history = Shared ? shared_ : global_;
-  const Stamp& now = visit.stamp;
+  const Stamp now = visit.stamp;
   const unsigned index = visit.word % History::kPageWords;
   std::array<Stamp*, kSharedLayers> peers;
   unsigned peerCount = 0;
@@ -262,8 +264,7 @@ void Races::compare(const Visit& visit, Stamp& old, bool ordered) {
       (kind == Write || kind == Signal) && (old.kind == Write || old.kind == Signal);
   const bool same = bothStore && storesSameValue(visit, old);
   if (!ordered && !same && conflicts(visit, old) && !isExcused(visit, old)) report(visit, old);
-  if (old.kind == Signal && visit.meaning.observes &&
-      !readsData(visit) && kind != Signal) {
+  if (old.kind == Signal && visit.meaning.observes && !readsData(visit) && kind != Signal) {
     old.kind = AtomicWrite;
   } else if (kind == Write && old.kind == Overwritten && ordered) {
     old.bytes &= ~visit.stamp.bytes;
@@ -284,8 +285,9 @@ bool Races::conflicts(const Visit& visit, const Stamp& old) const {
   if (isAtomic(now.kind) && isAtomic(old.kind)) {
     if (old.block != now.block && (isForBlock(now.kind) || isForBlock(old.kind))) return true;
     // A flag has one writer at a time, and is read in order to decide something.
-    
-    return old.kind == Signal && (now.kind == Signal || readsData(visit)) && !scene_.kernel.lanesInStep();
+
+    return old.kind == Signal && (now.kind == Signal || readsData(visit)) &&
+           !scene_.kernel.lanesInStep();
   }
   const CheckedKernel& kernel = scene_.kernel;
   if (kernel.build.optimised && !kernel.plan.hasHiddenSeeds()) return true;

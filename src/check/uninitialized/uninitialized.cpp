@@ -150,7 +150,9 @@ void Uninitialized::load(const Access& access) {
   const unsigned bytes = access.bytes();
   uint64_t lanes = 0;
   forEachBit(access.lanes, [&](unsigned lane) {
-    forEachWord(shadowOf(access, lane).offset, bytes, [&](uint64_t word, unsigned mask) {
+    const uint64_t offset = shadowOf(access, lane).offset;
+    if (memory->isSurelyDefined(offset, bytes)) return;
+    forEachWord(offset, bytes, [&](uint64_t word, unsigned mask) {
       lanes |= uint64_t{(mask & ~memory->word(word).defined) != 0} << lane;
     });
   });
