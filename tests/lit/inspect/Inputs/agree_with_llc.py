@@ -26,7 +26,7 @@ class Kernel:
 
     def text(self, name: str) -> str:
         least = self.block if self.exact_block else 1
-        required = f'!reqd_work_group_size !{{i32 {self.block}, i32 1, i32 1}}'
+        required = f"!reqd_work_group_size !{{i32 {self.block}, i32 1, i32 1}}"
         clobber = f'call void asm sideeffect "", "~{{v{self.vgprs - 1}}}"()'
         use = f'call void asm sideeffect "", "s"(ptr addrspace(3) @{name}.lds)'
         return f"""
