@@ -160,6 +160,7 @@ OptimizerResult optimize(const OptimizerRequest& request) {
   if (request.mustBeComplete) usage.rejectUndefinedSymbols(*module);
   shapePanicGuards(*module);
   if (isAmd(*module)) padTraps(*module);
+  if (isAmd(*module)) splitByteSwaps(*module);
   if (request.mustBeComplete) dropComdats(*module);
   annotateKernels(*module);
   if (isAmd(*module)) waitForStoresInLoops(*module);

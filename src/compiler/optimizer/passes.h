@@ -57,6 +57,9 @@ bool lowerPortablePrintf(llvm::Module& module);
 /// Puts empty assembly after each trap, which steers llc around a fault of its own for AMD.
 void padTraps(llvm::Module& module);
 
+/// Swaps the bytes of wide integers word by word, which steers it around another.
+void splitByteSwaps(llvm::Module& module);
+
 /// Brings in the functions of the device library that the module uses and does not define.
 void linkDeviceLibrary(llvm::Module& module, const std::string& path);
 
