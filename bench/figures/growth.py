@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .timing import BENCH, Bench, Failed, Figure, Times, print_table, run, seconds
 
-STATEMENT_COUNTS = (400, 4000)
+STATEMENT_COUNTS = (470, 4700)
 SAXPY_BYTES = 60_000_000 * 8
 
 

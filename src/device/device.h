@@ -22,6 +22,9 @@ class Device {
         memory_(observer_.get(), settings.oneOfSeveral),
         scheduler_(observer_ ? 1 : settings.threads) {}
 
+  /// A compilation may hold one of the scheduler's cores.
+  ~Device() { compiler_.stop(); }
+
   const Settings& settings() const { return settings_; }
   Memory& memory() { return memory_; }
   Scheduler& scheduler() { return scheduler_; }

@@ -114,20 +114,25 @@ void KernelCode::account(Variant& variant, Clock::duration spent, Clock::duratio
   const Clock::duration total(variant.timeInterpreted_ += spent.count());
   if (total < kEnoughToPredict || stage == Stage::LookingInCache) return;
   if (total + ahead >= worthCompiling_) {
-    compileInBackground(variant, stage, Stage::Compiling);
+    // If the interpreter is bound to lose the race, a core does more for the launch by compiling.
+    compileInBackground(variant, stage, Stage::Compiling,
+                        /*isUrgent=*/ahead >= 2 * worthCompiling_);
   } else if (stage == Stage::Interpreted && total + ahead >= kWorthLookingInCache) {
     compileInBackground(variant, stage, Stage::LookingInCache);
   }
 }
 
-void KernelCode::compileInBackground(Variant& variant, Variant::Stage from, Variant::Stage to) {
+void KernelCode::compileInBackground(Variant& variant, Variant::Stage from, Variant::Stage to,
+                                     bool isUrgent) {
   using Stage = Variant::Stage;
   if (!variant.stage_.compare_exchange_strong(from, to)) return;
-  device_.compiler().submit([weak = weak_from_this(), &variant, to](auto& abandon) {
+  device_.compiler().submit([weak = weak_from_this(), &variant, to, isUrgent](auto& abandon) {
     const std::shared_ptr<KernelCode> code = weak.lock();
     if (!code) return;
     const bool onlyIfCached = to == Stage::LookingInCache;
-    const bool compiled = code->compile(variant, onlyIfCached, abandon);
+    bool compiled = false;
+    const auto compile = [&] { compiled = code->compile(variant, onlyIfCached, abandon); };
+    isUrgent ? code->device_.scheduler().withCoreSetAside(compile) : compile();
     variant.stage_ = onlyIfCached && !compiled ? Stage::NotInCache : Stage::Settled;
   });
 }

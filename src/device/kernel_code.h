@@ -50,7 +50,8 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
  private:
   void prepare(Variant& variant);
   bool compile(Variant& variant, bool onlyIfCached, std::atomic<bool>& abandon);
-  void compileInBackground(Variant& variant, Variant::Stage from, Variant::Stage to);
+  void compileInBackground(Variant& variant, Variant::Stage from, Variant::Stage to,
+                           bool isUrgent = false);
 
   Device& device_;
   ir::Program program_;

@@ -100,6 +100,9 @@ class Scheduler {
   /// Cancels the commands of `group` that could run now.
   void cancel(const void* group);
 
+  /// Meanwhile one thread fewer works on commands, unless it is the only one. Not to be nested.
+  void withCoreSetAside(const std::function<void()>& work);
+
   unsigned threads() const { return threads_; }
 
  private:
