@@ -1,5 +1,7 @@
 #include "report/profile.h"
 
+#include <algorithm>
+
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/tool_run.h"
@@ -41,6 +43,9 @@ int profile(const Arguments& arguments) {
   const ToolRun run(arguments, "profile");
   const profile::Collected collected = profile::collect(run.records());
   const Profile& counts = collected.profile;
+  // An interrupted launch leaves its line of progress on the terminal.
+  const bool cutShort = !std::ranges::all_of(counts.launches, &ProfiledLaunch::finished);
+  if (cutShort) printDiagnostics("");
   printDiagnostics(trim(arguments.lines ? report::toTextByLine(counts) : report::toText(counts)));
   if (arguments.json.empty() && arguments.html.empty()) return run.status();
 

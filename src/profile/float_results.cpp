@@ -123,7 +123,9 @@ class Finder {
     for (size_t half = 0; half < 2; ++half) {
       Node& node = half == 0 ? first : second;
       if (fits[half] || (!fits[1 - half] && node.facts.role != Role::Chooses)) continue;
-      if (!node.inputs.empty()) node.placedAt = nodes_[std::ranges::max(node.inputs)].placedAt;
+      if (node.inputs.empty()) continue;
+      const Node& latest = nodes_[std::ranges::max(node.inputs)];
+      if (placeOf(latest).line != 0) node.placedAt = latest.placedAt;
     }
   }
 

@@ -26,8 +26,10 @@
 // FAULT: illegal address
 // FAULT: increment(int*): 1 launch (1 cut short), grid 100000, block 32
 
-// So is one whose process is killed.
-// RUN: %status 137 lockstep profile -- %t kill 2>&1 | FileCheck %s --check-prefix=KILL
+// So is one whose process is killed. A terminal has shown its progress by then.
+// RUN: %python -c "import pty, sys; pty.spawn(sys.argv[1:])" lockstep profile -- %t kill \
+// RUN:   < /dev/null | FileCheck %s --check-prefix=KILL
+// KILL: lockstep: launch 1, spin: {{[0-9]+}} s in its first block
 // KILL: spin(int volatile*): 1 launch (1 cut short)
 // KILL: global loads
 
