@@ -27,9 +27,13 @@ Context::~Context() {
 
 std::shared_ptr<Stream> Context::createStream(bool blocking) {
   const std::scoped_lock lock(streamsMutex_);
-  std::erase_if(streams_, [](const std::shared_ptr<Stream>& stream) {
-    return stream.use_count() == 1 && (!stream->last_ || stream->last_->done());
-  });
+  // Only when the list is full, so that making many streams takes linear time.
+  if (streams_.size() == streams_.capacity()) {
+    std::erase_if(streams_, [](const std::shared_ptr<Stream>& stream) {
+      return stream.use_count() == 1 && (!stream->last_ || stream->last_->done());
+    });
+    streams_.reserve(2 * streams_.size());
+  }
   return streams_.emplace_back(std::make_shared<Stream>(blocking));
 }
 

@@ -1,7 +1,7 @@
 // exit() first destroys the calling thread's thread-local objects, and then runs static destructors
 // and atexit() handlers, newest first. LLVM is loaded late and makes more static objects as it
 // works, so only a thread-local object is sure to come first. For an exit from a thread that has
-// none, a handler is registered anew after each step.
+// none, a handler is registered anew before and after each step.
 #include "device/exit_guard.h"
 
 #include <dlfcn.h>
@@ -12,8 +12,6 @@
 #include <cstdlib>
 #include <list>
 #include <mutex>
-#include <optional>
-#include <thread>
 
 namespace lockstep::device {
 namespace {
@@ -23,7 +21,7 @@ struct Guard {
   std::mutex mutex;
   std::condition_variable stepEnded;
   std::list<std::atomic<bool>*> steps;
-  std::optional<std::thread::id> exitingThread;
+  bool exiting = false;
 };
 
 /// Never destroyed.
@@ -41,7 +39,7 @@ Guard& guard() {
 void finishSteps() {
   Guard& state = guard();
   std::unique_lock lock(state.mutex);
-  state.exitingThread = std::this_thread::get_id();
+  state.exiting = true;
   for (std::atomic<bool>* abandon : state.steps) *abandon = true;
   state.stepEnded.wait(lock, [&] { return state.steps.empty(); });
 }
@@ -75,14 +73,20 @@ struct ThreadWatcher {
 void runUnlessExiting(std::atomic<bool>& abandon, const std::function<void()>& step) {
   Guard& state = guard();
   std::unique_lock lock(state.mutex);
-  if (state.exitingThread && state.exitingThread != std::this_thread::get_id()) return;
+  if (state.exiting) return;
   const auto entry = state.steps.insert(state.steps.end(), &abandon);
   lock.unlock();
+  std::atexit(finishSteps);
   step();
   std::atexit(finishSteps);
   lock.lock();
   state.steps.erase(entry);
   state.stepEnded.notify_all();
+}
+
+bool isExiting() {
+  const std::scoped_lock lock(guard().mutex);
+  return guard().exiting;
 }
 
 void guardExitFromThisThread() { [[maybe_unused]] thread_local const ThreadWatcher watcher; }

@@ -64,7 +64,7 @@ void KernelCode::prepare(Variant& variant) {
   if (choice != EngineChoice::Auto) variant.stage_ = Variant::Stage::Settled;
   std::atomic<bool> abandon = false;
   if (compilesFirst && !alreadyTried && compile(variant, false, abandon)) return;
-  if (choice == EngineChoice::JitOnly) {
+  if (choice == EngineChoice::JitOnly && !isExiting()) {
     fail("the JIT declines kernel {}: {}; any engine but jit-only can run it", name_,
          variant.whyNotCompiled_);
   }

@@ -45,13 +45,14 @@ std::string_view reasonForRefusing(std::string_view name) {
 }  // namespace
 
 const InstructionRow& findInstruction(Instruction& in) {
-  static const Index floats = indexOf({floatInstructions()});
-  static const Index all = indexOf(
+  // Never destroyed: a program may launch a kernel from a static destructor.
+  static const Index& floats = *new Index(indexOf({floatInstructions()}));
+  static const Index& all = *new Index(indexOf(
       {asyncCopyInstructions(), atomicInstructions(), barrierInstructions(), bitInstructions(),
        comparisonInstructions(), controlInstructions(), conversionInstructions(),
        integerInstructions(), matrixMoveInstructions(), matrixMultiplyInstructions(),
        memoryInstructions(), moveInstructions(), surfaceInstructions(), textureInstructions(),
-       videoInstructions(), warpInstructions(), floatInstructions()});
+       videoInstructions(), warpInstructions(), floatInstructions()}));
   const Statement& statement = in.statement();
   if (!statement.modifiers.empty()) {
     const std::string_view first = statement.modifiers.front();

@@ -32,7 +32,8 @@ fs::path findPrefix() {
 }
 
 const fs::path& prefix() {
-  static const fs::path found = findPrefix();
+  // Never destroyed, since one thread may launch a kernel while another exits.
+  static const fs::path& found = *new fs::path(findPrefix());
   return found;
 }
 
@@ -44,12 +45,12 @@ fs::path shareFolder() { return prefix() / "share/lockstep"; }
 
 std::string ownBinaryStamp() {
   // Kept from the first call, since the file may be replaced while its old code still runs.
-  static const std::string stamp = [] {
+  static const std::string& stamp = *new std::string([] {
     std::error_code ignored;
     const fs::path binary = ownBinary();
     return fmt::format("{} {} {}", binary.string(), fs::file_size(binary, ignored),
                        fs::last_write_time(binary, ignored).time_since_epoch().count());
-  }();
+  }());
   return stamp;
 }
 

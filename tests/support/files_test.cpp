@@ -4,6 +4,7 @@
 
 #include "support/cache.h"
 #include "support/error.h"
+#include "support/records.h"
 
 namespace lockstep {
 namespace {
@@ -25,6 +26,19 @@ TEST(Files, FailuresAreErrors) {
   EXPECT_THROW(readFile(folder.path()), Error);
   EXPECT_THROW(writeFile(folder.path() / "absent/file", "text"), Error);
   EXPECT_THROW(writeFile("/dev/full", "text"), Error);
+}
+
+TEST(Records, ALostOneIsNotOverlooked) {
+  const TemporaryFolder folder;
+  appendRecord(folder.path(), "first");
+  EXPECT_EQ(readRecords(folder.path()), std::vector<std::string>{"first"});
+
+  const fs::path file = fs::directory_iterator(folder.path())->path();
+  fs::remove(file);
+  fs::create_symlink("/dev/full", file);
+  appendRecord(folder.path(), "second");
+  fs::remove(file);
+  EXPECT_THROW(readRecords(folder.path()), Error);
 }
 
 TEST(Cache, IgnoresADamagedEntry) {

@@ -40,7 +40,8 @@ std::string_view whyRefused(std::string_view name) {
 }  // namespace
 
 void liftInstruction(Wave& wave, const Instruction& instruction) {
-  static const Table table = buildTable();
+  // Never destroyed: a program may launch a kernel from a static destructor.
+  static const Table& table = *new Table(buildTable());
   const auto row = table.find(instruction.name);
   if (row == table.end()) fail("{}", whyRefused(instruction.name));
   row->second(wave, instruction);
