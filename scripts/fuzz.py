@@ -50,7 +50,9 @@ def fuzz(target: str, seconds: int) -> bool:
         str(folder),
         str(CORPUS / target),
     ]
-    return subprocess.run(command, env={**os.environ, "LOCKSTEP_FUZZ": target}).returncode == 0
+    # After a jump to a wild address, the slow unwinder crashes before the input is saved.
+    settings = {"LOCKSTEP_FUZZ": target, "ASAN_OPTIONS": "fast_unwind_on_fatal=1"}
+    return subprocess.run(command, env={**os.environ, **settings}).returncode == 0
 
 
 def main() -> int:

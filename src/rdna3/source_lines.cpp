@@ -1,9 +1,23 @@
 #include "rdna3/source_lines.h"
 
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/Object/Decompressor.h>
 #include <llvm/Object/ObjectFile.h>
 
 namespace lockstep::rdna3 {
+namespace {
+
+/// LLVM allocates whatever a compressed section claims to hold, and aborts if it cannot.
+bool claimsTooMuch(const llvm::object::SectionRef& section) {
+  constexpr uint64_t kBestRatio = 1000;
+  if (!section.isCompressed()) return false;
+  const llvm::StringRef packed = llvm::expectedToOptional(section.getContents()).value_or("");
+  auto reader =
+      llvm::expectedToOptional(llvm::object::Decompressor::create("", packed, true, true));
+  return reader && reader->getDecompressedSize() > kBestRatio * packed.size();
+}
+
+}  // namespace
 
 struct SourceLines::Parts {
   std::unique_ptr<llvm::object::ObjectFile> file;
@@ -16,6 +30,7 @@ SourceLines::SourceLines(const CodeObject& object) {
   auto file = llvm::expectedToOptional(llvm::object::ObjectFile::createELFObjectFile({bytes, ""}));
   if (!file || !(*file)->hasDebugInfo()) return;
   // Damaged debug information costs the lines, and nothing else.
+  if (llvm::any_of((*file)->sections(), claimsTooMuch)) return;
   auto dwarf =
       llvm::DWARFContext::create(**file, llvm::DWARFContext::ProcessDebugRelocations::Ignore,
                                  nullptr, "", llvm::consumeError, llvm::consumeError);
