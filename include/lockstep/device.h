@@ -18,7 +18,9 @@
 #include <type_traits>
 #include <vector>
 
+#include "lockstep/check.h"
 #include "lockstep/error.h"
+#include "lockstep/profile.h"
 
 namespace lockstep {
 
@@ -110,9 +112,13 @@ enum class DeviceChoice {
 
 enum class Engine { Auto, Interpreter, Jit, JitOnly };
 
+enum class Tool { None, Check, Profile };
+
 /// Setting any but `choice` and `onWarning` selects the virtual GPU.
 struct DeviceOptions {
   DeviceChoice choice = DeviceChoice::Auto;
+  /// Watches every launch, which then runs in the interpreter.
+  Tool tool = Tool::None;
   /// If empty, as LOCKSTEP_ENGINE says.
   std::optional<Engine> engine = {};
   /// A launch that takes longer is stopped, and its KernelFault says where the threads stood.
@@ -148,6 +154,10 @@ class Device {
   /// Loads PTX or a code object, as compile() gives them for Emit::Module.
   Module load(const std::string& image) const;
   Module loadFile(const std::filesystem::path& path) const;
+
+  /// What the device's tool has seen so far, also after a KernelFault. Each needs its own Tool.
+  CheckReport check() const;
+  Profile profile() const;
 
  private:
   std::shared_ptr<api::Backend> backend_;

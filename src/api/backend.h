@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "api/tool_records.h"
 #include "lockstep/device.h"
 #include "runtime/driver_library.h"
 
@@ -34,6 +35,7 @@ class LoadedModule {
 /// Any thread may use it. Each call returns when its work is done. No size is zero.
 class Backend {
  public:
+  explicit Backend(Tool tool = Tool::None) : records(tool) {}
   virtual ~Backend() = default;
 
   virtual bool isVirtual() const = 0;
@@ -45,6 +47,8 @@ class Backend {
 
   virtual std::unique_ptr<LoadedModule> load(const std::string& image) = 0;
   virtual std::unique_ptr<LoadedModule> loadFile(const std::filesystem::path& path) = 0;
+
+  ToolRecords records;
 };
 
 std::unique_ptr<Backend> makeDriverBackend(runtime::DriverLibrary library);

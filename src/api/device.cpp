@@ -2,16 +2,18 @@
 
 #include "api/backend.h"
 #include "support/error.h"
-#include "support/process.h"
-#include "support/records.h"
 
 namespace lockstep {
 namespace {
 
 runtime::DeviceChoice resolveChoice(const DeviceOptions& options) {
-  const bool needsVirtual = options.engine || options.timeout || options.onOutput;
+  const bool needsVirtual =
+      options.tool != Tool::None || options.engine || options.timeout || options.onOutput;
   if (options.choice == DeviceChoice::Gpu && needsVirtual) {
     fail("a tool, an engine, a timeout and onOutput need the virtual GPU");
+  }
+  if (options.tool != Tool::None && options.engine.value_or(Engine::Auto) >= Engine::Jit) {
+    fail("a tool watches the interpreter; leave out the engine");
   }
   if (options.choice == DeviceChoice::Gpu) return runtime::DeviceChoice::Gpu;
   if (options.choice == DeviceChoice::Virtual || needsVirtual)
@@ -28,10 +30,6 @@ std::unique_ptr<api::Backend> openBackend(const DeviceOptions& options, const st
     } catch (const Error&) {
       if (choice == runtime::DeviceChoice::Gpu) throw;
     }
-  }
-  // `lockstep check` and `profile` watch a process through our libcuda.
-  if (!environmentVariable(kToolVariable).empty()) {
-    return api::makeDriverBackend(runtime::openDriver(runtime::DeviceChoice::Virtual));
   }
   return api::makeVirtualBackend(options);
 }
@@ -60,6 +58,10 @@ Module Device::load(const std::string& image) const {
 Module Device::loadFile(const std::filesystem::path& path) const {
   return Module(std::make_shared<Module::State>(backend_, backend_->loadFile(path)));
 }
+
+CheckReport Device::check() const { return backend_->records.check(); }
+
+Profile Device::profile() const { return backend_->records.profile(); }
 
 Buffer::State::~State() {
   if (address != 0) backend->release(address);

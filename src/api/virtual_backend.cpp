@@ -60,9 +60,10 @@ device::Settings settingsFor(const DeviceOptions& options) {
 class VirtualBackend final : public Backend {
  public:
   explicit VirtualBackend(const DeviceOptions& options)
-      : timeout_(options.timeout),
+      : Backend(options.tool),
+        timeout_(options.timeout),
         console_(std::make_shared<QuietConsole>(options)),
-        device_(settingsFor(options)),
+        device_(settingsFor(options), records.makeObserver()),
         context_(device_, console_) {}
 
   bool isVirtual() const override { return true; }

@@ -1,1 +1,2 @@
-lockstep_unit_tests(api USES lockstep_api)
+lockstep_unit_tests(api USES lockstep_api lockstep_llvm)
+add_dependencies(api_tests lockstep_library)

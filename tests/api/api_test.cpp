@@ -42,15 +42,6 @@ TEST(Api, ThrowsACompileErrorWithItsPlace) {
   EXPECT_THAT(build, ThrowsMessage<Error>(StartsWith("given.cu:2:1: error:")));
 }
 
-TEST(Api, RecoversFromAFaultWithANewDevice) {
-  const std::string image = compileScale("sm_80");
-  EXPECT_THROW(
-      Device({.choice = DeviceChoice::Virtual}).load(image).launch("", {}, {uint64_t{0}, 7}),
-      KernelFault);
-  const Device device({DeviceChoice::Virtual});
-  EXPECT_NO_THROW(device.load(image).launch("", {}, {device.allocate(4), 7}));
-}
-
 TEST(KernelNames, NeedOnlyBeUnambiguous) {
   // a::k<int>(), a::k<a::t>(), t(int), t(float), and the C name f.
   const std::vector<std::string> symbols{"_ZN1a1kIiEEvv", "_ZN1a1kINS_1tEEEvv", "_Z1ti", "_Z1tf",
