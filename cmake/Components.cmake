@@ -37,7 +37,7 @@ function(lockstep_unit_tests name)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES
-    TIMEOUT 900 ENVIRONMENT LOCKSTEP_CACHE=${PROJECT_BINARY_DIR}/test-cache)
+    LABELS unit TIMEOUT 900 ENVIRONMENT LOCKSTEP_CACHE=${PROJECT_BINARY_DIR}/test-cache)
 endfunction()
 
 # lockstep_cuda_library(TARGET NAME name VERSION n EXPORTS file [NO_LINK_NAME] SOURCES ... USES ...)

@@ -14,7 +14,7 @@ lint_packages=(clang-format-22 clang-tidy-22 git python3-venv)
 # A toolchain from rustup serves as well.
 command -v cargo >/dev/null || test_packages+=(rustc-web cargo-web)
 command -v cargo-clippy >/dev/null || lint_packages+=(rustfmt-web rust-web-clippy)
-bench_packages=(python3 ocl-icd-opencl-dev oclgrind binutils)
+bench_packages=(python3 ocl-icd-opencl-dev oclgrind binutils time)
 
 # require_packages NAME...: installs the missing ones on Debian; elsewhere lists what is needed.
 require_packages() {

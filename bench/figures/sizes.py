@@ -1,10 +1,9 @@
 """How processor time and peak memory grow when one thing about the input grows tenfold."""
 
-import os
-import subprocess
+import resource
 from collections.abc import Callable, Iterator
 
-from .timing import BENCH, Bench, Failed, Figure, Word, run
+from .timing import BENCH, Bench, Figure, Word, run
 
 # For each: the smaller count, a line of the module, and a line of its kernel.
 MODULES = {
@@ -19,13 +18,12 @@ CALLS = {"launches": 20_000, "allocations": 10_000, "streams": 1000, "lines": 20
 
 
 def cost(*command: Word) -> tuple[float, int]:
-    words = [str(word) for word in command]
     settings = {"LOCKSTEP_DEVICE": "virtual", "LOCKSTEP_ENGINE": "interpreter"}
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, env={**os.environ, **settings})
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise Failed(f"{' '.join(words)} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    # A child of this process would start with this process's peak.
+    peak = int(run("time", "-f", "%M", *command, env=settings).stderr)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, peak
 
 
 def module_of(count: int, outside: str, inside: str) -> str:
