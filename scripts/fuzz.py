@@ -31,7 +31,9 @@ def seeds(target: str) -> Iterator[bytes]:
     if target == "ptx":
         yield from compiled_examples("--target", "sm_90", "-g")
         for test in sorted((ROOT / "tests/ptx").glob("*_test.cpp")):
-            for text in re.finditer(rb'R"\((.*?)\)"|\{"([a-z][^"]+)"', test.read_bytes(), re.DOTALL):
+            for text in re.finditer(
+                rb'R"\((.*?)\)"|\{"([a-z][^"]+)"', test.read_bytes(), re.DOTALL
+            ):
                 yield text[1] or text[2] + b";"
 
 
