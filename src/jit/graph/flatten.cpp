@@ -9,8 +9,8 @@ namespace {
 
 using ir::Opcode;
 
-// Inlining can grow a kernel exponentially.
-constexpr size_t kMaxOperations = 4'000'000;
+// Inlining can grow a kernel exponentially, and this many take about a minute to compile.
+constexpr size_t kMaxOperations = 500'000;
 constexpr size_t kMaxCallDepth = 256;
 
 class Flattener {
