@@ -72,7 +72,7 @@ class Checker final : public device::Observer {
   }
 
   void reportLeaks(const Region& region) const {
-    const auto send = [&](std::string what, FindingPlace place,
+    const auto send = [&](const std::string& what, FindingPlace place,
                           std::vector<report::HostFrame> stack) {
       sink_(report::toLine({.finding = {.kind = FindingKind::Leak,
                                         .message = what + " is never freed",

@@ -68,7 +68,7 @@ bool followsUnconditionalUse(const Operation& operation, size_t operand) {
 
 bool precedesFence(const Operation& load) {
   for (const Operation* next = &load; classOf(*next) != OpcodeClass::Terminator; ++next) {
-    if (next->opcode == Opcode::Fence) return true;
+    if (next->opcode == Opcode::Fence && next->access.order != ir::Order::Release) return true;
     // A store of 16 bytes may be one of the build's notes.
     if (next->opcode == Opcode::Store && next->access.bytes() != 16) return false;
   }
@@ -106,8 +106,9 @@ class Plan::FunctionPlanner {
 
   bool leavesLoop(ir::BlockId block) const {
     const std::optional<ir::Loop>& loop = innerLoops_[block];
-    return loop && std::ranges::any_of(function_.blocks[block].successors,
-                                       [&](ir::BlockId next) { return next > loop->latch || function_.blocks[next].successors.empty(); });
+    return loop && std::ranges::any_of(function_.blocks[block].successors, [&](ir::BlockId next) {
+             return next > loop->latch || function_.blocks[next].successors.empty();
+           });
   }
 
   /// A function may be called from a loop.
@@ -117,7 +118,9 @@ class Plan::FunctionPlanner {
   bool isSteeredThroughMemory() const {
     for (ir::BlockId block = 0; block < function_.blocks.size(); ++block) {
       for (const Operation& operation : function_.blocks[block].operations) {
-        if (repeats(block) && classOf(operation) == OpcodeClass::Memory && steering_.contains(operation)) return true;
+        if (repeats(block) && classOf(operation) == OpcodeClass::Memory &&
+            steering_.contains(operation))
+          return true;
       }
     }
     return program_.functions.size() > 1;
@@ -128,7 +131,7 @@ class Plan::FunctionPlanner {
     std::vector<ir::Value> exits;
     std::vector<ir::Value> expected;
     std::vector<ir::Value> effects;
- std::vector<ir::Value> stored;
+    std::vector<ir::Value> stored;
     const auto add = [](std::vector<ir::Value>& to, const Operation& from) {
       to.insert(to.end(), from.operands.begin(), from.operands.end());
     };
@@ -139,12 +142,13 @@ class Plan::FunctionPlanner {
             opcode == Opcode::Return || opcode == Opcode::Call || opcode == Opcode::CallIndirect;
         const bool branches = opcode == Opcode::Branch || opcode == Opcode::SetActive;
         readsClock_ |= opcode == Opcode::Clock;
-if (branches || leavesFunction) add(conditions, operation);
+        if (branches || leavesFunction) add(conditions, operation);
         if (leavesFunction || (opcode == Opcode::Branch && leavesLoop(block)))
           add(exits, operation);
         if (branches || classOf(operation) >= OpcodeClass::Memory) add(effects, operation);
-        if (repeats(block) && (opcode == Opcode::Store || opcode == Opcode::Atomic)) add(stored, operation);
- if (opcode == Opcode::Atomic && operation.operands.size() == 3)
+        if (repeats(block) && (opcode == Opcode::Store || opcode == Opcode::Atomic))
+          add(stored, operation);
+        if (opcode == Opcode::Atomic && operation.operands.size() == 3)
           expected.push_back(operation.operands[2]);
       }
     }
@@ -199,11 +203,14 @@ if (branches || leavesFunction) add(conditions, operation);
       if (innerLoops_[block] && exiting_.contains(operation) &&
           operation.access.space != ir::Space::Local)
         plan_.polls_[&function_.blocks[innerLoops_[block]->latch].operations.back()] = &operation;
-      site.pollsShared = operation.access.space == ir::Space::Shared && innerLoops_[block] &&
-                         innerLoops_[block]->polls && exiting_.contains(operation) && site.decides;
+      const ir::Space space = operation.access.space;
+      site.pollsShared = (space == ir::Space::Shared || space == ir::Space::Generic) &&
+                         innerLoops_[block] && innerLoops_[block]->polls &&
+                         exiting_.contains(operation) && site.decides;
     } else if (operation.opcode == Opcode::Set && repeats(block)) {
       site.decides = steering_.contains(operation);
-      site.decidesExit = readsClock_ && !exiting_.escapes ? exiting_.contains(operation) : site.decides;
+      site.decidesExit =
+          readsClock_ && !exiting_.escapes ? exiting_.contains(operation) : site.decides;
     }
     return site;
   }
@@ -322,7 +329,7 @@ if (branches || leavesFunction) add(conditions, operation);
   Slice seeds_;
   Slice used_;
   bool readsClock_ = false;  ///< Then a loop may back off by the time, and never repeat itself.
-uint32_t describedOrigin_ = UINT32_MAX;
+  uint32_t describedOrigin_ = UINT32_MAX;
   Site ofOrigin_;
 };
 

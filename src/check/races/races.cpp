@@ -114,8 +114,8 @@ Races::Meaning Races::meaningInForeignCode(const Access& access, Strength streng
     strength.order = Order::AcquireRelease;
   Meaning meaning = meaningOf(access, strength);
   if (access.opcode() == Opcode::Load) {
-    if (site.pollsShared) meaning.strength = {Order::Acquire, ir::Scope::Block};
-    meaning.observes |= site.pollsShared;
+    if (shared && site.pollsShared) meaning.strength = {Order::Acquire, ir::Scope::Block};
+    meaning.observes |= shared && site.pollsShared;
     meaning.isChecked &= !meaning.observes;
   } else if (access.opcode() == Opcode::Store && access.bytes() <= 8) {
     if (handsOver) meaning.strength = {Order::Release, ir::Scope::Block};

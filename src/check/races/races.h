@@ -70,8 +70,8 @@ class Races {
   bool visit(const Visit& visit);
   void compare(const Visit& visit, Stamp& old, bool ordered);
   /// Whether a volatile read is of data, and not of a flag.
- bool readsData(const Visit& visit) const;
- bool conflicts(const Visit& visit, const Stamp& old) const;
+  bool readsData(const Visit& visit) const;
+  bool conflicts(const Visit& visit, const Stamp& old) const;
   bool isExcused(const Visit& visit, const Stamp& old);
   bool storesSameValue(const Visit& visit, const Stamp& old) const;
   void report(const Visit& visit, const Stamp& old);

@@ -52,7 +52,9 @@ void reportDeadlock(const Scene& scene, std::span<const engine::Standstill> stan
   const auto spins = [](const engine::Standstill& at) {
     return at.operation->opcode == Opcode::Jump;
   };
-  std::ranges::sort(sorted, {}, [&](const engine::Standstill& at) { return std::tuple(!spins(at), at.wave, at.lanes); });
+  std::ranges::sort(sorted, {}, [&](const engine::Standstill& at) {
+    return std::tuple(!spins(at), at.wave, at.lanes);
+  });
   const auto originOf = [&](const engine::Standstill& at) {
     return scene.kernel.plan.pollOf(*at.operation).origin;
   };

@@ -59,7 +59,8 @@ bool isUsersCode(const llvm::Function& function) {
 
 void keepStoresApart(llvm::Function& function) {
   for (llvm::BasicBlock& block : function) {
-    if (llvm::none_of(block, storesOutsideTheStack)) continue;
+    const bool endsLoop = block.getTerminator()->hasMetadata(llvm::LLVMContext::MD_loop);
+    if (!endsLoop && llvm::none_of(block, storesOutsideTheStack)) continue;
     // LLVM merges no inline assembly, and nothing across it. This one touches no memory of ours.
     NoteBuilder builder(block.getTerminator());
     llvm::CallInst* wedge = builder.CreateCall(

@@ -135,10 +135,13 @@ void alignInDynamicShared(llvm::Instruction& instruction) {
     pointer = step->getPointerOperand();
   }
   auto* global = llvm::dyn_cast<llvm::GlobalVariable>(pointer->stripPointerCasts());
-  if (global == nullptr || global->getAddressSpace() != kSharedSpace || !global->isDeclaration()) return;
+  if (global == nullptr || global->getAddressSpace() != kSharedSpace || !global->isDeclaration())
+    return;
   global->setAlignment(std::max(global->getAlign().valueOrOne(), llvm::Align(16)));
   llvm::Type* scalar = llvm::getLoadStoreType(&instruction)->getScalarType();
-  llvm::setLoadStoreAlignment(&instruction, std::max(llvm::getLoadStoreAlignment(&instruction), instruction.getDataLayout().getABITypeAlign(scalar)));
+  llvm::setLoadStoreAlignment(&instruction,
+                              std::max(llvm::getLoadStoreAlignment(&instruction),
+                                       instruction.getDataLayout().getABITypeAlign(scalar)));
 }
 
 void encloseHeapCall(llvm::CallInst& call, bool allocates) {
@@ -195,7 +198,7 @@ void declareVariablesForCheck(llvm::Module& module, const OptimizerRequest& requ
          llvm::to_vector(llvm::make_pointer_range(llvm::instructions(function)))) {
       if (auto* call = llvm::dyn_cast<llvm::CallInst>(instruction)) noteCall(*call);
       if (isUsers) alignInDynamicShared(*instruction);
- auto* local = llvm::dyn_cast<llvm::AllocaInst>(instruction);
+      auto* local = llvm::dyn_cast<llvm::AllocaInst>(instruction);
       if (isUsers && local != nullptr && local->isStaticAlloca() && !local->isArrayAllocation() &&
           holdsArray(local->getAllocatedType())) {
         declareLocalArray(*local);
