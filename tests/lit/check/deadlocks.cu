@@ -41,6 +41,11 @@ __global__ void neverAdvances(int* out, unsigned step) {
   for (unsigned i = 0; i < 10; i += step) out[i] += 1;  // BUG: deadlock
 }
 
+__global__ void notVolatile(const int* flag, int* out) {
+  while (*flag == 0) {}  // BUG: deadlock
+  *out = 1;
+}
+
 __global__ void warpAgainstBlock(int* out) {
   if (threadIdx.x < 16) __syncwarp();  // BUG: barrier-divergence BUG(nvidia): deadlock
   __syncthreads();
@@ -62,6 +67,8 @@ int main() {
   inSharedMemory<<<1, 64>>>(zeroed());
   reset();
   neverAdvances<<<1, 1>>>(zeroed(), 0);
+  reset();
+  notVolatile<<<1, 1>>>(zeroed(), zeroed());
   reset();
   warpAgainstBlock<<<1, 32>>>(zeroed());
   reset();

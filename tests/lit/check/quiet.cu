@@ -3,6 +3,7 @@
 // RUN: %expect %s --target gfx1100 --wave64
 // RUN: %expect %s --target sm_61
 // RUN: %expect %s --target gfx1100 -O0
+// RUN: lockstep build %s --target gfx1100 -o %t && lockstep check -- %t
 
 // Correct code that a simpler checker would complain about.
 #include <cooperative_groups.h>

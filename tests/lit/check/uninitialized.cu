@@ -20,6 +20,12 @@ __global__ void accumulates(int* sums) {
   sums[threadIdx.x] += 1;  // BUG: uninitialized
 }
 
+__global__ void accumulatesInALoop(float* __restrict__ sums, const float* __restrict__ in, int n) {
+  for (int i = 0; i < n; ++i) {
+    sums[threadIdx.x] += in[i];  // BUG: uninitialized
+  }
+}
+
 __global__ void setsFlag(int* flags) {
   flags[threadIdx.x] |= 4;  // BUG: uninitialized
 }
@@ -115,6 +121,7 @@ int main() {
   computes<<<1, 32>>>(partlySet<float>(31), fresh<float>());
   shifts<<<1, 32>>>(fresh(), fresh());
   accumulates<<<1, 32>>>(fresh());
+  accumulatesInALoop<<<1, 32>>>(fresh<float>(), zeroed<float>(), 9);
   setsFlag<<<1, 32>>>(fresh());
   branches<<<1, 32>>>(fresh(), fresh());
   selects<<<1, 32>>>(fresh(), fresh());

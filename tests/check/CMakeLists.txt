@@ -1,0 +1,1 @@
+lockstep_unit_tests(check USES lockstep_check)
