@@ -113,6 +113,15 @@ llvm::Value* splitOffFraction(llvm::Instruction& instruction) {
   return makePair(builder, builder.CreateCopySign(fraction, x), whole);
 }
 
+/// llc's own expansion for 16-bit floats goes wrong far out of range. A double holds the result.
+llvm::Value* scaleInDouble(llvm::Instruction& instruction) {
+  llvm::IRBuilder<> builder(&instruction);
+  llvm::Type* type = instruction.getType();
+  llvm::Value* wide =
+      builder.CreateFPExt(instruction.getOperand(0), type->getWithNewType(builder.getDoubleTy()));
+  return builder.CreateFPTrunc(builder.CreateLdexp(wide, instruction.getOperand(1)), type);
+}
+
 /// Null if llc does the instruction exactly.
 llvm::Value* replacementFor(llvm::Instruction& instruction) {
   switch (intrinsicOf(instruction)) {
@@ -122,6 +131,9 @@ llvm::Value* replacementFor(llvm::Instruction& instruction) {
     case Intrinsic::lround:
     case Intrinsic::llround:
       return roundToInteger(instruction, Intrinsic::round);
+    case Intrinsic::ldexp:
+      return instruction.getType()->getScalarSizeInBits() == 16 ? scaleInDouble(instruction)
+                                                                : nullptr;
     case Intrinsic::modf:
       return splitOffFraction(instruction);
     default:
