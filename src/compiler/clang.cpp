@@ -24,7 +24,7 @@ Command placeholderOptions(Session& session) {
 /// Runs clang again, on edited sources, for as long as it refuses something that nvcc takes.
 StageResult runClangAsNvcc(Session& session, const Command& command, const Input& input) {
   const std::string mainName = input.onDisk ? input.argument() : input.name;
-  const std::string mainText(input.onDisk ? input.contents : withoutByteOrderMark(input.contents));
+  std::string mainText(input.onDisk ? input.contents : withoutByteOrderMark(input.contents));
   const auto readSource = [&](const std::string& name) {
     std::error_code ignored;
     if (name == mainName) return mainText;

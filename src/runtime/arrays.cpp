@@ -32,7 +32,7 @@ CUDA_ARRAY3D_DESCRIPTOR describeArray(const cudaChannelFormatDesc* channels, cud
 }
 
 CUDA_ARRAY3D_DESCRIPTOR shapeOf(cudaArray_const_t array) {
-  CUDA_ARRAY3D_DESCRIPTOR shape{};
+  CUDA_ARRAY3D_DESCRIPTOR shape;
   check(current().cuArray3DGetDescriptor(&shape, driverArray(array)));
   return shape;
 }

@@ -449,7 +449,7 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodePar
 
 cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, cudaMemcpy3DParms* copy) {
   return guarded([&] {
-    CUDA_MEMCPY3D same{};
+    CUDA_MEMCPY3D same;
     check(current().cuGraphMemcpyNodeGetParams(node, &same));
     deref(copy) = copyOf(same);
   });

@@ -61,7 +61,7 @@ cudaChannelFormatDesc channelsIn(const cudaResourceDesc& resource) {
   CUarray array = same.res.array.hArray;
   if (resource.resType == cudaResourceTypeMipmappedArray)
     check(current().cuMipmappedArrayGetLevel(&array, same.res.mipmap.hMipmappedArray, 0));
-  CUDA_ARRAY3D_DESCRIPTOR shape{};
+  CUDA_ARRAY3D_DESCRIPTOR shape;
   check(current().cuArray3DGetDescriptor(&shape, array));
   return channelsOf({shape.Format, shape.NumChannels});
 }
