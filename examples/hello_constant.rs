@@ -1,6 +1,6 @@
 //! The smallest kernel that has inline PTX, prints, and stores a result.
 
-use lockstep::{Buffer, Output, Shape, kernel, println, ptx};
+use lockstep::{Buffer, Output, Shape, kernel, printf, ptx};
 
 #[kernel]
 fn hello_constant(mut out: Output<i32>) {
@@ -8,7 +8,7 @@ fn hello_constant(mut out: Output<i32>) {
     if lockstep::is_nvidia() {
         unsafe { ptx!("mov.u32 {0}, 42;", out(answer)) };
     }
-    println!("device: {answer}");
+    unsafe { printf!("device: %d\n", answer) };
     if let Some(mine) = out.own() {
         *mine = answer;
     }

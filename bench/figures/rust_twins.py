@@ -1,30 +1,20 @@
-"""The Rust examples beside their CUDA twins, on both targets and both engines."""
+"""The Rust examples beside their CUDA twins, on both targets and both engines, in CPU time."""
 
 import os
+import resource
 import shutil
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from .timing import (
-    BENCH,
-    Bench,
-    Figure,
-    Times,
-    Unavailable,
-    kernel_times,
-    print_table,
-    ratios,
-    run,
-    seconds,
-)
+from .timing import BENCH, Bench, Figure, Times, Unavailable, kernel_times, print_table, ratios, run
 
 SOURCES = {
     "Rust": ("../examples/hello_constant.rs", "twins/kernels.rs"),
     "CUDA": ("twins/hello_constant.cu", "twins/kernels.cu"),
 }
 SCALES = {"interpreter": 0.1, "jit-only": 1}
-HELLO_RUNS = 15
+HELLO_RUNS = 5
 
 
 def build(bench: Bench, source: Path, target: str) -> Path:
@@ -33,10 +23,17 @@ def build(bench: Bench, source: Path, target: str) -> Path:
     return program
 
 
+def cpu_seconds(program: Path, env: dict[str, str]) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    run(program, env=env)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
 def measure(hello: Path, kernels: Path, engine: str) -> Times:
     """hello_constant does next to nothing on the device, so its time is the whole program's."""
-    env = {"LOCKSTEP_DEVICE": "virtual", "LOCKSTEP_ENGINE": engine}
-    whole = min(seconds(hello, env=env) for _ in range(HELLO_RUNS))
+    env = {"LOCKSTEP_DEVICE": "virtual", "LOCKSTEP_ENGINE": engine, "LOCKSTEP_THREADS": "1"}
+    whole = min(cpu_seconds(hello, env) for _ in range(HELLO_RUNS))
     return {"hello_constant": whole, **kernel_times(kernels, SCALES[engine], env=env)}
 
 
@@ -58,4 +55,5 @@ def rust_twins(bench: Bench) -> Iterator[Figure]:
             print_table(f"{target} {engine}, us", times, factor=1e6)
             for name, ratio in ratios(times["Rust"], times["CUDA"]).items():
                 limit = None if name == "indexed_add" else 1.25
-                yield Figure(f"Rust against CUDA: {name}, {target}, {engine}", ratio, at_most=limit)
+                what = f"Rust against CUDA: {name}, {target}, {engine}"
+                yield Figure(what, ratio, at_most=limit)

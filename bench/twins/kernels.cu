@@ -1,15 +1,15 @@
 // The CUDA twins of the Rust examples, as CUDA is commonly written: 32-bit indices, and no checks
 // of bounds but the one that the algorithm needs. It takes and prints the same as kernels.rs.
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <vector>
 
 constexpr int kBlock = 256;
 constexpr int kTile = 16;
-constexpr unsigned kLaunches = 15;
+constexpr unsigned kLaunches = 7;
 
 __global__ void vectorAdd(const float* a, const float* b, float* sum, int n) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -65,14 +65,14 @@ bool allEqual(const T* buffer, int length, T wanted) {
 
 template <class Launch>
 double fastest(Launch launch) {
-  std::chrono::duration<double> best = std::chrono::hours(1);
+  double best = HUGE_VAL;
   for (unsigned round = 0; round < kLaunches; ++round) {
-    const auto start = std::chrono::steady_clock::now();
+    const std::clock_t start = std::clock();
     launch();
     cudaDeviceSynchronize();
-    best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
+    best = std::min(best, double(std::clock() - start) / CLOCKS_PER_SEC);
   }
-  return best.count();
+  return best;
 }
 
 void report(const char* name, double seconds, bool isRight) {

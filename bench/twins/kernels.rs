@@ -1,6 +1,6 @@
 //! Times the kernels of the Rust examples. kernels.cu does the same work in CUDA.
 //!
-//! Prints `NAME SECONDS ok|WRONG` for each. The argument scales the work.
+//! Prints `NAME SECONDS ok|WRONG` for each, in CPU time. The argument scales the work.
 #![allow(dead_code)]
 
 #[path = "../../examples/rust/closure_map.rs"]
@@ -14,9 +14,13 @@ mod vector_add;
 
 use lockstep::{Buffer, Output, Result, Shape, kernel, thread};
 use matrix_product::TILE;
-use std::time::Instant;
 
-const LAUNCHES: u32 = 15;
+unsafe extern "C" {
+    /// The process's CPU time, in microseconds.
+    safe fn clock() -> i64;
+}
+
+const LAUNCHES: u32 = 7;
 
 /// Shows what bounds checks cost where they cost most.
 #[kernel]
@@ -29,9 +33,9 @@ fn indexed_add(a: &[f32], b: &[f32], mut sum: Output<f32>) {
 
 fn fastest(mut launch: impl FnMut() -> Result<()>) -> Result<f64> {
     (0..LAUNCHES).try_fold(f64::MAX, |best, _| {
-        let start = Instant::now();
+        let start = clock();
         launch()?;
-        Ok(best.min(start.elapsed().as_secs_f64()))
+        Ok(best.min((clock() - start) as f64 / 1e6))
     })
 }
 

@@ -58,10 +58,10 @@ pub use thread::barrier;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::host::Launch;
+    pub use crate::operations::{begin_kernel, only_in_a_kernel, parameter, shared};
     #[cfg(lockstep_device)]
-    pub use crate::operations::inline_ptx;
-    pub use crate::operations::{begin_kernel, parameter, shared};
+    pub use crate::operations::{inline_ptx, printf};
     pub use crate::parameter::*;
     pub use crate::print::print;
-    pub use crate::ptx::{constraint, only_in_a_kernel};
+    pub use crate::ptx::constraint;
 }

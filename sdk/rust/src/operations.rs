@@ -54,3 +54,23 @@ unsafe extern "C" {
     #[link_name = "lockstep.rust.inline_ptx"]
     pub fn inline_ptx(text: *const u8, ...);
 }
+
+/// Calls one of the functions that take any number of arguments.
+#[cfg(lockstep_device)]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __device_call {
+    ($name:ident $(, $argument:expr)*) => { $crate::__private::$name($($argument),*) };
+}
+
+#[cfg(not(lockstep_device))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __device_call {
+    ($name:ident $(, $argument:expr)*) => { $crate::__private::only_in_a_kernel(($($argument,)*)) };
+}
+
+/// It is `unsafe` only to look like the functions that it stands for.
+pub unsafe fn only_in_a_kernel<T>(_: T) {
+    panic!("ptx! and printf! work only in a kernel");
+}

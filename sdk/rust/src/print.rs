@@ -21,6 +21,21 @@ macro_rules! println {
     };
 }
 
+/// C's `printf`, for kernels. The host does the formatting, so this adds almost no code.
+///
+/// ```ignore
+/// unsafe { printf!("%d is %.2f\n", index as i32, f64::from(value)) };
+/// ```
+///
+/// # Safety
+/// The values must be what the format asks for: integers of 32 or 64 bits, `f64`s or pointers.
+#[macro_export]
+macro_rules! printf {
+    ($format:expr $(, $value:expr)* $(,)?) => {
+        $crate::__device_call!(printf, const { ::core::concat!($format, "\0").as_ptr() } $(, $value)*)
+    };
+}
+
 /// Prints in one piece, so that the texts of different threads do not mix.
 #[cfg(lockstep_device)]
 #[cold]

@@ -29,7 +29,7 @@ macro_rules! ptx {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __ptx_operands {
-    ([$($done:expr),*]) => { $crate::__ptx_call!($($done),*) };
+    ([$($done:expr),*]) => { $crate::__device_call!(inline_ptx, $($done),*) };
     ($done:tt in($value:expr) $($rest:tt)*) => {{
         let value = $value;
         $crate::__ptx_operands!($done b' ' => &raw const value; $($rest)*)
@@ -45,28 +45,6 @@ macro_rules! __ptx_operands {
         let constraint = $crate::__private::constraint($direction, address);
         $crate::__ptx_operands!([$($done,)* constraint, address] $($rest)*)
     }};
-}
-
-#[cfg(lockstep_device)]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __ptx_call {
-    ($text:expr $(, $operand:expr)*) => { $crate::__private::inline_ptx($text $(, $operand)*) };
-}
-
-#[cfg(not(lockstep_device))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __ptx_call {
-    ($text:expr $(, $operand:expr)*) => { $crate::__private::only_in_a_kernel(($text, $($operand),*)) };
-}
-
-/// Stands for inline PTX on the host.
-///
-/// # Safety
-/// It is always safe, but has to look like the instructions that it stands for.
-pub unsafe fn only_in_a_kernel<T>(_: T) {
-    panic!("ptx! works only in a kernel");
 }
 
 /// The direction in bits 8 to 15, and below it the letter for the kind of register.
