@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "support/bits.h"
@@ -42,7 +43,7 @@ std::optional<int64_t> usualStride(const std::optional<WaveSample>& sample) {
   return {};
 }
 
-int percent(double part, double whole) { return static_cast<int>(100 * part / whole + 0.5); }
+int percent(double part, double whole) { return std::lround(100 * part / whole); }
 
 const char* wayToCoalesce(const Subject& it, std::optional<int64_t> stride) {
   if (!stride) return "let neighbouring lanes touch neighbouring addresses";

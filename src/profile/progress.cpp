@@ -14,8 +14,7 @@ using namespace std::chrono_literals;
 
 constexpr const char* kEraseLine = "\r\x1b[K";
 
-}  // namespace
-
+/// As in "launch 2, reduce: 25% of its blocks, about 30 s left".
 std::string describe(const Progress::Position& position, Progress::Clock::time_point now) {
   // Short, since a line that wraps cannot be redrawn.
   std::string name(position.kernel.substr(0, std::min<size_t>(position.kernel.find('('), 20)));
@@ -26,9 +25,13 @@ std::string describe(const Progress::Position& position, Progress::Clock::time_p
     return fmt::format("{}{:.0f} s in its first block", start, seconds);
   }
   const double done = static_cast<double>(position.blocksDone) / position.blocks;
-  return fmt::format("{}{}% of its blocks, about {:.0f} s left", start,
-                     static_cast<int>(100 * done), seconds / done - seconds);
+  const double left = seconds / done - seconds;
+  return fmt::format("{}{}% of its blocks, about {:.0f} {} left", start,
+                     static_cast<int>(100 * done), left < 120 ? left : left / 60,
+                     left < 120 ? "s" : "min");
 }
+
+}  // namespace
 
 Progress::Progress(bool shown) : shown_(shown), onTerminal_(::isatty(STDERR_FILENO) != 0) {}
 

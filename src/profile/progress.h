@@ -1,7 +1,7 @@
 #pragma once
 
 #include <chrono>
-#include <string>
+#include <cstdint>
 #include <string_view>
 
 namespace lockstep::profile {
@@ -31,8 +31,5 @@ class Progress {
   bool drawn_ = false;
   Clock::time_point lastShown_ = Clock::now();
 };
-
-/// As in "launch 2, reduce: 25% of its blocks, about 30 s left".
-std::string describe(const Progress::Position& position, Progress::Clock::time_point now);
 
 }  // namespace lockstep::profile

@@ -42,7 +42,8 @@ std::string extentOf(std::array<uint32_t, 3> extent) {
 std::string sizeOf(double bytes) {
   if (bytes < 1024) return fmt::format("{} bytes", bytes);
   for (const char* unit : {"KiB", "MiB", "GiB"}) {
-    if ((bytes /= 1024) < 1024) return fmt::format("{:.1f} {}", bytes, unit);
+    bytes /= 1024;
+    if (bytes < 1024) return fmt::format("{:.1f} {}", bytes, unit);
   }
   return fmt::format("{:.1f} TiB", bytes / 1024);
 }
@@ -97,8 +98,8 @@ std::string describeMix(const Counters& counters) {
 
 std::string describeBranches(const Counters& counters) {
   if (counters.branches == 0) return {};
-  const std::string text = fmt::format("{}, of which {} divergent", withCommas(counters.branches),
-                                       withCommas(counters.divergentBranches));
+  std::string text = fmt::format("{}, of which {} divergent", withCommas(counters.branches),
+                                 withCommas(counters.divergentBranches));
   if (counters.waterfallLoops == 0) return text;
   return fmt::format("{}; {} in {}", text, counted(counters.waterfallTrips, "trip"),
                      counted(counters.waterfallLoops, "waterfall loop"));
@@ -236,7 +237,7 @@ std::string floatEventRow(const ProfiledKernel& kernel, const FloatEvent& event)
 }
 
 std::string adviceRow(const ProfiledKernel& kernel, const Advice& advice, double share) {
-  const std::string row =
+  std::string row =
       fmt::format("{:>6}  {}: {}", percentOf(share, 1), placeOf(kernel, advice), advice.text);
   const size_t remedy = row.rfind("; ");
   if (row.size() <= kProfileColumns || remedy == std::string::npos) return row;

@@ -42,7 +42,7 @@ TEST(Cache, SpreadsAStrideOverItsSets) {
 }
 
 TEST(Cache, AgreesWithAListOfTheLatestLines) {
-  std::mt19937 random(3);
+  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed): the same input each time
   for (const uint32_t ways : {4, 8, 16}) {
     Cache cache = withSets(1, ways);
     std::list<uint32_t> latest;

@@ -127,7 +127,7 @@ TEST(GlobalMemory, TakesAnAtomicThatIsEmulatedByRetriesAsOneRequest) {
 
 TEST(GlobalMemory, AgreesWithSetsOfBytesOnRandomAddresses) {
   constexpr unsigned kWaves = 128;
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same input each time
   Setting setting{.block = {64}, .grid = {kWaves}, .lanes = 64};
   uint64_t sectors = 0;
   uint64_t bytes = 0;

@@ -95,7 +95,7 @@ TEST(SharedMemory, ServesTheHalvesOfAWave64AndOfTwoAddressesApart) {
 
 TEST(SharedMemory, AgreesWithSetsOfWordsOnRandomAddresses) {
   constexpr unsigned kWaves = 64;
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): the same input each time
   for (const auto& [load, bytes, group] : {std::tuple{"ds_load_u16 v2", 2U, 32U},
                                            {"ds_load_b64 v[2:3]", 8U, 16U},
                                            {"ds_load_b96 v[2:4]", 12U, 8U}}) {
