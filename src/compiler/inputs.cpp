@@ -94,7 +94,10 @@ Language languageOf(const Source& source, std::string_view contents) {
   for (const auto& [candidate, language] : kExtensions) {
     known += fmt::format(" {}", candidate);
     if (candidate != extension) continue;
-    if (language == Language::CodeObject) failAt({name}, "this is not a code object for AMD GPUs");
+    // `hipcc --genco` wraps its code object in a bundle, which drivers open.
+    if (language == Language::CodeObject && !contents.starts_with("__CLANG_OFFLOAD_BUNDLE__")) {
+      failAt({name}, "this is not a code object for AMD GPUs");
+    }
     // HIP programs are commonly kept in .cpp files, and compilers call their PTX output .s too.
     if (language == Language::Cxx && includesHipRuntime(contents)) return Language::Hip;
     if (language == Language::Cuda && includesHipRuntime(contents)) return Language::Hip;

@@ -40,6 +40,7 @@ Indices returnsFrom(uint32_t entry, std::span<const Instruction> instructions,
 MachineCode listMachineCode(const rdna3::CodeObject& object, const rdna3::Kernel& kernel) {
   const rdna3::ReachableCode reachable = findReachableCode(object, kernel);
   std::vector<Instruction> instructions;
+  instructions.reserve(reachable.instructions.size());
   for (const auto& [address, each] : reachable.instructions) instructions.push_back(each);
   std::ranges::rotate(instructions,
                       std::ranges::find(instructions, reachable.entry, &Instruction::address));
