@@ -53,7 +53,7 @@ def plan(entry: dict[str, str], settings: bytes) -> Job:
         if name.startswith(str(ROOT)):
             digest.update(Path(name).read_bytes())
     prelude = Prelude(
-        tuple(word for word in words if not word.startswith(("-D", "-I"))),
+        tuple(word for word in words if not word.startswith(("-D", "-I")) or "GTEST_" in word),
         tuple(header for header in HEAVY_HEADERS if any(name.endswith(header) for name in read)),
     )
     return Job(entry["file"], None if listed.returncode else PASSED / digest.hexdigest(), prelude)
