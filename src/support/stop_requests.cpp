@@ -44,7 +44,7 @@ StopListener::StopListener(FileDescriptor file) : file_(std::move(file)), seen_(
 
 std::optional<StopRequest> StopListener::poll() {
   const int64_t size = sizeOf(file_);
-  StopRequest last{};
+  StopRequest last = StopRequest::Interrupt;
   if (size <= 0 || ::pread(file_.get(), &last, 1, size - 1) != 1) return std::nullopt;
   const bool isNew = std::exchange(seen_, size) != size;
   return isNew || last == StopRequest::Timeout ? std::optional(last) : std::nullopt;
