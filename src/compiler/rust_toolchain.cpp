@@ -74,9 +74,10 @@ Rustc locate(const fs::path& program) {
 }
 
 /// Builds one of our two crates, unless the cache has it, and writes it to `output`.
-void buildCrate(Session& session, const Rustc& rustc, Command command, const fs::path& output) {
+void buildCrate(Session& session, const Rustc& rustc, Command command, const fs::path& output,
+                const std::string& dependency = {}) {
   std::vector<std::string> key = command;
-  key.push_back(rustc.identity);
+  append(key, {rustc.identity, dependency});
   const auto make = [&] {
     append(command, {"-L", output.parent_path(), "--cap-lints=allow", "-o", output});
     const CapturedRun run = session.runTool(command);
@@ -143,7 +144,10 @@ fs::path provideCrate(Session& session, const Rustc& rustc, RustSide side) {
                  "--extern=lockstep_macros", sources / "src/lib.rs"});
   // The second option fills the rlib with bitcode in the place of the host's code.
   if (side == RustSide::Device) append(crate, {"--cfg=lockstep_device", "-Clinker-plugin-lto"});
-  buildCrate(session, rustc, crate, folder / "liblockstep.rlib");
+  // Two builds of the macros need not be equal, and the crate accepts only the one it was built
+  // with.
+  buildCrate(session, rustc, crate, folder / "liblockstep.rlib",
+             readFile(folder / "liblockstep_macros.so"));
   return folder / "liblockstep.rlib";
 }
 
