@@ -125,25 +125,6 @@ void declareLocalArray(llvm::AllocaInst& array) {
   }
 }
 
-/// clang gives an access the alignment of the array of bytes that it was cast from, and then splits
-/// it. nvcc does not, so on its hardware a bad offset into dynamic shared memory is a fault.
-void alignInDynamicShared(llvm::Instruction& instruction) {
-  llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
-  if (pointer == nullptr || !llvm::getLoadStoreType(&instruction)->isSingleValueType()) return;
-  while (auto* step = llvm::dyn_cast<llvm::GEPOperator>(pointer)) {
-    if (step->getSourceElementType()->isStructTy()) return;  // It may be packed.
-    pointer = step->getPointerOperand();
-  }
-  auto* global = llvm::dyn_cast<llvm::GlobalVariable>(pointer->stripPointerCasts());
-  if (global == nullptr || global->getAddressSpace() != kSharedSpace || !global->isDeclaration())
-    return;
-  global->setAlignment(std::max(global->getAlign().valueOrOne(), llvm::Align(16)));
-  llvm::Type* scalar = llvm::getLoadStoreType(&instruction)->getScalarType();
-  llvm::setLoadStoreAlignment(&instruction,
-                              std::max(llvm::getLoadStoreAlignment(&instruction),
-                                       instruction.getDataLayout().getABITypeAlign(scalar)));
-}
-
 void encloseHeapCall(llvm::CallInst& call, bool allocates) {
   llvm::Value* argument = call.getArgOperand(0);
   NoteBuilder before(&call);
@@ -197,7 +178,6 @@ void declareVariablesForCheck(llvm::Module& module, const OptimizerRequest& requ
     for (llvm::Instruction* instruction :
          llvm::to_vector(llvm::make_pointer_range(llvm::instructions(function)))) {
       if (auto* call = llvm::dyn_cast<llvm::CallInst>(instruction)) noteCall(*call);
-      if (isUsers) alignInDynamicShared(*instruction);
       auto* local = llvm::dyn_cast<llvm::AllocaInst>(instruction);
       if (isUsers && local != nullptr && local->isStaticAlloca() && !local->isArrayAllocation() &&
           holdsArray(local->getAllocatedType())) {

@@ -140,7 +140,10 @@ OptimizerResult optimize(const OptimizerRequest& request) {
 
   const UsageCheck usage(*module);
   reduceDebugInfo(*module, request);
-  if (std::ranges::all_of(request.modules, &IrModule::fromClang)) hideDeviceFunctions(*module);
+  if (std::ranges::all_of(request.modules, &IrModule::fromClang)) {
+    hideDeviceFunctions(*module);
+    alignDynamicSharedAccesses(*module);
+  }
   runLlvmPasses(*module, "globaldce", request.gpu, features);
   callMathLibrary(*module);
   linkDeviceLibrary(*module, request.deviceLibrary);

@@ -57,6 +57,9 @@ bool lowerPortablePrintf(llvm::Module& module);
 /// Puts empty assembly after each trap, which steers llc around a fault of its own for AMD.
 void padTraps(llvm::Module& module);
 
+/// Gives accesses through a cast of `extern __shared__` bytes the alignment of their own type.
+void alignDynamicSharedAccesses(llvm::Module& module);
+
 /// Swaps the bytes of wide integers word by word, which steers it around another.
 void splitByteSwaps(llvm::Module& module);
 
