@@ -76,7 +76,9 @@ def print_table(title: str, columns: Mapping[str, Times], factor: float = 1e3) -
     print(f"\n| {title:22} |" + "".join(f" {name:>11} |" for name in columns))
     print(f"|{'-' * 24}|" + f"{'-' * 12}:|" * len(columns))
     for row in next(iter(columns.values())):
-        cells = [f"{c[row] * factor:.{int(factor != 1)}f}" if row in c else "" for c in columns.values()]
+        cells = [
+            f"{c[row] * factor:.{int(factor != 1)}f}" if row in c else "" for c in columns.values()
+        ]
         print(f"| {row:22} |" + "".join(f" {cell:>11} |" for cell in cells), flush=True)
 
 

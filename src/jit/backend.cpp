@@ -16,6 +16,7 @@
 
 #include "jit/analysis/text.h"
 #include "jit/codegen/generate.h"
+#include "jit/codegen/spill_indexed.h"
 #include "jit/fatal_errors.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -75,7 +76,9 @@ void optimise(const Request& request, llvm::Module& module, llvm::TargetMachine&
   llvm::cantFail(builder.parsePassPipeline(passes, kPasses));
   for (llvm::Function& function : module) {
     checkStillWanted(request);
-    if (!function.isDeclaration()) passes.run(function, functions);
+    if (function.isDeclaration()) continue;
+    passes.run(function, functions);
+    spillIndexedVectors(function);
   }
 }
 

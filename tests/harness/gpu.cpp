@@ -94,9 +94,7 @@ void placeArguments(const ir::KernelInfo& kernel, const std::vector<Argument>& a
 
 }  // namespace
 
-std::vector<Engine> engines() {
-  return {Engine::Interpreter, Engine::Jit};
-}
+std::vector<Engine> engines() { return {Engine::Interpreter, Engine::Jit}; }
 
 std::string nameOf(Engine engine) { return engine == Engine::Jit ? "Jit" : "Interpreter"; }
 

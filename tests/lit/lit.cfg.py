@@ -37,7 +37,9 @@ config.environment.update(
 )
 
 config.available_features.update(
-    tool for tool in ("chromium-headless-shell", "ptxas", "nvcc", "llc-21", "make") if shutil.which(tool, path=path)
+    tool
+    for tool in ("chromium-headless-shell", "ptxas", "nvcc", "llc-21", "make")
+    if shutil.which(tool, path=path)
 )
 if "nvcc" in config.available_features and "release 13." in subprocess.getoutput("nvcc --version"):
     config.available_features.add("nvcc-13")

@@ -36,6 +36,10 @@ class Serialiser {
 
     builder_.moveTo(setUp);
     builder_.set(waiting_, builder_.ballot(builder_.active()));
+    for (auto& [original, copy] : copies_) {
+      copy.onEntry = builder_.newVariable(copy.variable.type);
+      builder_.set(copy.onEntry, builder_.get(function_.variables[original]));
+    }
     builder_.jump(pick);
     pickLane(pick);
     collect(pick);
@@ -52,6 +56,7 @@ class Serialiser {
   struct Copy {
     ir::Variable variable;
     bool isWritten = false;
+    ir::Variable onEntry{};  ///< Unlike the original, it stays the same from lane to lane.
   };
 
   struct Guard {
@@ -148,8 +153,7 @@ class Serialiser {
     if (lane.type == Type::B64) lane = builder_.truncate(lane);
     builder_.set(lane_, lane);
     for (const auto& [original, copy] : copies_) {
-      builder_.set(copy.variable,
-                   builder_.permute(builder_.get(function_.variables[original]), lane));
+      builder_.set(copy.variable, builder_.permute(builder_.get(copy.onEntry), lane));
     }
     builder_.jump(region_.first);
   }

@@ -52,7 +52,9 @@ __device__ unsigned long long arrive(unsigned long long* barrier) {
 __device__ bool hasPassed(unsigned long long* barrier, unsigned long long state) {
   int done;
   asm volatile("{ .reg .pred p; mbarrier.test_wait.b64 p, [%1], %2; selp.b32 %0, 1, 0, p; }"  // BUG: deadlock
-               : "=r"(done) : "l"(barrier), "l"(state) : "memory");
+               : "=r"(done)
+               : "l"(barrier), "l"(state)
+               : "memory");
   return done;
 }
 

@@ -87,7 +87,7 @@ __global__ void laterBlockWrites(int* data, int* out) {
 }
 
 __global__ void neighbouringBytes(char* bytes) {
-  bytes[threadIdx.x] = threadIdx.x;                       // BUG: race
+  bytes[threadIdx.x] = threadIdx.x;                            // BUG: race
   if (threadIdx.x == 0) bytes[1000] = bytes[67 + bytes[999]];  // BUG: race
 }
 
@@ -166,8 +166,9 @@ __global__ void onlyOneThreadFences(int* data, int* flag) {
 }
 
 __global__ void volatileFlagWithoutFences(volatile int* flag) {
-  if (blockIdx.x == 0) *flag = 1;           // BUG: race
-  if (blockIdx.x == 1) while (*flag == 0) {}  // BUG: race
+  if (blockIdx.x == 0) *flag = 1;  // BUG: race
+  if (blockIdx.x == 1)
+    while (*flag == 0) {}  // BUG: race
 }
 
 __global__ void volatileCounter(volatile int* count) {
@@ -185,7 +186,7 @@ __global__ void differentLocks(int* locks, int* total) {
 
 __global__ void sameValueTooLate(int* out, int* other) {
   if (blockIdx.x == 0) *out = 1, other[1] = other[0], *out = 2;  // BUG: race
-  if (blockIdx.x == 1) *out = 2;                        // BUG: race
+  if (blockIdx.x == 1) *out = 2;                                 // BUG: race
 }
 
 int main() {

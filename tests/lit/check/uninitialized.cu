@@ -91,9 +91,7 @@ __global__ void copies(const Pair* in, Pair* out) {
   out[threadIdx.x] = in[threadIdx.x];  // BUG: uninitialized
 }
 
-__global__ void usesCopy(const Pair* in, float* out) {
-  out[threadIdx.x] = in[threadIdx.x].value + 1;
-}
+__global__ void usesCopy(const Pair* in, float* out) { out[threadIdx.x] = in[threadIdx.x].value + 1; }
 
 __global__ void oneByte(const unsigned char* in, int* out) {
   out[threadIdx.x] = in[threadIdx.x] + 1;  // BUG: uninitialized
