@@ -39,7 +39,8 @@ class Accesses : public harness::OnEachEngine {
   }
 
   /// Lanes in turn apply `values` to one word. Gives what they saw, then what is left.
-  std::vector<uint64_t> atomically(Access access, uint64_t start, std::vector<uint64_t> values,
+  std::vector<uint64_t> atomically(Access access, uint64_t start,
+                                   const std::vector<uint64_t>& values,
                                    std::optional<uint64_t> expected = {}) {
     KernelBuilder k;
     const Type type = access.elementType();

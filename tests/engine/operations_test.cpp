@@ -46,7 +46,8 @@ uint64_t operandBits(Type type, unsigned index, unsigned n) {
   return type == Type::B1 ? edge % 2 : type == Type::B32 ? kEdges32[edge] : kEdges64[edge];
 }
 
-std::vector<PureOperation> operationsFrom(Opcode first, Opcode last, std::vector<Type> types) {
+std::vector<PureOperation> operationsFrom(Opcode first, Opcode last,
+                                          const std::vector<Type>& types) {
   std::vector<PureOperation> all;
   for (auto code = static_cast<int>(first); code <= static_cast<int>(last); ++code) {
     const auto opcode = static_cast<Opcode>(code);
@@ -80,6 +81,7 @@ class Operations : public harness::OnEachEngine {
     }
 
     std::vector<uint64_t> inputs;
+    inputs.reserve(9 * kCases);
     for (unsigned at = 0; at < 9 * kCases; ++at) {
       inputs.push_back(
           operandBits(static_cast<Type>(at / kCases / 3), at / kCases % 3, at % kCases));

@@ -6,6 +6,11 @@
 namespace lockstep::interpreter {
 namespace {
 
+template <class V>
+[[gnu::always_inline]] inline auto isNan(V value) {
+  return value != value;  // NOLINT(misc-redundant-expression)
+}
+
 /// How an operand is read: a vector of T, a Mask, or the instruction's rounding.
 template <class T, int N>
 auto readOperand(Frame* frame, const Instruction* instruction, uint32_t offset) {
@@ -27,9 +32,9 @@ void writeResult(Frame* frame, const Instruction* instruction, V value) {
     write(frame, instruction->result, value);
   } else {
     if constexpr (std::is_same_v<ElementOf<V>, float>) {
-      value = value != value ? V(__builtin_bit_cast(float, frame->nans.f32)) : value;
+      value = isNan(value) ? V(__builtin_bit_cast(float, frame->nans.f32)) : value;
     } else if constexpr (std::is_same_v<ElementOf<V>, double>) {
-      value = value != value ? V(__builtin_bit_cast(double, frame->nans.f64)) : value;
+      value = isNan(value) ? V(__builtin_bit_cast(double, frame->nans.f64)) : value;
     }
     const uint32_t lanes = kLanesOf<V> == 1 ? kAllLanes : read<uint32_t>(frame, instruction->mask);
     writeLanes(frame, instruction->result, lanes, value);

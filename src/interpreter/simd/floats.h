@@ -27,7 +27,7 @@ constexpr auto kExtreme = []<class V>(V a, V b) {
   const auto x = reinterpret<Bits>(a);
   const auto y = reinterpret<Bits>(b);
   const V tie = reinterpret<ElementOf<V>>(kLeast ? x | y : x & y);
-  const auto wins = (kLeast ? a < b : a > b) | (b != b);
+  const auto wins = (kLeast ? a < b : a > b) | isNan(b);
   return a == b ? tie : wins ? a : b;
 };
 
@@ -53,7 +53,7 @@ Handler chooseFloat(ir::Opcode opcode, ir::Rounding rounding, ir::Shape shape) {
     case FEq: return ofShape<[](auto a, auto b) { return maskOf(a == b); }, F, F>(shape);
     case FLt: return ofShape<[](auto a, auto b) { return maskOf(a < b); }, F, F>(shape);
     case FLe: return ofShape<[](auto a, auto b) { return maskOf(a <= b); }, F, F>(shape);
-    default: return ofShape<[](auto a, auto b) { return maskOf((a != a) | (b != b)); }, F, F>(shape);
+    default: return ofShape<[](auto a, auto b) { return maskOf(isNan(a) | isNan(b)); }, F, F>(shape);
       // clang-format on
   }
 }
@@ -64,7 +64,7 @@ constexpr auto kToInteger = []<class V>(V a, ir::Rounding rounding) {
   using Result = Vector<Integer, kLanesOf<V>>;
   constexpr Integer kMin = std::numeric_limits<Integer>::min();
   constexpr Integer kMax = std::numeric_limits<Integer>::max();
-  constexpr F kPastMax = 2 * static_cast<F>(kMax / 2 + 1);
+  constexpr F kPastMax = 2 * static_cast<F>((kMax >> 1) + 1);
   const V whole = kRound(a, rounding);
   const V fitting = whole < F{kMin} ? V(F{kMin}) : whole < kPastMax ? whole : V(0);
   return choose(whole >= kPastMax, Result(kMax), convert<Integer>(fitting));
@@ -87,7 +87,7 @@ Handler chooseNarrowConversion(const ir::PureOperation& operation, ir::Shape sha
 #ifdef __F16C__
   constexpr auto kToF16 = [](auto a, ir::CanonicalNans nans) {
     const auto bits = convert<uint32_t>(reinterpret<uint16_t>(convert<_Float16>(a)));
-    return a != a ? decltype(bits)(nans.f16) : bits;
+    return isNan(a) ? decltype(bits)(nans.f16) : bits;
   };
   constexpr auto kFromF16 = [](auto bits) {
     return convert<float>(reinterpret<_Float16>(convert<uint16_t>(bits)));

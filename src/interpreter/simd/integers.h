@@ -21,7 +21,7 @@ constexpr auto kMulHigh = []<class V>(V a, V b) {
 constexpr auto kDivide = []<class V>(V a, V b) {
   using T = ElementOf<V>;
   using Unsigned = std::make_unsigned_t<T>;
-  const auto negates = std::is_signed_v<T> ? b == V(T(-1)) : b != b;
+  const auto negates = std::is_signed_v<T> ? b == V(T(-1)) : V(0) == V(1);
   const V divisor = ((b == 0) | negates) ? V(1) : b;
   V quotient;
   if constexpr (sizeof(T) == 4) {

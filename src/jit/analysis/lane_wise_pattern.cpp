@@ -25,6 +25,7 @@ class PatternFinder {
 
   Pattern find() const {
     std::vector<Bounds> inputs;
+    inputs.reserve(node_.operands.size());
     for (const NodeId input : node_.operands) inputs.push_back(patterns_[input].bounds);
     const Bounds bounds = boundsOf(graph_, node_, inputs);
     Pattern pattern = run_ == 1 ? Pattern{} : findOffsets();
