@@ -199,7 +199,9 @@ void Races::checkLanes(const Access& access, uint64_t lanes, Meaning meaning) {
     if (maySignal) stamp.kind = ordering_.hasFenced(thread) ? Signal : Write;
     stamp.thread = thread;
     bool safe = !isWrite(meaning.kind);
-    if (meaning.isChecked) {
+    stamp.bytes = 0xf;
+    const bool isOneWord = bytes == 4 && address % 4 == 0;
+    if (meaning.isChecked && !(isOneWord && recordIfFirst<Shared>(address / 4, stamp))) {
       forEachWord(address, bytes, [&](uint64_t word, unsigned mask) __attribute__((always_inline)) {
         stamp.bytes = mask;
         safe &= visit<Shared>({&access, meaning, lane, word, stamp});
@@ -210,6 +212,20 @@ void Races::checkLanes(const Access& access, uint64_t lanes, Meaning meaning) {
       ordering_.publish(thread, genericAddress(access, lane), order, reach,
                         access.opcode() == Opcode::Store);
   }
+}
+
+/// The common case of visit(): nothing else is known of the word.
+template <bool Shared>
+[[gnu::always_inline]] inline bool Races::recordIfFirst(uint64_t word, const Stamp& now) {
+  History::Layer& first = (Shared ? shared_ : global_).pageOf(word);
+  const unsigned index = word % History::kPageWords;
+  for (const History::Layer* layer = &first; layer != nullptr; layer = layer->next) {
+    const Stamp& old = layer->stamps[index];
+    const bool isStale = Shared && (old.block != now.block || ordering_.isPast(old));
+    if (old.bytes != 0 && !isStale) return false;
+  }
+  first.stamps[index] = now;
+  return true;
 }
 
 template <bool Shared>

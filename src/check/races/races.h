@@ -65,6 +65,9 @@ class Races {
   uint64_t lanesReadingBack(const Access& access);
   template <bool Shared>
   void checkLanes(const Access& access, uint64_t lanes, Meaning meaning);
+
+  template <bool Shared>
+  bool recordIfFirst(uint64_t word, const Stamp& now);
   /// False if the word has writes that not every thread of the block comes after.
   template <bool Shared>
   bool visit(const Visit& visit);
