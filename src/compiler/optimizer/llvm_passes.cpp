@@ -1,6 +1,9 @@
-// LLVM's C interface does all that is needed here, and compiles many times faster than PassBuilder.
 #include <llvm-c/Target.h>
-#include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm/Analysis/UniformityAnalysis.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/StandardInstrumentations.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <mutex>
 
@@ -35,6 +38,26 @@ Owned<LLVMTargetMachineRef> makeMachine(const std::string& triple, const std::st
       LLVMDisposeTargetMachine};
 }
 
+/// Unrolling by a count that is known only at run time makes two loops of one. If each lane has its
+/// own count, a wave then takes the longest way through both.
+struct KeepDivergentLoopsWhole : llvm::PassInfoMixin<KeepDivergentLoopsWhole> {
+  static llvm::PreservedAnalyses run(llvm::Function& function,
+                                     llvm::FunctionAnalysisManager& analyses) {
+    const llvm::LoopInfo& loops = analyses.getResult<llvm::LoopAnalysis>(function);
+    // In any other function, all that follows from the arguments counts as divergent.
+    if (loops.empty() || !isKernel(function)) return llvm::PreservedAnalyses::all();
+    llvm::UniformityInfo& uniformity = analyses.getResult<llvm::UniformityInfoAnalysis>(function);
+    for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
+      const llvm::BasicBlock* exiting = loop->getExitingBlock();
+      if (exiting == nullptr || !uniformity.hasDivergentTerminator(*exiting) ||
+          llvm::hasUnrollTransformation(loop) != llvm::TM_Unspecified)
+        continue;
+      llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.runtime.disable", 1);
+    }
+    return llvm::PreservedAnalyses::all();
+  }
+};
+
 }  // namespace
 
 void runLlvmPasses(llvm::Module& module, const std::string& pipeline, const std::string& gpu,
@@ -42,14 +65,33 @@ void runLlvmPasses(llvm::Module& module, const std::string& pipeline, const std:
   // The newest PTX, so that no target is refused; what llc writes is settled later.
   const auto machine =
       makeMachine(module.getTargetTriple().str(), gpu, isAmd(module) ? features : "+ptx90");
-  const Owned<LLVMPassBuilderOptionsRef> options(LLVMCreatePassBuilderOptions(),
-                                                 LLVMDisposePassBuilderOptions);
-  LLVMPassBuilderOptionsSetSLPVectorization(options.get(), true);
-  if (LLVMErrorRef error =
-          LLVMRunPasses(llvm::wrap(&module), pipeline.c_str(), machine.get(), options.get())) {
-    const Owned<char*> message(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage);
-    fail("LLVM's optimiser failed: {}", message.get());
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  // These leave alone the functions that are marked optnone.
+  llvm::PassInstrumentationCallbacks callbacks;
+  llvm::StandardInstrumentations instrumentation(module.getContext(), /*DebugLogging=*/false);
+  instrumentation.registerCallbacks(callbacks, &modules);
+
+  llvm::PipelineTuningOptions tuning;
+  tuning.SLPVectorization = true;
+  llvm::PassBuilder builder(reinterpret_cast<llvm::TargetMachine*>(machine.get()), tuning,
+                            std::nullopt, &callbacks);
+  builder.registerVectorizerStartEPCallback(
+      [](llvm::FunctionPassManager& passes, llvm::OptimizationLevel) {
+        passes.addPass(KeepDivergentLoopsWhole());
+      });
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  llvm::ModulePassManager passes;
+  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline)) {
+    fail("LLVM's optimiser failed: {}", llvm::toString(std::move(error)));
   }
+  passes.run(module, modules);
 }
 
 }  // namespace lockstep::compiler
