@@ -22,6 +22,10 @@ constexpr Clock::duration kWorthLookingInCache = 15ms;
 constexpr Clock::duration kWorthCompiling = 30ms;
 constexpr Clock::duration kWorthCompilingPerOperation = 100us;
 
+/// A long compilation is wasted if the launch ends first, so the work ahead then counts for less.
+constexpr Clock::duration kLongCompilation = 300ms;
+constexpr int kDoubtOfLongCompilation = 4;
+
 Clock::duration timeWorthCompiling(const ir::Program& program) {
   Clock::duration time = kWorthCompiling;
   for (const ir::Function& function : program.functions) {
@@ -113,10 +117,13 @@ void KernelCode::account(Variant& variant, Clock::duration spent, Clock::duratio
   if (stage == Stage::Compiling || stage == Stage::Settled) return;
   const Clock::duration total(variant.timeInterpreted_ += spent.count());
   if (total < kEnoughToPredict || stage == Stage::LookingInCache) return;
-  if (total + ahead >= worthCompiling_) {
+  const bool isLong = worthCompiling_ > kLongCompilation;
+  // It also takes longer until such a kernel's blocks run at their usual speed.
+  const bool mayDecide = !isLong || total >= kLongCompilation;
+  if (mayDecide && total + (isLong ? ahead / kDoubtOfLongCompilation : ahead) >= worthCompiling_) {
     // If the interpreter is bound to lose the race, a core does more for the launch by compiling.
-    compileInBackground(variant, stage, Stage::Compiling,
-                        /*isUrgent=*/ahead >= 2 * worthCompiling_);
+    const bool isUrgent = ahead >= 2 * worthCompiling_ * (isLong ? kDoubtOfLongCompilation : 1);
+    compileInBackground(variant, stage, Stage::Compiling, isUrgent);
   } else if (stage == Stage::Interpreted && total + ahead >= kWorthLookingInCache) {
     compileInBackground(variant, stage, Stage::LookingInCache);
   }
