@@ -137,6 +137,22 @@ TEST_F(KernelShapes, LoadsMayOverlapByPartOfAnElement) {
   });
 }
 
+TEST_F(KernelShapes, NoLanesWaitAtAFailedCheckWhileOthersReachABarrier) {
+  const BlockId passed = k.newBlock();
+  const BlockId failed = k.newBlock();
+  const BlockId last = k.newBlock();
+  k.branch(k.ltU(k.read(0, k.thread()), 1000), passed, failed);
+  k.moveTo(failed);
+  k.trap(ir::TrapReason::Requested);
+  k.moveTo(passed);
+  k.synchronise();
+  k.jump(last);
+  k.moveTo(last);
+  k.write(1, k.thread(), k.thread());
+  EXPECT_FALSE(analysed().analysis.maySplit);
+  expectOutput([](uint32_t at) { return at; });
+}
+
 TEST_F(KernelShapes, ASharedAddressMayComeFromAnEarlierBlock) {
   const ir::Variable place = k.newVariable(Type::B32);
   k.set(place, k.add(k.mul(k.thread(), 4), 64));

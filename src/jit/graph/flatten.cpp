@@ -174,6 +174,19 @@ class Flattener {
 
 }  // namespace
 
+void reorderBlocks(ir::Function& flat, const std::vector<BlockId>& order) {
+  std::vector<BlockId> position(order.size());
+  std::vector<ir::BasicBlock> blocks;
+  for (const BlockId block : order) {
+    position[block] = blocks.size();
+    blocks.push_back(std::move(flat.blocks[block]));
+  }
+  for (ir::BasicBlock& block : blocks) {
+    for (BlockId& next : block.successors) next = position[next];
+  }
+  flat.blocks = std::move(blocks);
+}
+
 ir::Function flatten(const ir::Program& program) { return Flattener(program).run(); }
 
 }  // namespace lockstep::jit

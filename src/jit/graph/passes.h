@@ -9,6 +9,12 @@ namespace lockstep::jit {
 /// cannot be reached has no edges. Declines recursion and indirect calls.
 ir::Function flatten(const ir::Program& program);
 
+/// `order` lists the blocks by their old numbers.
+void reorderBlocks(ir::Function& flat, const std::vector<BlockId>& order);
+
+/// Moves the blocks that can only fail to right after the branches that lead there.
+void hoistFailures(ir::Function& flat);
+
 /// Consecutive blocks that are entered only at the first, and hold whole loops.
 struct Region {
   BlockId first = 0;

@@ -49,7 +49,7 @@ class Serialiser {
     std::rotate(order.begin() + region_.last + 1, order.begin() + oldCount, order.end());
     std::rotate(order.begin() + region_.first, order.begin() + region_.last + 1,
                 order.begin() + region_.last + 3);
-    reorder(order);
+    reorderBlocks(function_, order);
   }
 
  private:
@@ -194,19 +194,6 @@ class Serialiser {
         builder_.branch(builder_.eq(builder_.get(exit_), target), target, dispatch);
       }
     }
-  }
-
-  void reorder(const std::vector<BlockId>& order) {
-    std::vector<BlockId> position(order.size());
-    std::vector<ir::BasicBlock> blocks;
-    for (const BlockId block : order) {
-      position[block] = blocks.size();
-      blocks.push_back(std::move(function_.blocks[block]));
-    }
-    for (ir::BasicBlock& block : blocks) {
-      for (BlockId& next : block.successors) next = position[next];
-    }
-    function_.blocks = std::move(blocks);
   }
 
   ir::Function& function_;
