@@ -86,9 +86,8 @@ VectorFields decodeWithoutDpp(const Instruction& in, const VectorRow& row) {
 }
 
 VectorFields decodeFields(Wave& w, const Instruction& in, const VectorRow& row) {
-  VectorFields fields = in.format == Format::Vop3 ? decodeLong(in, row) : decodeShort(in, row);
+  VectorFields fields = decodeWithoutDpp(in, row);
   decodeDpp(w, in, row.sources[0], fields);
-  applyForm(row.form, fields);
   return fields;
 }
 
