@@ -8,46 +8,19 @@
 #include "support/messages.h"
 
 namespace lockstep::device {
-namespace {
 
 using namespace std::chrono_literals;
-
-/// A launch's first blocks meet cold caches and page faults, so they predict little.
-constexpr Clock::duration kEnoughToPredict = 2ms;
-
-/// About the cost of loading the JIT, and then code from its disk cache.
-constexpr Clock::duration kWorthLookingInCache = 15ms;
-
-/// Together, about half of what a compilation takes. It runs beside the launch, so it starts early.
-constexpr Clock::duration kWorthCompiling = 30ms;
-constexpr Clock::duration kWorthCompilingPerOperation = 100us;
-
-/// A long compilation is wasted if the launch ends first, so the work ahead then counts for less.
-constexpr Clock::duration kLongCompilation = 300ms;
-constexpr int kDoubtOfLongCompilation = 4;
-
-Clock::duration timeWorthCompiling(const ir::Program& program) {
-  Clock::duration time = kWorthCompiling;
-  for (const ir::Function& function : program.functions) {
-    for (const ir::BasicBlock& block : function.blocks) {
-      time += kWorthCompilingPerOperation * block.operations.size();
-    }
-  }
-  return time;
-}
-
-}  // namespace
 
 KernelCode::KernelCode(const Function& function, ir::Program program)
     : device_(function.module().device()),
       program_(std::move(program)),
-      name_(function.displayName()) {
+      name_(function.displayName()),
+      trigger_(program_) {
   ir::orderBlocks(program_);
   if (Observer* tool = device_.observer()) {
     observer_ = tool->observeKernel({name_, function.module().name(), function.info(), program_,
                                      device_.target().name, function.module().image()});
   }
-  worthCompiling_ = timeWorthCompiling(program_);
 }
 
 KernelCode::Variant& KernelCode::variantFor(const jit::Specialisation& specialisation) {
@@ -90,7 +63,7 @@ bool KernelCode::compile(Variant& variant, bool onlyIfCached, std::atomic<bool>&
     });
   };
   // A step of its own, since most of LLVM's static objects come with loading it.
-  attempt([] { loadPluginSymbol("jit", "lockstepJitCompile"); });
+  attempt(jit::load);
   attempt([&] {
     outcome = jit::compile({&program_, variant.specialisation_, onlyIfCached, &abandon});
   });
@@ -112,19 +85,16 @@ bool KernelCode::compile(Variant& variant, bool onlyIfCached, std::atomic<bool>&
 }
 
 void KernelCode::account(Variant& variant, Clock::duration spent, Clock::duration ahead) {
+  using Advice = CompileTrigger::Advice;
   using Stage = Variant::Stage;
   const Stage stage = variant.stage_;
   if (stage == Stage::Compiling || stage == Stage::Settled) return;
   const Clock::duration total(variant.timeInterpreted_ += spent.count());
-  if (total < kEnoughToPredict || stage == Stage::LookingInCache) return;
-  const bool isLong = worthCompiling_ > kLongCompilation;
-  // It also takes longer until such a kernel's blocks run at their usual speed.
-  const bool mayDecide = !isLong || total >= kLongCompilation;
-  if (mayDecide && total + (isLong ? ahead / kDoubtOfLongCompilation : ahead) >= worthCompiling_) {
-    // If the interpreter is bound to lose the race, a core does more for the launch by compiling.
-    const bool isUrgent = ahead >= 2 * worthCompiling_ * (isLong ? kDoubtOfLongCompilation : 1);
-    compileInBackground(variant, stage, Stage::Compiling, isUrgent);
-  } else if (stage == Stage::Interpreted && total + ahead >= kWorthLookingInCache) {
+  if (stage == Stage::LookingInCache) return;
+  const Advice advice = trigger_.advise(total, ahead);
+  if (advice >= Advice::Compile) {
+    compileInBackground(variant, stage, Stage::Compiling, advice == Advice::CompileUrgently);
+  } else if (advice == Advice::LookInCache && stage == Stage::Interpreted) {
     compileInBackground(variant, stage, Stage::LookingInCache);
   }
 }

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string>
 
+#include "device/compile_trigger.h"
 #include "device/module.h"
 #include "jit/jit.h"
 
@@ -56,7 +57,7 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   Device& device_;
   ir::Program program_;
   std::string name_;
-  Clock::duration worthCompiling_;
+  CompileTrigger trigger_;
   std::unique_ptr<engine::KernelObserver> observer_;
   std::mutex mutex_;
   std::unique_ptr<engine::Kernel> interpreted_;

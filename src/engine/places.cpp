@@ -6,14 +6,16 @@
 
 namespace lockstep::engine {
 
-Places::Places(const WaveMemory& memory, const WaveAccess& operation, unsigned alignment,
-               bool writes)
+Places::Places(const WaveMemory& memory, const WaveAccess& operation, ir::Opcode opcode)
     : memory_(memory),
       operation_(operation),
       bytes_(operation.access.bytes()),
-      writes_(writes),
+      opcode_(opcode),
       range_(operation.lastRange != nullptr ? *operation.lastRange : Range{}),
       lanes_(operation.lanes) {
+  // No GPU has unaligned atomics, and a host may trap on them.
+  const unsigned least = opcode == ir::Opcode::Atomic ? operation.access.elementBytes : 1;
+  const unsigned alignment = std::max<unsigned>(operation.access.alignment, least);
   switch (operation.access.space) {
     case ir::Space::Global:
       findAll(alignment, [this](unsigned lane, uint64_t at) { return findGlobal(lane, at); });
@@ -53,8 +55,10 @@ void Places::findAll(unsigned alignment, Find find) {
 inline bool Places::findGlobal(unsigned lane, uint64_t address) {
   if (!range_.contains(address, bytes_)) [[unlikely]] {
     const Range found = memory_.launch->memory->find(address);
-    if (!found.contains(address, bytes_)) return false;
-    if (writes_ && !found.writable) {
+    // Compilers widen narrow loads and atomics to the word around them, which may be a partial one.
+    const bool mayBeWidened = bytes_ == 4 && address % 4 == 0 && opcode_ != ir::Opcode::Store;
+    if (!found.contains(address, mayBeWidened ? 1 : bytes_)) return false;
+    if (opcode_ != ir::Opcode::Load && !found.writable) {
       problem_ = FaultKind::ReadOnlyAddress;
       return false;
     }
@@ -83,7 +87,7 @@ inline bool Places::findLocal(unsigned lane, uint32_t offset) {
 inline bool Places::findArgument(unsigned lane, uint32_t offset) {
   const std::span<const std::byte> arguments = memory_.launch->arguments;
   if (uint64_t{offset} + bytes_ > arguments.size()) return false;
-  if (writes_) {
+  if (opcode_ != ir::Opcode::Load) {
     problem_ = FaultKind::ReadOnlyAddress;
     return false;
   }

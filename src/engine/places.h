@@ -9,7 +9,8 @@ namespace lockstep::engine {
 
 class Places {
  public:
-  Places(const WaveMemory& memory, const WaveAccess& operation, unsigned alignment, bool writes);
+  /// `opcode` is Load, Store or Atomic.
+  Places(const WaveMemory& memory, const WaveAccess& operation, ir::Opcode opcode);
 
   /// The lanes below the one that failed, if any did.
   uint64_t lanes() const { return lanes_; }
@@ -39,7 +40,7 @@ class Places {
   const WaveMemory& memory_;
   const WaveAccess& operation_;
   unsigned bytes_;
-  bool writes_;
+  ir::Opcode opcode_;
   Range range_;
   uint64_t lanes_;
   uint64_t localLanes_ = 0;

@@ -193,9 +193,7 @@ std::optional<LaneFault> atomic(const WaveMemory& memory, const WaveAccess& oper
                                 const void* values, const void* expected, void* results) {
   const ir::Access& access = operation.access;
   const ir::CanonicalNans& nans = memory.program->nans;
-  // No GPU has unaligned atomics, and a host may trap on them.
-  const Places places(memory, operation, std::max(access.alignment, access.elementBytes),
-                      /*writes=*/true);
+  const Places places(memory, operation, ir::Opcode::Atomic);
   switch (access.elementBytes) {
     case 2:
       applyAll<uint16_t>({places, values, expected, results}, access, nans);

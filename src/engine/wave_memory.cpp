@@ -154,7 +154,7 @@ class LaneCaller : public Caller {
 std::optional<LaneFault> load(const WaveMemory& memory, const WaveAccess& operation,
                               void* results) {
   const ir::Access& access = operation.access;
-  Places places(memory, operation, access.alignment, /*writes=*/false);
+  Places places(memory, operation, ir::Opcode::Load);
   std::optional<Staging> staging;
   if (movesAsOne(places, access)) staging.emplace(places).move(access.bytes(), /*toHomes=*/false);
   const auto loadAll = access.elementBytes == 8   ? loadElements<uint64_t>
@@ -170,7 +170,7 @@ std::optional<LaneFault> load(const WaveMemory& memory, const WaveAccess& operat
 std::optional<LaneFault> store(const WaveMemory& memory, const WaveAccess& operation,
                                const void* values) {
   const ir::Access& access = operation.access;
-  Places places(memory, operation, access.alignment, /*writes=*/true);
+  Places places(memory, operation, ir::Opcode::Store);
   std::optional<Staging> staging;
   if (movesAsOne(places, access)) staging.emplace(places);
   const auto storeAll = access.elementBytes == 8   ? storeElements<uint64_t>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "engine/observer.h"
@@ -51,7 +52,9 @@ struct Invariant {
 
 struct DecodedFunction {
   uint32_t entry = 0;
-  std::vector<Slot> variables;
+  std::vector<uint32_t> blockStarts;
+  std::vector<std::optional<Slot>> variables;  ///< Empty for one that nothing reads.
+  std::vector<Slot> slots;                     ///< Those of `variables` that are not empty.
 };
 
 struct Code {

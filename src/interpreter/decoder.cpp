@@ -40,7 +40,7 @@ class FunctionDecoder {
     for (const ir::Variable variable : function_.variables) {
       if (!simplified_.isRead[variable.id]) continue;
       variables_[variable.id] = layout_.reserve(variable.type, variable.shape);
-      decoded.variables.push_back(*variables_[variable.id]);
+      decoded.slots.push_back(*variables_[variable.id]);
     }
     for (const ir::Loop loop : ir::findLoops(*code_.program, function_)) {
       if (!loop.polls && !simplified_.blocks[loop.latch].back().watch.yields) continue;
@@ -52,6 +52,8 @@ class FunctionDecoder {
     }
     for (block_ = 0; block_ < blocks_.size(); ++block_) decodeBlock();
     linkJumps();
+    for (const BlockPlace& place : blocks_) decoded.blockStarts.push_back(place.start);
+    decoded.variables = std::move(variables_);
     return decoded;
   }
 

@@ -36,4 +36,10 @@ std::unique_ptr<engine::Kernel> prepare(const ir::Program& program,
   return std::make_unique<DecodedKernel>(decode(program, hostHandlers(), observer));
 }
 
+void runToFailure(const DoomedLanes& lanes) {
+  const engine::Launch& launch = *lanes.memory.launch;
+  const Code code = decode(*lanes.memory.program, hostHandlers(), nullptr);
+  Runner(code, launch).runToFailure(lanes);
+}
+
 }  // namespace lockstep::interpreter

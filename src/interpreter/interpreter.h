@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "engine/kernel.h"
+#include "interpreter/doomed_lanes.h"
 #include "ir/program.h"
 
 namespace lockstep::engine {
@@ -15,5 +16,8 @@ namespace lockstep::interpreter {
 /// observer, every launch of the kernel needs its engine::Launch::observer.
 std::unique_ptr<engine::Kernel> prepare(const ir::Program& program,
                                         engine::KernelObserver* observer = nullptr);
+
+/// Returns once the launch has stopped.
+void runToFailure(const DoomedLanes& lanes);
 
 }  // namespace lockstep::interpreter

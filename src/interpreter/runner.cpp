@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/host.h"
+#include "ir/failures.h"
 #include "support/bits.h"
 
 namespace lockstep::interpreter {
@@ -98,6 +99,26 @@ RunStatus Runner::run(engine::BlockRange& blocks) {
     if (observer_) observer_->endBlock();
   }
   return RunStatus::Finished;
+}
+
+void Runner::runToFailure(const DoomedLanes& lanes) {
+  startBlock(lanes.block);
+  Frame& frame = waves_[lanes.wave].frame();
+  std::copy_n(lanes.memory.shared, launch_.sharedBytes, frame.memory.shared);
+  std::copy_n(lanes.memory.local, localBytesPerWave_, frame.memory.local);
+
+  const DecodedFunction& decoded = code_.functions[lanes.function];
+  std::span<const uint64_t> words = lanes.variables;
+  for (const ir::Variable variable :
+       ir::variablesReadFrom(code_.program->functions[lanes.function], lanes.start)) {
+    if (words.empty()) break;
+    if (const std::optional<Slot>& slot = decoded.variables[variable.id]) {
+      for (unsigned lane = 0; lane < frame.lanes; ++lane) frame.row(*slot).set(lane, words[lane]);
+    }
+    words = words.subspan(frame.lanes);
+  }
+  waves_[lanes.wave].moveTo(decoded.blockStarts[lanes.start], lanes.lanes, lanes.active);
+  waves_[lanes.wave].takeTurn();
 }
 
 void Runner::startBlock(uint64_t block) {

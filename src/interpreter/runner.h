@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/kernel.h"
+#include "interpreter/doomed_lanes.h"
 #include "interpreter/wave.h"
 #include "support/zeroed_memory.h"
 
@@ -13,6 +14,7 @@ class Runner : public engine::BlockRunner {
 
   engine::RunStatus run(engine::BlockRange& blocks) override;
   std::vector<engine::LanePosition> positions() const override;
+  void runToFailure(const DoomedLanes& lanes);
 
  private:
   Frame& newFrame(unsigned wave);

@@ -29,6 +29,11 @@ void Wave::start(uint64_t block, Dim3 position) {
   ready_.push_back({.lanes = frame_.live});
 }
 
+void Wave::moveTo(uint32_t instruction, uint64_t lanes, uint64_t active) {
+  frame_.active = active;
+  ready_ = {{.lanes = lanes, .next = instruction}};
+}
+
 Wave::Turn Wave::takeTurn() {
   wakeParked();
   if (ready_.empty()) return Turn::Idle;
@@ -298,11 +303,11 @@ void Wave::keepVariables(const Group& group, uint32_t function, bool restore) {
     return code_.sites[code_.instructions[call].site].function == function;
   });
   if (!recursive) return;
-  const std::vector<Slot>& variables = code_.functions[function].variables;
+  const DecodedFunction& decoded = code_.functions[function];
   std::vector<uint64_t>& kept = keptVariables_[{function, group.calls.size()}];
-  kept.resize(variables.size() * frame_.lanes);
-  for (size_t index = 0; index < variables.size(); ++index) {
-    const engine::Row row = frame_.row(variables[index]);
+  kept.resize(decoded.slots.size() * frame_.lanes);
+  for (size_t index = 0; index < decoded.slots.size(); ++index) {
+    const engine::Row row = frame_.row(decoded.slots[index]);
     uint64_t* words = &kept[index * frame_.lanes];
     if (restore) {
       forEachBit(group.lanes, [&](unsigned lane) { row.set(lane, words[lane]); });

@@ -24,8 +24,11 @@ class Wave {
 
   /// Starts the kernel, once the barriers have been reset.
   void start(uint64_t block, Dim3 position);
+  /// After start(): these lanes alone go on, from that instruction.
+  void moveTo(uint32_t instruction, uint64_t lanes, uint64_t active);
   Turn takeTurn();
   bool hasExited() const { return frame_.live == 0; }
+  Frame& frame() const { return frame_; }
 
   void listStandstills(std::vector<engine::Standstill>& all) const;
   void listPositions(std::vector<engine::LanePosition>& all) const;

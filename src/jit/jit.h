@@ -38,10 +38,12 @@ struct Outcome {
 
 using EntryPoint = void(const Request&, Outcome&);
 
+inline EntryPoint* load() { return loadPlugin<EntryPoint>("jit", "lockstepJitCompile"); }
+
 /// Any thread may call this, several at once.
 inline Outcome compile(const Request& request) {
   Outcome outcome;
-  loadPlugin<EntryPoint>("jit", "lockstepJitCompile")(request, outcome);
+  load()(request, outcome);
   return outcome;
 }
 

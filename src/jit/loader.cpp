@@ -35,7 +35,7 @@ class LoadedKernel final : public engine::Kernel {
     check(linker_->getMainJITDylib().define(llvm::orc::absoluteSymbols(std::move(helpers))));
     check(linker_->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)));
     code_ = {checked(linker_->lookup(kEntrySymbol)).toPtr<KernelEntry*>(),
-             checked(linker_->lookup(kLayoutSymbol)).toPtr<const KernelLayout*>(), program.lanes};
+             checked(linker_->lookup(kLayoutSymbol)).toPtr<const KernelLayout*>(), &program};
     program_ = withWaveWidth(program, code_.layout->lanes);
   }
 

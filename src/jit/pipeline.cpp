@@ -34,7 +34,8 @@ ir::Program withWaveWidth(const ir::Program& program, unsigned lanes) {
 
 AnalysedKernel prepareKernel(const ir::Program& program, const Specialisation& specialisation,
                              unsigned registerBytes) {
-  ir::Function flat = flatten(program);
+  const std::optional<ir::Program> shortened = cutOffFailures(program);
+  ir::Function flat = flatten(shortened ? *shortened : program);
   if (program.divergence == ir::Divergence::ByBranch) hoistFailures(flat);
   AnalysedKernel kernel = buildAndAnalyse(program, flat, specialisation);
   const std::vector<Region> regions = findSerialRegions(kernel.graph, kernel.analysis);

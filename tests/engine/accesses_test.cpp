@@ -131,6 +131,19 @@ TEST_P(Accesses, TheHighestLaneWinsACollision) {
   for (uint32_t at = 0; at <= 64; ++at) EXPECT_EQ(overlapping[at], at < 64 ? at : 99);
 }
 
+TEST_P(Accesses, OnlyLoadsAndAtomicsMayTakeAPartialLastWord) {
+  const std::span<uint16_t> halves = gpu.allocate<uint16_t>(127);
+  const uint64_t buffer = addressOf(halves);
+  EXPECT_FALSE(faultOf({}, buffer, buffer, /*writes=*/false));
+  EXPECT_THAT(faultOf({}, buffer, buffer, /*writes=*/true),
+              IsFault(FaultKind::IllegalAddress, 63, buffer + 252));
+  KernelBuilder k;
+  k.atomic({.atomic = AtomicKind::Or}, k.addressOf(0, k.b32(63)), k.b32(6));
+  halves[126] = 1;
+  gpu.run(k.finish(), {}, {halves});
+  EXPECT_EQ(halves[126], 7);
+}
+
 TEST_P(Accesses, StrayAddressesFaultInTheLowestLane) {
   const uint64_t buffer = addressOf(gpu.allocate<uint32_t>(64));
   for (const bool writes : {false, true}) {

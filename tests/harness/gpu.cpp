@@ -94,8 +94,6 @@ void placeArguments(const ir::KernelInfo& kernel, const std::vector<Argument>& a
 
 }  // namespace
 
-std::vector<Engine> engines() { return {Engine::Interpreter, Engine::Jit}; }
-
 std::string nameOf(Engine engine) { return engine == Engine::Jit ? "Jit" : "Interpreter"; }
 
 Outcome Gpu::tryRun(ir::Program program, const LaunchShape& shape,

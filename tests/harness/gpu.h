@@ -13,6 +13,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <map>
 #include <memory>
@@ -27,8 +28,8 @@ namespace lockstep::harness {
 
 enum class Engine : uint8_t { Interpreter, Jit };
 
-/// The engines in this build.
-std::vector<Engine> engines();
+constexpr std::array kEngines{Engine::Interpreter, Engine::Jit};
+
 std::string nameOf(Engine engine);
 
 /// The bytes of a kernel parameter: a value, or the address of a buffer.
@@ -132,7 +133,7 @@ class OnEachEngine : public testing::TestWithParam<Engine> {
 
 }  // namespace lockstep::harness
 
-#define LOCKSTEP_TEST_ON_EACH_ENGINE(Fixture)                         \
-  INSTANTIATE_TEST_SUITE_P(                                           \
-      On, Fixture, testing::ValuesIn(::lockstep::harness::engines()), \
+#define LOCKSTEP_TEST_ON_EACH_ENGINE(Fixture)                        \
+  INSTANTIATE_TEST_SUITE_P(                                          \
+      On, Fixture, testing::ValuesIn(::lockstep::harness::kEngines), \
       [](const auto& test) { return ::lockstep::harness::nameOf(test.param); })

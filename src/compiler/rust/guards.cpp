@@ -5,6 +5,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -103,7 +104,11 @@ void branchAsWave(llvm::BranchInst& guard) {
   auto* choice = llvm::BasicBlock::Create(guard.getContext(), "", &function);
   auto* back = llvm::BasicBlock::Create(guard.getContext(), "", &function);
   llvm::IRBuilder<>(choice).CreateCondBr(guard.getCondition(), panic, back);
-  llvm::IRBuilder<>(back).CreateBr(join);
+  llvm::IRBuilder<> builder(back);
+  // llc does not know that this stops the wave, but whatever reads its code does.
+  builder.CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(builder.getVoidTy(), false),
+                                          "s_trap 2", "", /*hasSideEffects=*/true));
+  builder.CreateBr(join);
   panic->replacePhiUsesWith(guard.getParent(), choice);
 
   llvm::CallInst* call = panicIn(*panic);
@@ -111,7 +116,7 @@ void branchAsWave(llvm::BranchInst& guard) {
   call->getCalledFunction()->removeFnAttr(llvm::Attribute::NoReturn);
   llvm::ReplaceInstWithInst(panic->getTerminator(), llvm::BranchInst::Create(back));
 
-  llvm::IRBuilder<> builder(&guard);
+  builder.SetInsertPoint(&guard);
   const bool isWide =
       function.getFnAttribute("target-features").getValueAsString().contains("+wavefrontsize64");
   guard.setCondition(builder.CreateIsNotNull(

@@ -30,8 +30,9 @@ bool ignoresWaves(const Graph& graph, const Node& node) {
     case Op::Atomic:
       return commutes(node);
     case Op::Barrier:
-      return graph[node.operands[0]].op == Op::Constant && graph.isConstant(node.operands[1], 0) &&
-             std::ranges::count(node.results, kNone) == 2;
+      return graph.isPlainBarrier(node);
+    case Op::Trap:
+      return !handsOver(node);
     case Op::Service:
       return node.immediate == static_cast<uint64_t>(ir::Service::AssertFailed);
     case Op::Phi:
@@ -40,7 +41,6 @@ bool ignoresWaves(const Graph& graph, const Node& node) {
     case Op::Jump:
     case Op::Branch:
     case Op::Exit:
-    case Op::Trap:
       return true;
     default:
       return isLaneWise(node.op);
@@ -54,30 +54,9 @@ bool ignoresWaves(const Graph& graph) {
   });
 }
 
-/// The others prepare the message of a failure, so their speed does not matter.
-std::vector<bool> blocksThatCanFinish(const Graph& graph) {
-  const auto fails = [&](NodeId id) {
-    return graph[id].op == Op::Trap || graph[id].op == Op::Service;
-  };
-  std::vector<bool> canFinish(graph.blocks.size());
-  std::vector<BlockId> pending;
-  for (BlockId at = 0; at < graph.blocks.size(); ++at) {
-    if (graph.blocks[at].successors.empty()) pending.push_back(at);
-  }
-  while (!pending.empty()) {
-    const Block& block = graph.blocks[pending.back()];
-    const bool isNew = !canFinish[pending.back()] && std::ranges::none_of(block.body, fails);
-    if (isNew) canFinish[pending.back()] = true;
-    pending.pop_back();
-    if (isNew) pending.insert(pending.end(), block.predecessors.begin(), block.predecessors.end());
-  }
-  return canFinish;
-}
-
 /// The most bytes per lane that are live at once, taking a value as live from its definition to its
 /// last use, or to the end of the loop that this use lies in.
-unsigned peakLiveBytes(const Graph& graph, const Analysis& analysis,
-                       const std::vector<bool>& matters) {
+unsigned peakLiveBytes(const Graph& graph, const Analysis& analysis) {
   std::vector<size_t> first(graph.nodes.size());
   std::vector<size_t> blockEnd;
   size_t count = 0;
@@ -88,7 +67,7 @@ unsigned peakLiveBytes(const Graph& graph, const Analysis& analysis,
   }
   std::vector<size_t> last = first;
   const auto use = [&](NodeId id, BlockId block, size_t position) {
-    if (!matters[block]) return;
+    if (graph.blocks[block].isDoomed) return;
     const BlockId loop = graph.blocks[block].loop;
     const bool comesFromOutside = loop != kNone && graph[id].block < loop;
     last[id] = std::max(last[id], comesFromOutside ? blockEnd[graph.blocks[loop].latch] : position);
@@ -107,7 +86,8 @@ unsigned peakLiveBytes(const Graph& graph, const Analysis& analysis,
   }
   std::vector<int> change(count + 1);
   for (NodeId id = 0; id < graph.nodes.size(); ++id) {
-    if (isLeaf(graph[id].op) || !analysis[id].isVarying() || !matters[graph[id].block]) continue;
+    if (isLeaf(graph[id].op) || !analysis[id].isVarying() || graph.blocks[graph[id].block].isDoomed)
+      continue;
     const int bytes = ir::bitWidth(graph[id].type) / 8;
     change[first[id]] += bytes;
     change[last[id]] -= bytes;
@@ -123,13 +103,13 @@ unsigned peakLiveBytes(const Graph& graph, const Analysis& analysis,
 unsigned chooseWaveWidth(const Graph& graph, const Analysis& analysis, unsigned registerBytes) {
   if (!ignoresWaves(graph) || analysis.maySplit) return graph.lanes();
   const Dim3 block = graph.specialisation.block;
-  const std::vector<bool> matters = blocksThatCanFinish(graph);
+
   bool scatters = false;
   bool streamsByLane = false;
   for (const Block& each : graph.blocks) {
     for (const NodeId id : each.body) {
       const Node& node = graph[id];
-      if ((node.op != Op::Load && node.op != Op::Store) || !matters[node.block] ||
+      if ((node.op != Op::Load && node.op != Op::Store) || each.isDoomed ||
           !analysis[node.operands[0]].isVarying())
         continue;
       scatters = true;
@@ -143,7 +123,7 @@ unsigned chooseWaveWidth(const Graph& graph, const Analysis& analysis, unsigned 
   const bool keepsPatterns =
       block.x % (64 / kMaxRuns) == 0 && (block.x % 64 == 0 || 64 % block.x == 0);
   const bool fits =
-      block.volume() % 64 == 0 && peakLiveBytes(graph, analysis, matters) * 64 <= registerBytes;
+      block.volume() % 64 == 0 && peakLiveBytes(graph, analysis) * 64 <= registerBytes;
   return keepsPatterns && fits && !scatters ? 64 : graph.lanes();
 }
 

@@ -107,7 +107,7 @@ class Generator {
         break;
       case Op::Service:
       case Op::Trap:
-        askDevice(node);
+        handsOver(node) ? handOver(node) : askDevice(node);
         break;
       case Op::Clock:
         function_.call(Helper::Clock);
@@ -162,15 +162,24 @@ class Generator {
                    {function_.loadResults(function_.vectorType(builder_.getInt64Ty()))});
   }
 
+  void handOver(const Node& node) {
+    llvm::Type* words = function_.vectorType(builder_.getInt64Ty());
+    for (size_t at = 1; at + 1 < node.operands.size(); ++at) {
+      if (graph_[node.operands[at]].op == Op::Undefined) continue;
+      function_.storeRow(0, builder_.CreateZExt(values_.vector(node.operands[at]), words));
+      function_.call(Helper::KeepVariable, builder_.getInt64(at - 1));
+    }
+    function_.call(Helper::HandOver, values_.scalar(node.operands.back()),
+                   function_.describe(graph_[node.operands[0]].immediate));
+  }
+
   Value* liveLanes() {
     return function_.loadState(function_.maskType(), function_.liveLanesOfWave());
   }
 
   void barrier(const Node& node) {
-    const uint64_t id = graph_.constant(node.operands[0]).value_or(engine::Barriers::kCount);
-    const bool isPlain = node.op == Op::Barrier && id < engine::Barriers::kCount &&
-                         graph_.isConstant(node.operands[1], 0) &&
-                         std::ranges::count(node.results, kNone) == 2;
+    const uint64_t id = graph_.constant(node.operands[0]).value_or(0);
+    const bool isPlain = graph_.isPlainBarrier(node);
     if (isPlain && !flow_.othersMayWait()) {
       flow_.wait({Kind::PlainBarrier, node.origin, id}, builder_.getInt32(1U << id));
       return;

@@ -3,6 +3,7 @@
 // predecessors, through a phi where they differ or a loop may change it.
 #include <algorithm>
 
+#include "ir/failures.h"
 #include "jit/graph/passes.h"
 #include "support/bits.h"
 
@@ -40,8 +41,10 @@ class GraphBuilder {
   void describeControlFlow() {
     auto& blocks = graph_.blocks;
     blocks.resize(flat_.blocks.size());
+    const std::vector<bool> doomed = ir::findDoomedBlocks(flat_);
     for (BlockId block = 0; block < blocks.size(); ++block) {
       blocks[block].successors = flat_.blocks[block].successors;
+      blocks[block].isDoomed = doomed[block];
       for (const BlockId next : blocks[block].successors) {
         blocks[next].predecessors.push_back(block);
         if (next <= block) continue;

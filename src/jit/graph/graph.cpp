@@ -1,5 +1,8 @@
 #include "jit/graph/graph.h"
 
+#include <algorithm>
+
+#include "engine/barriers.h"
 #include "support/bits.h"
 
 namespace lockstep::jit {
@@ -44,6 +47,12 @@ bool Graph::isConstant(NodeId id, uint64_t bits) const { return constant(id) == 
 
 bool Graph::isAllOnes(NodeId id) const {
   return isConstant(id, lowBits(ir::bitWidth(nodes[id].type)));
+}
+
+bool Graph::isPlainBarrier(const Node& node) const {
+  constexpr uint64_t kCount = engine::Barriers::kCount;
+  return node.op == Op::Barrier && constant(node.operands[0]).value_or(kCount) < kCount &&
+         isConstant(node.operands[1], 0) && std::ranges::count(node.results, kNone) == 2;
 }
 
 ir::PureOperation Graph::pureOperation(const Node& node) const {

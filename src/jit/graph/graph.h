@@ -62,6 +62,9 @@ struct Node {
   uint32_t sequence = 0;  ///< Grows along the program.
 };
 
+/// A Trap that hands its lanes to the interpreter; see cutOffFailures().
+inline bool handsOver(const Node& node) { return node.op == Op::Trap && node.operands.size() > 1; }
+
 struct Block {
   std::vector<NodeId> phis;
   std::vector<NodeId> body;  ///< Ends in the terminator.
@@ -71,6 +74,7 @@ struct Block {
   BlockId loop = kNone;      ///< The header of the innermost loop around it.
   BlockId latch = kNone;     ///< Set in a header.
   bool polls = false;        ///< Set in a latch.
+  bool isDoomed = false;     ///< It only leads to a failure, so its speed does not matter.
   NodeId entryMask = kNone;  ///< The active lanes, while there are Merge nodes.
 };
 
@@ -92,6 +96,8 @@ struct Graph {
   std::optional<uint64_t> constant(NodeId id) const;
   bool isConstant(NodeId id, uint64_t bits) const;
   bool isAllOnes(NodeId id) const;
+  /// Whether it waits for the whole block at a known barrier, and nothing reads its tally.
+  bool isPlainBarrier(const Node& node) const;
   /// Only for the IR's own Pure opcodes.
   ir::PureOperation pureOperation(const Node& node) const;
 

@@ -3,34 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
+#include "ir/failures.h"
 #include "jit/graph/passes.h"
 
 namespace lockstep::jit {
 namespace {
-
-bool fails(const ir::Operation& operation) {
-  return operation.opcode == ir::Opcode::Trap ||
-         (operation.opcode == ir::Opcode::Service &&
-          operation.immediate == static_cast<uint64_t>(ir::Service::AssertFailed));
-}
-
-/// Those that have no way out but a failure. The start does not count.
-std::vector<bool> findDoomedBlocks(const ir::Function& flat) {
-  std::vector<bool> doomed(flat.blocks.size(), true);
-  doomed[0] = false;
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (BlockId at = flat.blocks.size(); at-- > 1;) {
-      const ir::BasicBlock& block = flat.blocks[at];
-      if (!doomed[at] || std::ranges::any_of(block.operations, fails)) continue;
-      const auto isDoomed = [&](BlockId next) { return doomed[next]; };
-      if (!block.successors.empty() && std::ranges::all_of(block.successors, isDoomed)) continue;
-      doomed[at] = false;
-      changed = true;
-    }
-  }
-  return doomed;
-}
 
 /// For each block, the last block of the outermost loop around it, or itself.
 std::vector<BlockId> findLoopEnds(const ir::Function& flat) {
@@ -47,7 +24,8 @@ std::vector<BlockId> findLoopEnds(const ir::Function& flat) {
 }  // namespace
 
 void hoistFailures(ir::Function& flat) {
-  const std::vector<bool> doomed = findDoomedBlocks(flat);
+  std::vector<bool> doomed = ir::findDoomedBlocks(flat);
+  doomed[0] = false;
   const std::vector<BlockId> loopEnds = findLoopEnds(flat);
   // A loop moves whole or not at all.
   std::vector<bool> staysByLoopEnd(doomed.size());

@@ -5,6 +5,11 @@
 
 namespace lockstep::jit {
 
+/// A copy in which large code that can only fail is replaced by hand-overs, if there is any such.
+/// A hand-over is a Trap with operands: the function and block as one b64, then the values of
+/// ir::variablesReadFrom() that block.
+std::optional<ir::Program> cutOffFailures(const ir::Program& program);
+
 /// The kernel with every call inlined, a preheader before each loop, and no Mark. A block that
 /// cannot be reached has no edges. Declines recursion and indirect calls.
 ir::Function flatten(const ir::Program& program);

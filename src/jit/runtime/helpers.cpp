@@ -121,6 +121,15 @@ HELPER(trap) {
       {.origin = site.origin, .trap = static_cast<ir::TrapReason>(site.span)});
 }
 
+HELPER(keepVariable) {
+  context->runner->keepVariable(word, std::span(context->rows).first(lanesOf(*context)));
+}
+
+HELPER(handOver) {
+  const uint64_t place = *static_cast<const uint64_t*>(description);
+  context->runner->handOver(*strand, place >> 32, static_cast<ir::BlockId>(place), word);
+}
+
 HELPER(evaluate) {
   const auto& operation = *static_cast<const ir::PureOperation*>(description);
   for (unsigned lane = 0; lane < word; ++lane) {
@@ -168,10 +177,16 @@ std::span<const HelperSymbol> helperSymbols() {
   static constexpr std::array kSymbols{
       HelperSymbol{"lockstep.access", access},
 
-      HelperSymbol{"lockstep.service", service},      HelperSymbol{"lockstep.trap", trap},
-      HelperSymbol{"lockstep.evaluate", evaluate},    HelperSymbol{"lockstep.permute", permute},
-      HelperSymbol{"lockstep.permute_to", permuteTo}, HelperSymbol{"lockstep.match", match},
-      HelperSymbol{"lockstep.reduce", reduce},        HelperSymbol{"lockstep.clock", clock},
+      HelperSymbol{"lockstep.service", service},
+      HelperSymbol{"lockstep.trap", trap},
+      HelperSymbol{"lockstep.keep_variable", keepVariable},
+      HelperSymbol{"lockstep.hand_over", handOver},
+      HelperSymbol{"lockstep.evaluate", evaluate},
+      HelperSymbol{"lockstep.permute", permute},
+      HelperSymbol{"lockstep.permute_to", permuteTo},
+      HelperSymbol{"lockstep.match", match},
+      HelperSymbol{"lockstep.reduce", reduce},
+      HelperSymbol{"lockstep.clock", clock},
   };
   return kSymbols;
 }

@@ -15,6 +15,10 @@ enum class Helper : uint8_t {
   Service,
   /// (Site, lanes): ends the launch for the TrapReason in Site::span.
   Trap,
+  /// (index): notes the first row as that variable of the hand-over that follows.
+  KeepVariable,
+  /// (function and block, lanes): lets the interpreter run the strand to its failure.
+  HandOver,
   /// (ir::PureOperation, lane count): from three rows to `results`.
   Evaluate,
   /// The cross-lane operations, from two rows to `results`. The word is the lanes or the fold.

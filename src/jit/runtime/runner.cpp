@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "engine/host.h"
+#include "interpreter/interpreter.h"
 #include "support/bits.h"
 
 namespace lockstep::jit {
@@ -64,6 +65,32 @@ void Runner::abandonBlock(const Strand& strand, unsigned lane, engine::Fault fau
   std::longjmp(onFault_, 1);
 }
 
+void Runner::keepVariable(size_t index, std::span<const uint64_t> row) {
+  keptVariables_.resize((index + 1) * row.size());
+  std::ranges::copy(row, &keptVariables_[index * row.size()]);
+}
+
+void Runner::handOver(const Strand& strand, uint32_t function, ir::BlockId block, uint64_t active) {
+  const bool byMask = code_.source->divergence == ir::Divergence::ByMask;
+  try {
+    interpreter::runToFailure({.memory = {code_.source, &launch_, shared_, strand.local},
+                               .block = block_,
+                               .wave = strand.wave,
+                               .lanes = byMask ? strand.lanes : active,
+                               .active = active,
+                               .function = function,
+                               .start = block,
+                               .variables = keptVariables_});
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it fails without its message
+  }
+  if (!launch_.control->stopped()) {
+    abandonBlock(
+        strand, std::countr_zero(strand.lanes),
+        {.origin = code_.source->functions[function].blocks[block].operations.front().origin});
+  }
+  std::longjmp(onFault_, 1);
+}
+
 RunStatus Runner::run(engine::BlockRange& blocks) {
   const engine::DefaultFloatMode floatMode;
   if (setjmp(onFault_) != 0) return RunStatus::Stopped;
@@ -82,7 +109,7 @@ std::vector<engine::LanePosition> Runner::positions() const {
                                                               : waitPointOf(strand).origin;
     forEachBit(strand.lanes, [&](unsigned lane) {
       const unsigned thread = strand.wave * program_.lanes + lane;
-      places[{thread / code_.machineLanes, origin}] |= uint64_t{1} << thread % code_.machineLanes;
+      places[{thread / code_.source->lanes, origin}] |= uint64_t{1} << thread % code_.source->lanes;
     });
   }
   std::vector<engine::LanePosition> all;

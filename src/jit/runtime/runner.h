@@ -13,8 +13,8 @@ namespace lockstep::jit {
 struct Code {
   KernelEntry* entry = nullptr;
   const KernelLayout* layout = nullptr;
-  unsigned machineLanes =
-      32;  ///< Of a wave as the user knows it; the code may have regrouped them.
+  /// What was compiled. Its waves are as the user knows them; the code may have regrouped them.
+  const ir::Program* source = nullptr;
 };
 
 /// Runs blocks in generated code. As long as all waves wait at the same plain barriers, one call
@@ -34,6 +34,12 @@ class Runner final : public engine::BlockRunner {
   /// Reports the fault and leaves the generated code, which has no unwind tables, by a long jump.
   /// The frames in between must own nothing.
   [[noreturn]] void abandonBlock(const Strand& strand, unsigned lane, engine::Fault fault);
+
+  void keepVariable(size_t index, std::span<const uint64_t> row);
+  /// Lets the interpreter run the `active` lanes from that block, and leaves as abandonBlock()
+  /// does.
+  [[noreturn]] void handOver(const Strand& strand, uint32_t function, ir::BlockId block,
+                             uint64_t active);
 
  private:
   enum class State : uint8_t { Ready, AtBarrier, AtMeet, Done };
@@ -66,6 +72,7 @@ class Runner final : public engine::BlockRunner {
   uint64_t block_ = 0;
   Dim3 position_{0, 0, 0};
   std::jmp_buf onFault_{};
+  std::vector<uint64_t> keptVariables_;
 
   std::vector<State> states_;  ///< Empty unless the scheduler has the block.
   std::vector<AlignedBuffer> splitFrames_;
