@@ -10,16 +10,13 @@ EXPORT GlobalBytes __printf_alloc(u32 bytes) {
   u64 address = hiddenArgument<u64>(kHiddenPrintfBuffer);
   if (address == 0) return nullptr;
   auto* buffer = reinterpret_cast<PrintfBuffer*>(address);
-  // A plain addition would leave the count beyond the last whole record. Lanes that lose the race
-  // retry in order, so a wave's lines stay in the order of its lanes.
-  for (u32 used = 0; bytes <= buffer->capacity - used;) {
-    if (__scoped_atomic_compare_exchange_n(&buffer->usedBytes, &used, used + bytes, false,
-                                           __ATOMIC_RELAXED, __ATOMIC_RELAXED,
-                                           __MEMORY_SCOPE_DEVICE)) {
-      return (GlobalBytes)(address + sizeof(PrintfBuffer) + used);
-    }
-  }
-  return nullptr;
+  // A record that does not fit leaves zeros, at which the reader stops. The first test keeps the
+  // count from wrapping round.
+  if (buffer->usedBytes > buffer->capacity) return nullptr;
+  u32 used =
+      __scoped_atomic_fetch_add(&buffer->usedBytes, bytes, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+  if (u64{used} + bytes > buffer->capacity) return nullptr;
+  return (GlobalBytes)(address + sizeof(PrintfBuffer) + used);
 }
 
 }  // namespace __lockstep

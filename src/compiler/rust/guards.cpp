@@ -2,6 +2,7 @@
 // panic never returns; afterwards the guards are given the shape that costs a GPU least.
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IRBuilder.h>
@@ -27,33 +28,56 @@ llvm::CallInst* panicIn(llvm::BasicBlock& block) {
   return call != nullptr && call->hasFnAttr(kPanicMark) ? call : nullptr;
 }
 
-/// Gives the branch a copy of a panic's block that others go to as well.
-llvm::BasicBlock* ownCopy(llvm::BasicBlock& end, llvm::BasicBlock& from) {
-  if (end.getSinglePredecessor() != nullptr) return &end;
-  llvm::ValueToValueMapTy copies;
-  llvm::BasicBlock* copy = llvm::CloneBasicBlock(&end, copies, "", end.getParent());
-  for (llvm::PHINode& phi : end.phis()) {
-    llvm::cast<llvm::Instruction>(copies[&phi])->eraseFromParent();
-    copies[&phi] = phi.getIncomingValueForBlock(&from);
+using Blocks = llvm::SmallPtrSet<llvm::BasicBlock*, 16>;
+
+/// The blocks from which every way leads straight to a panic.
+Blocks findDoomedBlocks(llvm::Function& function) {
+  Blocks doomed;
+  const auto isDoomed = [&](llvm::BasicBlock* block) { return doomed.contains(block); };
+  for (llvm::BasicBlock* block : llvm::post_order(&function)) {
+    const bool fails = llvm::succ_empty(block) ? panicIn(*block) != nullptr
+                                               : llvm::all_of(llvm::successors(block), isDoomed);
+    if (fails) doomed.insert(block);
   }
-  llvm::remapInstructionsInBlocks({copy}, copies);
-  end.removePredecessor(&from);
-  return copy;
+  return doomed;
 }
 
-/// Each is turned so that it goes to its panic if the condition holds.
+/// Gives the branch at the end of `from` its own copy of `start` and of all that can follow it.
+llvm::BasicBlock* ownCopy(llvm::BasicBlock& start, llvm::BasicBlock& from) {
+  llvm::ValueToValueMapTy copies;
+  llvm::SmallVector<llvm::BasicBlock*> blocks;
+  for (llvm::BasicBlock* block : llvm::to_vector(llvm::depth_first(&start))) {
+    copies[block] = blocks.emplace_back(llvm::CloneBasicBlock(block, copies, "", from.getParent()));
+  }
+  llvm::remapInstructionsInBlocks(blocks, copies);
+  for (llvm::BasicBlock* block : blocks) {
+    for (llvm::PHINode& phi : block->phis()) {
+      const auto isGone = [&](unsigned edge) {
+        llvm::BasicBlock* source = phi.getIncomingBlock(edge);
+        return block == blocks.front() ? source != &from : !llvm::is_contained(blocks, source);
+      };
+      phi.removeIncomingValueIf(isGone);
+    }
+  }
+  start.removePredecessor(&from, /*KeepOneInputPHIs=*/true);
+  return blocks.front();
+}
+
+/// Each is turned so that it goes to its panics if the condition holds, and shares them with none.
 llvm::MapVector<llvm::BasicBlock*, llvm::BranchInst*> findGuards(llvm::Function& function) {
+  const Blocks doomed = findDoomedBlocks(function);
   llvm::MapVector<llvm::BasicBlock*, llvm::BranchInst*> guards;
   for (llvm::BasicBlock* block : llvm::to_vector(llvm::depth_first(&function))) {
     auto* branch = llvm::dyn_cast<llvm::BranchInst>(block->getTerminator());
     if (branch == nullptr || !branch->isConditional()) continue;
-    const bool failsIfTrue = panicIn(*branch->getSuccessor(0)) != nullptr;
-    if (failsIfTrue == (panicIn(*branch->getSuccessor(1)) != nullptr)) continue;
+    const bool failsIfTrue = doomed.contains(branch->getSuccessor(0));
+    if (failsIfTrue == doomed.contains(branch->getSuccessor(1))) continue;
     llvm::IRBuilder<> builder(branch);
     if (!failsIfTrue) llvm::InvertBranch(branch, builder);
     branch->setSuccessor(0, ownCopy(*branch->getSuccessor(0), *block));
     guards[block] = branch;
   }
+  llvm::EliminateUnreachableBlocks(function, nullptr, /*KeepOneInputPHIs=*/true);
   return guards;
 }
 
@@ -111,10 +135,13 @@ void branchAsWave(llvm::BranchInst& guard) {
   builder.CreateBr(join);
   panic->replacePhiUsesWith(guard.getParent(), choice);
 
-  llvm::CallInst* call = panicIn(*panic);
-  call->removeFnAttr(llvm::Attribute::NoReturn);
-  call->getCalledFunction()->removeFnAttr(llvm::Attribute::NoReturn);
-  llvm::ReplaceInstWithInst(panic->getTerminator(), llvm::BranchInst::Create(back));
+  for (llvm::BasicBlock* block : llvm::to_vector(llvm::depth_first(panic))) {
+    llvm::CallInst* call = panicIn(*block);
+    if (call == nullptr) continue;
+    call->removeFnAttr(llvm::Attribute::NoReturn);
+    call->getCalledFunction()->removeFnAttr(llvm::Attribute::NoReturn);
+    llvm::ReplaceInstWithInst(block->getTerminator(), llvm::BranchInst::Create(back));
+  }
 
   builder.SetInsertPoint(&guard);
   const bool isWide =
@@ -143,6 +170,18 @@ void shapeGuards(llvm::Function& function) {
   }
 }
 
+/// On NVIDIA, llc writes `exit` where a function cannot get. That would look like a way past a
+/// panic.
+void trapWhereUnreachable(llvm::Function& function) {
+  for (llvm::BasicBlock& block : function) {
+    llvm::Instruction* end = block.getTerminator();
+    if (!llvm::isa<llvm::UnreachableInst>(end)) continue;
+    const auto* call = llvm::dyn_cast_if_present<llvm::CallInst>(end->getPrevNode());
+    if (call != nullptr && call->doesNotReturn()) continue;
+    llvm::IRBuilder<>(end).CreateIntrinsic(llvm::Intrinsic::trap, {});
+  }
+}
+
 }  // namespace
 
 void shapePanicGuards(llvm::Module& module) {
@@ -150,8 +189,12 @@ void shapePanicGuards(llvm::Module& module) {
     return function.hasFnAttribute(kPanicMark);
   };
   if (llvm::none_of(module, panics)) return;
+  // A `match` may hold a guard too. llc would do this anyway.
+  if (isAmd(module)) runLlvmPasses(module, "function(lower-switch)", "", "");
   for (llvm::Function& function : module) {
-    if (!function.isDeclaration()) shapeGuards(function);
+    if (function.isDeclaration()) continue;
+    shapeGuards(function);
+    if (!isAmd(module) && !isKernel(function)) trapWhereUnreachable(function);
   }
 }
 

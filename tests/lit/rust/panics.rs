@@ -1,9 +1,10 @@
 //! A panic stops the launch, and reports the message that it has on the host, and its line.
 // RUN: lockstep build %s --target sm_80 -o %t.ptx
 // RUN: lockstep build %s --target gfx1100 -o %t.hsaco
-// RUN: for module in %t.ptx %t.hsaco; do for case in 0 1 2 3 4 5 6 7 8; do \
-// RUN:   %status 1 lockstep run $module --block 8 --arg u32=$case --arg 'u32[4]' --arg u64=4 2>&1 \
-// RUN:   || exit; done | FileCheck %s --implicit-check-not='arg 1' || exit; done
+// RUN: for module in %t.ptx %t.hsaco; do for engine in interpreter jit-only; do \
+// RUN:   for case in 0 1 2 3 4 5 6 7 8; do %status 1 lockstep run $module --engine $engine \
+// RUN:     --block 8 --arg u32=$case --arg 'u32[4]' --arg u64=4 2>&1 || exit; \
+// RUN:   done | FileCheck %s --implicit-check-not='arg 1' || exit; done; done
 #![no_std]
 
 use lockstep::{kernel, thread};
