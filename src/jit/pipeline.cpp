@@ -7,6 +7,16 @@
 namespace lockstep::jit {
 namespace {
 
+/// LLVM's time grows with the phis times the blocks. Recursion in machine code has the most of
+/// both, since its calls and returns are one loop in which every register may change.
+void declineIfTangled(const Graph& graph) {
+  constexpr size_t kMostPhisTimesBlocks = 50'000'000;
+  size_t phis = 0;
+  for (const Block& block : graph.blocks) phis += block.phis.size();
+  if (phis * graph.blocks.size() > kMostPhisTimesBlocks)
+    throw Declined("its control flow is too tangled");
+}
+
 AnalysedKernel buildAndAnalyse(const ir::Program& program, const ir::Function& flat,
                                const Specialisation& specialisation) {
   Graph graph = buildGraph(program, flat, specialisation);
@@ -16,6 +26,7 @@ AnalysedKernel buildAndAnalyse(const ir::Program& program, const ir::Function& f
     recoverIdioms(graph);
   }
   simplify(graph);
+  declineIfTangled(graph);
   canonicaliseNans(graph);
   Analysis analysis = analyse(graph);
   return {nullptr, std::move(graph), std::move(analysis)};

@@ -164,6 +164,27 @@ TEST_F(KernelShapes, ASharedAddressMayComeFromAnEarlierBlock) {
   expectOutput([](uint32_t at) { return at < 100 ? at : 0; });
 }
 
+TEST_F(KernelShapes, AWideIndexIsComparedWithAnyLimit) {
+  constexpr uint64_t kStart = (uint64_t{1} << 32) - 50;
+  const Value index = k.add(k.zeroExtend(k.thread()), kStart);
+  const Value limit = k.argument(1);
+  Value bits = k.b32(0);
+  for (const Value holds :
+       {k.ltU(index, limit), k.leU(index, limit), k.ltU(limit, index), k.leU(limit, index)}) {
+    bits = k.add(k.mul(bits, 2), k.select(holds, k.b32(1), 0));
+  }
+  k.write(0, k.thread(), bits);
+  analysed();
+  for (const uint64_t given : {uint64_t{0}, kStart - 1, kStart, kStart + 31, kStart + 64,
+                               kStart + 70, kStart << 8, uint64_t{1} << 63, ~uint64_t{0}}) {
+    gpu.run(program, {.block = {kThreads}}, {output, given});
+    for (uint32_t at = 0; at < kThreads; ++at) {
+      const uint64_t own = kStart + at;
+      ASSERT_EQ(output[at], own < given ? 0b1100 : own == given ? 0b0101 : 0b0011) << given;
+    }
+  }
+}
+
 TEST_F(KernelShapes, TheBlocksSizeAmongTheArgumentsIsAConstant) {
   k.program.blockSizeOffsets = {8};
   const Value width = k.load({.space = ir::Space::Argument, .elementBytes = 2}, k.b32(10))[0];

@@ -122,6 +122,7 @@ class Generator {
     Node node = graph_[id];
     const Pattern& pattern = analysis_[id];
     if (pattern.isVarying()) {
+      if (Value* cheaper = emitIndexComparison(function_, values_, node)) return {cheaper};
       Values operands;
       for (const NodeId operand : node.operands) {
         const bool staysScalar =

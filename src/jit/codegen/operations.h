@@ -11,6 +11,9 @@ Value* emitLaneWise(KernelFunction& function, const Node& node, const Values& op
 /// The float operations and Convert; null for those that the host has no good instructions for.
 Value* emitFloat(KernelFunction& function, const Node& node, const Values& operands);
 
+/// A cheaper form of a varying comparison of a 64-bit index with a limit; null for other nodes.
+Value* emitIndexComparison(KernelFunction& function, ValueTable& values, const Node& node);
+
 /// The parts of a node of class CrossLane.
 Values emitCrossLane(KernelFunction& function, ValueTable& values, NodeId id);
 
