@@ -22,58 +22,59 @@ struct Source {
 };
 
 enum class Emit {
-  Executable,  ///< A program, linked with lockstep's CUDA runtime.
-  Object,      ///< One source's host code, holding its device code.
-  DeviceLink,  ///< An object with the relocatable device code of the inputs, for another linker.
-  Expanded,    ///< One source after the preprocessor, as its device code sees it.
-  LlvmIr,      ///< The text that llc is given.
-  Assembly,    ///< PTX or RDNA3 assembly.
-  Module,      ///< What a driver loads: PTX, or a linked code object.
+  Executable,    ///< A program, linked with lockstep's CUDA runtime.
+  Object,        ///< One source's host code, holding its device code.
+  DeviceLink,    ///< An object with the relocatable device code of the inputs, for another linker.
+  Preprocessed,  ///< One source after the preprocessor, as its device code sees it.
+  LlvmIr,        ///< The text that llc is given.
+  Assembly,      ///< PTX or RDNA3 assembly.
+  Module,        ///< What a driver loads: PTX, or a linked code object.
 };
 
 struct CompileOptions {
   /// "sm_80" or "gfx1100", say. If empty: what the input was compiled for, else the NVIDIA GPU that
   /// is device 0, else sm_80.
-  std::string target;
+  std::string target = {};
+  /// Waves of 64 lanes, for gfx1100.
   bool wave64 = false;
   /// 0 to 3. If empty, device code is optimised fully and host code is not.
-  std::optional<unsigned> optimization;
+  std::optional<unsigned> optimization = {};
   /// Line tables for device code, and full debugging information for host code.
   bool debugInfo = false;
-  /// Adds what `lockstep check` needs. Such code runs only under that command.
+  /// Tells the checker what machine code no longer shows. Such code runs only under Tool::Check.
   bool forCheck = false;
   /// Approximate single-precision maths that flushes subnormal numbers.
   bool fastMath = false;
   /// Lets device code use the functions and variables of other sources.
   bool relocatable = false;
-  /// Times ten. If 0, a version that suits the target and the code.
+  /// 85 is PTX 8.5. If 0, a version that suits the target and the code.
   unsigned ptxVersion = 0;
 
   /// Further options for clang on C, C++, CUDA and HIP sources, one word each: "-Iinclude",
   /// "-DN=4".
-  std::vector<std::string> clangOptions;
+  std::vector<std::string> clangOptions = {};
   /// The same, for host code alone and for linking.
-  std::vector<std::string> hostOptions;
+  std::vector<std::string> hostOptions = {};
   /// Options for linking a program, such as "-Llib" or "-lm".
-  std::vector<std::string> linkOptions;
+  std::vector<std::string> linkOptions = {};
 
   /// If not empty, the folder that receives every stage's file.
-  std::filesystem::path keepFolder;
+  std::filesystem::path keepFolder = {};
   /// Receive the tools' warnings, and a line for each stage. They are called one at a time.
-  std::function<void(std::string_view)> onWarning;
-  std::function<void(std::string_view)> onProgress;
+  std::function<void(std::string_view)> onWarning = {};
+  std::function<void(std::string_view)> onProgress = {};
 };
 
 struct Compiled {
-  std::string bytes;
-  std::string target;
+  std::string bytes;   ///< The text or the file that was asked for.
+  std::string target;  ///< The one that was chosen.
   /// The warpSize that the sources see. CUDA keeps 32 even in waves of 64 lanes.
   unsigned warpSize = 32;
   /// The C, C++, CUDA and HIP sources, and every header that they include.
   std::vector<std::string> filesRead;
 };
 
-/// Several sources become one program, or for the last three kinds of output one module.
+/// Object and Preprocessed take one source. The other kinds of output link all of them into one.
 Compiled compile(const std::vector<Source>& sources, Emit emit, const CompileOptions& options = {});
 
 }  // namespace lockstep

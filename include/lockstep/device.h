@@ -1,13 +1,11 @@
 // Runs kernels, on an NVIDIA GPU or the virtual one. Thread-safe; failures are thrown as
-// lockstep::Error. Copies of these objects refer to the same thing, which lives as long as any
-// does.
+// lockstep::Error. Copies of an object refer to one thing, which lives as long as any of them.
 #pragma once
 
 #include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -38,8 +36,8 @@ class __attribute__((visibility("default"))) KernelFault : public Error {
 /// Device memory.
 class Buffer {
  public:
-  uint64_t address() const;
-  size_t size() const;
+  uint64_t address() const;  ///< 0 if it is empty.
+  size_t size() const;       ///< In bytes.
 
   /// Copy to and from the start of the buffer.
   void write(std::span<const std::byte> bytes) const;
@@ -62,10 +60,10 @@ class Buffer {
   std::shared_ptr<const State> state_;
 };
 
-/// The bytes of one kernel argument: a buffer's address, or a copy of a value.
+/// One kernel argument: the address of a buffer, which it keeps alive, or a copy of a value.
 class Argument {
  public:
-  Argument(const Buffer& buffer) : Argument(buffer.address()) {}
+  Argument(const Buffer& buffer) : Argument(buffer.address()) { buffer_ = buffer; }
 
   template <class Value>
     requires std::is_trivially_copyable_v<Value>
@@ -79,12 +77,13 @@ class Argument {
 
  private:
   std::vector<std::byte> bytes_;
+  std::optional<Buffer> buffer_;
 };
 
 struct LaunchShape {
-  std::array<uint32_t, 3> grid{1, 1, 1};
-  std::array<uint32_t, 3> block{1, 1, 1};
-  uint32_t sharedBytes = 0;  ///< Dynamic shared memory for each block.
+  std::array<uint32_t, 3> grid{1, 1, 1};   ///< In blocks. Give all three extents.
+  std::array<uint32_t, 3> block{1, 1, 1};  ///< In threads.
+  uint32_t sharedBytes = 0;                ///< Dynamic shared memory for each block.
 };
 
 /// Loaded device code.
@@ -110,7 +109,13 @@ enum class DeviceChoice {
   Virtual,
 };
 
-enum class Engine { Auto, Interpreter, Jit, JitOnly };
+/// How the virtual GPU runs kernels. The results are the same.
+enum class Engine {
+  Auto,  ///< Interprets a kernel until compiling it pays.
+  Interpreter,
+  Jit,      ///< Compiles before the first launch, and interprets what the JIT declines.
+  JitOnly,  ///< The same, but such a launch fails.
+};
 
 enum class Tool { None, Check, Profile };
 
@@ -151,9 +156,9 @@ class Device {
     return buffer;
   }
 
-  /// Loads PTX or a code object, as compile() gives them for Emit::Module.
-  Module load(const std::string& image) const;
-  Module loadFile(const std::filesystem::path& path) const;
+  /// Loads PTX or a code object, as compile() gives them for Emit::Module, or a fat binary or
+  /// offload bundle that holds one. Messages about the code call it `name`.
+  Module load(const std::string& image, const std::string& name = "<device code>") const;
 
   /// What the device's tool has seen so far, also after a KernelFault. Each needs its own Tool.
   CheckReport check() const;

@@ -25,7 +25,7 @@ struct Occupancy {
 };
 
 struct InspectionNote {
-  std::string kind;
+  std::string kind;  ///< "divergent" or "wait", say.
   std::string text;
   std::vector<uint32_t> related = {};  ///< Indices of the instructions that it speaks of.
 };
@@ -43,22 +43,23 @@ struct InspectedInstruction {
   unsigned liveVector = 0;  ///< VGPRs, or 32-bit words of PTX's virtual registers.
   unsigned liveScalar = 0;  ///< SGPRs, or PTX's predicates.
   unsigned maskDepth = 0;   ///< The number of divergent regions around it.
-  unsigned estimatedStall = 0;
+  unsigned estimatedStallCycles = 0;
   std::vector<InspectionNote> notes;
   std::vector<RegisterDependency> dependencies;
 };
 
+/// A basic block.
 struct InspectedBlock {
   uint32_t first = 0;  ///< Its instructions, up to but without `end`.
   uint32_t end = 0;
-  std::vector<uint32_t> successors;
+  std::vector<uint32_t> successors;  ///< Indices of basic blocks.
   std::string function;  ///< The function that starts here, if any.
   unsigned estimatedIssueCycles = 0;
   unsigned estimatedStallCycles = 0;
 };
 
 struct InspectedKernel {
-  std::string name;
+  std::string name;  ///< Its symbol.
   std::string displayName;
   /// Per lane. For PTX this comes from ptxas; without that, `whyNoRegisters` says so.
   std::optional<unsigned> registers;
@@ -76,7 +77,7 @@ struct InspectedKernel {
   /// The waves that fit with 1, 2, 3 and more registers, other things being equal.
   std::vector<unsigned> wavesByRegisters;
   std::vector<InspectedInstruction> instructions;  ///< With those of the functions that it calls.
-  std::vector<InspectedBlock> blocks;
+  std::vector<InspectedBlock> basicBlocks;
 };
 
 struct Inspection {
@@ -87,8 +88,8 @@ struct Inspection {
 
 struct InspectOptions {
   std::string name = "module";  ///< What to call the image in messages.
-  std::string kernel;           ///< Named as for Module::launch. If empty, every kernel.
-  std::string target;           ///< For PTX, a later GPU than the one that it names.
+  std::string kernel = {};      ///< Named as for Module::launch. If empty, every kernel.
+  std::string target = {};      ///< For PTX, a later GPU than the one that it names.
   unsigned blockThreads = 0;    ///< If 0, a size that suits the kernel.
   uint32_t dynamicSharedBytes = 0;
 };

@@ -43,9 +43,19 @@ struct CacheCounts {
   uint64_t hits = 0;
 };
 
+/// An index into MemoryEstimates::caches. NVIDIA's GPUs have only L1 and L2.
+enum CacheLevel : uint8_t {
+  kInstructionCache,
+  kScalarCache,
+  kL0Cache,
+  kL1Cache,
+  kL2Cache,
+  kInfinityCache,
+  kCacheLevels,
+};
+
 struct MemoryEstimates {
-  /// Instruction, scalar, L0, L1, L2 and Infinity Cache. NVIDIA's GPUs have only L1 and L2.
-  std::array<CacheCounts, 6> caches;
+  std::array<CacheCounts, kCacheLevels> caches;
   uint64_t dramReadBytes = 0;
   uint64_t dramWriteBytes = 0;
 };
@@ -91,10 +101,10 @@ struct WaveSample {
   enum class Kind : uint8_t { Global, Shared, Branch };
 
   Kind kind = Kind::Branch;
-  uint64_t block = 0;  ///< Its flat index in the grid.
+  uint64_t blockIndex = 0;  ///< In the grid, with x changing fastest.
   unsigned wave = 0;
-  uint64_t activeLanes = 0;  ///< Bit n is lane n.
-  uint64_t takenLanes = 0;   ///< Of a branch: those that jump, or on RDNA3 those that stay on.
+  uint64_t activeMask = 0;  ///< Bit n is lane n.
+  uint64_t takenMask = 0;   ///< Of a branch: the lanes that jump, or on RDNA3 those that stay on.
   unsigned bytesPerLane = 0;
   unsigned lanesPerGroup = 0;  ///< Of a shared access: those that go through the banks together.
   unsigned cost = 0;           ///< Sectors, or the most passes that one group of lanes needed.
@@ -123,7 +133,7 @@ struct ProfiledLine {
 /// An instruction that gave some threads their first value of a kind.
 struct FloatEvent {
   std::string kind;  ///< "nan", "infinity" or "denormal".
-  uint32_t instruction = 0;
+  uint32_t instruction = 0;  ///< An index into the kernel's.
   SourceLocation source;
   uint64_t threads = 0;
   /// The first of them. `launch` is an index into Profile::launches.
@@ -132,7 +142,7 @@ struct FloatEvent {
 };
 
 struct Advice {
-  std::string kind;
+  std::string kind;  ///< "uncoalesced" or "bank-conflict", say.
   std::string text;  ///< Without its place.
   SourceLocation source;
   uint32_t instruction = 0;

@@ -45,8 +45,7 @@ class Backend {
   virtual void write(uint64_t address, std::span<const std::byte> bytes) = 0;
   virtual void read(uint64_t address, std::span<std::byte> bytes) = 0;
 
-  virtual std::unique_ptr<LoadedModule> load(const std::string& image) = 0;
-  virtual std::unique_ptr<LoadedModule> loadFile(const std::filesystem::path& path) = 0;
+  virtual std::unique_ptr<LoadedModule> load(const std::string& image, const std::string& name) = 0;
 
   ToolRecords records;
 };

@@ -51,12 +51,8 @@ Buffer Device::allocate(size_t bytes) const {
   return Buffer(std::make_shared<Buffer::State>(backend_, address, bytes));
 }
 
-Module Device::load(const std::string& image) const {
-  return Module(std::make_shared<Module::State>(backend_, backend_->load(image)));
-}
-
-Module Device::loadFile(const std::filesystem::path& path) const {
-  return Module(std::make_shared<Module::State>(backend_, backend_->loadFile(path)));
+Module Device::load(const std::string& image, const std::string& name) const {
+  return Module(std::make_shared<Module::State>(backend_, backend_->load(image, name)));
 }
 
 CheckReport Device::check() const { return backend_->records.check(); }

@@ -163,7 +163,7 @@ class DriverBackend final : public Backend {
                  "copying from the device");
   }
 
-  std::unique_ptr<LoadedModule> load(const std::string& image) override {
+  std::unique_ptr<LoadedModule> load(const std::string& image, const std::string& name) override {
     const CurrentContext driver(context_);
     std::array<char, 4096> log{};
     std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
@@ -172,17 +172,9 @@ class DriverBackend final : public Backend {
     const CUresult result = driver->cuModuleLoadDataEx(&handle, image.c_str(), options.size(),
                                                        options.data(), values.data());
     if (result != CUDA_SUCCESS && log.front() != '\0') {
-      fail("cannot load the module: {}", trim(log.data()));
+      fail("cannot load {}: {}", name, trim(log.data()));
     }
-    driver.check(result, "loading the module");
-    return std::make_unique<DriverModule>(context_, handle);
-  }
-
-  std::unique_ptr<LoadedModule> loadFile(const std::filesystem::path& path) override {
-    const CurrentContext driver(context_);
-    CUmodule handle = nullptr;
-    driver.check(driver->cuModuleLoad(&handle, path.c_str()),
-                 fmt::format("loading '{}'", path.string()));
+    driver.check(result, "loading " + name);
     return std::make_unique<DriverModule>(context_, handle);
   }
 

@@ -31,7 +31,7 @@ Inspection inspect(const std::string& image, const InspectOptions& options) {
   for (InspectedKernel& kernel : result.kernels) {
     kernel.displayName = api::displayName(kernel.name);
     kernel.dynamicSharedBytes = options.dynamicSharedBytes;
-    for (InspectedBlock& block : kernel.blocks) block.function = api::displayName(block.function);
+    for (InspectedBlock& block : kernel.basicBlocks) block.function = api::displayName(block.function);
   }
   return result;
 }

@@ -7,7 +7,6 @@
 #include "device/limits.h"
 #include "device/transfer.h"
 #include "support/error.h"
-#include "support/files.h"
 
 namespace lockstep::api {
 namespace {
@@ -78,17 +77,11 @@ class VirtualBackend final : public Backend {
     copy(device::addressOf(bytes.data()), address, bytes.size());
   }
 
-  std::unique_ptr<LoadedModule> load(const std::string& image) override {
-    return loadAs(image, "<device code>");
-  }
-  std::unique_ptr<LoadedModule> loadFile(const std::filesystem::path& path) override {
-    return loadAs(readFile(path), path.string());
-  }
+  std::unique_ptr<LoadedModule> load(const std::string& image, const std::string& name) override;
 
   void launch(device::LaunchRequest request);
 
  private:
-  std::unique_ptr<LoadedModule> loadAs(std::string_view image, const std::string& name);
   void copy(uint64_t to, uint64_t from, uint64_t bytes);
   void requireHealthy();
 
@@ -172,8 +165,8 @@ uint64_t VirtualBackend::allocateZeroed(size_t bytes) {
   }
 }
 
-std::unique_ptr<LoadedModule> VirtualBackend::loadAs(std::string_view image,
-                                                     const std::string& name) {
+std::unique_ptr<LoadedModule> VirtualBackend::load(const std::string& image,
+                                                   const std::string& name) {
   requireHealthy();
   const device::Code code = device::extractCode(image, device_.settings().target);
   if (code.empty()) fail("{} holds neither PTX nor RDNA3 code", name);

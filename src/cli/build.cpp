@@ -32,7 +32,7 @@ fs::path defaultOutput(const Source& input, Emit emit, const Compiled& compiled)
   switch (emit) {
     case Emit::Executable:
       return stem;
-    case Emit::Expanded:
+    case Emit::Preprocessed:
       return stem + ".ii";
     case Emit::DeviceLink:
     case Emit::Object:

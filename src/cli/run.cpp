@@ -9,6 +9,7 @@
 #include "support/files.h"
 #include "support/installation.h"
 #include "support/process.h"
+#include "support/text.h"
 #include "target/target.h"
 
 namespace lockstep::cli {
@@ -60,11 +61,11 @@ int runProgram(const fs::path& folder, const Arguments& arguments) {
   return runAndReport(command);
 }
 
-/// Messages about code that the user wrote should name the user's file, so the driver is given
-/// that.
+/// Messages about code that the user wrote should name the user's file.
 bool isLoadedAsItIs(const Source& input, const Compiled& module) {
   std::error_code ignored;
-  return fs::is_regular_file(input.name, ignored) && readFile(input.name) == module.bytes;
+  return fs::is_regular_file(input.name, ignored) &&
+         withoutByteOrderMark(readFile(input.name)) == module.bytes;
 }
 
 int runKernel(const Arguments& arguments) {
@@ -77,7 +78,7 @@ int runKernel(const Arguments& arguments) {
     printMessage(device.isVirtual() ? "device: the virtual GPU" : "device: an NVIDIA GPU");
   const Source& input = arguments.inputs.front();
   try {
-    kernel.run(device, isLoadedAsItIs(input, compiled) ? device.loadFile(input.name)
+    kernel.run(device, isLoadedAsItIs(input, compiled) ? device.load(compiled.bytes, input.name)
                                                        : device.load(compiled.bytes));
   } catch (const KernelFault& fault) {
     printMessage(fmt::format("error: {}", fault.what()));

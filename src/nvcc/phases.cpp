@@ -67,7 +67,7 @@ class Build {
   void describe(bool asRules) const {
     std::string text;
     for (const Source& input : inputs()) {
-      const Compiled expanded = compile({input}, Emit::Expanded, options_);
+      const Compiled expanded = compile({input}, Emit::Preprocessed, options_);
       const fs::path object = fs::path(invocation_.outputFolder) / nameAfter(input, ".o");
       text += asRules ? ruleFor(object, input, expanded.filesRead) : expanded.bytes;
     }

@@ -286,7 +286,7 @@ void AccessMeter::sampleGlobal(const Access& access, uint32_t sectors) {
   const engine::Event& event = access.event;
   const engine::Row addresses = event.operand(0);
   WaveSample sample{.kind = WaveSample::Kind::Global,
-                    .block = access.placement.block,
+                    .blockIndex = access.placement.block,
                     .wave = event.wave,
                     .bytesPerLane = event.operation.access.bytes(),
                     .cost = sectors,
@@ -294,13 +294,13 @@ void AccessMeter::sampleGlobal(const Access& access, uint32_t sectors) {
   uint64_t lowest = ~uint64_t{0};
   forEachBit(event.lanes, [&](unsigned lane) {
     if (addresses[lane] >= ir::kSharedAperture) return;
-    sample.activeLanes |= uint64_t{1} << lane;
+    sample.activeMask |= uint64_t{1} << lane;
     lowest = std::min(lowest, addresses[lane]);
   });
   const engine::Range range = launch_.memory->find(lowest);
   if (range.size == 0) return;
   const uint64_t start = range.begin / kLineBytes * kLineBytes;
-  forEachBit(sample.activeLanes,
+  forEachBit(sample.activeMask,
              [&](unsigned lane) { sample.offsets[lane] = addresses[lane] - start; });
   tally_.keepSample(access.probe.site, std::move(sample));
 }
@@ -310,9 +310,9 @@ void AccessMeter::sampleShared(const Request& request, uint64_t block, unsigned 
   if (!tally_.wantsSample(request.probe->site, passes)) return;
   const unsigned bytes = request.operation->access.bytes();
   WaveSample sample{.kind = WaveSample::Kind::Shared,
-                    .block = block,
+                    .blockIndex = block,
                     .wave = wave,
-                    .activeLanes = request.lanes,
+                    .activeMask = request.lanes,
                     .bytesPerLane = bytes,
                     .lanesPerGroup = lanesPerGroup(bytes),
                     .cost = passes,

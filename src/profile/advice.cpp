@@ -33,7 +33,7 @@ struct Waste {
 std::optional<int64_t> usualStride(const std::optional<WaveSample>& sample) {
   constexpr int kFewestPairs = 4;
   if (!sample) return {};
-  const uint64_t pairs = sample->activeLanes & sample->activeLanes >> 1;
+  const uint64_t pairs = sample->activeMask & sample->activeMask >> 1;
   std::map<int64_t, int> strides;
   forEachBit(pairs,
              [&](unsigned lane) { ++strides[sample->offsets[lane + 1] - sample->offsets[lane]]; });

@@ -103,10 +103,10 @@ class LaunchRecorder::Runner final : public engine::BlockObserver {
     if (std::exchange(launch_.lastDivergentRun_[probe.site], run) == run && probe.spread) return;
     ++tally_.sites[probe.site].divergentBranches;
     if (!tally_.wantsSample(probe.site, 1)) return;
-    tally_.keepSample(probe.site, {.block = placement_.block,
+    tally_.keepSample(probe.site, {.blockIndex = placement_.block,
                                    .wave = event.wave,
-                                   .activeLanes = event.lanes,
-                                   .takenLanes = taken});
+                                   .activeMask = event.lanes,
+                                   .takenMask = taken});
   }
 
   static uint64_t lanesLikeTheFirst(const engine::Event& event) {

@@ -19,7 +19,7 @@ using Json = nlohmann::json;
   }
 
 LOCKSTEP_AS_ARRAY(SourceLocation, it.file, it.line, it.column)
-LOCKSTEP_AS_ARRAY(WaveSample, it.kind, it.block, it.wave, it.activeLanes, it.takenLanes,
+LOCKSTEP_AS_ARRAY(WaveSample, it.kind, it.blockIndex, it.wave, it.activeMask, it.takenMask,
                   it.bytesPerLane, it.lanesPerGroup, it.cost, it.offsets)
 LOCKSTEP_AS_ARRAY(FloatEvent, it.kind, it.instruction, it.source, it.threads, it.block, it.thread)
 

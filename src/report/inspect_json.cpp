@@ -36,6 +36,7 @@ Json describe(const InspectedBlock& block, bool rdna3) {
 Json describe(const InspectedInstruction& instruction, bool rdna3) {
   Json json{{"position", instruction.position},      {"text", instruction.text},
             {"file", instruction.source.file},       {"line", instruction.source.line},
+            {"column", instruction.source.column},
             {"live_vector", instruction.liveVector}, {"live_scalar", instruction.liveScalar},
             {"mask_depth", instruction.maskDepth}};
   json["notes"] = listOf(instruction.notes, [](const InspectionNote& note) {
@@ -45,7 +46,7 @@ Json describe(const InspectedInstruction& instruction, bool rdna3) {
   json["dependencies"] = listOf(instruction.dependencies, [](const RegisterDependency& each) {
     return Json{{"kind", each.kind}, {"on", each.on}, {"register", each.registerName}};
   });
-  json["estimated_stall_cycles"] = instruction.estimatedStall;
+  json["estimated_stall_cycles"] = instruction.estimatedStallCycles;
   return json;
 }
 
@@ -71,7 +72,7 @@ Json describe(const InspectedKernel& kernel, bool rdna3) {
   json[rdna3 ? "waves_per_simd" : "waves_per_sm"] = kernel.occupancy.front().waves;
   json["occupancy"] = listOf(kernel.occupancy, [](const auto& each) { return describe(each); });
   json["waves_by_registers"] = kernel.wavesByRegisters;
-  json["blocks"] = listOf(kernel.blocks, [&](const auto& each) { return describe(each, rdna3); });
+  json["basic_blocks"] = listOf(kernel.basicBlocks, [&](const auto& each) { return describe(each, rdna3); });
   json["instructions"] =
       listOf(kernel.instructions, [&](const auto& each) { return describe(each, rdna3); });
   return json;

@@ -25,8 +25,8 @@ class Listing {
     text_ =
         rdna3_ ? "   address  live VGPRs, SGPRs; a | for each divergent region; ~ marks estimates\n"
                : "      line  live 32-bit registers, predicates; a | for each divergent region\n";
-    for (size_t number = 0; number < kernel_.blocks.size(); ++number) {
-      const InspectedBlock& block = kernel_.blocks[number];
+    for (size_t number = 0; number < kernel_.basicBlocks.size(); ++number) {
+      const InspectedBlock& block = kernel_.basicBlocks[number];
       addHeading(number, block);
       for (uint32_t index = block.first; index < block.end; ++index) {
         addSource(kernel_.instructions[index].source);
@@ -67,8 +67,8 @@ class Listing {
     std::vector<std::string> comments;
     comments.reserve(instruction.notes.size() + 2);
     for (const InspectionNote& note : instruction.notes) comments.push_back(printable(note.text));
-    if (instruction.estimatedStall != 0)
-      comments.push_back("stalls ~" + counted(instruction.estimatedStall, "cycle"));
+    if (instruction.estimatedStallCycles != 0)
+      comments.push_back("stalls ~" + counted(instruction.estimatedStallCycles, "cycle"));
     if (!withDependencies_ || instruction.dependencies.empty()) return comments;
     std::vector<std::string> named;
     named.reserve(instruction.dependencies.size());

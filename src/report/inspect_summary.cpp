@@ -135,7 +135,7 @@ class Paragraph {
 
   std::string size() const {
     return fmt::format("{} in {}{}", counted(kernel_.instructions.size(), "instruction"),
-                       counted(kernel_.blocks.size(), "basic block"), rdna3_ ? padding() : "");
+                       counted(kernel_.basicBlocks.size(), "basic block"), rdna3_ ? padding() : "");
   }
 
   std::string padding() const {
@@ -163,12 +163,12 @@ class Paragraph {
     if (!rdna3_ || kernel_.instructions.empty()) return {};
     uint64_t issue = 0;
     uint64_t stalls = 0;
-    for (const InspectedBlock& block : kernel_.blocks) {
+    for (const InspectedBlock& block : kernel_.basicBlocks) {
       issue += block.estimatedIssueCycles;
       stalls += block.estimatedStallCycles;
     }
     const auto longest =
-        std::ranges::max_element(kernel_.instructions, {}, &InspectedInstruction::estimatedStall);
+        std::ranges::max_element(kernel_.instructions, {}, &InspectedInstruction::estimatedStallCycles);
     return row("estimated",
                fmt::format(
                    "{} issue and {} stall cycles for a lone wave to run each basic block once",
@@ -176,7 +176,7 @@ class Paragraph {
            row("", stalls == 0
                        ? ""
                        : fmt::format("the longest stall is {}, at {}",
-                                     counted(longest->estimatedStall, "cycle"), placeOf(*longest)));
+                                     counted(longest->estimatedStallCycles, "cycle"), placeOf(*longest)));
   }
 
   const Inspection& inspection_;

@@ -100,11 +100,11 @@ Json describe(const ProfiledLine& line) {
 /// Lane masks are text, since many readers hold numbers as doubles.
 Json describe(const WaveSample& sample) {
   Json json{{"kind", kSampleKinds[static_cast<size_t>(sample.kind)]},
-            {"block", sample.block},
+            {"block_index", sample.blockIndex},
             {"wave", sample.wave},
-            {"active_lanes", fmt::format("{:#x}", sample.activeLanes)}};
+            {"active_mask", fmt::format("{:#x}", sample.activeMask)}};
   if (sample.kind == WaveSample::Kind::Branch) {
-    json["taken_lanes"] = fmt::format("{:#x}", sample.takenLanes);
+    json["taken_mask"] = fmt::format("{:#x}", sample.takenMask);
     return json;
   }
   json["bytes_per_lane"] = sample.bytesPerLane;
@@ -112,7 +112,7 @@ Json describe(const WaveSample& sample) {
   json["cost"] = sample.cost;
   Json& offsets = json["offsets"] = Json::array();
   for (unsigned lane = 0; const uint64_t offset : sample.offsets) {
-    const bool active = (sample.activeLanes >> lane++ & 1) != 0;
+    const bool active = (sample.activeMask >> lane++ & 1) != 0;
     offsets.push_back(active ? Json(static_cast<int64_t>(offset)) : Json());
   }
   return json;

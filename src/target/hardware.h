@@ -5,20 +5,10 @@
 #include <cstdint>
 #include <string_view>
 
+#include "lockstep/profile.h"
 #include "target/target.h"
 
 namespace lockstep {
-
-/// In the order of the public CacheCounts.
-enum CacheLevel : uint8_t {
-  kInstructionCache,
-  kScalarCache,
-  kL0Cache,
-  kL1Cache,
-  kL2Cache,
-  kInfinityCache,
-  kCacheLevels,
-};
 
 struct CacheFacts {
   uint32_t bytes = 0;  ///< 0 if the GPU has no such level.

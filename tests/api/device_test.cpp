@@ -78,6 +78,7 @@ TEST_F(Devices, RefuseMistakesAndGoOn) {
   const Module module = device.load(kKernels);
   const Buffer data = device.allocate(4);
   EXPECT_THAT([&] { device.load("nonsense"); }, failsWith("<device code>:1:1: error"));
+  EXPECT_THAT([&] { device.load("nonsense", "k.ptx"); }, failsWith("k.ptx:1:1: error"));
   EXPECT_THAT([&] { device.allocate(SIZE_MAX); }, failsWith("cannot allocate"));
   EXPECT_THAT([&] { data.write(std::array<std::byte, 5>{}); }, failsWith("cannot copy 5 bytes"));
   EXPECT_THAT([&] { module.launch("add", {}, {data}); }, failsWith("takes 2 arguments"));
@@ -89,6 +90,13 @@ TEST_F(Devices, RefuseMistakesAndGoOn) {
   EXPECT_THAT([] { Device({DeviceChoice::Gpu, Tool::Check}); }, failsWith("need the virtual GPU"));
   module.launch("add", {}, {data, 3});
   EXPECT_THAT(data.download<int>(), ElementsAre(3));
+}
+
+TEST_F(Devices, KeepTheBufferOfAnArgument) {
+  const Device device({.tool = Tool::Check});
+  const std::vector<Argument> arguments{device.allocate(128), 1};
+  device.load(kKernels).launch("add", kWave, arguments);
+  EXPECT_THAT(device.check().findings, testing::IsEmpty());
 }
 
 TEST_F(Devices, HandOverWhatKernelsPrint) {
@@ -152,7 +160,7 @@ TEST_F(Devices, ServeManyThreads) {
 /// Our libcuda stands in for NVIDIA's.
 TEST(DriverBackend, RunsAKernel) {
   const auto backend = api::makeDriverBackend(runtime::openDriver(runtime::DeviceChoice::Virtual));
-  const std::unique_ptr<api::LoadedModule> module = backend->load(kKernels);
+  const std::unique_ptr<api::LoadedModule> module = backend->load(kKernels, "k.ptx");
   const std::vector<std::string> symbols = module->kernelSymbols();
   const size_t add = std::ranges::find(symbols, "add") - symbols.begin();
   EXPECT_THAT(module->signatureOf(add).parameterSizes, ElementsAre(8, 4));
@@ -165,7 +173,7 @@ TEST(DriverBackend, RunsAKernel) {
   backend->read(address, std::as_writable_bytes(std::span(values)));
   backend->release(address);
   EXPECT_THAT(values, ElementsAre(10, 3));
-  EXPECT_THAT([&] { backend->load("nonsense"); }, failsWith("cannot load the module"));
+  EXPECT_THAT([&] { backend->load("nonsense", "k.ptx"); }, failsWith("cannot load k.ptx"));
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ TEST(Branches, ChargeBothSidesIdleLanesToTheirBranch) {
       "other: sub.u32 %r0, %t, 1; done: st.global.u32 [%a], %r0;",
       {.block = {64}});
   EXPECT_THAT(branchesOf(kernel.counters), ElementsAre(2, 1, 3 * 24 + 8));
-  EXPECT_EQ(at(kernel, "bra other").sample->takenLanes, 0xffffff00);
+  EXPECT_EQ(at(kernel, "bra other").sample->takenMask, 0xffffff00);
   EXPECT_EQ(at(kernel, "st.global").counters.instructions, 2);
 }
 
@@ -118,7 +118,7 @@ TEST(Branches, OnRdna3AreWhereExecNarrows) {
                     saved),
         {.block = {2 * lanes}, .lanes = lanes});
     EXPECT_THAT(branchesOf(kernel.counters), ElementsAre(4, 1, 2 * (lanes - 8) + 8));
-    EXPECT_EQ(at(kernel, "s_and_saveexec").sample->takenLanes, 0xff);
+    EXPECT_EQ(at(kernel, "s_and_saveexec").sample->takenMask, 0xff);
   }
 }
 

@@ -52,7 +52,7 @@ void appendFunction(const ptx::Syntax& syntax, const ptx::Function& function,
                     InspectedKernel& kernel) {
   const FunctionCode code(function);
   const uint32_t firstInstruction = kernel.instructions.size();
-  const uint32_t firstBlock = kernel.blocks.size();
+  const uint32_t firstBlock = kernel.basicBlocks.size();
   for (InspectedInstruction& instruction : describe(syntax, code)) {
     for (InspectionNote& note : instruction.notes) {
       for (uint32_t& related : note.related) related += firstInstruction;
@@ -64,7 +64,7 @@ void appendFunction(const ptx::Syntax& syntax, const ptx::Function& function,
     block.first += firstInstruction;
     block.end += firstInstruction;
     for (uint32_t& successor : block.successors) successor += firstBlock;
-    kernel.blocks.push_back(std::move(block));
+    kernel.basicBlocks.push_back(std::move(block));
   }
 }
 

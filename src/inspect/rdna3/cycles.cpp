@@ -38,7 +38,7 @@ class Clock {
       ready[index] = start + timings_[index].latency;
       if (isVectorAlu(instruction)) vectorAluReady = std::max(vectorAluReady, ready[index]);
       if (isCall(instruction)) ready.clear();  // A function starts by waiting for everything.
-      listing_[index].estimatedStall = start - now;
+      listing_[index].estimatedStallCycles = start - now;
       block.estimatedIssueCycles += timings_[index].issueCycles;
       now = start + timings_[index].issueCycles;
     }
@@ -93,7 +93,7 @@ void estimateCycles(const MachineCode& code, unsigned lanes, InspectedKernel& ke
         for (const auto& [load, time] : left[predecessor])
           worst[load] = std::max(worst[load], time);
       }
-      left[block] = clock.run(kernel.blocks[block], std::move(worst));
+      left[block] = clock.run(kernel.basicBlocks[block], std::move(worst));
     }
   }
 }

@@ -80,8 +80,8 @@ void describeCode(const rdna3::CodeObject& object, const MachineCode& code,
                                    .source = userPlace(lines.find(each.address))});
   }
   markCalls(code, kernel.instructions);
-  kernel.blocks = code.graph.blocks;
-  for (InspectedBlock& block : kernel.blocks) {
+  kernel.basicBlocks = code.graph.blocks;
+  for (InspectedBlock& block : kernel.basicBlocks) {
     const auto function = object.functions.find(code.instructions[block.first].address);
     if (function != object.functions.end()) block.function = function->second.name;
   }

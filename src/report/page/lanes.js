@@ -148,7 +148,7 @@ function drawAccess(sample, strip, active) {
 }
 
 function drawBranch(sample, strip, active, isRdna3) {
-  const taken = lanesIn(sample.taken_lanes, strip.count);
+  const taken = lanesIn(sample.taken_mask, strip.count);
   const [yes, no] = isRdna3 ? ['stay on', 'wait'] : ['jump', 'go on'];
   const sides =
       [[yes, 'good', lane => taken.includes(lane)], [no, 'bad', lane => !taken.includes(lane)]];
@@ -168,7 +168,7 @@ function drawBranch(sample, strip, active, isRdna3) {
 
 function drawSample(kernel, sample) {
   const strip = new Strip(kernel.lanes, PICTURE.lanes, 17);
-  const active = lanesIn(sample.active_lanes, kernel.lanes);
+  const active = lanesIn(sample.active_mask, kernel.lanes);
   const isBranch = sample.kind === 'branch';
   const {picture, words, height} =
       (isBranch ? drawBranch : drawAccess)(sample, strip, active, kernel.isRdna3);
@@ -178,7 +178,7 @@ function drawSample(kernel, sample) {
     caption(
         html('b', {}, words),
         ` This is its ${which} run, by ${kernel.wave} ${sample.wave} of block ${
-            whole(sample.block)}.`),
+            whole(sample.block_index)}.`),
   ];
 }
 

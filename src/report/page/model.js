@@ -58,7 +58,7 @@ class Kernel {
     if (this.inspected && fits) {
       ran.forEach(({text, ...rest}, at) => Object.assign(this.byProfileIndex[at] ?? {}, rest));
       this.instructions = listed;
-      this.blocks = this.inspected.blocks;
+      this.blocks = this.inspected.basic_blocks;
     } else {
       this.instructions = this.byProfileIndex = ran;
       this.blocks = [];

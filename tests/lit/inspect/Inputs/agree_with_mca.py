@@ -34,7 +34,7 @@ latencies = re.findall(r"^ \d+ +(\d+) +\d\.\d\d ", table, re.MULTILINE)
 blocks = "".join(f"{first}\n{second}\ns_cbranch_scc1 .Lend\n" for first, second in PAIRS)
 Path("pairs.s").write_text(blocks + "s_nop 0\n.Lend: s_endpgm\n")
 (kernel,) = json.loads(run(sys.argv[1], "pairs.s", "--json", "-"))["kernels"]
-for (first, _), latency, block in zip(PAIRS, latencies, kernel["blocks"][:-2], strict=True):
+for (first, _), latency, block in zip(PAIRS, latencies, kernel["basic_blocks"][:-2], strict=True):
     cycles = block["estimated_issue_cycles"] + block["estimated_stall_cycles"]
     waiting = cycles - 2  # The second instruction and the branch.
     if waiting != int(latency):

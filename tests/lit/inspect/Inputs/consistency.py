@@ -30,7 +30,7 @@ def notes(instruction: Json, *kinds: str) -> list[Json]:
 
 
 def graph_faults(kernel: Json) -> Iterator[str]:
-    blocks, code = kernel["blocks"], kernel["instructions"]
+    blocks, code = kernel["basic_blocks"], kernel["instructions"]
     if [0] + [each["end"] for each in blocks] != [each["first"] for each in blocks] + [len(code)]:
         yield "the blocks do not cover the code"
     for block in blocks:
