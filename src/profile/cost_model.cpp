@@ -16,7 +16,7 @@ double dramBytesOf(const Counters& counters) {
 double CostModel::total(const Counters& counters) const {
   double cost = counters.scalarInstructions + ofLanes(counters.vectorInstructions * lanes_);
   cost += ofLanes(counters.mix.special * lanes_) * (kSpecialInstruction - 1);
-  cost += ofDoubles(counters) + ofNanoseconds(counters.matrixFlops / gpu_.matrixGigaflops);
+  cost += ofDoubles(counters) + ofNanoseconds(counters.matrixFlops / gpu_.gigaflops.matrices);
   cost += ofSectors(counters) + ofNanoseconds(dramBytesOf(counters) / gpu_.gigabytesPerSecond);
   for (const SharedCounts& each :
        {counters.sharedLoad, counters.sharedStore, counters.sharedAtomic}) {
@@ -26,7 +26,8 @@ double CostModel::total(const Counters& counters) const {
 }
 
 double CostModel::ofDoubles(const Counters& counters) const {
-  return ofNanoseconds(counters.doubleFlops * (1 / gpu_.doubleGigaflops - 1 / gpu_.gigaflops));
+  return ofNanoseconds(counters.doubleFlops *
+                       (1 / gpu_.gigaflops.doubles - 1 / gpu_.gigaflops.singles));
 }
 
 double CostModel::ofSectors(const Counters& counters) const {
@@ -43,13 +44,14 @@ double CostModel::ofSectors(const Counters& counters) const {
 Roofline CostModel::roofline(const Counters& counters) const {
   const double flops =
       counters.halfFlops + counters.singleFlops + counters.doubleFlops + counters.matrixFlops;
-  const double computing = (counters.halfFlops / 2.0 + counters.singleFlops) / gpu_.gigaflops +
-                           counters.doubleFlops / gpu_.doubleGigaflops +
-                           counters.matrixFlops / gpu_.matrixGigaflops;
+  const double computing = counters.halfFlops / gpu_.gigaflops.halves +
+                           counters.singleFlops / gpu_.gigaflops.singles +
+                           counters.doubleFlops / gpu_.gigaflops.doubles +
+                           counters.matrixFlops / gpu_.gigaflops.matrices;
   const double bytes = dramBytesOf(counters);
   const double moving = bytes / gpu_.gigabytesPerSecond;
   return {.flopsPerByte = bytes == 0 ? 0 : flops / bytes,
-          .peakGigaflops = flops == 0 ? gpu_.gigaflops : flops / computing,
+          .peakGigaflops = flops == 0 ? gpu_.gigaflops.singles : flops / computing,
           .peakGigabytesPerSecond = gpu_.gigabytesPerSecond,
           .attainableGigaflops = flops == 0 ? 0 : flops / std::max(computing, moving),
           .memoryBound = moving > computing};

@@ -29,7 +29,9 @@ class CostModel {
 
  private:
   /// Of what takes the whole GPU this long.
-  double ofNanoseconds(double nanoseconds) const { return nanoseconds * gpu_.gigaflops / 64; }
+  double ofNanoseconds(double nanoseconds) const {
+    return nanoseconds * gpu_.gigaflops.singles / 64;
+  }
 
   const Hardware& gpu_;
   unsigned lanes_;

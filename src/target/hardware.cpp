@@ -11,10 +11,8 @@ constexpr uint32_t kKiB = 1024;
 constexpr uint32_t kMiB = 1024 * kKiB;
 
 constexpr Hardware nvidia(std::string_view name, uint32_t processors, uint32_t l1Bytes,
-                          uint32_t l2Bytes, double gigaflops, double doubleGigaflops,
-                          double matrixGigaflops, double gigabytesPerSecond) {
-  Hardware gpu{name, processors, gigaflops, doubleGigaflops, matrixGigaflops, gigabytesPerSecond,
-               {}};
+                          uint32_t l2Bytes, Gigaflops gigaflops, double gigabytesPerSecond) {
+  Hardware gpu{name, processors, gigaflops, gigabytesPerSecond, {}};
   gpu.caches[kL1Cache] = {.bytes = l1Bytes, .ways = 8, .sectored = true};
   gpu.caches[kL2Cache] = {.bytes = l2Bytes, .sharedBy = processors, .sectored = true};
   return gpu;
@@ -22,23 +20,23 @@ constexpr Hardware nvidia(std::string_view name, uint32_t processors, uint32_t l
 
 /// By compute capability, times ten.
 constexpr std::pair<unsigned, Hardware> kNvidia[] = {
-    {61, nvidia("GeForce GTX 1080", 20, 48 * kKiB, 2 * kMiB, 8870, 277, 8870, 320)},
-    {70, nvidia("V100 SXM2", 80, 128 * kKiB, 6 * kMiB, 15700, 7800, 125000, 900)},
-    {75, nvidia("T4", 40, 96 * kKiB, 4 * kMiB, 8100, 254, 65000, 320)},
-    {80, nvidia("A100 40GB", 108, 192 * kKiB, 40 * kMiB, 19500, 9700, 312000, 1555)},
-    {86, nvidia("GeForce RTX 3090", 82, 128 * kKiB, 6 * kMiB, 35600, 556, 71000, 936)},
-    {89, nvidia("GeForce RTX 4090", 128, 128 * kKiB, 72 * kMiB, 82600, 1290, 165000, 1008)},
-    {90, nvidia("H100 SXM", 132, 256 * kKiB, 50 * kMiB, 67000, 34000, 989000, 3350)},
-    {100, nvidia("B200", 148, 256 * kKiB, 126 * kMiB, 75000, 37000, 2250000, 8000)},
-    {120, nvidia("GeForce RTX 5090", 170, 128 * kKiB, 96 * kMiB, 104800, 1640, 209500, 1792)},
+    {61, nvidia("GeForce GTX 1080", 20, 48 * kKiB, 2 * kMiB, {139, 8870, 277, 8870}, 320)},
+    {70, nvidia("V100 SXM2", 80, 128 * kKiB, 6 * kMiB, {31300, 15700, 7800, 125000}, 900)},
+    {75, nvidia("T4", 40, 96 * kKiB, 4 * kMiB, {16300, 8100, 254, 65000}, 320)},
+    {80, nvidia("A100 40GB", 108, 192 * kKiB, 40 * kMiB, {78000, 19500, 9700, 312000}, 1555)},
+    {86, nvidia("GeForce RTX 3090", 82, 128 * kKiB, 6 * kMiB, {35600, 35600, 556, 71000}, 936)},
+    {89,
+     nvidia("GeForce RTX 4090", 128, 128 * kKiB, 72 * kMiB, {82600, 82600, 1290, 165000}, 1008)},
+    {90, nvidia("H100 SXM", 132, 256 * kKiB, 50 * kMiB, {134000, 67000, 34000, 989000}, 3350)},
+    {100, nvidia("B200", 148, 256 * kKiB, 126 * kMiB, {150000, 75000, 37000, 2250000}, 8000)},
+    {120,
+     nvidia("GeForce RTX 5090", 170, 128 * kKiB, 96 * kMiB, {104800, 104800, 1640, 209500}, 1792)},
 };
 
 constexpr Hardware kNavi31{
     .name = "Radeon RX 7900 XTX",
     .processors = 96,
-    .gigaflops = 61400,
-    .doubleGigaflops = 960,
-    .matrixGigaflops = 123000,
+    .gigaflops = {123000, 61400, 960, 123000},
     .gigabytesPerSecond = 960,
     .caches = {{
         {.bytes = 32 * kKiB, .lineBytes = 64, .ways = 4, .sharedBy = 2},

@@ -18,12 +18,17 @@ struct CacheFacts {
   bool sectored = false;  ///< A miss fetches only the 32-byte sectors that were asked for.
 };
 
+struct Gigaflops {
+  double halves = 0;
+  double singles = 0;
+  double doubles = 0;
+  double matrices = 0;  ///< Dense products of halves, summed in single precision.
+};
+
 struct Hardware {
   std::string_view name;
   uint32_t processors = 1;  ///< SMs or CUs.
-  double gigaflops = 0;     ///< In single precision.
-  double doubleGigaflops = 0;
-  double matrixGigaflops = 0;  ///< Dense products of halves, summed in single precision.
+  Gigaflops gigaflops;
   double gigabytesPerSecond = 0;
   std::array<CacheFacts, kCacheLevels> caches;
 };
