@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "api/backend.h"
-#include "api/kernel_names.h"
+#include "device/module.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -92,7 +92,7 @@ uint32_t DriverModule::attributeOf(size_t kernel, CUfunction_attribute which) co
 KernelSignature DriverModule::signatureOf(size_t kernel) {
   const CurrentContext driver(context_);
   driver.check(driver->cuFuncLoad(functions_[kernel]),
-               fmt::format("loading kernel '{}'", displayName(symbols_[kernel])));
+               fmt::format("loading kernel '{}'", device::demangle(symbols_[kernel])));
   std::vector<size_t> sizes;
   for (size_t offset = 0, size = 0;; sizes.push_back(size)) {
     const CUresult result =
@@ -121,7 +121,7 @@ void DriverModule::launch(size_t kernel, const LaunchShape& shape,
   std::ranges::transform(arguments, pointers.begin(), [](const Argument& argument) {
     return const_cast<std::byte*>(argument.bytes().data());
   });
-  const std::string name = displayName(symbols_[kernel]);
+  const std::string name = device::demangle(symbols_[kernel]);
   const auto& [grid, block, sharedBytes] = shape;
   const CUresult started =
       driver->cuLaunchKernel(functions_[kernel], grid[0], grid[1], grid[2], block[0], block[1],

@@ -4,6 +4,7 @@
 
 #include "api/kernel_names.h"
 #include "device/image.h"
+#include "device/module.h"
 #include "inspect/inspect.h"
 #include "support/error.h"
 
@@ -29,9 +30,10 @@ Inspection inspect(const std::string& image, const InspectOptions& options) {
                           ? inspection::inspectCodeObject(code.codeObject, options, choose)
                           : inspection::inspectPtx(code.ptx, options, choose);
   for (InspectedKernel& kernel : result.kernels) {
-    kernel.displayName = api::displayName(kernel.name);
+    kernel.displayName = device::demangle(kernel.name);
     kernel.dynamicSharedBytes = options.dynamicSharedBytes;
-    for (InspectedBlock& block : kernel.basicBlocks) block.function = api::displayName(block.function);
+    for (InspectedBlock& block : kernel.basicBlocks)
+      block.function = device::demangle(block.function);
   }
   return result;
 }

@@ -1,12 +1,9 @@
 #include "api/kernel_names.h"
 
-#include <cxxabi.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 #include <vector>
 
+#include "device/module.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -31,24 +28,12 @@ bool names(std::string_view wanted, std::string_view declaration) {
 
 std::string listOf(std::span<const std::string> symbols) {
   std::vector<std::string> lines;
-  for (const std::string& symbol : symbols) lines.push_back("\n  " + displayName(symbol));
+  for (const std::string& symbol : symbols) lines.push_back("\n  " + device::demangle(symbol));
   std::ranges::sort(lines);
   return join(lines, "");
 }
 
 }  // namespace
-
-std::string displayName(const std::string& symbol) {
-  // The demangler would read a short C name, such as "f", as a type.
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (!demangled) return symbol;
-  // A template's symbol includes its return type.
-  constexpr std::string_view kReturnType = "void ";
-  const std::string_view text = demangled.get();
-  return std::string(text.substr(text.starts_with(kReturnType) ? kReturnType.size() : 0));
-}
 
 size_t selectKernel(std::span<const std::string> symbols, std::string_view wanted) {
   if (symbols.empty()) fail("there is no kernel in this code; mark one __global__ or gpu_kernel");
@@ -58,7 +43,7 @@ size_t selectKernel(std::span<const std::string> symbols, std::string_view wante
   std::vector<std::string> matches;
   for (const std::string& symbol : symbols) {
     if (wanted.empty() ||
-        names(replaceAll(wanted, " ", ""), replaceAll(displayName(symbol), " ", ""))) {
+        names(replaceAll(wanted, " ", ""), replaceAll(device::demangle(symbol), " ", ""))) {
       matches.push_back(symbol);
     }
   }

@@ -6,9 +6,6 @@
 
 namespace lockstep::api {
 
-/// The C++ declaration that a kernel's symbol stands for, or else the symbol itself.
-std::string displayName(const std::string& symbol);
-
 /// The position of the one symbol that `wanted` names, as Module::launch describes. Fails with the
 /// candidates otherwise.
 size_t selectKernel(std::span<const std::string> symbols, std::string_view wanted);

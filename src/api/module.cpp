@@ -3,6 +3,7 @@
 #include "api/backend.h"
 #include "api/kernel_names.h"
 #include "device/limits.h"
+#include "device/module.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -51,7 +52,7 @@ void Module::launch(std::string_view kernelName, const LaunchShape& shape,
   api::LoadedModule& module = *state_->loaded;
   const std::vector<std::string> symbols = module.kernelSymbols();
   const size_t kernel = api::selectKernel(symbols, kernelName);
-  const std::string name = api::displayName(symbols[kernel]);
+  const std::string name = device::demangle(symbols[kernel]);
   const api::KernelSignature signature = module.signatureOf(kernel);
   checkArguments(name, signature.parameterSizes, arguments);
   checkShape(name, signature.maxThreadsPerBlock, shape);

@@ -17,7 +17,11 @@ std::string demangle(const std::string& name) {
   if (!name.starts_with("_Z")) return name;
   const std::unique_ptr<char, decltype(&std::free)> text(
       abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free);
-  return text ? text.get() : name;
+  if (!text) return name;
+  // The symbol of a template's kernel includes its return type.
+  constexpr std::string_view kReturnType = "void ";
+  const std::string_view whole = text.get();
+  return std::string(whole.substr(whole.starts_with(kReturnType) ? kReturnType.size() : 0));
 }
 
 Function::Function(Module& module, size_t index) : module_(module), index_(index) {
