@@ -118,8 +118,9 @@ void writeFile(const fs::path& path, std::string_view contents, bool executable)
   static std::atomic<unsigned> serial;
   const fs::path draft =
       destination.parent_path() / fmt::format(".{}-{}-{}.tmp", ownName(), ::getpid(), serial++);
-  if (!writeDraft(draft, contents, executable ? 0777 : 0666) ||
-      ::rename(draft.c_str(), destination.c_str()) != 0) {
+  // A file that was private stays so.
+  const mode_t mode = executable ? 0777 : exists ? status.st_mode & 0666 : 0666;
+  if (!writeDraft(draft, contents, mode) || ::rename(draft.c_str(), destination.c_str()) != 0) {
     const int code = errno;
     ::unlink(draft.c_str());
     failWithErrno("write", path, code);

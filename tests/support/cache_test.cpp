@@ -9,6 +9,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+TEST(Cache, IgnoresADamagedEntry) {
+  const TemporaryFolder folder;
+  const Cache cache(folder.path());
+  cache.store("key", "contents");
+  EXPECT_EQ(cache.load("key"), "contents");
+  EXPECT_EQ(cache.load("other"), std::nullopt);
+
+  const fs::path entry = fs::directory_iterator(cache.folder())->path();
+  writeFile(entry, "x" + readFile(entry));
+  EXPECT_EQ(cache.load("key"), std::nullopt);
+}
+
 TEST(Cache, DropsWhatWasUsedLongestAgoAndNothingElse) {
   const TemporaryFolder folder;
   writeFile(folder.path() / "users-file", "");

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "support/cache.h"
 #include "support/error.h"
 #include "support/records.h"
 
@@ -18,6 +17,16 @@ TEST(Files, WritingReplacesTheFileBehindALink) {
   writeFile(folder.path() / "link", "new");
   EXPECT_EQ(readFile(folder.path() / "file"), "new");
   EXPECT_TRUE(fs::is_symlink(folder.path() / "link"));
+}
+
+TEST(Files, APrivateOneStaysPrivate) {
+  const TemporaryFolder folder;
+  const fs::path file = folder.path() / "file";
+  constexpr fs::perms kPrivate = fs::perms::owner_read | fs::perms::owner_write;
+  writeFile(file, "old");
+  fs::permissions(file, kPrivate);
+  writeFile(file, "new");
+  EXPECT_EQ(fs::status(file).permissions(), kPrivate);
 }
 
 TEST(Files, FailuresAreErrors) {
@@ -39,18 +48,6 @@ TEST(Records, ALostOneIsNotOverlooked) {
   appendRecord(folder.path(), "second");
   fs::remove(file);
   EXPECT_THROW(readRecords(folder.path()), Error);
-}
-
-TEST(Cache, IgnoresADamagedEntry) {
-  const TemporaryFolder folder;
-  const Cache cache(folder.path());
-  cache.store("key", "contents");
-  EXPECT_EQ(cache.load("key"), "contents");
-  EXPECT_EQ(cache.load("other"), std::nullopt);
-
-  const fs::path entry = fs::directory_iterator(cache.folder())->path();
-  writeFile(entry, "x" + readFile(entry));
-  EXPECT_EQ(cache.load("key"), std::nullopt);
 }
 
 }  // namespace
