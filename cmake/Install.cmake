@@ -4,8 +4,9 @@
 install(DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/include
                   ${PROJECT_BINARY_DIR}/lib ${PROJECT_BINARY_DIR}/share
         DESTINATION . USE_SOURCE_PERMISSIONS)
-install(DIRECTORY docs examples DESTINATION share/doc/lockstep USE_SOURCE_PERMISSIONS)
-install(FILES README.md DESTINATION share/doc/lockstep OPTIONAL)
+install(DIRECTORY docs examples DESTINATION share/doc/lockstep USE_SOURCE_PERMISSIONS
+        PATTERN target EXCLUDE PATTERN Cargo.lock EXCLUDE)
+install(FILES README.md DESTINATION share/doc/lockstep)
 install(FILES LICENSE DESTINATION share/doc/lockstep RENAME copyright)
 
 set(CPACK_GENERATOR DEB)
