@@ -53,7 +53,7 @@ struct InspectedBlock {
   uint32_t first = 0;  ///< Its instructions, up to but without `end`.
   uint32_t end = 0;
   std::vector<uint32_t> successors;  ///< Indices of basic blocks.
-  std::string function;  ///< The function that starts here, if any.
+  std::string function;              ///< The function that starts here, if any.
   unsigned estimatedIssueCycles = 0;
   unsigned estimatedStallCycles = 0;
 };

@@ -132,7 +132,7 @@ struct ProfiledLine {
 
 /// An instruction that gave some threads their first value of a kind.
 struct FloatEvent {
-  std::string kind;  ///< "nan", "infinity" or "denormal".
+  std::string kind;          ///< "nan", "infinity" or "denormal".
   uint32_t instruction = 0;  ///< An index into the kernel's.
   SourceLocation source;
   uint64_t threads = 0;

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/outputs.h"
 #include "support/error.h"
 
 namespace lockstep::cli {

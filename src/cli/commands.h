@@ -1,6 +1,8 @@
 // Each command returns the exit status, or throws.
 #pragma once
 
+#include <csignal>
+
 #include "cli/arguments.h"
 
 namespace lockstep::cli {
@@ -10,6 +12,7 @@ constexpr int kFoundSomething = 1;
 constexpr int kSomethingIsMissing = 1;
 constexpr int kUsageOrCompileError = 2;
 constexpr int kTimedOut = 124;  ///< As from timeout(1).
+constexpr int kInterrupted = 128 + SIGINT;
 
 int build(const Arguments& arguments);
 int run(const Arguments& arguments);

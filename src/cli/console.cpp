@@ -7,7 +7,6 @@
 #include "cli/colour.h"
 #include "cli/commands.h"
 #include "support/error.h"
-#include "support/files.h"
 
 namespace lockstep::cli {
 
@@ -32,18 +31,6 @@ CompileOptions reportingOptions(const Arguments& arguments) {
   options.onWarning = printDiagnostics;
   if (arguments.verbose) options.onProgress = printMessage;
   return options;
-}
-
-void writeOutput(const std::filesystem::path& file, std::string_view bytes,
-                 const std::vector<Source>& inputs, bool executable) {
-  if (file == "-") return printOutput(bytes);
-  for (const Source& input : inputs) {
-    std::error_code ignored;
-    if (std::filesystem::equivalent(file, input.name, ignored)) {
-      fail("the output would overwrite the input '{}'; name another file with -o", input.name);
-    }
-  }
-  writeFile(file, bytes, executable);
 }
 
 int reportingErrors(const std::function<int()>& command) {

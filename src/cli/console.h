@@ -20,10 +20,6 @@ void printDiagnostics(std::string_view text);
 /// The user's compile options, set to print warnings, and with -v progress too.
 CompileOptions reportingOptions(const Arguments& arguments);
 
-/// Writes a build's result, to standard output if `file` is "-". Fails if it is one of the inputs.
-void writeOutput(const std::filesystem::path& file, std::string_view bytes,
-                 const std::vector<Source>& inputs, bool executable = false);
-
 /// The command's exit status. If it throws, the error is printed.
 int reportingErrors(const std::function<int()>& command);
 

@@ -2,10 +2,11 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/tool_run.h"
+#include "cli/outputs.h"
 #include "report/inspect.h"
 #include "report/page.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace lockstep::cli {
@@ -35,7 +36,7 @@ std::string imageOf(const Arguments& arguments) {
 int inspect(const Arguments& arguments) {
   if (arguments.inputs.empty()) fail("there is nothing to inspect; see 'lockstep inspect --help'");
   if (!arguments.rest.empty()) fail("'lockstep inspect' runs nothing, and takes nothing after --");
-  requireReportFolders(arguments);
+  requireWritableResults(arguments);
   InspectOptions wanted = arguments.inspect;
   wanted.name = arguments.inputs.front().name;
   wanted.target = arguments.compile.target;
@@ -45,8 +46,8 @@ int inspect(const Arguments& arguments) {
     printOutput(arguments.code ? report::toListing(inspection, arguments.dependencies)
                                : report::toText(inspection));
   }
-  if (!arguments.json.empty()) writeReport(arguments.json, report::toJson(inspection));
-  if (!arguments.html.empty()) writeReport(arguments.html, report::toHtml(inspection));
+  if (!arguments.json.empty()) writeOutput(arguments.json, report::toJson(inspection));
+  if (!arguments.html.empty()) writeOutput(arguments.html, report::toHtml(inspection));
   return 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/console.h"
 #include "cli/numpy.h"
+#include "cli/outputs.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -40,11 +41,6 @@ void LoneKernel::checkSaves() const {
     if (index >= values_.size() || !values_[index].array) {
       fail("--save {0}={1}: argument {0} is not a buffer; arguments count from 0", index, file);
     }
-    const fs::path folder = fs::path(file).parent_path();
-    std::error_code ignored;
-    if (!folder.empty() && !fs::is_directory(folder, ignored)) {
-      fail("--save {}={}: there is no folder '{}'", index, file, folder.string());
-    }
   }
 }
 
@@ -75,7 +71,7 @@ void LoneKernel::run(const Device& device, const Module& module) {
 
 void LoneKernel::deliverResults() const {
   for (const auto& [index, file] : arguments_.saves)
-    writeFile(file, encodeNumpy(*values_[index].array));
+    writeOutput(file, encodeNumpy(*values_[index].array));
   if (!arguments_.saves.empty()) return;
   for (size_t index = 0; index < values_.size(); ++index) {
     const std::optional<Array>& array = values_[index].array;

@@ -27,8 +27,8 @@ constexpr std::array kVerbs{
        lockstep run INPUT... --kernel NAME [OPTIONS]  one kernel
        lockstep run [OPTIONS] -- COMMAND [ARGS]       a command, on the virtual GPU
 
-A program is made of .cu .hip .cpp .c .o .a and .so files. A kernel may also come
-from a .mlir .ll .bc .ptx .s or .hsaco file.
+A program is a .rs file, or is made of .cu .hip .cpp .c .o .a and .so files. A kernel
+may also come from a .mlir .ll .bc .ptx .s or .hsaco file.
 )",
          R"(  lockstep run main.cu util.cpp -- 1024
   lockstep run main.cu --target gfx1100 --engine interpreter
@@ -64,8 +64,8 @@ It runs on the virtual GPU. The report goes to standard error; the exit status i
          kOutputOptions | kCompileOptions, build,
          R"(usage: lockstep build INPUT... [--emit exe|obj|ll|asm|module] [-o FILE] [OPTIONS]
 
-Inputs are .cu .hip .cpp .c .o .a .so .mlir .ll .bc .ptx and .s files. ll is the text
-that llc is given, asm is PTX or RDNA3 assembly, and module is what a driver loads.
+Inputs are .cu .hip .rs .cpp .c .o .a .so .mlir .ll .bc .ptx and .s files. ll is the
+text that llc is given, asm is PTX or RDNA3 assembly, and module is what a driver loads.
 )",
          R"(  lockstep build main.cu util.cpp -o program
   lockstep build kernel.mlir --target sm_90 --emit asm -o -

@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/outputs.h"
 #include "cli/tool_run.h"
 #include "lockstep/inspect.h"
 #include "profile/collect.h"
@@ -50,8 +51,8 @@ int profile(const Arguments& arguments) {
   if (arguments.json.empty() && arguments.html.empty()) return run.status();
 
   const std::string json = report::toJson(counts);
-  if (!arguments.json.empty()) writeReport(arguments.json, json);
-  if (!arguments.html.empty()) writeReport(arguments.html, pageOf(collected, json));
+  if (!arguments.json.empty()) writeOutput(arguments.json, json);
+  if (!arguments.html.empty()) writeOutput(arguments.html, pageOf(collected, json));
   return run.status();
 }
 

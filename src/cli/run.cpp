@@ -3,12 +3,15 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/deferred_interrupt.h"
 #include "cli/lone_kernel.h"
+#include "cli/outputs.h"
 #include "cli/supervisor.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/installation.h"
 #include "support/process.h"
+#include "support/records.h"
 #include "support/text.h"
 #include "target/target.h"
 
@@ -68,6 +71,16 @@ bool isLoadedAsItIs(const Source& input, const Compiled& module) {
          withoutByteOrderMark(readFile(input.name)) == module.bytes;
 }
 
+int launchAndReport(LoneKernel& kernel, const Device& device, const Module& module) {
+  try {
+    kernel.run(device, module);
+    return 0;
+  } catch (const KernelFault& fault) {
+    printMessage(fmt::format("error: {}", fault.what()));
+    return kKernelFaulted;
+  }
+}
+
 int runKernel(const Arguments& arguments) {
   if (!arguments.rest.empty()) fail("a lone kernel takes its arguments from --arg, not after --");
   LoneKernel kernel(*arguments.kernel);
@@ -77,14 +90,13 @@ int runKernel(const Arguments& arguments) {
   if (arguments.verbose)
     printMessage(device.isVirtual() ? "device: the virtual GPU" : "device: an NVIDIA GPU");
   const Source& input = arguments.inputs.front();
-  try {
-    kernel.run(device, isLoadedAsItIs(input, compiled) ? device.load(compiled.bytes, input.name)
-                                                       : device.load(compiled.bytes));
-  } catch (const KernelFault& fault) {
-    printMessage(fmt::format("error: {}", fault.what()));
-    return kKernelFaulted;
-  }
-  return 0;
+  const Module module = isLoadedAsItIs(input, compiled) ? device.load(compiled.bytes, input.name)
+                                                        : device.load(compiled.bytes);
+  if (environmentVariable(kToolVariable).empty()) return launchAndReport(kernel, device, module);
+  // This process has a report to write. The supervisor stops the kernel.
+  const DeferredInterrupt interrupt;
+  const int status = launchAndReport(kernel, device, module);
+  return DeferredInterrupt::hasCome() ? kInterrupted : status;
 }
 
 int runCommand(const Arguments& arguments) {
@@ -111,6 +123,7 @@ int runCommand(const Arguments& arguments) {
 int run(const Arguments& arguments) { return runIn(TemporaryFolder().path(), arguments); }
 
 int runIn(const fs::path& folder, const Arguments& arguments) {
+  requireWritableResults(arguments);
   // The choice of device also decides whether the default target is that of a real GPU.
   announceDevice(arguments);
   if (arguments.kernel && arguments.inputs.empty()) fail("name the file that holds the kernel");

@@ -22,10 +22,4 @@ class ToolRun {
   std::vector<std::string> records_;
 };
 
-/// Fails before a long run, if its reports could not be written afterwards.
-void requireReportFolders(const Arguments& arguments);
-
-/// `file` may be "-", for standard output.
-void writeReport(const std::string& file, std::string_view contents);
-
 }  // namespace lockstep::cli

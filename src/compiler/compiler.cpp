@@ -95,7 +95,8 @@ std::string buildDeviceCode(Session& session, const std::vector<Input>& inputs, 
 std::string build(Session& session, const std::vector<Input>& inputs, Emit emit) {
   if (emit == Emit::Executable) return buildProgram(session, inputs);
   if (emit == Emit::DeviceLink) return buildDeviceLink(session, inputs);
-  if (emit != Emit::Object && emit != Emit::Preprocessed) return buildDeviceCode(session, inputs, emit);
+  if (emit != Emit::Object && emit != Emit::Preprocessed)
+    return buildDeviceCode(session, inputs, emit);
   if (inputs.size() > 1) fail("an object is made from one source; build them one at a time");
   if (emit == Emit::Preprocessed) return preprocess(session, inputs.front());
   return buildObject(session, inputs.front()).contents;

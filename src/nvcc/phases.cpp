@@ -4,6 +4,7 @@
 
 #include "api/default_target.h"
 #include "cli/console.h"
+#include "cli/outputs.h"
 #include "compiler/tools.h"
 #include "support/error.h"
 #include "support/files.h"

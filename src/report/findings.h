@@ -1,4 +1,4 @@
-// How findings travel from a checked process, and how they are shown.
+// How findings travel from a checked process.
 #pragma once
 
 #include <span>
@@ -30,10 +30,5 @@ FindingRecord parseFindingRecord(std::string_view line);
 /// Looks up the lines of host code, whose files must still exist, and makes one finding of all
 /// those of one kind at the same lines.
 CheckReport collectFindings(std::span<const std::string> lines, bool withLeaks);
-
-/// As a compiler's errors, with the source lines of those files that can be read.
-std::string toText(const CheckReport& report);
-std::string toJson(const CheckReport& report);
-std::string toHtml(const CheckReport& report);
 
 }  // namespace lockstep::report

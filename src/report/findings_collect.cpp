@@ -13,6 +13,11 @@
 namespace lockstep::report {
 namespace {
 
+std::optional<std::filesystem::path> findSymbolizer() {
+  const std::optional<std::filesystem::path> versioned = findProgram("llvm-symbolizer-22");
+  return versioned ? versioned : findProgram("llvm-symbolizer");
+}
+
 /// Turns the stacks of host code into the user's lines, where it has debugging information.
 class HostLines {
  public:
@@ -50,9 +55,7 @@ class HostLines {
     return {};
   }
 
-  std::optional<std::filesystem::path> symbolizer_ = findProgram("llvm-symbolizer-22")
-                                                         ? findProgram("llvm-symbolizer-22")
-                                                         : findProgram("llvm-symbolizer");
+  std::optional<std::filesystem::path> symbolizer_ = findSymbolizer();
   std::map<std::pair<std::string, uint64_t>, SourceLocation> lines_;
 };
 

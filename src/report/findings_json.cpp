@@ -1,11 +1,9 @@
-#include <nlohmann/json.hpp>
-
+#include "report/check.h"
 #include "report/findings.h"
+#include "report/json.h"
 
 namespace lockstep::report {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Json describe(const FindingPlace& place) {
   Json json{{"file", place.file}, {"line", place.line}, {"column", place.column}};
@@ -37,10 +35,6 @@ FindingPlace parsePlace(const Json& json) {
   return place;
 }
 
-std::string print(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
 }  // namespace
 
 std::string toLine(const FindingRecord& record) {
@@ -54,7 +48,7 @@ std::string toLine(const FindingRecord& record) {
     for (const HostFrame& frame : stack)
       frames.push_back(Json::array({frame.object, frame.offset}));
   }
-  return print(json, -1);
+  return print(json);
 }
 
 FindingRecord parseFindingRecord(std::string_view line) {

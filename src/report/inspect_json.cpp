@@ -1,12 +1,9 @@
-#include <nlohmann/json.hpp>
-
 #include "report/inspect.h"
+#include "report/json.h"
 #include "report/page.h"
 
 namespace lockstep::report {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 template <class Item, class Describe>
 Json listOf(const std::vector<Item>& items, Describe describe) {
@@ -36,9 +33,8 @@ Json describe(const InspectedBlock& block, bool rdna3) {
 Json describe(const InspectedInstruction& instruction, bool rdna3) {
   Json json{{"position", instruction.position},      {"text", instruction.text},
             {"file", instruction.source.file},       {"line", instruction.source.line},
-            {"column", instruction.source.column},
-            {"live_vector", instruction.liveVector}, {"live_scalar", instruction.liveScalar},
-            {"mask_depth", instruction.maskDepth}};
+            {"column", instruction.source.column},   {"live_vector", instruction.liveVector},
+            {"live_scalar", instruction.liveScalar}, {"mask_depth", instruction.maskDepth}};
   json["notes"] = listOf(instruction.notes, [](const InspectionNote& note) {
     return Json{{"kind", note.kind}, {"text", note.text}, {"related", note.related}};
   });
@@ -72,14 +68,11 @@ Json describe(const InspectedKernel& kernel, bool rdna3) {
   json[rdna3 ? "waves_per_simd" : "waves_per_sm"] = kernel.occupancy.front().waves;
   json["occupancy"] = listOf(kernel.occupancy, [](const auto& each) { return describe(each); });
   json["waves_by_registers"] = kernel.wavesByRegisters;
-  json["basic_blocks"] = listOf(kernel.basicBlocks, [&](const auto& each) { return describe(each, rdna3); });
+  json["basic_blocks"] =
+      listOf(kernel.basicBlocks, [&](const auto& each) { return describe(each, rdna3); });
   json["instructions"] =
       listOf(kernel.instructions, [&](const auto& each) { return describe(each, rdna3); });
   return json;
-}
-
-std::string print(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace

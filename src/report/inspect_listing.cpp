@@ -5,6 +5,7 @@
 
 #include "report/inspect.h"
 #include "report/source_text.h"
+#include "report/wording.h"
 #include "support/text.h"
 
 namespace lockstep::report {

@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "report/inspect.h"
-#include "report/source_text.h"
+#include "report/wording.h"
 #include "support/text.h"
 
 namespace lockstep::report {
@@ -167,16 +167,16 @@ class Paragraph {
       issue += block.estimatedIssueCycles;
       stalls += block.estimatedStallCycles;
     }
-    const auto longest =
-        std::ranges::max_element(kernel_.instructions, {}, &InspectedInstruction::estimatedStallCycles);
+    const auto longest = std::ranges::max_element(kernel_.instructions, {},
+                                                  &InspectedInstruction::estimatedStallCycles);
     return row("estimated",
                fmt::format(
                    "{} issue and {} stall cycles for a lone wave to run each basic block once",
                    withCommas(issue), withCommas(stalls))) +
-           row("", stalls == 0
-                       ? ""
-                       : fmt::format("the longest stall is {}, at {}",
-                                     counted(longest->estimatedStallCycles, "cycle"), placeOf(*longest)));
+           row("", stalls == 0 ? ""
+                               : fmt::format("the longest stall is {}, at {}",
+                                             counted(longest->estimatedStallCycles, "cycle"),
+                                             placeOf(*longest)));
   }
 
   const Inspection& inspection_;

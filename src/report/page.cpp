@@ -7,6 +7,7 @@
 
 #include "report/inspect.h"
 #include "report/source_text.h"
+#include "report/wording.h"
 #include "support/files.h"
 #include "support/installation.h"
 #include "support/text.h"

@@ -1,13 +1,10 @@
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
+#include "report/json.h"
 #include "report/profile.h"
 
 namespace lockstep::report {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 enum class Zeros : uint8_t { Shown, LeftOut };
 
@@ -145,10 +142,6 @@ Json describe(const Advice& advice) {
   return json;
 }
 
-std::string print(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 /// A long run has many launches, so lists are printed an item at a time, each on its line.
 template <class Item, class Print>
 std::string printList(const std::vector<Item>& items, std::string_view indent, Print printItem) {
@@ -167,7 +160,7 @@ void addList(std::string& object, std::string_view key, const std::vector<Item>&
                   printList(items, "    ", [](const Item& it) { return print(describe(it)); }));
 }
 
-std::string print(const ProfiledLaunch& launch, const ProfiledKernel& kernel) {
+std::string printLaunch(const ProfiledLaunch& launch, const ProfiledKernel& kernel) {
   Json json{
       {"kernel", kernel.name}, {"kernel_index", launch.kernel},      {"grid", launch.grid},
       {"block", launch.block}, {"shared_bytes", launch.sharedBytes}, {"finished", launch.finished}};
@@ -177,7 +170,7 @@ std::string print(const ProfiledLaunch& launch, const ProfiledKernel& kernel) {
   return text;
 }
 
-std::string print(const ProfiledKernel& kernel) {
+std::string printKernel(const ProfiledKernel& kernel) {
   Json json{{"name", kernel.name},     {"display_name", kernel.displayName},
             {"target", kernel.target}, {"gpu", kernel.gpu},
             {"lanes", kernel.lanes},   {"launches", kernel.launches}};
@@ -195,11 +188,10 @@ std::string print(const ProfiledKernel& kernel) {
 }  // namespace
 
 std::string toJson(const Profile& profile) {
-  const auto printLaunch = [&](const ProfiledLaunch& launch) {
-    return print(launch, profile.kernels.at(launch.kernel));
+  const auto printWithKernel = [&](const ProfiledLaunch& launch) {
+    return printLaunch(launch, profile.kernels.at(launch.kernel));
   };
-  const auto printKernel = [](const ProfiledKernel& kernel) { return print(kernel); };
-  return "{\"version\":1,\n \"launches\":" + printList(profile.launches, "  ", printLaunch) +
+  return "{\"version\":1,\n \"launches\":" + printList(profile.launches, "  ", printWithKernel) +
          ",\n \"kernels\":" + printList(profile.kernels, "  ", printKernel) + "}\n";
 }
 

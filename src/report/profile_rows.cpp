@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/source_text.h"
+#include "report/wording.h"
 #include "support/text.h"
 
 namespace lockstep::report {
@@ -192,7 +192,7 @@ uint64_t bankConflictsOf(const Counters& counters) {
 }
 
 std::string placeOf(const ProfiledLine& line) {
-  return line.line == 0 ? "(no line)" : printable(shortPlace({line.file, line.line}));
+  return line.line == 0 ? "(no line)" : shortPlace({line.file, line.line});
 }
 
 std::string headlineOf(const Profile& profile) {
@@ -227,13 +227,10 @@ std::vector<std::string> countRows(const Profile& profile, uint32_t index) {
 }
 
 std::string floatEventRow(const ProfiledKernel& kernel, const FloatEvent& event) {
-  const auto position = [](std::array<uint32_t, 3> at) {
-    return fmt::format("({},{},{})", at[0], at[1], at[2]);
-  };
   return fmt::format("{}: first {} of {}, from {}; block {}, thread {}", placeOf(kernel, event),
                      event.kind == "nan" ? "NaN" : event.kind, counted(event.threads, "thread"),
                      mnemonicOf(kernel.instructions.at(event.instruction).text),
-                     position(event.block), position(event.thread));
+                     coordinates(event.block), coordinates(event.thread));
 }
 
 std::string adviceRow(const ProfiledKernel& kernel, const Advice& advice, double share) {

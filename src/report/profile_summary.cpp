@@ -6,6 +6,7 @@
 #include "report/profile.h"
 #include "report/profile_rows.h"
 #include "report/source_text.h"
+#include "report/wording.h"
 #include "support/text.h"
 
 namespace lockstep::report {
@@ -38,9 +39,8 @@ std::vector<uint32_t> costliest(const std::vector<Item>& items, size_t most) {
   return order;
 }
 
-/// "void sum<int>(int*)" as "sum<int>".
+/// "sum<int>(int*)" as "sum<int>".
 std::string withoutParameters(std::string_view name) {
-  if (name.starts_with("void ")) name.remove_prefix(5);
   if (!name.ends_with(')')) return std::string(name);
   size_t end = name.size() - 1;
   for (int depth = 1; depth != 0 && end != 0;) {

@@ -1,44 +1,33 @@
-#include "report/findings.h"
+#include "report/check.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 
+#include "report/source_text.h"
+#include "report/wording.h"
 #include "support/text.h"
 
 namespace lockstep::report {
 namespace {
 
-/// Control characters could act on a terminal.
-std::string printable(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
-  return text;
+/// A column counts bytes, and a terminal shows characters.
+size_t charactersIn(std::string_view text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
-std::string sourceLine(const FindingPlace& place) {
-  std::error_code ignored;
-  if (place.line == 0 || !std::filesystem::is_regular_file(place.file, ignored)) return {};
-  std::ifstream file(place.file);
-  std::string text;
-  for (unsigned line = 0; line < place.line; ++line) {
-    if (!std::getline(file, text)) return {};
-  }
-  return printable(text);
-}
-
-std::string excerpt(const FindingPlace& place) {
+std::string excerpt(const FindingPlace& place, SourceText& sources) {
   constexpr size_t kWidest = 200;
-  const std::string source = sourceLine(place).substr(0, kWidest);
+  const std::string source = shortened(sources.line({place.file, place.line}), kWidest);
   if (trim(source).empty()) {
     return place.instruction.empty() ? ""
                                      : fmt::format("      | {}\n", printable(place.instruction));
   }
-  std::string text = fmt::format("{:5} | {}\n", place.line, source);
-  if (place.column != 0 && place.column <= source.size())
-    text += fmt::format("      | {:>{}}\n", '^', place.column);
+  std::string text = fmt::format("{:5} | {}\n", place.line, printable(source));
+  if (place.column != 0 && place.column <= source.size()) {
+    text += fmt::format("      | {:>{}}\n", '^', charactersIn(source.substr(0, place.column)));
+  }
   return text;
 }
 
@@ -52,34 +41,33 @@ std::string prefix(const FindingPlace& place) {
 }
 
 std::string actor(const FindingPlace& place) {
-  const auto triple = [](const auto& at) { return fmt::format("({},{},{})", at[0], at[1], at[2]); };
   if (!place.block) return {};
-  return "block " + triple(*place.block) +
-         (place.thread ? ", thread " + triple(*place.thread) : "");
+  return "block " + coordinates(*place.block) +
+         (place.thread ? ", thread " + coordinates(*place.thread) : "");
 }
 
-std::string toText(const Finding& finding) {
+std::string toText(const Finding& finding, SourceText& sources) {
   const FindingPlace first = finding.locations.empty() ? FindingPlace{} : finding.locations.front();
-  std::string text = fmt::format("{}: error: {} [{}]\n{}", prefix(first),
-                                 printable(finding.message), nameOf(finding.kind), excerpt(first));
+  std::string text =
+      fmt::format("{}: error: {} [{}]\n{}", prefix(first), printable(finding.message),
+                  nameOf(finding.kind), excerpt(first, sources));
   std::vector<std::string> facts;
   if (!finding.kernel.empty()) facts.push_back("in kernel " + printable(finding.kernel));
   if (first.block) facts.push_back(actor(first));
-  if (!first.role.empty()) facts.push_back(first.role);
+  if (!first.role.empty()) facts.push_back(printable(first.role));
   if (finding.count > 1) facts.push_back(fmt::format("{} times in all", finding.count));
   if (!facts.empty()) text += fmt::format("      = {}\n", join(facts, "; "));
   for (size_t index = 1; index < finding.locations.size(); ++index) {
     const FindingPlace& place = finding.locations[index];
-    text += fmt::format("{}: note: {}{}\n{}", prefix(place), place.role,
-                        place.block ? ", in " + actor(place) : "", excerpt(place));
+    text += fmt::format("{}: note: {}{}\n{}", prefix(place), printable(place.role),
+                        place.block ? ", in " + actor(place) : "", excerpt(place, sources));
   }
   return text;
 }
 
 std::string summary(const CheckReport& report) {
   const size_t count = report.findings.size();
-  return count == 0 ? "check found nothing"
-                    : fmt::format("check found {} problem{}", count, count == 1 ? "" : "s");
+  return "check found " + (count == 0 ? "nothing" : counted(count, "problem"));
 }
 
 std::string escaped(std::string_view text) {
@@ -89,17 +77,19 @@ std::string escaped(std::string_view text) {
 }  // namespace
 
 std::string toText(const CheckReport& report) {
+  SourceText sources;
   std::string text;
-  for (const Finding& finding : report.findings) text += toText(finding) + "\n";
-  for (const std::string& note : report.notes) text += "lockstep: note: " + note + "\n";
+  for (const Finding& finding : report.findings) text += toText(finding, sources) + "\n";
+  for (const std::string& note : report.notes) text += "lockstep: note: " + printable(note) + "\n";
   return text + "lockstep: " + summary(report) + "\n";
 }
 
 std::string toHtml(const CheckReport& report) {
+  SourceText sources;
   std::string body;
   for (const Finding& finding : report.findings) {
-    body +=
-        fmt::format("<h2>{}</h2>\n<pre>{}</pre>\n", nameOf(finding.kind), escaped(toText(finding)));
+    body += fmt::format("<h2>{}</h2>\n<pre>{}</pre>\n", nameOf(finding.kind),
+                        escaped(toText(finding, sources)));
   }
   for (const std::string& note : report.notes)
     body += fmt::format("<p>Note: {}</p>\n", escaped(note));
