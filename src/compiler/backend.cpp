@@ -81,6 +81,11 @@ std::string runLlc(Session& session, const Llc& llc, const std::string& text, bo
       command.insert(command.end(), {"-nvptx-prec-divf32=0", "-nvptx-prec-sqrtf32=0"});
     }
   }
+  if (llc.version >= 22) {
+    // Its straight-line strength reduction takes the extension of a narrow difference for the
+    // difference of the extensions, and so computes wrong addresses. A counter is its only switch.
+    command.emplace_back("-debug-counter=slsr-counter=2147483647");
+  }
   if (session.options().forCheck) {
     // Each access must keep its own line, its own lane and its place in memory.
     command.insert(command.end(),

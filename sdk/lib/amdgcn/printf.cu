@@ -12,7 +12,8 @@ EXPORT GlobalBytes __printf_alloc(u32 bytes) {
   auto* buffer = reinterpret_cast<PrintfBuffer*>(address);
   // A record that does not fit leaves zeros, at which the reader stops. The first test keeps the
   // count from wrapping round.
-  if (buffer->usedBytes > buffer->capacity) return nullptr;
+  u32 seen = __scoped_atomic_load_n(&buffer->usedBytes, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+  if (seen > buffer->capacity) return nullptr;
   u32 used =
       __scoped_atomic_fetch_add(&buffer->usedBytes, bytes, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
   if (u64{used} + bytes > buffer->capacity) return nullptr;
