@@ -4,7 +4,7 @@
 build_packages=(
   cmake ninja-build ccache g++
   clang-22 lld-22 llvm-22 llvm-22-dev libmlir-22-dev mlir-22-tools libclc-22
-  libfmt-dev libxxhash-dev nlohmann-json3-dev libzstd-dev liblz4-dev zlib1g-dev
+  libfmt-dev libxxhash-dev nlohmann-json3-dev libzstd-dev liblz4-dev zlib1g-dev libdw-dev
 )
 packaging_packages=(dpkg-dev file)
 test_packages=(libgtest-dev libgmock-dev llvm-22-tools python3 libmpfr-dev chromium-headless-shell)

@@ -1,93 +1,136 @@
+// This uses libdw because LLVM's DWARF reader crashes on many kinds of damage.
 #include "rdna3/source_lines.h"
 
-#include <llvm/DebugInfo/DWARF/DWARFContext.h>
-#include <llvm/Object/Decompressor.h>
-#include <llvm/Object/ObjectFile.h>
+#include <dwarf.h>
+#include <elfutils/libdw.h>
 
-#include <array>
+#include <filesystem>
+#include <memory>
+#include <utility>
 
 namespace lockstep::rdna3 {
 namespace {
 
-/// LLVM allocates whatever a compressed section claims to hold, and aborts if it cannot.
-bool claimsTooMuch(const llvm::object::SectionRef& section) {
-  constexpr uint64_t kBestRatio = 1000;
-  if (!section.isCompressed()) return false;
-  const llvm::StringRef packed = llvm::expectedToOptional(section.getContents()).value_or("");
-  auto reader =
-      llvm::expectedToOptional(llvm::object::Decompressor::create("", packed, true, true));
-  return reader && reader->getDecompressedSize() > kBestRatio * packed.size();
+template <class Value>
+const Value& valueAt(const std::map<uint64_t, Value>& steps, uint64_t address) {
+  return std::prev(steps.upper_bound(address))->second;
 }
 
-/// Version 5 says in which forms its folders and files are written. LLVM crashes on an unknown one.
-bool hasReadableFileNames(const llvm::DWARFDataExtractor& lines, uint64_t offset) {
-  using namespace llvm::dwarf;
-  constexpr std::array kKnown{DW_FORM_string, DW_FORM_line_strp, DW_FORM_strp,  DW_FORM_udata,
-                              DW_FORM_data1,  DW_FORM_data2,     DW_FORM_data4, DW_FORM_data8,
-                              DW_FORM_data16, DW_FORM_block};
-  const DwarfFormat format = lines.getInitialLength(&offset).second;
-  const FormParams parameters{lines.getU16(&offset), 8, format};
-  if (parameters.Version < 5) return true;
-  constexpr unsigned kByteFieldsBeforeOpcodes = 7;
-  offset += kByteFieldsBeforeOpcodes + parameters.getDwarfOffsetByteSize();
-  const unsigned firstSpecialOpcode = lines.getU8(&offset);
-  offset += std::max(firstSpecialOpcode, 1U) - 1;
-  for (int list = 0; list < 2; ++list) {
-    std::vector<Form> forms(lines.getU8(&offset));
-    for (Form& form : forms) {
-      lines.getULEB128(&offset);
-      form = static_cast<Form>(lines.getULEB128(&offset));
-      if (!llvm::is_contained(kKnown, form)) return false;
-    }
-    const uint64_t entries = lines.getULEB128(&offset);
-    if (entries > lines.size()) return false;
-    for (uint64_t field = 0; field < entries * forms.size(); ++field) {
-      llvm::DWARFFormValue::skipValue(forms[field % forms.size()], lines, &offset, parameters);
-    }
-  }
-  return true;
+uint32_t numberOf(Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word number = 0;
+  return dwarf_formudata(dwarf_attr(&entry, name, &attribute), &number) == 0 ? number : 0;
 }
 
 }  // namespace
 
-struct SourceLines::Parts {
-  std::unique_ptr<llvm::object::ObjectFile> file;
-  std::unique_ptr<llvm::DWARFContext> dwarf;
+class SourceLines::UnitReader {
+ public:
+  UnitReader(SourceLines& lines, Dwarf_Die unit) : lines_(lines), unit_(unit) {
+    Dwarf_Attribute attribute;
+    const char* folder = dwarf_formstring(dwarf_attr(&unit_, DW_AT_comp_dir, &attribute));
+    if (folder != nullptr) folder_ = folder;
+  }
+
+  void read() {
+    Dwarf_Lines* rows = nullptr;
+    size_t count = 0;
+    if (dwarf_getsrclines(&unit_, &rows, &count) != 0) return;
+    for (size_t at = 0; at < count; ++at) readRow(dwarf_onesrcline(rows, at));
+    if (dwarf_getsrcfiles(&unit_, &files_, &count) == 0) readInlinedCalls();
+  }
+
+ private:
+  Place placeOf(const char* file, uint32_t line, uint32_t column) {
+    if (file == nullptr) return {};
+    const auto [known, isNew] = fileIndices_.try_emplace(file, lines_.files_.size());
+    if (isNew) lines_.files_.push_back(folder_ / file);
+    return {known->second, line, column};
+  }
+
+  void readRow(Dwarf_Line* row) {
+    Dwarf_Addr address = 0;
+    int line = 0;
+    int column = 0;
+    bool endsSequence = false;
+    dwarf_lineaddr(row, &address);
+    dwarf_lineno(row, &line);
+    dwarf_linecol(row, &column);
+    dwarf_lineendsequence(row, &endsSequence);
+    if (endsSequence) {
+      lines_.placeFrom_.try_emplace(address);
+    } else {
+      lines_.placeFrom_[address] = placeOf(dwarf_linesrc(row, nullptr, nullptr), line, column);
+    }
+  }
+
+  /// A call comes before those inside it, which so overwrite their parts of its code.
+  void readInlinedCalls() {
+    Dwarf_Off furthest = 0;
+    for (std::vector pending{std::pair(unit_, 0U)}; !pending.empty();) {
+      auto [entry, call] = pending.back();
+      pending.pop_back();
+      // A damaged link could lead to an entry again and again.
+      if (dwarf_dieoffset(&entry) <= furthest) continue;
+      const bool isUnit = std::exchange(furthest, dwarf_dieoffset(&entry)) == 0;
+      Dwarf_Die next;
+      if (!isUnit && dwarf_siblingof(&entry, &next) == 0) pending.emplace_back(next, call);
+      if (dwarf_tag(&entry) == DW_TAG_inlined_subroutine) call = addCall(entry, call);
+      if (dwarf_child(&entry, &next) == 0) pending.emplace_back(next, call);
+    }
+  }
+
+  uint32_t addCall(Dwarf_Die& entry, uint32_t outer) {
+    const uint32_t call = lines_.calls_.size();
+    const char* file = dwarf_filesrc(files_, numberOf(entry, DW_AT_call_file), nullptr, nullptr);
+    lines_.calls_.push_back(
+        {placeOf(file, numberOf(entry, DW_AT_call_line), numberOf(entry, DW_AT_call_column)),
+         outer});
+    std::map<uint64_t, uint32_t>& steps = lines_.callFrom_;
+    Dwarf_Addr base = 0;
+    Dwarf_Addr begin = 0;
+    Dwarf_Addr end = 0;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &begin, &end)) > 0;) {
+      if (begin >= end) continue;
+      const auto after = steps.insert_or_assign(end, uint32_t{valueAt(steps, end)}).first;
+      steps.erase(steps.lower_bound(begin), after);
+      steps[begin] = call;
+    }
+    return call;
+  }
+
+  SourceLines& lines_;
+  Dwarf_Die unit_;
+  std::filesystem::path folder_;
+  Dwarf_Files* files_ = nullptr;
+  std::map<const char*, uint32_t> fileIndices_;
 };
 
 SourceLines::SourceLines(const CodeObject& object) {
-  const llvm::StringRef bytes(reinterpret_cast<const char*>(object.file.data()),
-                              object.file.size());
-  auto file = llvm::expectedToOptional(llvm::object::ObjectFile::createELFObjectFile({bytes, ""}));
-  if (!file || !(*file)->hasDebugInfo()) return;
-  // Damaged debug information costs the lines, and nothing else.
-  if (llvm::any_of((*file)->sections(), claimsTooMuch)) return;
-  auto dwarf =
-      llvm::DWARFContext::create(**file, llvm::DWARFContext::ProcessDebugRelocations::Ignore,
-                                 nullptr, "", llvm::consumeError, llvm::consumeError);
-  // LLVM's look-up crashes on a unit that it could not parse.
-  for (const auto& unit : dwarf->compile_units()) {
-    const llvm::DWARFDie top = unit->getUnitDIE(false);
-    if (!top) return;
-    const auto table = llvm::dwarf::toSectionOffset(top.find(llvm::dwarf::DW_AT_stmt_list));
-    const llvm::DWARFDataExtractor lines(dwarf->getDWARFObj().getLineSection().Data, true, 8);
-    if (table && !hasReadableFileNames(lines, *table)) return;
+  [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);
+  // libelf writes to the image when it unpacks a section.
+  std::vector<std::byte> image = object.file;
+  const std::unique_ptr<Elf, decltype(&elf_end)> elf(
+      elf_memory(reinterpret_cast<char*>(image.data()), image.size()), elf_end);
+  if (!elf) return;
+  const std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf(
+      dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr), dwarf_end);
+  if (!dwarf) return;
+  Dwarf_Die top;
+  for (Dwarf_CU* unit = nullptr;
+       dwarf_get_units(dwarf.get(), unit, &unit, nullptr, nullptr, &top, nullptr) == 0;) {
+    if (dwarf_tag(&top) == DW_TAG_compile_unit) UnitReader(*this, top).read();
   }
-  parts_ = std::make_unique<Parts>(std::move(*file), std::move(dwarf));
 }
 
-SourceLines::~SourceLines() = default;
-
-std::vector<SourceLocation> SourceLines::find(uint64_t address) {
-  if (!parts_) return {};
-  using Specifier = llvm::DILineInfoSpecifier;
-  const llvm::DIInliningInfo frames = parts_->dwarf->getInliningInfoForAddress(
-      {address, llvm::object::SectionedAddress::UndefSection},
-      {Specifier::FileLineInfoKind::AbsoluteFilePath, Specifier::FunctionNameKind::None});
+std::vector<SourceLocation> SourceLines::find(uint64_t address) const {
   std::vector<SourceLocation> locations;
-  for (uint32_t index = 0; index < frames.getNumberOfFrames(); ++index) {
-    const llvm::DILineInfo& frame = frames.getFrame(index);
-    if (frame.Line != 0) locations.push_back({frame.FileName, frame.Line, frame.Column});
+  const auto add = [&](const Place& place) {
+    if (place.line != 0) locations.push_back({files_[place.file], place.line, place.column});
+  };
+  add(valueAt(placeFrom_, address));
+  for (uint32_t call = valueAt(callFrom_, address); call != 0; call = calls_[call].outer) {
+    add(calls_[call].place);
   }
   return locations;
 }
