@@ -21,6 +21,11 @@ unsigned Scene::firstThread(unsigned wave, uint64_t lanes) const {
   return threadOf(wave, lanes == 0 ? 0 : std::countr_zero(lanes));
 }
 
+/// Not a binary that holds PTX, whose lines would mean nothing in that file.
+static bool namesPtxText(std::string_view module) {
+  return module.ends_with(".ptx") || module.ends_with(".PTX") || module.ends_with(".s");
+}
+
 FindingPlace Scene::placeInBlock(uint32_t origin, uint64_t inBlock, unsigned thread,
                                  std::string role) const {
   const auto triple = [](Dim3 at) { return std::array{at.x, at.y, at.z}; };
@@ -35,7 +40,7 @@ FindingPlace Scene::placeInBlock(uint32_t origin, uint64_t inBlock, unsigned thr
     place.column = source->column;
   } else if (kernel.masksLanes()) {
     place.instruction += fmt::format("  ; at {:#x}", instruction.position);
-  } else if (kernel.moduleName.ends_with(".ptx")) {
+  } else if (namesPtxText(kernel.moduleName)) {
     place.file = kernel.moduleName;
     place.line = instruction.position;
   }

@@ -25,7 +25,7 @@ LoneKernel::LoneKernel(KernelArguments arguments) : arguments_(std::move(argumen
 }
 
 LoneKernel::Value LoneKernel::parse(const std::string& text) {
-  if (!text.ends_with(".npy")) {
+  if (!text.ends_with(".npy") && !text.ends_with(".NPY")) {
     if (contains(text, "=")) return {.scalar = parseValue(text)};
     if (contains(text, "[")) return {.array = parseArrayType(text)};
     std::error_code ignored;

@@ -185,6 +185,10 @@ StageResult runClang(Session& session, Command command, std::string_view piped) 
   }
   if (contains(diagnostics, "'omp.h' file not found"))
     diagnostics += "\nnote: OpenMP needs clang's runtime for it; on Debian, install libomp-22-dev";
+  for (const char* folder : {"error: 'thrust/", "error: 'cub/", "error: 'cuda/"}) {
+    if (contains(diagnostics, folder) && !std::filesystem::exists(shareFolder() / "include/thrust"))
+      diagnostics += "\nnote: this header is part of CCCL; name its include folder with -I";
+  }
   if (lacksVendorHeader(diagnostics)) {
     diagnostics +=
         "\nnote: this header is part of a vendor's SDK, and lockstep has no counterpart; to use an "

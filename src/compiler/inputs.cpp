@@ -105,10 +105,33 @@ Language languageOf(const Source& source, std::string_view contents) {
     return language;
   }
   if (isPtx(contents)) return Language::Ptx;
+  if (extension == ".S") {
+    failAt({name}, "assembly is not preprocessed; name it .s, after clang -E if it has macros");
+  }
   if (contents.starts_with(ELFMAG) || contents.starts_with("#!")) {
     fail("'{0}' is built already; run it with: lockstep run -- {0}", name);
   }
   fail("cannot tell the language of '{}'; give it one of these extensions:{}", name, known);
+}
+
+/// Refuses by name the forms of text that tools would cut short, or read as one long comment.
+void requirePlainText(const Input& input) {
+  const std::string_view text = input.contents;
+  if (text.size() >= 2 && (text[0] == '\0') != (text[1] == '\0')) {
+    failAt({input.name}, "this file seems to be in UTF-16; save it as UTF-8");
+  }
+  // clang copes with the rest.
+  if (input.isSingleSource() || input.isHostOnly()) return;
+  if (contains(trim(text), "\r") && !contains(text, "\n")) {
+    failAt({input.name}, "the lines of this file end in CR alone; save it with LF or CRLF");
+  }
+  // NVRTC's PTX is often saved with its terminator.
+  const size_t nul = text.find('\0');
+  if (input.language == Language::Ptx &&
+      text.find_first_not_of(std::string_view("\0\r\n", 3), nul) != std::string_view::npos) {
+    const auto line = static_cast<unsigned>(std::ranges::count(text.substr(0, nul), '\n')) + 1;
+    failAt({input.name, line}, "a driver stops reading at the NUL byte in this line; remove it");
+  }
 }
 
 TargetHint hintFromIr(std::span<const std::string_view> lines) {
@@ -164,6 +187,10 @@ Input readInput(const Source& source) {
   std::error_code ignored;
   bool onDisk = !source.contents && fs::is_regular_file(source.name, ignored);
   Input input{source.name, language, std::move(contents), onDisk};
+  if (language != Language::LinkerInput && language != Language::LlvmBitcode &&
+      language != Language::CodeObject) {
+    requirePlainText(input);
+  }
   // clang skips a byte order mark by itself; the other readers of text do not.
   if (!input.isSingleSource() && !input.isHostOnly()) {
     input.contents = std::string(withoutByteOrderMark(input.contents));
