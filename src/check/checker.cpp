@@ -59,6 +59,7 @@ class Checker final : public device::Observer {
 
   std::unique_ptr<engine::KernelObserver> observeKernel(
       const device::ObservedKernel& kernel) override {
+    if (kernels_ == 0) sink_(std::string(report::kKernelRan));
     return makeKernelChecker(state_, kernel, ++kernels_, sink_);
   }
 

@@ -28,7 +28,7 @@ uint32_t number(std::string_view text) {
 
 Dim3 extent(Value value) {
   const std::vector<std::string_view> parts = split(value, ',');
-  if (parts.size() > 3) fail("expected X, X,Y or X,Y,Z");
+  if (parts.size() > 3 || contains(value, "x")) fail("expected X, X,Y or X,Y,Z");
   const auto part = [&](size_t axis) { return axis < parts.size() ? number(parts[axis]) : 1; };
   const Dim3 result{part(0), part(1), part(2)};
   if (result.x == 0 || result.y == 0 || result.z == 0) fail("each extent must be at least 1");

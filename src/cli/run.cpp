@@ -51,7 +51,16 @@ int runAndReport(const Command& command, const Environment& environment = {}) {
   return status.code;
 }
 
+void rejectStrayArguments(const std::vector<Source>& inputs) {
+  for (const Source& input : std::span(inputs).subspan(1)) {
+    std::error_code ignored;
+    if (fs::path(input.name).has_extension() || fs::exists(input.name, ignored)) continue;
+    fail("there is no file '{}'; put the program's own arguments after --", input.name);
+  }
+}
+
 int runProgram(const fs::path& folder, const Arguments& arguments) {
+  rejectStrayArguments(arguments.inputs);
   const Compiled program = compile(arguments.inputs, Emit::Executable, reportingOptions(arguments));
   Command command{folder / fs::path(arguments.inputs.front().name).stem()};
   writeFile(command.front(), program.bytes, true);

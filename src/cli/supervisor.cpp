@@ -2,6 +2,7 @@
 // do nothing after a crash. So the work is done by a child, and the parent cleans up.
 #include "cli/supervisor.h"
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -44,6 +45,14 @@ std::vector<pid_t> inheritedChildren() {
   siginfo_t info{};
   const bool any = ::waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
   return any ? listDescendants() : std::vector<pid_t>();
+}
+
+/// A file of ours would otherwise take the number of a closed stream, and receive what is printed.
+/// Writing to the stand-in still fails.
+void occupyClosedStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
 }
 
 class Supervisor {
@@ -168,6 +177,7 @@ int Supervisor::conclude() {
 }  // namespace
 
 int supervise(const std::function<int()>& command, std::optional<double> timeoutSeconds) {
+  occupyClosedStreams();
   Supervisor supervisor;
   return supervisor.fork() ? command() : supervisor.watch(timeoutSeconds);
 }

@@ -23,6 +23,9 @@ struct FindingRecord {
   bool isNote = false;
 };
 
+/// The line by which a process says that it has come to run a kernel.
+constexpr std::string_view kKernelRan = "a kernel ran";
+
 /// One line of text.
 std::string toLine(const FindingRecord& record);
 FindingRecord parseFindingRecord(std::string_view line);

@@ -77,7 +77,11 @@ CheckReport collectFindings(std::span<const std::string> lines, bool withLeaks) 
   CheckReport report;
   HostLines hostLines;
   std::map<std::set<std::string>, size_t> positions;
+  if (std::ranges::count(lines, kKernelRan) == 0) {
+    report.notes.emplace_back("no kernel ran on the virtual GPU, so none was checked");
+  }
   for (const std::string& line : lines) {
+    if (line == kKernelRan) continue;
     FindingRecord record = parseFindingRecord(line);
     Finding& finding = record.finding;
     if (record.isNote) {

@@ -115,8 +115,10 @@ TEST_F(Devices, StopALaunchAtItsTimeout) {
 TEST_F(Devices, GiveFindingsAfterAFault) {
   const Device device({.tool = Tool::Check});
   const Module module = device.load(kKernels);
+  EXPECT_THAT(device.check().notes, ElementsAre(HasSubstr("no kernel ran")));
   module.launch("add", kWave, {device.allocate(128), 1});
   EXPECT_THAT(device.check().findings, testing::IsEmpty());
+  EXPECT_THAT(device.check().notes, Each(testing::Not(HasSubstr("no kernel ran"))));
   module.launch("add", kWave, {device.allocate(124), 1});
   EXPECT_THROW(module.launch("stop", {}, {}), KernelFault);
   const CheckReport report = device.check();
