@@ -43,8 +43,8 @@ bool isUndefined(const llvm::GlobalValue& value) {
   if (!value.isDeclaration() || value.use_empty() || name.starts_with("llvm.")) return false;
   // Dynamic shared memory is declared and never defined.
   if (value.getAddressSpace() == kSharedAddressSpace) return false;
-  const bool isSystemCall =
-      name == "vprintf" || name == "malloc" || name == "free" || name == "__assertfail";
+  const bool isSystemCall = name == "vprintf" || name == "malloc" || name == "free" ||
+                            name == "__assertfail" || name == "cudaGraphSetConditional";
   return isAmd(*value.getParent()) || !isSystemCall;
 }
 

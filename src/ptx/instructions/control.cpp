@@ -52,6 +52,12 @@ constexpr auto kSystemCalls = std::to_array<SystemCall>({
 
 std::vector<Value> callSystem(Instruction& in, Builder& b, std::string_view name,
                               std::vector<Value> arguments, std::span<const ir::Type> results) {
+  // On the virtual GPU, the handle of a graph's condition is its address.
+  if (name == "cudaGraphSetConditional" && results.empty() && arguments.size() == 2 &&
+      arguments[0].type == ir::Type::B64 && arguments[1].type == ir::Type::B32) {
+    b.store({.alignment = 4}, arguments[0], {&arguments[1], 1});
+    return {};
+  }
   const auto call = std::ranges::find(kSystemCalls, name, &SystemCall::name);
   if (call == kSystemCalls.end()) {
     const bool isDeviceRuntime = name.starts_with("cuda") || name.starts_with("__cuda");
