@@ -27,6 +27,13 @@
 #define CU_LAUNCH_PARAM_END ((void*)0x00)
 #define CU_LAUNCH_PARAM_BUFFER_POINTER ((void*)0x01)
 #define CU_LAUNCH_PARAM_BUFFER_SIZE ((void*)0x02)
+#define CU_GRAPH_COND_ASSIGN_DEFAULT 0x01
+#define CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
+#define CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY
+#define CU_STREAM_ATTRIBUTE_PRIORITY CU_LAUNCH_ATTRIBUTE_PRIORITY
+#define CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
+#define CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE CU_LAUNCH_ATTRIBUTE_COOPERATIVE
+#define CU_KERNEL_NODE_ATTRIBUTE_PRIORITY CU_LAUNCH_ATTRIBUTE_PRIORITY
 
 #define __CALL __LOCKSTEP_API CUresult
 #define __SHAPE                                                                     \
@@ -61,7 +68,8 @@ __CALL cuDeviceTotalMem(size_t* bytes, CUdevice device);
 __CALL cuDeviceGetByPCIBusId(CUdevice* device, const char* text);
 __CALL cuDeviceGetP2PAttribute(int* value, CUdevice_P2PAttribute attribute, CUdevice from,
                                CUdevice to);
-__CALL cuCtxResetPersistingL2Cache(void);
+__CALL cuDeviceGetTexture1DLinearMaxWidth(size_t* texels, CUarray_format format, unsigned channels,
+                                          CUdevice device);
 __CALL cuDeviceCanAccessPeer(int* can, CUdevice device, CUdevice peer);
 
 // Contexts
@@ -92,6 +100,7 @@ __CALL cuCtxGetStreamPriorityRange(int* least, int* greatest);
 __CALL cuCtxEnablePeerAccess(CUcontext peer, unsigned flags);
 __CALL cuCtxDisablePeerAccess(CUcontext peer);
 __CALL cuCtxSynchronize(void);
+__CALL cuCtxResetPersistingL2Cache(void);
 
 // Modules, libraries and linking
 __CALL cuModuleLoad(CUmodule* module, const char* path);
@@ -183,10 +192,19 @@ __CALL cuMemGetAddressRange(CUdeviceptr* base, size_t* bytes, CUdeviceptr addres
 __CALL cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdeviceptr address);
 __CALL cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** values,
                               CUdeviceptr address);
+
+// Managed memory
 __CALL cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUmemLocation location, unsigned flags,
                           CUstream stream);
 __CALL cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice, CUmemLocation location);
 __CALL cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t bytes, unsigned flags);
+__CALL cuMemPrefetchBatchAsync(CUdeviceptr* addresses, size_t* bytes, size_t count,
+                               CUmemLocation* locations, size_t* firstUses, size_t locationCount,
+                               unsigned long long flags, CUstream stream);
+__CALL cuMemRangeGetAttribute(void* value, size_t valueBytes, CUmem_range_attribute attribute,
+                              CUdeviceptr address, size_t bytes);
+__CALL cuMemRangeGetAttributes(void** values, size_t* valueBytes, CUmem_range_attribute* attributes,
+                               size_t count, CUdeviceptr address, size_t bytes);
 
 // Memory pools
 __CALL cuMemAllocAsync(CUdeviceptr* address, size_t bytes, CUstream stream);
@@ -273,6 +291,13 @@ __CALL cuMemcpyPeerAsync(CUdeviceptr to, CUcontext toContext, CUdeviceptr from,
                          CUcontext fromContext, size_t bytes, CUstream stream);
 __CALL cuMemcpy2DAsync(const CUDA_MEMCPY2D* copy, CUstream stream);
 __CALL cuMemcpy3DAsync(const CUDA_MEMCPY3D* copy, CUstream stream);
+__CALL cuMemcpy3DPeer(const CUDA_MEMCPY3D_PEER* copy);
+__CALL cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER* copy, CUstream stream);
+__CALL cuMemcpyBatchAsync(CUdeviceptr* to, CUdeviceptr* from, size_t* bytes, size_t count,
+                          CUmemcpyAttributes* attributes, size_t* firstUses, size_t attributeCount,
+                          CUstream stream);
+__CALL cuMemcpy3DBatchAsync(size_t count, CUDA_MEMCPY3D_BATCH_OP* copies, unsigned long long flags,
+                            CUstream stream);
 __CALL cuMemsetD8(CUdeviceptr to, unsigned char value, size_t count);
 __CALL cuMemsetD2D8(CUdeviceptr to, size_t pitch, unsigned char value, size_t width, size_t height);
 __CALL cuMemsetD16(CUdeviceptr to, unsigned short value, size_t count);
@@ -315,6 +340,14 @@ __CALL cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags);
 __CALL cuEventQuery(CUevent event);
 __CALL cuEventSynchronize(CUevent event);
 __CALL cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end);
+
+// Stream memory operations
+__CALL cuStreamWaitValue32(CUstream stream, CUdeviceptr address, cuuint32_t value, unsigned flags);
+__CALL cuStreamWaitValue64(CUstream stream, CUdeviceptr address, cuuint64_t value, unsigned flags);
+__CALL cuStreamWriteValue32(CUstream stream, CUdeviceptr address, cuuint32_t value, unsigned flags);
+__CALL cuStreamWriteValue64(CUstream stream, CUdeviceptr address, cuuint64_t value, unsigned flags);
+__CALL cuStreamBatchMemOp(CUstream stream, unsigned count, CUstreamBatchMemOpParams* steps,
+                          unsigned flags);
 
 // Stream capture
 __CALL cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode);
@@ -406,6 +439,27 @@ __CALL cuGraphUpload(CUgraphExec executable, CUstream stream);
 __CALL cuGraphLaunch(CUgraphExec executable, CUstream stream);
 __CALL cuGraphExecDestroy(CUgraphExec executable);
 __CALL cuDeviceGraphMemTrim(CUdevice device);
+__CALL cuGraphExecGetFlags(CUgraphExec executable, cuuint64_t* flags);
+__CALL cuGraphKernelNodeGetAttribute(CUgraphNode node, CUkernelNodeAttrID attribute,
+                                     CUkernelNodeAttrValue* value);
+__CALL cuGraphKernelNodeSetAttribute(CUgraphNode node, CUkernelNodeAttrID attribute,
+                                     const CUkernelNodeAttrValue* value);
+__CALL cuGraphKernelNodeCopyAttributes(CUgraphNode to, CUgraphNode from);
+__CALL cuGraphAddBatchMemOpNode(__NEW_NODE, const CUDA_BATCH_MEM_OP_NODE_PARAMS* batch);
+__CALL cuGraphBatchMemOpNodeGetParams(CUgraphNode node, CUDA_BATCH_MEM_OP_NODE_PARAMS* batch);
+__CALL cuGraphBatchMemOpNodeSetParams(CUgraphNode node, const CUDA_BATCH_MEM_OP_NODE_PARAMS* batch);
+__CALL cuGraphExecBatchMemOpNodeSetParams(CUgraphExec executable, CUgraphNode node,
+                                          const CUDA_BATCH_MEM_OP_NODE_PARAMS* batch);
+__CALL cuGraphConditionalHandleCreate(CUgraphConditionalHandle* handle, CUgraph graph,
+                                      CUcontext context, unsigned defaultValue, unsigned flags);
+
+// User objects
+__CALL cuUserObjectCreate(CUuserObject* object, void* data, CUhostFn destroy, unsigned count,
+                          unsigned flags);
+__CALL cuUserObjectRetain(CUuserObject object, unsigned count);
+__CALL cuUserObjectRelease(CUuserObject object, unsigned count);
+__CALL cuGraphRetainUserObject(CUgraph graph, CUuserObject object, unsigned count, unsigned flags);
+__CALL cuGraphReleaseUserObject(CUgraph graph, CUuserObject object, unsigned count);
 
 #ifdef __cplusplus
 }
@@ -414,6 +468,16 @@ __CALL cuDeviceGraphMemTrim(CUdevice device);
 inline CUresult cuCtxCreate(CUcontext* context, unsigned flags, CUdevice device) {
   return cuCtxCreate(context, NULL, flags, device);
 }
+#endif
+
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+static __inline__ CUresult __lockstepGetPerThreadProcAddress(
+    const char* name, void** function, int version, cuuint64_t flags,
+    CUdriverProcAddressQueryResult* status) {
+  if (flags == CU_GET_PROC_ADDRESS_DEFAULT) flags = CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
+  return cuGetProcAddress(name, function, version, flags, status);
+}
+#define cuGetProcAddress_v2 __lockstepGetPerThreadProcAddress
 #endif
 
 #undef __CALL

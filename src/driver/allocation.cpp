@@ -1,10 +1,11 @@
-// Allocating memory, and asking about pointers.
+// Allocating and freeing memory.
 #include "driver/allocation.h"
 
 #include <algorithm>
-#include <cstring>
 
+#include "driver/arrays.h"
 #include "driver/capture.h"
+#include "driver/graph_memory.h"
 #include "driver/pools.h"
 #include "support/bits.h"
 
@@ -15,8 +16,6 @@ using device::addressOf;
 using device::Allocation;
 using device::MemoryKind;
 
-constexpr uint64_t kPitchAlignment = 512;
-
 CUdeviceptr allocate(uint64_t bytes, MemoryKind kind, unsigned flags = 0) {
   device::Context& owner = currentContext().work();
   require(bytes != 0);
@@ -25,79 +24,20 @@ CUdeviceptr allocate(uint64_t bytes, MemoryKind kind, unsigned flags = 0) {
       {.size = bytes, .kind = kind, .flags = flags, .owner = &owner});
 }
 
-Allocation hostAllocationAt(const void* pointer) {
-  Allocation allocation = allocationAt(addressOf(pointer));
-  require(isHostMemory(allocation.kind));
-  return allocation;
-}
-
-/// For the calls that only advise on where managed memory should be. Here it is in one place.
-void requireManaged(CUdeviceptr address, uint64_t bytes) {
-  const Allocation allocation = allocationAt(address);
-  require(allocation.kind == MemoryKind::Managed || allocation.kind == MemoryKind::Module);
-  require(bytes == 0 || allocation.contains(address, bytes));
-}
-
-CUcontext contextOf(const Allocation& allocation) {
-  for (const auto& context : driver().contexts.all()) {
-    if (&context->work() == allocation.owner) return context->handle();
-  }
-  return nullptr;
-}
-
-struct AttributeValue {
-  uint64_t bits;
-  size_t bytes;
-};
-
-AttributeValue attributeOf(CUpointer_attribute attribute, const Allocation& allocation,
-                           CUdeviceptr address) {
-  const bool onHost = isHostMemory(allocation.kind);
-  const bool managed = allocation.kind == MemoryKind::Managed;
-  switch (attribute) {
-    case CU_POINTER_ATTRIBUTE_CONTEXT:
-      return {addressOf(contextOf(allocation)), 8};
-    case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
-      return {onHost ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE, 4};
-    case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
-      return {address, 8};
-    case CU_POINTER_ATTRIBUTE_HOST_POINTER:
-      return {onHost || managed ? address : 0, 8};
-    case CU_POINTER_ATTRIBUTE_BUFFER_ID:
-    case CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID:
-      return {allocation.id, 8};
-    case CU_POINTER_ATTRIBUTE_IS_MANAGED:
-      return {managed ? 1U : 0U, 4};
-    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
-    case CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR:
-      return {allocation.address, 8};
-    case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
-    case CU_POINTER_ATTRIBUTE_MAPPING_SIZE:
-      return {allocation.size, 8};
-    case CU_POINTER_ATTRIBUTE_MAPPED:
-      return {1, 4};
-    case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS:
-      return {
-          allocation.writable ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_READ,
-          4};
-    case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
-      return {addressOf(driver().poolOfAllocation.find(allocation.address).get()), 8};
-    case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
-    case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS:
-    case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
-    case CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE:
-      return {0, 4};
-    default:
-      throw ApiError{CUDA_ERROR_INVALID_VALUE};
-  }
-}
-
-void store(void* destination, AttributeValue value) {
-  require(destination != nullptr);
-  std::memcpy(destination, &value.bits, value.bytes);
-}
-
 }  // namespace
+
+uint64_t availableBytes() {
+  const uint64_t unallocated = driver().device.memory().availableBytes();
+  return unallocated - std::min(unallocated, driver().physicalBytes.load());
+}
+
+CUmemLocationType placeOf(const CUmemLocation& location) {
+  require(location.type != CU_MEM_LOCATION_TYPE_INVALID &&
+          location.type <= CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT);
+  if (location.type == CU_MEM_LOCATION_TYPE_DEVICE) driverOf(location.id);
+  require(location.type != CU_MEM_LOCATION_TYPE_HOST_NUMA || location.id == 0);
+  return std::min(location.type, CU_MEM_LOCATION_TYPE_HOST_NUMA);
+}
 
 void waitBeforeFreeing() {
   requireSafeDuringCaptures(boundContext());
@@ -112,6 +52,7 @@ Allocation allocationAt(CUdeviceptr address) {
 
 void requireStartOf(CUdeviceptr address, std::initializer_list<MemoryKind> kinds,
                     CUresult otherwise) {
+  require(!driver().pendingFrees.find(address), otherwise);
   const std::optional<Allocation> found = driver().device.memory().allocationAt(address);
   const bool startsOwn = found && found->address == address && found->name.empty();
   if (startsOwn && std::ranges::count(kinds, found->kind) != 0) return;
@@ -132,7 +73,7 @@ CUresult cuMemAllocPitch(CUdeviceptr* address, size_t* pitch, size_t width, size
                          unsigned elementBytes) {
   return guarded([&] {
     require(elementBytes == 4 || elementBytes == 8 || elementBytes == 16);
-    deref(pitch) = alignUp(width, kPitchAlignment);
+    deref(pitch) = alignUp(width, kTextureAlignment);
     size_t bytes = 0;
     require(!__builtin_mul_overflow(*pitch, height, &bytes), CUDA_ERROR_OUT_OF_MEMORY);
     return cuMemAlloc(address, bytes);
@@ -148,11 +89,16 @@ CUresult cuMemAllocManaged(CUdeviceptr* address, size_t bytes, unsigned flags) {
 
 CUresult cuMemFree(CUdeviceptr address) {
   return guarded([&] {
-    currentContext();
+    Context& context = currentContext();
     if (address == 0) return;
+    if (isFromPool(address)) {
+      requireSafeDuringCaptures(context);
+      return freeWithoutWaiting(context, address);
+    }
     requireStartOf(address, {MemoryKind::Device, MemoryKind::Managed});
     waitBeforeFreeing();
-    releaseDeviceMemory(address);
+    if (isGraphMemory(address)) return freeGraphMemory(address);
+    driver().device.memory().release(address);
   });
 }
 
@@ -173,6 +119,7 @@ CUresult cuMemFreeHost(void* pointer) {
     currentContext();
     if (pointer == nullptr) return;
     requireStartOf(addressOf(pointer), {MemoryKind::Pinned});
+    require(!isFromPool(addressOf(pointer)));
     waitBeforeFreeing();
     driver().device.memory().release(addressOf(pointer));
   });
@@ -197,93 +144,33 @@ CUresult cuMemHostUnregister(void* pointer) {
   return guarded([&] {
     requireStartOf(addressOf(pointer), {MemoryKind::Registered},
                    CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED);
+    requireSafeDuringCaptures(boundContext());
     // The program is about to free it, so it must be closed even after a fault.
     const device::OwnedMemory closedOnReturn(driver().device.memory(), addressOf(pointer));
-    waitBeforeFreeing();
+    synchronize(boundContext());
   });
 }
 
 CUresult cuMemHostGetDevicePointer(CUdeviceptr* address, void* pointer, unsigned flags) {
   return guarded([&] {
-    require(flags == 0);
-    hostAllocationAt(pointer);
+    require(flags == 0 && isHostMemory(allocationAt(addressOf(pointer)).kind));
     deref(address) = addressOf(pointer);
   });
 }
 
 CUresult cuMemHostGetFlags(unsigned* flags, void* pointer) {
-  return guarded(
-      [&] { deref(flags) = hostAllocationAt(pointer).flags | CU_MEMHOSTALLOC_DEVICEMAP; });
+  return guarded([&] {
+    const Allocation allocation = allocationAt(addressOf(pointer));
+    require(allocation.kind == MemoryKind::Pinned);
+    deref(flags) = allocation.flags;
+  });
 }
 
 CUresult cuMemGetInfo(size_t* available, size_t* total) {
   return guarded([&] {
     const device::Memory& memory = currentContext().work().device().memory();
-    storeIfWanted(available, memory.availableBytes());
+    storeIfWanted(available, availableBytes());
     storeIfWanted(total, memory.totalBytes());
-  });
-}
-
-CUresult cuMemGetAddressRange(CUdeviceptr* base, size_t* bytes, CUdeviceptr address) {
-  return guarded([&] {
-    const engine::Range range = driver().device.memory().find(address);
-    require(range.size != 0, CUDA_ERROR_NOT_FOUND);
-    storeIfWanted(base, range.begin);
-    storeIfWanted(bytes, range.size);
-  });
-}
-
-CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdeviceptr address) {
-  return guarded([&] {
-    const AttributeValue found = attributeOf(attribute, allocationAt(address), address);
-    require(attribute != CU_POINTER_ATTRIBUTE_HOST_POINTER || found.bits != 0);
-    store(value, found);
-  });
-}
-
-// Unlike the call above, this one accepts any pointer, and gives zeros for an unknown one.
-CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** values,
-                                CUdeviceptr address) {
-  return guarded([&] {
-    require(attributes != nullptr && values != nullptr);
-    const std::optional<Allocation> allocation = driver().device.memory().allocationAt(address);
-    for (unsigned index = 0; index < count; ++index) {
-      AttributeValue value =
-          attributeOf(attributes[index], allocation.value_or(Allocation{}), address);
-      if (!allocation) value.bits = 0;
-      store(values[index], value);
-    }
-  });
-}
-
-CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUmemLocation location,
-                            unsigned flags, CUstream stream) {
-  return guarded([&] {
-    streamOf(stream);
-    require(flags == 0);
-    if (location.type == CU_MEM_LOCATION_TYPE_DEVICE) driverOf(location.id);
-    requireManaged(address, bytes);
-  });
-}
-
-CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice,
-                     CUmemLocation location) {
-  return guarded([&] {
-    const bool namesPlace =
-        advice == CU_MEM_ADVISE_SET_PREFERRED_LOCATION || advice >= CU_MEM_ADVISE_SET_ACCESSED_BY;
-    if (namesPlace && location.type == CU_MEM_LOCATION_TYPE_DEVICE) driverOf(location.id);
-    require(advice >= CU_MEM_ADVISE_SET_READ_MOSTLY && advice <= CU_MEM_ADVISE_UNSET_ACCESSED_BY);
-    requireManaged(address, bytes);
-  });
-}
-
-CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t bytes,
-                                unsigned flags) {
-  return guarded([&] {
-    streamOf(stream);
-    require(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST ||
-            flags == CU_MEM_ATTACH_SINGLE);
-    requireManaged(address, bytes);
   });
 }
 

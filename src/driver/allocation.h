@@ -6,6 +6,10 @@
 
 namespace lockstep::driver {
 
+constexpr uint64_t kPageBytes = 4096;
+
+uint64_t availableBytes();
+
 /// Fails if no allocation holds `address`.
 device::Allocation allocationAt(CUdeviceptr address);
 
@@ -15,6 +19,13 @@ void requireStartOf(CUdeviceptr address, std::initializer_list<device::MemoryKin
 
 /// Freeing waits for the device, as it does on hardware, so no kernel can be using the memory.
 void waitBeforeFreeing();
+
+/// Checks a location. There is one device and one NUMA node, so its type says all.
+CUmemLocationType placeOf(const CUmemLocation& location);
+
+inline void requireKnown(CUmemAccess_flags access) {
+  require(access <= CU_MEM_ACCESS_FLAGS_PROT_READ || access == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+}
 
 inline bool isHostMemory(device::MemoryKind kind) {
   return kind == device::MemoryKind::Pinned || kind == device::MemoryKind::Registered;

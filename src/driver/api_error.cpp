@@ -37,7 +37,7 @@ CUresult resultOfCurrentException() {
   try {
     throw;
   } catch (const ApiError& error) {
-    return error.code;
+    return static_cast<CUresult>(error.code);
   } catch (const std::bad_alloc&) {
     return CUDA_ERROR_OUT_OF_MEMORY;
   } catch (const Error& error) {

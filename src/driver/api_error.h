@@ -3,31 +3,13 @@
 
 #include <cuda.h>
 
-#include <type_traits>
 #include <utility>
+
+#include "support/c_api.h"
 
 namespace lockstep::driver {
 
-struct ApiError {
-  CUresult code;
-};
-
-inline void require(bool condition, CUresult otherwise = CUDA_ERROR_INVALID_VALUE) {
-  if (!condition) throw ApiError{otherwise};
-}
-
-/// What a pointer parameter points at. It must not be null.
-template <class Value>
-Value& deref(Value* pointer) {
-  require(pointer != nullptr);
-  return *pointer;
-}
-
-/// For results that the caller may decline with a null pointer.
-template <class Value>
-void storeIfWanted(Value* pointer, std::type_identity_t<Value> value) {
-  if (pointer != nullptr) *pointer = value;
-}
+using namespace c_api;
 
 /// Says on standard error that `feature` is missing, and fails with CUDA_ERROR_NOT_SUPPORTED.
 [[noreturn]] void refuse(const char* feature);

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "driver/allocation.h"
+#include "driver/capture.h"
 
 namespace lockstep::driver {
 namespace {
@@ -25,12 +26,13 @@ void checkShape(const CUDA_ARRAY3D_DESCRIPTOR& shape) {
     require(fits(kMaxArrayWidth, kMaxArrayHeight, 0));
   }
   require((shape.Flags & CUDA_ARRAY3D_TEXTURE_GATHER) == 0 ||
-          (shape.Height != 0 && shape.Depth == 0));
+          (shape.Height != 0 && fits(kMaxLayerSide, kMaxLayerSide, 0)));
 }
 
 CUarray createArray(const CUDA_ARRAY3D_DESCRIPTOR& shape, bool isPartOfMipmap) {
   Context& owner = currentContext();
   checkShape(shape);
+  requireSafeDuringCaptures(owner);
   Array array{shape, {shape.Format, shape.NumChannels}, &owner, isPartOfMipmap};
   array.address =
       driver().device.memory().allocate({.size = array.rowBytes() * array.rows() * array.slices(),
@@ -120,6 +122,7 @@ CUresult cuMipmappedArrayCreate(CUmipmappedArray* handle, const CUDA_ARRAY3D_DES
     CUDA_ARRAY3D_DESCRIPTOR shape = deref(wanted);
     const size_t longest =
         std::max({shape.Width, shape.Height, hasLayers(shape) ? 1 : shape.Depth});
+    require(longest <= kMaxLayerSide);
     levels = std::max(1U, std::min<unsigned>(levels, std::bit_width(longest)));
     const auto mipmap = std::make_shared<Mipmap>(&currentContext());
     try {

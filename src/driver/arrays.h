@@ -17,6 +17,9 @@ constexpr uint32_t kMaxLayers = 2048;
 constexpr uint32_t kMaxLinearTexels = 1 << 28;
 constexpr uint32_t kMaxTexturePitch = (1 << 21) - 32;
 
+constexpr uint32_t kTextureAlignment = 512;
+constexpr uint32_t kTexturePitchAlignment = 32;
+
 struct TexelFormat {
   /// Fails unless the virtual GPU has the format.
   TexelFormat(CUarray_format format, unsigned channels);

@@ -16,6 +16,9 @@ struct Capture {
   std::thread::id thread = std::this_thread::get_id();
   /// Nodes that need not lead to the end: those that were there before, or were let go of.
   std::set<CUgraphNode> excused = {};
+  std::vector<Stream*> streams = {};
+  /// Edge data is not kept, so a program that asks for it is shown zeros.
+  std::vector<CUgraphEdgeData> plainEdges = {};
   bool invalidated = false;
   bool ended = false;
 };
@@ -26,8 +29,6 @@ using Lock = std::unique_lock<std::mutex>;
 
 thread_local CUstreamCaptureMode captureMode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
-bool isLegacy(const Stream& stream) { return &stream == stream.context.legacyStream().get(); }
-
 [[noreturn]] void invalidate(Capture& capture, CUresult error) {
   capture.invalidated = true;
   throw ApiError{error};
@@ -35,7 +36,7 @@ bool isLegacy(const Stream& stream) { return &stream == stream.context.legacyStr
 
 /// A blocking stream that is being captured, and for which the legacy stream would have to wait.
 Stream* implicitlyCaptured(const Stream& stream) {
-  if (!isLegacy(stream)) return nullptr;
+  if (!stream.isLegacy()) return nullptr;
   const std::vector<Stream*>& streams = stream.context.capturingStreams;
   const auto found =
       std::ranges::find_if(streams, [](const Stream* other) { return other->queue->blocking(); });
@@ -55,15 +56,32 @@ Capture* activeCapture(Stream& stream, Lock& lock) {
 }
 
 void join(Stream& stream, std::shared_ptr<Capture> capture) {
+  capture->streams.push_back(&stream);
   stream.captured = {std::move(capture), {}};
   stream.context.capturingStreams.push_back(&stream);
   stream.context.captures = true;
 }
 
 void leave(Stream& stream) {
+  std::erase(stream.captured.capture->streams, &stream);
   stream.captured = {};
   std::erase(stream.context.capturingStreams, &stream);
   stream.context.captures = !stream.context.capturingStreams.empty();
+}
+
+/// Lets go of the streams and the graph. The caller must hold a share of `capture`.
+void close(Capture& capture, bool graphIsWanted) {
+  capture.ended = true;
+  while (!capture.streams.empty()) leave(*capture.streams.back());
+  const std::shared_ptr<Graph> graph = std::exchange(capture.graph, nullptr);
+  --graph->captures;
+  if (capture.ownsGraph && !graphIsWanted) destroyGraph(graph->handle());
+}
+
+void leaveForGood(Stream& stream) {
+  const std::shared_ptr<Capture> capture = stream.captured.capture;
+  if (capture == nullptr) return;
+  capture->origin == &stream ? close(*capture, /*graphIsWanted=*/false) : leave(stream);
 }
 
 /// Whether every node leads to one of `last`, that is, every stream has joined the origin again.
@@ -87,12 +105,13 @@ void addToLast(Stream& stream, std::span<const CUgraphNode> nodes) {
 void beginCapture(Stream& stream, CUstreamCaptureMode mode, std::shared_ptr<Graph> graph,
                   std::span<const CUgraphNode> after) {
   require(mode <= CU_STREAM_CAPTURE_MODE_RELAXED);
-  require(!isLegacy(stream), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  require(!stream.isLegacy(), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
   Driver& state = driver();
   const Lock lock(state.captureMutex);
   require(stream.captured.capture == nullptr, CUDA_ERROR_ILLEGAL_STATE);
   const bool ownsGraph = graph == nullptr;
-  if (ownsGraph) state.graphs.add(graph = std::make_shared<Graph>());
+  if (ownsGraph) graph = createGraph();
+  ++graph->captures;
   const auto capture = std::make_shared<Capture>(graph, &stream, ++state.lastId, mode, ownsGraph);
   for (const auto& node : graph->nodes) capture->excused.insert(node->handle());
   join(stream, capture);
@@ -108,16 +127,9 @@ void endCapture(Stream& origin, CUgraph* graph) {
   require(capture.mode == CU_STREAM_CAPTURE_MODE_RELAXED ||
               capture.thread == std::this_thread::get_id(),
           CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD);
-  capture.ended = true;
-  for (Stream* stream : std::vector(origin.context.capturingStreams)) {
-    if (stream->captured.capture == point.capture) leave(*stream);
-  }
-
-  CUgraph handle = driver().graphs.handleOf(*capture.graph);
   const bool complete = !capture.invalidated && allLeadTo(capture, point.last);
-  storeIfWanted(graph, complete ? handle : nullptr);
-  if (capture.ownsGraph && (!complete || graph == nullptr)) destroyGraph(handle);
-  capture.graph.reset();
+  storeIfWanted(graph, complete ? capture.graph->handle() : nullptr);
+  close(capture, complete && graph != nullptr);
   require(!capture.invalidated, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
   require(complete, CUDA_ERROR_STREAM_CAPTURE_UNJOINED);
 }
@@ -128,7 +140,8 @@ bool captureOperation(Stream& stream, Operation& operation) {
   Lock lock;
   Capture* capture = activeCapture(stream, lock);
   if (capture == nullptr) return false;
-  stream.captured.last = {addNode(*capture->graph, stream.captured.last, std::move(operation))};
+  stream.captured.last = {
+      addNode(*capture->graph, stream.captured.last, std::move(operation)).handle()};
   return true;
 }
 
@@ -151,7 +164,8 @@ bool captureWait(Stream& stream, Event& event) {
   if (!lock) lock = Lock(driver().captureMutex);
   Capture& events = *event.captured.capture;
   require(!events.ended);
-  if (isLegacy(stream)) invalidate(events, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+  require(!events.invalidated, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+  if (stream.isLegacy()) invalidate(events, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
   if (capture == nullptr) {
     join(stream, event.captured.capture);
   } else if (capture != &events) {
@@ -180,6 +194,12 @@ void requireNoCaptures(Context& context) {
   require(context.capturingStreams.empty(), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
 }
 
+void requireNotCaptured(Event& event) {
+  if (!event.isCaptured) return;
+  const Lock lock(driver().captureMutex);
+  invalidate(*event.captured.capture, CUDA_ERROR_CAPTURED_EVENT);
+}
+
 void requireSafeDuringCaptures(Context& context) {
   if (!context.captures || captureMode == CU_STREAM_CAPTURE_MODE_RELAXED) return;
   const Lock lock(driver().captureMutex);
@@ -195,7 +215,12 @@ void requireSafeDuringCaptures(Context& context) {
 
 void leaveCapture(Stream& stream) {
   const Lock lock(driver().captureMutex);
-  leave(stream);
+  leaveForGood(stream);
+}
+
+void abandonCapturesIn(Context& context) {
+  const Lock lock(driver().captureMutex);
+  while (!context.capturingStreams.empty()) leaveForGood(*context.capturingStreams.back());
 }
 
 extern "C" {
@@ -243,15 +268,17 @@ CUresult cuStreamGetCaptureInfo(CUstream handle, CUstreamCaptureStatus* status, 
     const std::shared_ptr<Stream> stream = streamOf(handle);
     const Lock lock(driver().captureMutex);
     require(implicitlyCaptured(*stream) == nullptr, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
-    const Capture* capture = stream->captured.capture.get();
+    require(edges == nullptr || last != nullptr);
+    Capture* capture = stream->captured.capture.get();
     deref(status) = CU_STREAM_CAPTURE_STATUS_NONE;
     if (capture == nullptr) return;
     *status = capture->invalidated ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
                                    : CU_STREAM_CAPTURE_STATUS_ACTIVE;
     storeIfWanted(id, capture->id);
-    storeIfWanted(graph, driver().graphs.handleOf(*capture->graph));
+    storeIfWanted(graph, capture->graph->handle());
     storeIfWanted(last, stream->captured.last.data());
-    storeIfWanted(edges, nullptr);
+    capture->plainEdges.resize(std::max(capture->plainEdges.size(), stream->captured.last.size()));
+    storeIfWanted(edges, capture->plainEdges.data());
     storeIfWanted(count, stream->captured.last.size());
   });
 }
@@ -261,7 +288,10 @@ CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
 }
 
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
-  return guarded([&] { std::swap(deref(mode), captureMode); });
+  return guarded([&] {
+    require(deref(mode) <= CU_STREAM_CAPTURE_MODE_RELAXED);
+    std::swap(*mode, captureMode);
+  });
 }
 
 }  // extern "C"

@@ -1,7 +1,7 @@
 // Stream capture: what is put into a stream becomes a graph instead of running.
 #pragma once
 
-#include "driver/streams.h"
+#include "driver/events.h"
 
 namespace lockstep::driver {
 
@@ -13,16 +13,19 @@ bool captureWait(Stream& stream, Event& event);
 
 bool isCapturing(Stream& stream);
 
-// For calls that cannot be captured. These two fail, and invalidate the captures concerned.
+// For calls that cannot be captured. These three fail, and invalidate the captures concerned.
 
 void requireNotCapturing(Stream& stream);
 void requireNoCaptures(Context& context);
+void requireNotCaptured(Event& event);
 
 /// For calls that a replay would miss, such as an allocation. The modes of the captures and of the
 /// calling thread decide whether it fails, invalidating the captures that forbid it.
 void requireSafeDuringCaptures(Context& context);
 
-/// For a stream that is being destroyed.
+// For what is being destroyed. A capture that has lost its origin ends.
+
 void leaveCapture(Stream& stream);
+void abandonCapturesIn(Context& context);
 
 }  // namespace lockstep::driver

@@ -5,6 +5,7 @@
 #include "device/limits.h"
 #include "driver/arrays.h"
 #include "driver/capture.h"
+#include "driver/events.h"
 #include "driver/modules.h"
 #include "driver/streams.h"
 #include "driver/textures.h"
@@ -34,20 +35,28 @@ thread_local ContextStack contextStack;
 CUcontext primaryHandle() { return reinterpret_cast<CUcontext>(&driver().primary); }
 
 /// The primary context starts afresh when it is used after a reset.
-Context& contextOf(CUcontext handle) {
+Context& contextOf(CUcontext handle, CUresult otherwise = CUDA_ERROR_INVALID_CONTEXT) {
   Driver& state = driver();
   if (const auto context = state.contexts.find(handle)) return *context;
   const std::scoped_lock lock(state.primary.mutex);
   if (handle == primaryHandle() && state.primary.retains != 0 && !state.contexts.find(handle)) {
     state.contexts.addAs(handle, std::make_shared<Context>(handle, state.primary.flags));
+    state.primary.isActive = true;
   }
-  return *state.contexts.get(handle);
+  const std::shared_ptr<Context> context = state.contexts.find(handle);
+  require(context != nullptr, otherwise);
+  return *context;
+}
+
+Context& contextOrBound(CUcontext handle) {
+  return handle != nullptr ? contextOf(handle) : boundContext();
 }
 
 void destroy(CUcontext handle) {
   Driver& state = driver();
   Context& context = *state.contexts.get(handle);
   context.work().synchronize();
+  abandonCapturesIn(context);
   state.streams.removeIf([&](const Stream& stream) { return &stream.context == &context; });
   state.events.removeIf([&](const Event& event) { return event.context == &context; });
   unloadModulesOf(context);
@@ -57,7 +66,9 @@ void destroy(CUcontext handle) {
 }
 
 void resetPrimary() {
+  requireOutsideHostFunction();
   if (driver().contexts.find(primaryHandle())) destroy(primaryHandle());
+  driver().primary.isActive = false;
 }
 
 void requireValidFlags(unsigned flags) {
@@ -74,9 +85,24 @@ std::atomic<uint64_t>& limitOf(Context& context, CUlimit limit) {
       return context.fetchGranularity;
     case CU_LIMIT_PERSISTING_L2_CACHE_SIZE:
       return context.persistingCacheBytes;
+    case CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH:
+      require(driver().device.target().major < 9, CUDA_ERROR_UNSUPPORTED_LIMIT);
+      return context.deviceSyncDepth;
+    case CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT:
+      return context.pendingDeviceLaunches;
     default:
       throw ApiError{CUDA_ERROR_UNSUPPORTED_LIMIT};
   }
+}
+
+/// What a request to set a limit is granted.
+uint64_t granted(CUlimit limit, uint64_t wanted) {
+  constexpr uint64_t kSmallestPrintBuffer = 4096;
+  constexpr uint64_t kLargestFetch = 128;
+  require(limit != CU_LIMIT_STACK_SIZE || wanted <= device::kMaxLocalBytes);
+  if (limit == CU_LIMIT_MAX_L2_FETCH_GRANULARITY) return std::min(wanted, kLargestFetch);
+  require(wanted <= driver().device.memory().totalBytes(), CUDA_ERROR_OUT_OF_MEMORY);
+  return limit == CU_LIMIT_PRINTF_FIFO_SIZE ? std::max(wanted, kSmallestPrintBuffer) : wanted;
 }
 
 }  // namespace
@@ -119,17 +145,26 @@ CUresult Context::status() const {
   return CUDA_ERROR_LAUNCH_FAILED;
 }
 
+void Context::requireUsable() const {
+  requireOutsideHostFunction();
+  requireHealthy();
+}
+
 void Context::wait(device::Job& job) {
   requireOutsideHostFunction();
   work_.wait(job);
   requireHealthy();
 }
 
-Context& boundContext() { return contextOf(contextStack.top()); }
+Context& boundContext() {
+  CUcontext handle = contextStack.top();
+  return contextOf(
+      handle, handle != nullptr ? CUDA_ERROR_CONTEXT_IS_DESTROYED : CUDA_ERROR_INVALID_CONTEXT);
+}
 
 Context& currentContext() {
   Context& context = boundContext();
-  context.requireHealthy();
+  context.requireUsable();
   return context;
 }
 
@@ -143,6 +178,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
     deref(context) = primaryHandle();
     const std::scoped_lock lock(primary.mutex);
     ++primary.retains;
+    primary.isActive = true;
   });
 }
 
@@ -168,8 +204,9 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* flags, int* activ
   return guarded([&] {
     PrimaryContext& primary = driverOf(device).primary;
     const std::scoped_lock lock(primary.mutex);
-    deref(flags) = primary.flags;
-    deref(active) = primary.retains != 0 ? 1 : 0;
+    const std::shared_ptr<Context> context = driver().contexts.find(primaryHandle());
+    deref(flags) = context ? context->flags.load() : primary.flags;
+    deref(active) = primary.isActive ? 1 : 0;
   });
 }
 
@@ -191,6 +228,7 @@ CUresult cuCtxCreate(CUcontext* context, CUctxCreateParams* parameters, unsigned
     requireValidFlags(flags);
     require(parameters == nullptr || parameters->numExecAffinityParams == 0,
             CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY);
+    if (parameters != nullptr && parameters->cigParams != nullptr) refuse("graphics contexts");
     *context = state.contexts.add(std::make_shared<Context>(nullptr, flags));
     contextStack.push(*context);
   });
@@ -237,7 +275,7 @@ CUresult cuCtxPopCurrent(CUcontext* context) {
 
 __LOCKSTEP_API CUresult cuCtxGetDevice_v2(CUdevice* device, CUcontext context) {
   return guarded([&] {
-    contextOf(context != nullptr ? context : contextStack.top());
+    contextOrBound(context);
     deref(device) = 0;
   });
 }
@@ -246,7 +284,7 @@ CUresult cuCtxGetDevice(CUdevice* device) { return cuCtxGetDevice_v2(device, nul
 
 __LOCKSTEP_API CUresult cuCtxSynchronize_v2(CUcontext handle) {
   return guarded([&] {
-    Context& context = handle != nullptr ? contextOf(handle) : boundContext();
+    Context& context = contextOrBound(handle);
     requireNoCaptures(context);
     synchronize(context);
   });
@@ -271,13 +309,12 @@ CUresult cuCtxResetPersistingL2Cache() {
 }
 
 CUresult cuCtxGetId(CUcontext context, unsigned long long* id) {
-  return guarded(
-      [&] { deref(id) = (context != nullptr ? contextOf(context) : boundContext()).id(); });
+  return guarded([&] { deref(id) = contextOrBound(context).id(); });
 }
 
 CUresult cuCtxGetApiVersion(CUcontext context, unsigned* version) {
   return guarded([&] {
-    contextOf(context != nullptr ? context : contextStack.top());
+    contextOrBound(context);
     deref(version) = 3020;
   });
 }
@@ -293,12 +330,9 @@ CUresult cuCtxGetLimit(size_t* value, CUlimit limit) {
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
   return guarded([&] {
     Context& context = currentContext();
-    require(value <= driver().device.memory().totalBytes(), CUDA_ERROR_OUT_OF_MEMORY);
+    value = granted(limit, value);
     if (limit == CU_LIMIT_MALLOC_HEAP_SIZE) return require(context.work().setHeapBytes(value));
-    require(limit != CU_LIMIT_STACK_SIZE || value <= device::kMaxLocalBytes);
-    constexpr size_t kSmallestPrintBuffer = 4096;
-    limitOf(context, limit) =
-        limit == CU_LIMIT_PRINTF_FIFO_SIZE ? std::max(value, kSmallestPrintBuffer) : value;
+    limitOf(context, limit) = value;
   });
 }
 
@@ -307,7 +341,10 @@ CUresult cuCtxGetCacheConfig(CUfunc_cache* preference) {
 }
 
 CUresult cuCtxSetCacheConfig(CUfunc_cache preference) {
-  return guarded([&] { currentContext().cachePreference = preference; });
+  return guarded([&] {
+    require(preference <= CU_FUNC_CACHE_PREFER_EQUAL);
+    currentContext().cachePreference = preference;
+  });
 }
 
 CUresult cuCtxGetSharedMemConfig(CUsharedconfig* config) {
@@ -315,7 +352,10 @@ CUresult cuCtxGetSharedMemConfig(CUsharedconfig* config) {
 }
 
 CUresult cuCtxSetSharedMemConfig(CUsharedconfig config) {
-  return guarded([&] { currentContext().sharedConfig = config; });
+  return guarded([&] {
+    require(config <= CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE);
+    currentContext().sharedConfig = config;
+  });
 }
 
 CUresult cuCtxGetStreamPriorityRange(int* least, int* greatest) {
@@ -328,11 +368,21 @@ CUresult cuCtxGetStreamPriorityRange(int* least, int* greatest) {
 
 // There is one device, and a device is not its own peer.
 
-CUresult cuCtxEnablePeerAccess(CUcontext /*peer*/, unsigned /*flags*/) {
-  return CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
+  return guarded([&] {
+    require(&boundContext() != &contextOf(peer), CUDA_ERROR_INVALID_CONTEXT);
+    require(flags == 0);
+    return CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
+  });
 }
 
-CUresult cuCtxDisablePeerAccess(CUcontext /*peer*/) { return CUDA_ERROR_PEER_ACCESS_NOT_ENABLED; }
+CUresult cuCtxDisablePeerAccess(CUcontext peer) {
+  return guarded([&] {
+    boundContext();
+    contextOf(peer);
+    return CUDA_ERROR_PEER_ACCESS_NOT_ENABLED;
+  });
+}
 
 // These bracket a region for NVIDIA's profilers, and do nothing when none is attached.
 

@@ -26,6 +26,9 @@ class Context {
   CUresult status() const;
   void requireHealthy() const { require(status() == CUDA_SUCCESS, status()); }
 
+  /// Also fails inside a host function, which may not use the device.
+  void requireUsable() const;
+
   /// Waits for `job`, and fails if a kernel has faulted.
   void wait(device::Job& job);
 
@@ -35,6 +38,8 @@ class Context {
   std::atomic<CUsharedconfig> sharedConfig = CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE;
   std::atomic<uint64_t> fetchGranularity = 64;
   std::atomic<uint64_t> persistingCacheBytes = 0;
+  std::atomic<uint64_t> deviceSyncDepth = 2;
+  std::atomic<uint64_t> pendingDeviceLaunches = 2048;
 
   /// The streams that are being captured; Driver::captureMutex guards it.
   std::vector<Stream*> capturingStreams;
@@ -53,7 +58,7 @@ class Context {
 /// The calling thread's context, whether or not a kernel has faulted in it.
 Context& boundContext();
 
-/// The calling thread's context. Fails with the fault's error if a kernel has faulted in it.
+/// The calling thread's context. Fails unless it is usable.
 Context& currentContext();
 
 /// Waits for all of a context's streams.

@@ -4,6 +4,7 @@
 
 #include "device/limits.h"
 #include "driver/arrays.h"
+#include "driver/transfers.h"
 
 namespace lockstep::driver {
 namespace {
@@ -48,10 +49,10 @@ constexpr auto kFixedAttributes = std::to_array<std::pair<CUdevice_attribute, ui
     {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK, kRegistersPerProcessor},
     {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, kRegistersPerProcessor},
     {CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY, 64 << 10},
-    {CU_DEVICE_ATTRIBUTE_MAX_PITCH, 0x7fffffff},
-    {CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT, 512},
-    {CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT, 32},
-    {CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT, 512},
+    {CU_DEVICE_ATTRIBUTE_MAX_PITCH, kMaxCopyPitch},
+    {CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT, kTextureAlignment},
+    {CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT, kTexturePitchAlignment},
+    {CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT, kTextureAlignment},
     // In kHz: a kernel's clock counts nanoseconds.
     {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 1'000'000},
     // Nominal, for programs that divide by them.
@@ -77,6 +78,10 @@ constexpr auto kFixedAttributes = std::to_array<std::pair<CUdevice_attribute, ui
     {CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, 1},
     {CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 1},
     {CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_HOST_MEMORY_POOLS_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_HOST_NUMA_MEMORY_POOLS_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS, 1},
+    {CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR, 1},
     {CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, 1},
     {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH, kMaxArrayWidth},
     {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH, kMaxArrayWidth},
@@ -84,6 +89,9 @@ constexpr auto kFixedAttributes = std::to_array<std::pair<CUdevice_attribute, ui
     {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH, kMaxVolumeSide},
     {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT, kMaxVolumeSide},
     {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH, kMaxVolumeSide},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE, kMaxVolumeSide},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE, kMaxVolumeSide},
+    {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE, kMaxVolumeSide},
     {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_WIDTH, kMaxLayerSide},
     {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_LAYERS, kMaxLayers},
     {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH, kMaxLayerSide},
@@ -196,6 +204,15 @@ CUresult cuDeviceComputeCapability(int* major, int* minor, CUdevice device) {
     const Target& target = driverOf(device).device.target();
     deref(major) = static_cast<int>(target.major);
     deref(minor) = static_cast<int>(target.minor);
+  });
+}
+
+CUresult cuDeviceGetTexture1DLinearMaxWidth(size_t* texels, CUarray_format format,
+                                            unsigned channels, CUdevice device) {
+  return guarded([&] {
+    driverOf(device);
+    [[maybe_unused]] const TexelFormat supported(format, channels);
+    deref(texels) = kMaxLinearTexels;
   });
 }
 

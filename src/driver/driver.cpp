@@ -42,7 +42,7 @@ CUresult start() noexcept {
   try {
     // Never destroyed: the program's own destructors may use the device after ours have run.
     static auto& created = *new Driver(device::Settings::fromEnvironment(), makeObserver());
-    createDefaultPool(created);
+    createDefaultPools(created);
     tellToolAtExit(created.device.observer());
     theDriver = &created;
   } catch (const std::exception& error) {

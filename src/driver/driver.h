@@ -8,19 +8,17 @@
 #include "device/device.h"
 #include "driver/handle_table.h"
 
-namespace lockstep::device {
-class Function;
-}
-
 namespace lockstep::driver {
 
 class Context;
+struct Advice;
 struct Array;
 struct Event;
 struct Graph;
 struct GraphExecutable;
 struct GraphMemory;
 struct GraphNode;
+struct Kernel;
 struct Link;
 struct Mipmap;
 struct Module;
@@ -29,12 +27,16 @@ struct Pool;
 struct Reservation;
 struct Stream;
 struct Texture;
+struct UserObject;
+
+constexpr size_t kPoolKinds = 8;
 
 /// The primary context's handle is this record's address, and so survives a reset.
 struct PrimaryContext {
   std::mutex mutex;
   unsigned retains = 0;
   unsigned flags = 0;
+  bool isActive = false;  ///< Retained or used since it was last reset.
 };
 
 struct Driver {
@@ -49,11 +51,12 @@ struct Driver {
   HandleTable<CUstream, Stream> streams;
   HandleTable<CUevent, Event> events;
   HandleTable<CUmodule, Module> modules;
-  HandleTable<CUfunction, device::Function> functions;
+  HandleTable<CUfunction, Kernel> functions;
   HandleTable<CUlinkState, Link> links;
   HandleTable<CUgraph, Graph, CUDA_ERROR_INVALID_VALUE> graphs;
   HandleTable<CUgraphNode, GraphNode, CUDA_ERROR_INVALID_VALUE> nodes;
   HandleTable<CUgraphExec, GraphExecutable, CUDA_ERROR_INVALID_VALUE> executables;
+  HandleTable<CUuserObject, UserObject, CUDA_ERROR_INVALID_VALUE> userObjects;
 
   HandleTable<CUarray, Array> arrays;
   HandleTable<CUmipmappedArray, Mipmap> mipmaps;
@@ -61,10 +64,15 @@ struct Driver {
   HandleTable<CUtexObject, Texture, CUDA_ERROR_INVALID_VALUE> textures;
 
   HandleTable<CUmemoryPool, Pool, CUDA_ERROR_INVALID_VALUE> pools;
-  CUmemoryPool defaultPool = nullptr;
-  std::atomic<CUmemoryPool> currentPool = nullptr;
-  /// By address: the pool that an allocation counts against, and those that graphs have made.
+  /// By the kind of memory that they hold: see pools.cpp.
+  std::array<CUmemoryPool, kPoolKinds> defaultPools{};
+  std::array<std::atomic<CUmemoryPool>, kPoolKinds> currentPools{};
+
+  // By address
   HandleTable<CUdeviceptr, Pool> poolOfAllocation;
+  /// What the program has freed, and a stream has yet to release.
+  HandleTable<CUdeviceptr, device::OwnedMemory> pendingFrees;
+  HandleTable<CUdeviceptr, Advice> advice;
   HandleTable<CUdeviceptr, GraphMemory, CUDA_ERROR_INVALID_VALUE> graphMemory;
 
   HandleTable<CUmemGenericAllocationHandle, PhysicalMemory, CUDA_ERROR_INVALID_VALUE> physical;
@@ -72,7 +80,9 @@ struct Driver {
   /// Guards the contents of those two kinds of object.
   std::mutex mappingMutex;
 
+  /// Guards the attributes of streams, and advice on managed memory.
   std::mutex hintsMutex;
+  std::atomic<uint64_t> physicalBytes = 0;
   std::atomic<uint64_t> mostGraphBytes = 0;
 
   /// Guards what streams and events know of captures.

@@ -2,8 +2,7 @@
 #include <algorithm>
 
 #include "device/limits.h"
-#include "device/module.h"
-#include "driver/driver.h"
+#include "driver/modules.h"
 #include "support/text.h"
 
 namespace lockstep::driver {
@@ -12,7 +11,6 @@ namespace {
 /// Registers do not limit the virtual GPU. This is reported where the code does not say.
 constexpr uint32_t kNominalRegisters = 32;
 
-device::FunctionPointer functionOf(CUfunction handle) { return driver().functions.get(handle); }
 CUfunction asFunction(CUkernel kernel) { return reinterpret_cast<CUfunction>(kernel); }
 
 /// 80 for code that was compiled for sm_80.
@@ -20,6 +18,16 @@ uint32_t architectureOf(const device::Module& module) {
   const std::string_view name = module.contents().target();
   if (const Target* target = findTarget(name)) return target->major * 10 + target->minor;
   return parseInteger<uint32_t>(name.substr(name.find('_') + 1)).value_or(0);
+}
+
+/// A kernel can reach all of its module's constants.
+uint64_t constantBytesOf(const device::Module& module) {
+  // A code object's read-only segment holds its code too.
+  if (!module.contents().target().starts_with("sm_")) return 0;
+  uint64_t bytes = 0;
+  for (const ir::Segment& segment : module.contents().segments())
+    bytes += segment.writable ? 0 : segment.size;
+  return bytes;
 }
 
 int attributeOf(const device::Function& function, CUfunction_attribute attribute) {
@@ -30,6 +38,8 @@ int attributeOf(const device::Function& function, CUfunction_attribute attribute
       return std::min(info.maxThreadsPerBlock, device::kMaxThreadsPerBlock);
     case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES:
       return info.staticSharedBytes;
+    case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES:
+      return constantBytesOf(function.module());
     case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES:
       return info.localBytes;
     case CU_FUNC_ATTRIBUTE_NUM_REGS:
@@ -81,8 +91,11 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
   return guarded([&] { setAttribute(*functionOf(function), attribute, value); });
 }
 
-CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache /*preference*/) {
-  return guarded([&] { functionOf(function); });
+CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache preference) {
+  return guarded([&] {
+    functionOf(function);
+    require(preference <= CU_FUNC_CACHE_PREFER_EQUAL);
+  });
 }
 
 CUresult cuFuncSetSharedMemConfig(CUfunction function, CUsharedconfig /*config*/) {
@@ -90,7 +103,10 @@ CUresult cuFuncSetSharedMemConfig(CUfunction function, CUsharedconfig /*config*/
 }
 
 CUresult cuFuncGetName(const char** name, CUfunction function) {
-  return guarded([&] { deref(name) = functionOf(function)->info().name.c_str(); });
+  return guarded([&] {
+    require(function != nullptr);
+    deref(name) = functionOf(function)->info().name.c_str();
+  });
 }
 
 CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* bytes) {
@@ -149,7 +165,8 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction fun
 
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, CUfunction function,
                                                               int threads, size_t sharedBytes,
-                                                              unsigned /*flags*/) {
+                                                              unsigned flags) {
+  if (flags > CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE) return CUDA_ERROR_INVALID_VALUE;
   return cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, sharedBytes);
 }
 
@@ -178,7 +195,8 @@ CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int* gridSize, int* blockSize
                                                    CUfunction function,
                                                    CUoccupancyB2DSize sharedBytesOf,
                                                    size_t sharedBytes, int blockSizeLimit,
-                                                   unsigned /*flags*/) {
+                                                   unsigned flags) {
+  if (flags > CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE) return CUDA_ERROR_INVALID_VALUE;
   return cuOccupancyMaxPotentialBlockSize(gridSize, blockSize, function, sharedBytesOf, sharedBytes,
                                           blockSizeLimit);
 }

@@ -1,151 +1,177 @@
 // A launched graph runs its nodes one after another, in an order that respects its edges. Each
 // kernel or copy already uses all the cores, and CUDA promises no overlap between branches.
+#include "driver/graph_executables.h"
+
 #include <algorithm>
-#include <queue>
 
 #include "driver/capture.h"
-#include "driver/graphs.h"
+#include "driver/conditionals.h"
+#include "driver/graph_memory.h"
 
 namespace lockstep::driver {
 
-/// A copy of a graph, as it was at one moment.
-struct GraphExecutable {
-  std::vector<Operation> operations;                ///< By the index of their node.
-  std::vector<std::vector<size_t>> after;           ///< Likewise.
-  std::vector<bool> enabled;                        ///< Likewise.
-  std::unordered_map<CUgraphNode, size_t> indices;  ///< The nodes may be gone.
-  std::vector<size_t> order;
-  device::JobPointer lastLaunch;
+/// A snapshot as a launch needs it. Launches that are under way share it.
+struct Sequence {
+  std::vector<Step> steps;
+  GraphResources resources;
+  std::vector<CUdeviceptr> allocations;
+};
 
-  size_t indexOf(CUgraphNode node) const {
-    require(indices.contains(node));
-    return indices.at(node);
-  }
+struct GraphExecutable {
+  std::mutex mutex;
+  Snapshot snapshot;
+  uint64_t flags = 0;
+  std::unordered_map<CUgraphNode, Snapshot::Node*> nodes;
+  std::shared_ptr<const Sequence> sequence;  ///< Null after a change.
+  device::JobPointer lastLaunch;
 };
 
 namespace {
 
-/// Keeps to the order of creation where the edges allow. Fails if they form a cycle.
-std::vector<size_t> sortTopologically(const std::vector<std::vector<size_t>>& after) {
-  std::vector<size_t> unmet(after.size());
-  std::vector<std::vector<size_t>> followers(after.size());
-  std::priority_queue<size_t, std::vector<size_t>, std::greater<>> ready;
-  for (size_t node = 0; node < after.size(); ++node) {
-    unmet[node] = after[node].size();
-    for (const size_t earlier : after[node]) followers[earlier].push_back(node);
-    if (unmet[node] == 0) ready.push(node);
+void indexNodes(Snapshot& snapshot, GraphExecutable& executable) {
+  for (Snapshot::Node& node : snapshot.nodes) {
+    executable.nodes[node.handle] = &node;
+    for (Snapshot& body : node.bodies) indexNodes(body, executable);
   }
-  std::vector<size_t> order;
-  while (!ready.empty()) {
-    order.push_back(ready.top());
-    ready.pop();
-    for (const size_t follower : followers[order.back()]) {
-      if (--unmet[follower] == 0) ready.push(follower);
+}
+
+/// Appends the snapshot's steps to `steps`, and the rest to `whole`.
+void flatten(const Snapshot& snapshot, std::vector<Step>& steps, Sequence& whole) {
+  std::ranges::copy(snapshot.resources.conditions, std::back_inserter(whole.resources.conditions));
+  std::ranges::copy(snapshot.resources.objects, std::back_inserter(whole.resources.objects));
+  for (const size_t index : snapshot.order) {
+    const Snapshot::Node& node = snapshot.nodes[index];
+    const CUgraphNodeParams& parameters = node.operation.parameters;
+    if (parameters.type == CU_GRAPH_NODE_TYPE_MEM_ALLOC)
+      whole.allocations.push_back(parameters.alloc.dptr);
+    if (parameters.type == CU_GRAPH_NODE_TYPE_CONDITIONAL) {
+      std::vector<std::vector<Step>> bodies;
+      for (const Snapshot& body : node.bodies) flatten(body, bodies.emplace_back(), whole);
+      steps.push_back(conditionalStep(parameters.conditional, std::move(bodies)));
+    } else if (!node.bodies.empty()) {
+      flatten(node.bodies.front(), steps, whole);
+    } else if (node.enabled) {
+      steps.push_back(node.operation.enqueue);
     }
   }
-  require(order.size() == after.size());
-  return order;
 }
 
-void enqueueAll(const GraphExecutable& graph, const Stream& stream) {
-  for (const size_t node : graph.order) {
-    if (graph.enabled[node]) graph.operations[node].enqueue(stream);
+const std::shared_ptr<const Sequence>& sequenceOf(GraphExecutable& executable) {
+  if (executable.sequence == nullptr) {
+    const auto sequence = std::make_shared<Sequence>();
+    flatten(executable.snapshot, sequence->steps, *sequence);
+    executable.sequence = sequence;
   }
+  return executable.sequence;
 }
 
-Operation runOperation(GraphExecutable graph) {
-  return {{.type = CU_GRAPH_NODE_TYPE_GRAPH},
-          [graph = std::move(graph)](const Stream& stream) { enqueueAll(graph, stream); }};
+void enqueueAll(const std::shared_ptr<const Sequence>& sequence, const Stream& stream) {
+  const auto& [conditions, objects] = sequence->resources;
+  for (const auto& condition : conditions) enqueueValueAtLaunch(*condition, stream);
+  for (const Step& step : sequence->steps) step(stream);
+  if (!conditions.empty() || !objects.empty()) stream.enqueueAction([keptUntilThen = sequence] {});
 }
 
-GraphExecutable snapshotOf(CUgraph handle);
-
-/// Unaffected by later changes to a child graph.
-Operation frozen(const Operation& operation) {
-  const bool ownsGraph = operation.type() == CU_GRAPH_NODE_TYPE_GRAPH && operation.storage;
-  return ownsGraph ? runOperation(snapshotOf(operation.parameters.graph.graph)) : operation;
-}
-
-GraphExecutable snapshotOf(CUgraph handle) {
-  Driver& state = driver();
-  GraphExecutable snapshot;
-  for (const auto& node : state.graphs.get(handle)->nodes) {
-    snapshot.operations.push_back(frozen(node->operation));
-    snapshot.enabled.push_back(true);
-    snapshot.indices[node->handle()] = node->index;
-    std::vector<size_t>& after = snapshot.after.emplace_back();
-    for (CUgraphNode earlier : node->after) after.push_back(state.nodes.get(earlier)->index);
+void launch(GraphExecutable& executable, Stream& stream) {
+  const std::scoped_lock lock(executable.mutex);
+  const std::shared_ptr<const Sequence>& sequence = sequenceOf(executable);
+  if (isCapturing(stream)) {
+    submit(stream, {{.type = CU_GRAPH_NODE_TYPE_GRAPH},
+                    [sequence](const Stream& later) { enqueueAll(sequence, later); }});
+    return;
   }
-  snapshot.order = sortTopologically(snapshot.after);
-  return snapshot;
+  require((executable.flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH) != 0 ||
+          std::ranges::none_of(sequence->allocations, isAllocated));
+  // Launches of one executable never overlap, even in different streams.
+  stream.enqueue(nullptr, executable.lastLaunch);
+  enqueueAll(sequence, stream);
+  executable.lastLaunch = stream.enqueue(nullptr);
 }
 
-CUgraphExecUpdateResult update(GraphExecutable& executable, GraphExecutable changed) {
-  if (changed.after != executable.after) return CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
-  if (!std::ranges::equal(changed.operations, executable.operations, {}, &Operation::type,
-                          &Operation::type)) {
-    return CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED;
-  }
-  executable.operations = std::move(changed.operations);
-  return CU_GRAPH_EXEC_UPDATE_SUCCESS;
+// Uploads and priorities only ask for speed.
+CUgraphExec instantiate(CUgraph handle, uint64_t flags) {
+  const std::shared_ptr<Graph> graph = independentGraph(handle);
+  require(flags < 2 * CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
+  if ((flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0)
+    refuse("launching graphs from kernels");
+  require(!graph->hasMemoryNodes || graph->lastExecutable.expired());
+  const auto executable = std::make_shared<GraphExecutable>();
+  executable->snapshot = snapshotOf(*graph);
+  executable->flags = flags & ~uint64_t{CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD};
+  indexNodes(executable->snapshot, *executable);
+  graph->lastExecutable = executable;
+  return driver().executables.add(executable);
+}
+
+/// Only kernels, copies and fills can be switched off.
+bool& enabledFlagOf(Snapshot::Node& node) {
+  require(node.operation.type() <= CU_GRAPH_NODE_TYPE_MEMSET);
+  return node.enabled;
 }
 
 }  // namespace
 
-void replaceIn(CUgraphExec handle, CUgraphNode node, const Operation& replacement) {
+void changeNodeIn(CUgraphExec handle, CUgraphNode node,
+                  const std::function<void(Snapshot::Node&)>& change) {
   const std::shared_ptr<GraphExecutable> executable = driver().executables.get(handle);
-  Operation& operation = executable->operations[executable->indexOf(node)];
-  require(operation.type() == replacement.type());
-  operation = frozen(replacement);
+  const std::scoped_lock lock(executable->mutex);
+  require(executable->nodes.contains(node));
+  change(*executable->nodes.at(node));
+  executable->sequence = nullptr;
 }
 
 extern "C" {
 
-// The flags ask for speed or for what always holds here: a graph's memory survives a relaunch.
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph,
                                      unsigned long long flags) {
-  return guarded([&] {
-    require(executable != nullptr);
-    if ((flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0)
-      refuse("launching graphs from kernels");
-    *executable = driver().executables.add(std::make_shared<GraphExecutable>(snapshotOf(graph)));
-  });
+  CUDA_GRAPH_INSTANTIATE_PARAMS parameters{.flags = flags};
+  return cuGraphInstantiateWithParams(executable, graph, &parameters);
 }
 
 CUresult cuGraphInstantiateWithParams(CUgraphExec* executable, CUgraph graph,
                                       CUDA_GRAPH_INSTANTIATE_PARAMS* parameters) {
   return guarded([&] {
-    const CUresult result = cuGraphInstantiateWithFlags(executable, graph, deref(parameters).flags);
+    deref(parameters).result_out = CUDA_GRAPH_INSTANTIATE_ERROR;
     parameters->hErrNode_out = nullptr;
-    parameters->result_out =
-        result == CUDA_SUCCESS ? CUDA_GRAPH_INSTANTIATE_SUCCESS : CUDA_GRAPH_INSTANTIATE_ERROR;
-    return result;
+    require(executable != nullptr);
+    try {
+      *executable = instantiate(graph, parameters->flags);
+      parameters->result_out = CUDA_GRAPH_INSTANTIATE_SUCCESS;
+    } catch (const InvalidGraph& error) {
+      parameters->result_out = error.reason;
+      parameters->hErrNode_out = error.node;
+      throw;
+    }
   });
 }
 
-CUresult cuGraphNodeSetEnabled(CUgraphExec handle, CUgraphNode node, unsigned enabled) {
+CUresult cuGraphExecGetFlags(CUgraphExec executable, cuuint64_t* flags) {
+  return guarded([&] { deref(flags) = driver().executables.get(executable)->flags; });
+}
+
+CUresult cuGraphNodeSetEnabled(CUgraphExec executable, CUgraphNode node, unsigned enabled) {
   return guarded([&] {
+    changeNodeIn(executable, node,
+                 [&](Snapshot::Node& kept) { enabledFlagOf(kept) = enabled != 0; });
+  });
+}
+
+CUresult cuGraphNodeGetEnabled(CUgraphExec executable, CUgraphNode node, unsigned* enabled) {
+  return guarded([&] {
+    changeNodeIn(executable, node,
+                 [&](Snapshot::Node& kept) { deref(enabled) = enabledFlagOf(kept) ? 1 : 0; });
+  });
+}
+
+CUresult cuGraphExecUpdate(CUgraphExec handle, CUgraph graph, CUgraphExecUpdateResultInfo* result) {
+  return guarded([&] {
+    deref(result) = {.result = CU_GRAPH_EXEC_UPDATE_ERROR};
     const std::shared_ptr<GraphExecutable> executable = driver().executables.get(handle);
-    const size_t index = executable->indexOf(node);
-    // Only kernels, copies and fills can be switched off.
-    require(executable->operations[index].type() <= CU_GRAPH_NODE_TYPE_MEMSET);
-    executable->enabled[index] = enabled != 0;
-  });
-}
-
-CUresult cuGraphNodeGetEnabled(CUgraphExec handle, CUgraphNode node, unsigned* enabled) {
-  return guarded([&] {
-    const std::shared_ptr<GraphExecutable> executable = driver().executables.get(handle);
-    deref(enabled) = executable->enabled[executable->indexOf(node)] ? 1 : 0;
-  });
-}
-
-CUresult cuGraphExecUpdate(CUgraphExec executable, CUgraph graph,
-                           CUgraphExecUpdateResultInfo* result) {
-  return guarded([&] {
-    require(result != nullptr);
-    *result = {.result = update(*driver().executables.get(executable), snapshotOf(graph))};
+    const Snapshot changed = snapshotOf(*independentGraph(graph));
+    const std::scoped_lock lock(executable->mutex);
+    *result = update(executable->snapshot, changed);
     require(result->result == CU_GRAPH_EXEC_UPDATE_SUCCESS, CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE);
+    executable->sequence = nullptr;
   });
 }
 
@@ -156,18 +182,10 @@ CUresult cuGraphUpload(CUgraphExec executable, CUstream stream) {
   });
 }
 
-CUresult cuGraphLaunch(CUgraphExec handle, CUstream streamHandle) {
+CUresult cuGraphLaunch(CUgraphExec executable, CUstream handle) {
   return guarded([&] {
-    const std::shared_ptr<Stream> stream = streamOf(streamHandle);
-    const std::shared_ptr<GraphExecutable> executable = driver().executables.get(handle);
-    if (isCapturing(*stream)) {
-      submit(*stream, runOperation(*executable));
-      return;
-    }
-    // Launches of one executable never overlap, even in different streams.
-    stream->enqueue(nullptr, executable->lastLaunch);
-    enqueueAll(*executable, *stream);
-    executable->lastLaunch = stream->enqueue(nullptr);
+    const std::shared_ptr<Stream> stream = streamOf(handle);
+    launch(*driver().executables.get(executable), *stream);
   });
 }
 

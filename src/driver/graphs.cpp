@@ -2,39 +2,58 @@
 // kept.
 #include "driver/graphs.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
-#include "device/module.h"
-#include "support/files.h"
-#include "support/messages.h"
+#include "driver/conditionals.h"
+#include "driver/graph_memory.h"
 
 namespace lockstep::driver {
 namespace {
 
-CUgraph cloneGraph(CUgraph handle) {
+bool canBeCloned(const Graph& graph) {
+  return !graph.hasMemoryNodes && std::ranges::all_of(graph.nodes, [](const auto& node) {
+    const auto allows = [](CUgraph body) { return canBeCloned(*driver().graphs.get(body)); };
+    return node->condition == nullptr && std::ranges::all_of(node->bodies, allows);
+  });
+}
+
+std::shared_ptr<Graph> cloneGraph(CUgraph handle) {
   const std::shared_ptr<Graph> original = driver().graphs.get(handle);
-  const auto clone = std::make_shared<Graph>();
+  require(canBeCloned(*original), CUDA_ERROR_NOT_SUPPORTED);
+  std::shared_ptr<Graph> clone = createGraph();
+  clone->resources = original->resources;
   for (const auto& node : original->nodes) {
-    const Operation& operation = node->operation;
-    const bool ownsGraph = operation.type() == CU_GRAPH_NODE_TYPE_GRAPH && operation.storage;
-    addNode(*clone, {}, ownsGraph ? childOperation(operation.parameters.graph.graph) : operation);
-    clone->nodes.back()->original = node->handle();
+    GraphNode& copy = addNode(*clone, {}, node->operation);
+    copy.original = node->handle();
+    for (CUgraph body : node->bodies)
+      copy.bodies.push_back(bodyFrom(body, CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE, *clone));
   }
   for (const auto& node : original->nodes) {
     for (CUgraphNode earlier : node->after)
       clone->nodes[node->index]->after.push_back(
           clone->nodes[driver().nodes.get(earlier)->index]->handle());
   }
-  return driver().graphs.add(clone);
+  return clone;
+}
+
+bool isBeingCaptured(const Graph& graph) {
+  return graph.captures != 0 || std::ranges::any_of(graph.nodes, [](const auto& node) {
+           return std::ranges::any_of(node->bodies, [](CUgraph body) {
+             return isBeingCaptured(*driver().graphs.get(body));
+           });
+         });
+}
+
+void destroyBodiesOf(GraphNode& node) {
+  for (CUgraph body : std::exchange(node.bodies, {})) destroyGraph(body);
 }
 
 /// With no array the caller asks for the count; entries of a longer array become null.
 void giveOut(std::vector<CUgraphNode> found, CUgraphNode* nodes, size_t* count,
              CUgraphEdgeData* edges = nullptr) {
   const size_t room = std::exchange(deref(count), found.size());
+  require(nodes != nullptr || edges == nullptr);
   if (nodes == nullptr) return;
   *count = std::min(*count, room);
   found.resize(room);
@@ -51,7 +70,8 @@ std::vector<CUgraphNode> nodesThat(const Graph& graph, Predicate matches) {
   return found;
 }
 
-/// Calls `change` with the edges that lead to each node of `to`, and its partner in `from`.
+/// Calls `change` with the graph, the edges that lead to each node of `to`, and its partner in
+/// `from`.
 template <class Change>
 CUresult changeEdges(CUgraph handle, const CUgraphNode* from, const CUgraphNode* to, size_t count,
                      Change change) {
@@ -61,56 +81,65 @@ CUresult changeEdges(CUgraph handle, const CUgraphNode* from, const CUgraphNode*
     const std::vector<CUgraphNode> later = nodesOf(*graph, to, count);
     for (size_t index = 0; index < count; ++index) {
       require(earlier[index] != later[index]);
-      change(driver().nodes.get(later[index])->after, earlier[index]);
+      change(*graph, driver().nodes.get(later[index])->after, earlier[index]);
     }
   });
 }
 
-std::string labelOf(const Operation& operation) {
-  constexpr std::array kNames{"kernel", "copy",  "fill",           "host function",
-                              "graph",  "empty", "wait for event", "record event",
-                              "",       "",      "allocate",       "free"};
-  const auto function = operation.type() == CU_GRAPH_NODE_TYPE_KERNEL
-                            ? driver().functions.find(operation.parameters.kernel.func)
-                            : nullptr;
-  return function ? function->displayName() : kNames.at(operation.type());
-}
-
-std::string asDot(const Graph& graph) {
-  std::string text = "digraph {\n";
-  for (const auto& node : graph.nodes) {
-    text += fmt::format("  {} [label={:?}];\n", node->index, labelOf(node->operation));
-    for (CUgraphNode earlier : node->after)
-      text += fmt::format("  {} -> {};\n", driver().nodes.get(earlier)->index, node->index);
-  }
-  return text + "}\n";
-}
-
 }  // namespace
 
-std::vector<CUgraphNode> nodesOf(const Graph& graph, const CUgraphNode* nodes, size_t count) {
-  require(nodes != nullptr || count == 0);
-  for (CUgraphNode node : std::span(nodes, count))
-    require(driver().nodes.get(node)->graph == &graph);
-  return {nodes, nodes + count};
-}
-
-CUgraphNode addNode(Graph& graph, std::vector<CUgraphNode> after, Operation operation) {
-  require(std::set(after.begin(), after.end()).size() == after.size());
-  graph.nodes.push_back(std::make_shared<GraphNode>(&graph, graph.nodes.size(), std::move(after),
-                                                    std::move(operation)));
-  return driver().nodes.add(graph.nodes.back());
+std::shared_ptr<Graph> createGraph() {
+  auto graph = std::make_shared<Graph>(++driver().lastId);
+  driver().graphs.add(graph);
+  return graph;
 }
 
 void destroyGraph(CUgraph handle) {
   const std::shared_ptr<Graph> graph = driver().graphs.remove(handle);
-  for (const auto& node : graph->nodes) driver().nodes.remove(node->handle());
+  graph->parent = nullptr;
+  for (const auto& node : graph->nodes) destroyBodiesOf(*driver().nodes.remove(node->handle()));
 }
 
-Operation childOperation(CUgraph child) {
-  CUgraph clone = cloneGraph(child);
-  return {.parameters = {.type = CU_GRAPH_NODE_TYPE_GRAPH, .graph = {.graph = clone}},
-          .storage = {clone, cuGraphDestroy}};
+std::shared_ptr<Graph> independentGraph(CUgraph handle) {
+  std::shared_ptr<Graph> graph = driver().graphs.get(handle);
+  require(graph->parent == nullptr && !isBeingCaptured(*graph));
+  return graph;
+}
+
+std::vector<CUgraphNode> nodesOf(const Graph& graph, const CUgraphNode* nodes, size_t count) {
+  for (CUgraphNode node : listOf(nodes, count)) require(driver().nodes.get(node)->graph == &graph);
+  return {nodes, nodes + count};
+}
+
+std::vector<CUgraphNode> dependenciesIn(const Graph& graph, const CUgraphNode* nodes,
+                                        size_t count) {
+  std::vector<CUgraphNode> found = nodesOf(graph, nodes, count);
+  require(std::set(found.begin(), found.end()).size() == count);
+  return found;
+}
+
+GraphNode& addNode(Graph& graph, std::vector<CUgraphNode> after, Operation operation) {
+  if (operation.type() == CU_GRAPH_NODE_TYPE_MEM_ALLOC ||
+      operation.type() == CU_GRAPH_NODE_TYPE_MEM_FREE) {
+    require(graph.parent == nullptr);
+    admitMemoryNode(operation, graph.id);
+    graph.hasMemoryNodes = true;
+  }
+  graph.nodes.push_back(std::make_shared<GraphNode>(&graph, graph.nodes.size(), std::move(after),
+                                                    std::move(operation)));
+  driver().nodes.add(graph.nodes.back());
+  return *graph.nodes.back();
+}
+
+CUgraph bodyFrom(CUgraph child, CUgraphChildGraphNodeOwnership ownership, Graph& parent) {
+  const bool moves = ownership == CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE;
+  const std::shared_ptr<Graph> body = moves ? independentGraph(child) : cloneGraph(child);
+  for (const Graph* outer = &parent; outer != nullptr; outer = outer->parent)
+    require(outer != body.get());
+  require(!body->hasMemoryNodes || parent.parent == nullptr);
+  parent.hasMemoryNodes |= body->hasMemoryNodes;
+  body->parent = &parent;
+  return body->handle();
 }
 
 extern "C" {
@@ -118,14 +147,14 @@ extern "C" {
 CUresult cuGraphCreate(CUgraph* graph, unsigned flags) {
   return guarded([&] {
     require(graph != nullptr && flags == 0);
-    *graph = driver().graphs.add(std::make_shared<Graph>());
+    *graph = createGraph()->handle();
   });
 }
 
 CUresult cuGraphClone(CUgraph* clone, CUgraph original) {
   return guarded([&] {
     require(clone != nullptr);
-    *clone = cloneGraph(original);
+    *clone = cloneGraph(original)->handle();
   });
 }
 
@@ -140,12 +169,16 @@ CUresult cuGraphNodeFindInClone(CUgraphNode* node, CUgraphNode original, CUgraph
 }
 
 CUresult cuGraphDestroy(CUgraph graph) {
-  return guarded([&] { destroyGraph(graph); });
+  return guarded([&] { destroyGraph(independentGraph(graph)->handle()); });
 }
 
 CUresult cuGraphDestroyNode(CUgraphNode handle) {
   return guarded([&] {
-    const std::shared_ptr<GraphNode> node = driver().nodes.remove(handle);
+    const std::shared_ptr<GraphNode> node = driver().nodes.get(handle);
+    require(!node->graph->hasMemoryNodes && node->graph->captures == 0);
+    driver().nodes.remove(handle);
+    destroyBodiesOf(*node);
+    if (node->condition) node->condition->hasNode = false;
     auto& nodes = node->graph->nodes;
     std::erase(nodes, node);
     for (size_t index = 0; index < nodes.size(); ++index) {
@@ -157,7 +190,7 @@ CUresult cuGraphDestroyNode(CUgraphNode handle) {
 
 CUresult cuGraphAddDependencies(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to,
                                 const CUgraphEdgeData* /*edges*/, size_t count) {
-  return changeEdges(graph, from, to, count, [](auto& after, CUgraphNode earlier) {
+  return changeEdges(graph, from, to, count, [](const Graph&, auto& after, CUgraphNode earlier) {
     require(std::ranges::count(after, earlier) == 0);
     after.push_back(earlier);
   });
@@ -165,9 +198,10 @@ CUresult cuGraphAddDependencies(CUgraph graph, const CUgraphNode* from, const CU
 
 CUresult cuGraphRemoveDependencies(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to,
                                    const CUgraphEdgeData* /*edges*/, size_t count) {
-  return changeEdges(graph, from, to, count, [](auto& after, CUgraphNode earlier) {
-    require(std::erase(after, earlier) != 0);
-  });
+  return changeEdges(graph, from, to, count,
+                     [](const Graph& whole, auto& after, CUgraphNode earlier) {
+                       require(!whole.hasMemoryNodes && std::erase(after, earlier) != 0);
+                     });
 }
 
 CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
@@ -212,19 +246,6 @@ CUresult cuGraphNodeGetDependentNodes(CUgraphNode node, CUgraphNode* nodes, CUgr
       return std::ranges::count(other.after, node) != 0;
     };
     giveOut(nodesThat(*driver().nodes.get(node)->graph, follows), nodes, count, edges);
-  });
-}
-
-CUresult cuGraphDebugDotPrint(CUgraph graph, const char* path, unsigned /*flags*/) {
-  return guarded([&] {
-    require(path != nullptr);
-    try {
-      writeFile(path, asDot(*driver().graphs.get(graph)));
-      return CUDA_SUCCESS;
-    } catch (const Error& error) {
-      noteError(error);
-      return CUDA_ERROR_OPERATING_SYSTEM;
-    }
   });
 }
 

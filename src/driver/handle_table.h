@@ -45,11 +45,17 @@ class HandleTable {
     return object;
   }
 
-  Pointer remove(Handle handle) {
+  /// Null if there is none.
+  Pointer removeIfPresent(Handle handle) {
     const std::scoped_lock lock(mutex_);
     auto entry = objects_.extract(handle);
-    require(!entry.empty(), kInvalid);
-    return std::move(entry.mapped());
+    return entry.empty() ? nullptr : std::move(entry.mapped());
+  }
+
+  Pointer remove(Handle handle) {
+    Pointer object = removeIfPresent(handle);
+    require(object != nullptr, kInvalid);
+    return object;
   }
 
   template <class Predicate>

@@ -5,6 +5,8 @@
 
 #include "device/launch.h"
 #include "device/limits.h"
+#include "driver/events.h"
+#include "driver/modules.h"
 #include "support/process.h"
 
 namespace lockstep::driver {
@@ -75,42 +77,62 @@ std::vector<std::byte> collectArguments(const ir::KernelInfo& info, void** point
   return arguments;
 }
 
-/// Of the attributes, all but two are hints.
-bool isCooperative(const CUlaunchConfig& config) {
-  require(config.attrs != nullptr || config.numAttrs == 0);
-  bool cooperative = false;
-  for (const CUlaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
-    const auto& cluster = attribute.value.clusterDim;
-    if (attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) {
-      cooperative = attribute.value.cooperative != 0;
-    } else if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) {
-      if (Dim3{cluster.x, cluster.y, cluster.z}.volume() > 1) refuse("clusters");
-    } else if (attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT ||
-               attribute.id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) {
-      refuse("events as launch attributes");
-    }
+/// The attributes that are not mentioned in this file are hints.
+void refuseUnsupported(const Attributes& attributes) {
+  for (const auto& [name, value] : attributes) {
+    const auto& cluster = value.clusterDim;
+    if (name == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION &&
+        Dim3{cluster.x, cluster.y, cluster.z}.volume() > 1)
+      refuse("clusters");
+    if (name == CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE && value.pad[0] != 0)
+      refuse("updating graphs from kernels");
   }
-  return cooperative;
 }
 
-CUresult launch(const CUDA_KERNEL_NODE_PARAMS& wanted, CUstream handle, bool cooperative) {
+/// They may be triggered early, but need not be, so they are recorded after the kernel.
+std::vector<CUevent> eventsAmong(const Attributes& attributes, const Stream& stream) {
+  std::vector<CUevent> events;
+  for (const auto& [name, value] : attributes) {
+    if (name == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT)
+      events.push_back(value.programmaticEvent.event);
+    if (name == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT)
+      events.push_back(value.launchCompletionEvent.event);
+  }
+  for (CUevent event : events)
+    require((eventFor(stream, event)->flags & CU_EVENT_DISABLE_TIMING) != 0);
+  return events;
+}
+
+CUresult launch(const CUDA_KERNEL_NODE_PARAMS& wanted, CUstream handle,
+                const Attributes& attributes = {}) {
   return guarded([&] {
     const std::shared_ptr<Stream> stream = streamOf(handle);
+    const Context* owner = driver().functions.get(wanted.func)->module.owner;
+    require(owner == nullptr || owner == &stream->context, CUDA_ERROR_INVALID_HANDLE);
+    const std::vector<CUevent> events = eventsAmong(attributes, *stream);
+    const bool runs = submit(*stream, launchOperation(wanted, attributes));
+    for (CUevent event : events) record(event, *stream);
     static const bool blocks = environmentVariable("CUDA_LAUNCH_BLOCKING") == "1";
-    if (submit(*stream, launchOperation(wanted, cooperative)) && blocks) stream->synchronize();
+    if (runs && blocks) stream->synchronize();
   });
 }
 
 }  // namespace
 
-Operation launchOperation(const CUDA_KERNEL_NODE_PARAMS& launch, bool cooperative) {
+bool isCooperative(const Attributes& attributes) {
+  const auto found = attributes.find(CU_LAUNCH_ATTRIBUTE_COOPERATIVE);
+  return found != attributes.end() && found->second.cooperative != 0;
+}
+
+Operation launchOperation(const CUDA_KERNEL_NODE_PARAMS& launch, Attributes attributes) {
+  refuseUnsupported(attributes);
   CUfunction handle =
       launch.func != nullptr ? launch.func : reinterpret_cast<CUfunction>(launch.kern);
-  device::LaunchRequest request{.function = driver().functions.get(handle),
+  device::LaunchRequest request{.function = functionOf(handle),
                                 .grid = {launch.gridDimX, launch.gridDimY, launch.gridDimZ},
                                 .block = {launch.blockDimX, launch.blockDimY, launch.blockDimZ},
                                 .dynamicSharedBytes = launch.sharedMemBytes,
-                                .cooperative = cooperative};
+                                .cooperative = isCooperative(attributes)};
   checkShape(request);
   request.parameters =
       collectArguments(request.function->info(), launch.kernelParams, launch.extra);
@@ -123,10 +145,10 @@ Operation launchOperation(const CUDA_KERNEL_NODE_PARAMS& launch, bool cooperativ
   parameters.kernel.kernelParams = call->arguments.data();
   parameters.kernel.extra = nullptr;
   return {parameters,
-          [&request = call->request](const Stream& stream) {
-            stream.enqueue(device::makeLaunch(stream.context.work(), request));
+          [call](const Stream& stream) {
+            stream.enqueue(device::makeLaunch(stream.context.work(), call->request));
           },
-          call};
+          call, std::move(attributes)};
 }
 
 extern "C" {
@@ -136,7 +158,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, uns
                         CUstream stream, void** arguments, void** extra) {
   return launch({function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, arguments,
                  extra, nullptr, nullptr},
-                stream, false);
+                stream);
 }
 
 CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned gridX, unsigned gridY,
@@ -145,16 +167,19 @@ CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned gridX, unsigned
                                    void** arguments) {
   return launch({function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, arguments,
                  nullptr, nullptr, nullptr},
-                stream, true);
+                stream, {{CU_LAUNCH_ATTRIBUTE_COOPERATIVE, {.cooperative = 1}}});
 }
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** arguments,
                           void** extra) {
   return guarded([&] {
     const CUlaunchConfig& c = deref(config);
+    Attributes attributes;
+    for (const CUlaunchAttribute& attribute : listOf(c.attrs, c.numAttrs))
+      attributes[attribute.id] = attribute.value;
     return launch({function, c.gridDimX, c.gridDimY, c.gridDimZ, c.blockDimX, c.blockDimY,
                    c.blockDimZ, c.sharedMemBytes, arguments, extra, nullptr, nullptr},
-                  c.hStream, isCooperative(c));
+                  c.hStream, attributes);
   });
 }
 

@@ -5,6 +5,8 @@
 namespace lockstep::driver {
 
 /// Checks the launch and copies its arguments now.
-Operation launchOperation(const CUDA_KERNEL_NODE_PARAMS& launch, bool cooperative = false);
+Operation launchOperation(const CUDA_KERNEL_NODE_PARAMS& launch, Attributes attributes);
+
+bool isCooperative(const Attributes& attributes);
 
 }  // namespace lockstep::driver

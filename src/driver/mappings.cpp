@@ -7,6 +7,7 @@
 #include <bit>
 #include <map>
 
+#include "driver/allocation.h"
 #include "driver/context.h"
 #include "support/bits.h"
 
@@ -39,7 +40,10 @@ class HostPages {
 struct PhysicalMemory {
   PhysicalMemory(uint64_t bytes, const CUmemAllocationProp& properties)
       : pages(bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE),
-        properties(properties) {}
+        properties(properties) {
+    driver().physicalBytes += bytes;
+  }
+  ~PhysicalMemory() { driver().physicalBytes -= pages.bytes(); }
 
   HostPages pages;
   CUmemAllocationProp properties;
@@ -70,6 +74,8 @@ void checkProperties(const CUmemAllocationProp& properties) {
   require(properties.type == CU_MEM_ALLOCATION_TYPE_PINNED);
   if (properties.requestedHandleTypes != CU_MEM_HANDLE_TYPE_NONE)
     refuse("memory that processes share");
+  require(properties.location.type != CU_MEM_LOCATION_TYPE_INVALID &&
+          properties.location.type <= CU_MEM_LOCATION_TYPE_HOST_NUMA);
   if (properties.location.type != CU_MEM_LOCATION_TYPE_DEVICE) refuse("mappings of host memory");
   driverOf(properties.location.id);
 }
@@ -140,7 +146,10 @@ void changeMappings(CUdeviceptr address, uint64_t bytes, Change change) {
 
 }  // namespace
 
-bool isReservedForMappings(CUdeviceptr address) { return findReservation(address, 1) != nullptr; }
+std::optional<engine::Range> reservedRangeAt(CUdeviceptr address) {
+  const std::shared_ptr<Reservation> reservation = findReservation(address, 1);
+  return reservation ? std::optional(reservation->range) : std::nullopt;
+}
 
 extern "C" {
 
@@ -155,7 +164,7 @@ CUresult cuMemGetAllocationGranularity(size_t* bytes, const CUmemAllocationProp*
 CUresult cuMemAddressReserve(CUdeviceptr* address, size_t bytes, size_t alignment,
                              CUdeviceptr /*hint*/, unsigned long long flags) {
   return guarded([&] {
-    require(address != nullptr && bytes != 0 && bytes % kGranularity == 0 && flags == 0);
+    require(address != nullptr && bytes != 0 && bytes % kPageBytes == 0 && flags == 0);
     require(alignment == 0 || std::has_single_bit(alignment));
     alignment = std::max(alignment, kGranularity);
     require(bytes <= ~alignment, CUDA_ERROR_OUT_OF_MEMORY);
@@ -179,7 +188,7 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* memory, size_t bytes,
   return guarded([&] {
     checkProperties(deref(properties));
     require(memory != nullptr && bytes != 0 && bytes % kGranularity == 0 && flags == 0);
-    require(bytes <= driver().device.memory().availableBytes(), CUDA_ERROR_OUT_OF_MEMORY);
+    require(bytes <= availableBytes(), CUDA_ERROR_OUT_OF_MEMORY);
     *memory = driver().physical.add(std::make_shared<PhysicalMemory>(bytes, *properties));
   });
 }
@@ -240,6 +249,7 @@ CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc
     for (const CUmemAccessDesc& wanted : std::span(access, count)) {
       require(wanted.location.type == CU_MEM_LOCATION_TYPE_DEVICE);
       driverOf(wanted.location.id);
+      requireKnown(wanted.flags);
     }
     changeMappings(address, bytes, [&](auto& mappings, CUdeviceptr start) {
       mappings.at(start).access = access[count - 1].flags;

@@ -3,8 +3,13 @@
 
 #include <cuda.h>
 
+#include <optional>
+
+#include "engine/launch.h"
+
 namespace lockstep::driver {
 
-bool isReservedForMappings(CUdeviceptr address);
+/// The reservation that holds `address`, if any.
+std::optional<engine::Range> reservedRangeAt(CUdeviceptr address);
 
 }  // namespace lockstep::driver

@@ -1,6 +1,7 @@
 #include "driver/other_versions.h"
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 namespace {
@@ -10,11 +11,13 @@ CUmemLocation locationOf(CUdevice device) {
           device};
 }
 
-/// The first version of the structure is the start of the second. Null becomes an invalid launch.
+/// The first version of the structure is the start of the second.
+constexpr size_t kFirstLaunchBytes = offsetof(CUDA_KERNEL_NODE_PARAMS, kern);
+
+/// Null becomes an invalid launch.
 CUDA_KERNEL_NODE_PARAMS widen(const void* firstVersion) {
   CUDA_KERNEL_NODE_PARAMS launch{};
-  if (firstVersion != nullptr)
-    std::memcpy(&launch, firstVersion, offsetof(CUDA_KERNEL_NODE_PARAMS, kern));
+  if (firstVersion != nullptr) std::memcpy(&launch, firstVersion, kFirstLaunchBytes);
   return launch;
 }
 
@@ -38,6 +41,18 @@ SAME_AS_V2(cuDevicePrimaryCtxReset, (CUdevice device), (device))
 SAME_AS_V2(cuDevicePrimaryCtxSetFlags, (CUdevice device, unsigned flags), (device, flags))
 SAME_AS_V2(cuEventDestroy, (CUevent event), (event))
 SAME_AS_V2(cuEventElapsedTime, (float* time, CUevent start, CUevent end), (time, start, end))
+SAME_AS_V2(cuLinkAddData,
+           (CUlinkState link, CUjitInputType type, void* data, size_t bytes, const char* name,
+            unsigned count, CUjit_option* names, void** values),
+           (link, type, data, bytes, name, count, names, values))
+SAME_AS_V2(cuLinkAddFile,
+           (CUlinkState link, CUjitInputType type, const char* path, unsigned count,
+            CUjit_option* names, void** values),
+           (link, type, path, count, names, values))
+SAME_AS_V2(cuLinkCreate, (unsigned count, CUjit_option* names, void** values, CUlinkState* link),
+           (count, names, values, link))
+SAME_AS_V2(cuMemHostRegister, (void* pointer, size_t bytes, unsigned flags),
+           (pointer, bytes, flags))
 SAME_AS_V2(cuStreamDestroy, (CUstream stream), (stream))
 
 EXPORT cuCtxCreate_v2(CUcontext* context, unsigned flags, CUdevice device) {
@@ -65,6 +80,13 @@ EXPORT cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode*
                             size_t count, const void* launch) {
   const CUDA_KERNEL_NODE_PARAMS widened = widen(launch);
   return cuGraphAddKernelNode_v2(node, graph, after, count, &widened);
+}
+
+EXPORT cuGraphKernelNodeGetParams(CUgraphNode node, void* launch) {
+  CUDA_KERNEL_NODE_PARAMS wide{};
+  const CUresult result = cuGraphKernelNodeGetParams_v2(node, launch != nullptr ? &wide : nullptr);
+  if (result == CUDA_SUCCESS) std::memcpy(launch, &wide, kFirstLaunchBytes);
+  return result;
 }
 
 EXPORT cuGraphKernelNodeSetParams(CUgraphNode node, const void* launch) {
@@ -104,8 +126,8 @@ EXPORT cuGraphNodeGetDependentNodes(CUgraphNode node, CUgraphNode* nodes, size_t
   return cuGraphNodeGetDependentNodes_v2(node, nodes, nullptr, count);
 }
 
-EXPORT cuStreamUpdateCaptureDependencies(CUstream stream, CUgraphNode* nodes, size_t count,
-                                         unsigned flags) {
+CUresult cuStreamUpdateCaptureDependencies(CUstream stream, CUgraphNode* nodes, size_t count,
+                                           unsigned flags) {
   return cuStreamUpdateCaptureDependencies_v2(stream, nodes, nullptr, count, flags);
 }
 
@@ -118,6 +140,27 @@ EXPORT cuGraphInstantiate_v2(CUgraphExec* executable, CUgraph graph, CUgraphNode
                              char* log, size_t logBytes) {
   if (log != nullptr && logBytes != 0) *log = '\0';
   return cuGraphInstantiateWithFlags(executable, graph, 0);
+}
+
+EXPORT cuGraphInstantiate(CUgraphExec* executable, CUgraph graph, CUgraphNode* errorNode, char* log,
+                          size_t logBytes) {
+  return cuGraphInstantiate_v2(executable, graph, errorNode, log, logBytes);
+}
+
+// SIZE_MAX says that no one copy is blamed for an error.
+
+CUresult cuMemcpyBatchAsync(CUdeviceptr* to, CUdeviceptr* from, size_t* bytes, size_t count,
+                            CUmemcpyAttributes* attributes, size_t* firstUses,
+                            size_t attributeCount, size_t* failed, CUstream stream) {
+  if (failed != nullptr) *failed = SIZE_MAX;
+  return cuMemcpyBatchAsync_v2(to, from, bytes, count, attributes, firstUses, attributeCount,
+                               stream);
+}
+
+CUresult cuMemcpy3DBatchAsync(size_t count, CUDA_MEMCPY3D_BATCH_OP* copies, size_t* failed,
+                              unsigned long long flags, CUstream stream) {
+  if (failed != nullptr) *failed = SIZE_MAX;
+  return cuMemcpy3DBatchAsync_v2(count, copies, flags, stream);
 }
 
 EXPORT cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice, CUdevice device) {

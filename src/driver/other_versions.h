@@ -11,6 +11,7 @@
 #undef cuGraphExecKernelNodeSetParams
 #undef cuGraphExecUpdate
 #undef cuGraphInstantiate
+#undef cuGraphKernelNodeGetParams
 #undef cuGraphKernelNodeSetParams
 #undef cuGraphRemoveDependencies
 #undef cuGraphGetEdges
@@ -19,6 +20,8 @@
 #undef cuStreamUpdateCaptureDependencies
 #undef cuGraphAddNode
 #undef cuMemAdvise
+#undef cuMemcpy3DBatchAsync
+#undef cuMemcpyBatchAsync
 #undef cuMemPrefetchAsync
 #undef cuStreamGetCaptureInfo
 
@@ -32,5 +35,14 @@ __LOCKSTEP_API CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptu
                                                   cuuint64_t* id, CUgraph* graph,
                                                   const CUgraphNode** last, size_t* count);
 __LOCKSTEP_API CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext* context, void** greenContext);
+__LOCKSTEP_API CUresult cuStreamUpdateCaptureDependencies(CUstream stream, CUgraphNode* nodes,
+                                                          size_t count, unsigned flags);
+__LOCKSTEP_API CUresult cuMemcpyBatchAsync(CUdeviceptr* to, CUdeviceptr* from, size_t* bytes,
+                                           size_t count, CUmemcpyAttributes* attributes,
+                                           size_t* firstUses, size_t attributeCount, size_t* failed,
+                                           CUstream stream);
+__LOCKSTEP_API CUresult cuMemcpy3DBatchAsync(size_t count, CUDA_MEMCPY3D_BATCH_OP* copies,
+                                             size_t* failed, unsigned long long flags,
+                                             CUstream stream);
 
 }  // extern "C"

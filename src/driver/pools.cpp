@@ -2,72 +2,81 @@
 
 #include "driver/allocation.h"
 #include "driver/capture.h"
+#include "driver/graph_memory.h"
 
 namespace lockstep::driver {
 
 struct Pool {
+  explicit Pool(const CUmemPoolProps& properties) : properties(properties) {}
+
+  const CUmemPoolProps properties;
   std::mutex mutex;
-  uint64_t maxBytes = 0;  ///< 0 for no limit.
   uint64_t usedBytes = 0;
   uint64_t mostUsedBytes = 0;
   uint64_t releaseThreshold = 0;
   std::array<int, 3> reusePolicies{1, 1, 1};
-};
-
-/// Driver::graphMemory and the graphs that allocate it share it. It is freed by the first trim at
-/// which it is not allocated and no graph could allocate it again.
-struct GraphMemory {
-  device::OwnedMemory memory;
-  uint64_t bytes = 0;
-  std::atomic<bool> allocated = false;
-  std::weak_ptr<void> graphs;
+  /// To a pool of host memory. It is only read back: kernels can always reach that memory.
+  CUmemAccess_flags deviceAccess = CU_MEM_ACCESS_FLAGS_PROT_NONE;
 };
 
 namespace {
 
-void trimGraphMemory() {
-  driver().graphMemory.removeIf(
-      [](const GraphMemory& memory) { return !memory.allocated && memory.graphs.expired(); });
+using device::MemoryKind;
+
+constexpr CUmemLocation kDevice{CU_MEM_LOCATION_TYPE_DEVICE, 0};
+constexpr size_t kPlaces = kPoolKinds / 2;
+
+/// Numbers the kinds of pool: pinned memory at each place, then managed memory at each.
+size_t kindOf(const CUmemLocation& location, CUmemAllocationType type) {
+  const bool isManaged = type == CU_MEM_ALLOCATION_TYPE_MANAGED;
+  require(isManaged || type == CU_MEM_ALLOCATION_TYPE_PINNED);
+  require(location.type != CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT);
+  if (isManaged && location.type == CU_MEM_LOCATION_TYPE_NONE) return kPlaces;
+  return (isManaged ? kPlaces : 0) + placeOf(location);
 }
 
-uint64_t graphBytes() {
-  uint64_t bytes = 0;
-  for (const auto& memory : driver().graphMemory.all()) bytes += memory->bytes;
-  return bytes;
+size_t kindOf(const Pool& pool) {
+  return kindOf(pool.properties.location, pool.properties.allocType);
 }
 
-bool isHighWaterMark(CUgraphMem_attribute attribute) {
-  return attribute == CU_GRAPH_MEM_ATTR_USED_MEM_HIGH ||
-         attribute == CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH;
+MemoryKind memoryOf(const Pool& pool) {
+  if (pool.properties.allocType == CU_MEM_ALLOCATION_TYPE_MANAGED) return MemoryKind::Managed;
+  return pool.properties.location.type == kDevice.type ? MemoryKind::Device : MemoryKind::Pinned;
 }
 
-CUdevice deviceOf(const CUmemLocation* location, CUmemAllocationType type) {
-  if (deref(location).type != CU_MEM_LOCATION_TYPE_DEVICE || type != CU_MEM_ALLOCATION_TYPE_PINNED)
-    refuse("pools of host or managed memory");
-  return location->id;
-}
-
-void enqueueAction(const Stream& stream, std::function<void()> action) {
-  stream.enqueue(device::makeAction(std::move(action), /*mayBlock=*/false));
+CUmemAccess_flags accessTo(const Pool& pool, const CUmemLocation& from) {
+  const bool fromDevice = placeOf(from) == kDevice.type;
+  if (memoryOf(pool) == MemoryKind::Pinned && fromDevice) return pool.deviceAccess;
+  const bool isOutOfReach = memoryOf(pool) == MemoryKind::Device && !fromDevice;
+  return isOutOfReach ? CU_MEM_ACCESS_FLAGS_PROT_NONE : CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
 }
 
 CUdeviceptr allocateFrom(const std::shared_ptr<Pool>& pool, uint64_t bytes) {
   const std::scoped_lock lock(pool->mutex);
-  require(pool->maxBytes == 0 || bytes <= pool->maxBytes - pool->usedBytes,
-          CUDA_ERROR_OUT_OF_MEMORY);
-  const CUdeviceptr address = driver().device.memory().allocate({.size = bytes});
+  const uint64_t limit = pool->properties.maxSize;
+  require(limit == 0 || bytes <= limit - pool->usedBytes, CUDA_ERROR_OUT_OF_MEMORY);
+  const CUdeviceptr address =
+      driver().device.memory().allocate({.size = bytes, .kind = memoryOf(*pool)});
   pool->usedBytes += bytes;
   pool->mostUsedBytes = std::max(pool->mostUsedBytes, pool->usedBytes);
   driver().poolOfAllocation.addAs(address, pool);
   return address;
 }
 
-void returnToPool(CUdeviceptr address) {
-  if (!driver().poolOfAllocation.find(address)) return;
-  const uint64_t bytes = allocationAt(address).size;
-  const std::shared_ptr<Pool> pool = driver().poolOfAllocation.remove(address);
-  const std::scoped_lock lock(pool->mutex);
-  pool->usedBytes -= bytes;
+/// The program has freed it, so it no longer counts. Returns what releases the memory.
+std::function<void()> retire(CUdeviceptr address) {
+  Driver& state = driver();
+  const std::shared_ptr<Pool> pool = state.poolOfAllocation.find(address);
+  requireStartOf(address, {pool ? memoryOf(*pool) : MemoryKind::Device});
+  if (pool) {
+    state.poolOfAllocation.remove(address);
+    const uint64_t bytes = allocationAt(address).size;
+    const std::scoped_lock lock(pool->mutex);
+    pool->usedBytes -= bytes;
+  }
+  state.pendingFrees.addAs(address,
+                           std::make_shared<device::OwnedMemory>(state.device.memory(), address));
+  return [&state, address] { state.pendingFrees.removeIfPresent(address); };
 }
 
 bool isReusePolicy(CUmemPool_attribute attribute) {
@@ -97,46 +106,25 @@ uint64_t& counter(Pool& pool, CUmemPool_attribute attribute) {
 
 }  // namespace
 
-void createDefaultPool(Driver& state) {
-  state.currentPool = state.defaultPool = state.pools.add(std::make_shared<Pool>());
-}
-
-Operation graphAllocationOperation(uint64_t bytes, CUdeviceptr& address) {
-  require(bytes != 0);
-  trimGraphMemory();
-  device::Memory& deviceMemory = driver().device.memory();
-  const auto memory = std::make_shared<GraphMemory>();
-  const auto claim = std::make_shared<char>();
-  address = deviceMemory.allocate({.size = bytes});
-  memory->memory = {deviceMemory, address};
-  memory->bytes = bytes;
-  memory->graphs = claim;
-  driver().graphMemory.addAs(address, memory);
-  driver().mostGraphBytes = std::max(driver().mostGraphBytes.load(), graphBytes());
-  return {{.type = CU_GRAPH_NODE_TYPE_MEM_ALLOC,
-           .alloc = {.poolProps = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
-                                   .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}},
-                     .bytesize = bytes,
-                     .dptr = address}},
-          [memory, claim](const Stream& stream) {
-            enqueueAction(stream, [memory, claim] { memory->allocated = true; });
-          }};
-}
-
-Operation graphFreeOperation(CUdeviceptr address) {
-  return {{.type = CU_GRAPH_NODE_TYPE_MEM_FREE, .free = {address}},
-          [memory = driver().graphMemory.get(address)](const Stream& stream) {
-            enqueueAction(stream, [memory] { memory->allocated = false; });
-          }};
-}
-
-void releaseDeviceMemory(CUdeviceptr address) {
-  if (const auto memory = driver().graphMemory.find(address)) {
-    memory->allocated = false;
-    return trimGraphMemory();
+void createDefaultPools(Driver& state) {
+  for (size_t kind = 1; kind < kPoolKinds; ++kind) {
+    const CUmemPoolProps properties{
+        .allocType =
+            kind < kPlaces ? CU_MEM_ALLOCATION_TYPE_PINNED : CU_MEM_ALLOCATION_TYPE_MANAGED,
+        .location = {static_cast<CUmemLocationType>(kind % kPlaces), 0}};
+    state.currentPools[kind] = state.defaultPools[kind] =
+        state.pools.add(std::make_shared<Pool>(properties));
   }
-  returnToPool(address);
-  driver().device.memory().release(address);
+}
+
+bool isFromPool(CUdeviceptr address) { return driver().poolOfAllocation.find(address) != nullptr; }
+
+void freeWithoutWaiting(Context& context, CUdeviceptr address) {
+  const std::function<void()> release = retire(address);
+  device::Context& work = context.work();
+  const device::JobPointer earlier = work.markAllWork();
+  if (earlier->done()) return release();
+  work.enqueue(*work.createStream(false), device::makeAction(release, /*mayBlock=*/false), earlier);
 }
 
 extern "C" {
@@ -149,7 +137,7 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPoo
     deref(address) = 0;
     if (bytes == 0) return;
     if (isCapturing(*stream)) {
-      submit(*stream, graphAllocationOperation(bytes, *address));
+      submit(*stream, graphAllocationOperation(pool->properties, bytes, *address));
     } else {
       *address = allocateFrom(pool, bytes);
     }
@@ -157,42 +145,47 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPoo
 }
 
 CUresult cuMemAllocAsync(CUdeviceptr* address, size_t bytes, CUstream stream) {
-  return guarded(
-      [&] { return cuMemAllocFromPoolAsync(address, bytes, driver().currentPool, stream); });
+  return guarded([&] {
+    return cuMemAllocFromPoolAsync(
+        address, bytes, driver().currentPools[kindOf(kDevice, CU_MEM_ALLOCATION_TYPE_PINNED)],
+        stream);
+  });
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
   return guarded([&] {
     const std::shared_ptr<Stream> stream = streamOf(handle);
     if (address == 0) return;
-    if (driver().graphMemory.find(address) || isCapturing(*stream)) {
+    if (isCapturing(*stream)) {
       submit(*stream, graphFreeOperation(address));
-      return;
+    } else if (isGraphMemory(address)) {
+      freeGraphMemory(address, *stream);
+    } else {
+      stream->enqueueAction(retire(address));
     }
-    requireStartOf(address, {device::MemoryKind::Device});
-    returnToPool(address);
-    enqueueAction(*stream,
-                  [&memory = driver().device.memory(), address] { memory.release(address); });
   });
 }
 
 CUresult cuMemPoolCreate(CUmemoryPool* handle, const CUmemPoolProps* properties) {
   return guarded([&] {
-    require(handle != nullptr && deref(properties).allocType == CU_MEM_ALLOCATION_TYPE_PINNED);
-    if (properties->handleTypes != CU_MEM_HANDLE_TYPE_NONE) refuse("pools that processes share");
-    if (properties->location.type != CU_MEM_LOCATION_TYPE_DEVICE) refuse("pools of host memory");
-    const auto pool = std::make_shared<Pool>();
-    pool->maxBytes = properties->maxSize;
-    *handle = driverOf(properties->location.id).pools.add(pool);
+    require(handle != nullptr && properties != nullptr);
+    const bool isManaged = kindOf(properties->location, properties->allocType) >= kPlaces;
+    require(!isManaged || properties->maxSize == 0);
+    if (properties->handleTypes != CU_MEM_HANDLE_TYPE_NONE) {
+      require(!isManaged && properties->location.type != CU_MEM_LOCATION_TYPE_HOST);
+      refuse("pools that processes share");
+    }
+    *handle = driver().pools.add(std::make_shared<Pool>(*properties));
   });
 }
 
 CUresult cuMemPoolDestroy(CUmemoryPool pool) {
   return guarded([&] {
     Driver& state = driver();
-    require(pool != state.defaultPool);
+    const size_t kind = kindOf(*state.pools.get(pool));
+    require(pool != state.defaultPools[kind]);
     state.pools.remove(pool);
-    state.currentPool.compare_exchange_strong(pool, state.defaultPool);
+    state.currentPools[kind].compare_exchange_strong(pool, state.defaultPools[kind]);
   });
 }
 
@@ -229,74 +222,59 @@ CUresult cuMemPoolSetAttribute(CUmemoryPool handle, CUmemPool_attribute attribut
   });
 }
 
-// The one device can always read and write its own pools.
-CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc* access, size_t count) {
+// Access cannot be taken from the place where the memory is.
+CUresult cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc* access, size_t count) {
   return guarded([&] {
-    driver().pools.get(pool);
-    require(access != nullptr || count == 0);
-    for (const CUmemAccessDesc& wanted : std::span(access, count)) {
-      driverOf(wanted.location.id);
-      require(wanted.flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE, CUDA_ERROR_INVALID_DEVICE);
+    const std::shared_ptr<Pool> pool = driver().pools.get(handle);
+    const std::scoped_lock lock(pool->mutex);
+    for (const CUmemAccessDesc& wanted : listOf(access, count)) {
+      requireKnown(wanted.flags);
+      if (placeOf(wanted.location) == kDevice.type && memoryOf(*pool) == MemoryKind::Pinned)
+        pool->deviceAccess = wanted.flags;
+      require(accessTo(*pool, wanted.location) == wanted.flags, CUDA_ERROR_INVALID_DEVICE);
     }
   });
 }
 
-CUresult cuDeviceGetDefaultMemPool(CUmemoryPool* pool, CUdevice device) {
-  return guarded([&] { deref(pool) = driverOf(device).defaultPool; });
-}
-
-CUresult cuDeviceGetMemPool(CUmemoryPool* pool, CUdevice device) {
-  return guarded([&] { deref(pool) = driverOf(device).currentPool; });
-}
-
-CUresult cuDeviceSetMemPool(CUdevice device, CUmemoryPool pool) {
+CUresult cuMemPoolGetAccess(CUmemAccess_flags* flags, CUmemoryPool handle,
+                            CUmemLocation* location) {
   return guarded([&] {
-    driverOf(device).pools.get(pool);
-    driver().currentPool = pool;
-  });
-}
-
-CUresult cuMemPoolGetAccess(CUmemAccess_flags* flags, CUmemoryPool pool, CUmemLocation* location) {
-  return guarded([&] {
-    driverOf(deviceOf(location, CU_MEM_ALLOCATION_TYPE_PINNED)).pools.get(pool);
-    deref(flags) = CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+    const std::shared_ptr<Pool> pool = driver().pools.get(handle);
+    const std::scoped_lock lock(pool->mutex);
+    deref(flags) = accessTo(*pool, deref(location));
   });
 }
 
 CUresult cuMemGetDefaultMemPool(CUmemoryPool* pool, CUmemLocation* location,
                                 CUmemAllocationType type) {
-  return guarded([&] { return cuDeviceGetDefaultMemPool(pool, deviceOf(location, type)); });
+  return guarded([&] { deref(pool) = driver().defaultPools[kindOf(deref(location), type)]; });
 }
 
 CUresult cuMemGetMemPool(CUmemoryPool* pool, CUmemLocation* location, CUmemAllocationType type) {
-  return guarded([&] { return cuDeviceGetMemPool(pool, deviceOf(location, type)); });
+  return guarded([&] { deref(pool) = driver().currentPools[kindOf(deref(location), type)]; });
 }
 
 CUresult cuMemSetMemPool(CUmemLocation* location, CUmemAllocationType type, CUmemoryPool pool) {
-  return guarded([&] { return cuDeviceSetMemPool(deviceOf(location, type), pool); });
-}
-
-CUresult cuDeviceGetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attribute,
-                                      void* value) {
   return guarded([&] {
-    const uint64_t most = driverOf(device).mostGraphBytes;
-    deref(static_cast<uint64_t*>(value)) = isHighWaterMark(attribute) ? most : graphBytes();
+    const size_t kind = kindOf(deref(location), type);
+    require(kindOf(*driver().pools.get(pool)) == kind);
+    driver().currentPools[kind] = pool;
   });
 }
 
-CUresult cuDeviceSetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attribute,
-                                      void* value) {
-  return guarded([&] {
-    require(isHighWaterMark(attribute) && deref(static_cast<uint64_t*>(value)) == 0);
-    driverOf(device).mostGraphBytes = graphBytes();
-  });
+CUresult cuDeviceGetDefaultMemPool(CUmemoryPool* pool, CUdevice device) {
+  CUmemLocation location{kDevice.type, device};
+  return cuMemGetDefaultMemPool(pool, &location, CU_MEM_ALLOCATION_TYPE_PINNED);
 }
 
-CUresult cuDeviceGraphMemTrim(CUdevice device) {
-  return guarded([&] {
-    driverOf(device);
-    trimGraphMemory();
-  });
+CUresult cuDeviceGetMemPool(CUmemoryPool* pool, CUdevice device) {
+  CUmemLocation location{kDevice.type, device};
+  return cuMemGetMemPool(pool, &location, CU_MEM_ALLOCATION_TYPE_PINNED);
+}
+
+CUresult cuDeviceSetMemPool(CUdevice device, CUmemoryPool pool) {
+  CUmemLocation location{kDevice.type, device};
+  return cuMemSetMemPool(&location, CU_MEM_ALLOCATION_TYPE_PINNED, pool);
 }
 
 }  // extern "C"

@@ -5,13 +5,11 @@
 
 namespace lockstep::driver {
 
-void createDefaultPool(Driver& state);
+void createDefaultPools(Driver& state);
 
-/// Allocates now, since a graph's addresses are fixed when it is built, and stores the address.
-Operation graphAllocationOperation(uint64_t bytes, CUdeviceptr& address);
-Operation graphFreeOperation(CUdeviceptr address);
+bool isFromPool(CUdeviceptr address);
 
-/// Frees device or managed memory, from wherever it came. No kernel may be using it.
-void releaseDeviceMemory(CUdeviceptr address);
+/// The memory stays until the work that the context has now is done.
+void freeWithoutWaiting(Context& context, CUdeviceptr address);
 
 }  // namespace lockstep::driver

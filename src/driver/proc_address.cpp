@@ -34,6 +34,8 @@ constexpr auto kIntroduced = std::to_array<std::pair<std::string_view, int>>({
     {"cuGraphKernelNodeGetParams_v2", 12000},
     {"cuMemAdvise_v2", 12020},
     {"cuMemPrefetchAsync_v2", 12020},
+    {"cuMemcpy3DBatchAsync_v2", 13000},
+    {"cuMemcpyBatchAsync_v2", 13000},
     {"cuStreamBeginCapture_v2", 10010},
     {"cuStreamGetCaptureInfo_v2", 11030},
     {"cuStreamGetCaptureInfo_v3", 12030},

@@ -27,23 +27,17 @@ void enqueueHostCall(const Stream& stream, std::function<void()> call) {
   stream.enqueue(device::makeAction(action, /*mayBlock=*/true));
 }
 
-/// Programs poll in a tight loop, which must not keep the workers from the cores.
-CUresult poll(Context& context, bool done) {
-  context.requireHealthy();
-  if (!done) {
-    std::this_thread::yield();
-    return CUDA_ERROR_NOT_READY;
-  }
-  context.work().flushPrintedText();
-  return CUDA_SUCCESS;
+void requireOfStreams(CUlaunchAttributeID attribute) {
+  constexpr std::array kValid{CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW,
+                              CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY,
+                              CU_LAUNCH_ATTRIBUTE_PRIORITY,
+                              CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP,
+                              CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN,
+                              CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING};
+  require(std::ranges::count(kValid, attribute) != 0);
 }
 
-/// An event that has been recorded outside any capture, if at all.
-std::shared_ptr<Event> observableEvent(CUevent handle) {
-  std::shared_ptr<Event> event = driver().events.get(handle);
-  require(!event->isCaptured, CUDA_ERROR_CAPTURED_EVENT);
-  return event;
-}
+int clamped(int priority) { return std::clamp(priority, kGreatestPriority, kLeastPriority); }
 
 }  // namespace
 
@@ -54,7 +48,7 @@ void requireOutsideHostFunction() { require(!inHostFunction, CUDA_ERROR_NOT_PERM
 
 std::shared_ptr<Stream> streamOf(CUstream handle) {
   std::shared_ptr<Stream> stream = findStream(handle);
-  stream->context.requireHealthy();
+  stream->context.requireUsable();
   return stream;
 }
 
@@ -73,19 +67,15 @@ Operation hostFunctionOperation(CUhostFn function, void* data) {
           }};
 }
 
-Operation recordOperation(CUevent handle) {
-  return {{.type = CU_GRAPH_NODE_TYPE_EVENT_RECORD, .eventRecord = {handle}},
-          [event = driver().events.get(handle)](const Stream& stream) {
-            event->setJob(stream.enqueue(nullptr));
-            event->isCaptured = false;
-          }};
-}
-
-Operation waitOperation(CUevent handle) {
-  return {{.type = CU_GRAPH_NODE_TYPE_WAIT_EVENT, .eventWait = {handle}},
-          [event = driver().events.get(handle)](const Stream& stream) {
-            stream.enqueue(nullptr, event->job());
-          }};
+// Programs poll in a tight loop, which must not keep the workers from the cores.
+CUresult poll(Context& context, bool done) {
+  context.requireUsable();
+  if (!done) {
+    std::this_thread::yield();
+    return CUDA_ERROR_NOT_READY;
+  }
+  context.work().flushPrintedText();
+  return CUDA_SUCCESS;
 }
 
 extern "C" {
@@ -94,9 +84,8 @@ CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int priori
   return guarded([&] {
     Context& context = currentContext();
     require(stream != nullptr && (flags & ~CU_STREAM_NON_BLOCKING) == 0);
-    *stream = driver().streams.add(
-        std::make_shared<Stream>(context, context.work().createStream(flags == CU_STREAM_DEFAULT),
-                                 std::clamp(priority, kGreatestPriority, kLeastPriority)));
+    *stream = driver().streams.add(std::make_shared<Stream>(
+        context, context.work().createStream(flags == CU_STREAM_DEFAULT), clamped(priority)));
   });
 }
 
@@ -115,8 +104,12 @@ CUresult cuStreamGetFlags(CUstream stream, unsigned* flags) {
   });
 }
 
-CUresult cuStreamGetPriority(CUstream stream, int* priority) {
-  return guarded([&] { deref(priority) = findStream(stream)->priority; });
+CUresult cuStreamGetPriority(CUstream handle, int* priority) {
+  return guarded([&] {
+    const std::shared_ptr<Stream> stream = findStream(handle);
+    const std::scoped_lock lock(driver().hintsMutex);
+    deref(priority) = stream->attributes[CU_LAUNCH_ATTRIBUTE_PRIORITY].priority;
+  });
 }
 
 CUresult cuStreamGetId(CUstream stream, unsigned long long* id) {
@@ -138,11 +131,9 @@ CUresult cuStreamGetAttribute(CUstream handle, CUlaunchAttributeID attribute,
                               CUlaunchAttributeValue* value) {
   return guarded([&] {
     const std::shared_ptr<Stream> stream = findStream(handle);
+    requireOfStreams(attribute);
     const std::scoped_lock lock(driver().hintsMutex);
-    const bool isFixed =
-        attribute == CU_LAUNCH_ATTRIBUTE_PRIORITY && !stream->hints.contains(attribute);
-    deref(value) =
-        isFixed ? CUlaunchAttributeValue{.priority = stream->priority} : stream->hints[attribute];
+    deref(value) = stream->attributes[attribute];
   });
 }
 
@@ -150,15 +141,20 @@ CUresult cuStreamSetAttribute(CUstream handle, CUlaunchAttributeID attribute,
                               const CUlaunchAttributeValue* value) {
   return guarded([&] {
     const std::shared_ptr<Stream> stream = findStream(handle);
+    requireOfStreams(attribute);
     const std::scoped_lock lock(driver().hintsMutex);
-    stream->hints[attribute] = deref(value);
+    CUlaunchAttributeValue& kept = stream->attributes[attribute] = deref(value);
+    if (attribute == CU_LAUNCH_ATTRIBUTE_PRIORITY) kept.priority = clamped(kept.priority);
   });
 }
 
 CUresult cuStreamCopyAttributes(CUstream to, CUstream from) {
   return guarded([&] {
+    const std::shared_ptr<Stream> target = findStream(to);
+    const std::shared_ptr<Stream> source = findStream(from);
+    require(&target->context == &source->context);
     const std::scoped_lock lock(driver().hintsMutex);
-    findStream(to)->hints = findStream(from)->hints;
+    target->attributes = source->attributes;
   });
 }
 
@@ -178,18 +174,6 @@ CUresult cuStreamSynchronize(CUstream handle) {
   });
 }
 
-CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
-  return guarded([&] {
-    const std::shared_ptr<Stream> stream = streamOf(handle);
-    require(flags <= 1);
-    const bool external = flags == 1;
-    require(!external || isCapturing(*stream), CUDA_ERROR_ILLEGAL_STATE);
-    if (external || !captureWait(*stream, *driver().events.get(event))) {
-      submit(*stream, waitOperation(event));
-    }
-  });
-}
-
 CUresult cuStreamAddCallback(CUstream handle, CUstreamCallback callback, void* data,
                              unsigned flags) {
   return guarded([&] {
@@ -203,70 +187,6 @@ CUresult cuStreamAddCallback(CUstream handle, CUstreamCallback callback, void* d
 
 CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void* data) {
   return guarded([&] { submit(*streamOf(stream), hostFunctionOperation(function, data)); });
-}
-
-CUresult cuEventCreate(CUevent* event, unsigned flags) {
-  return guarded([&] {
-    Context& context = currentContext();
-    constexpr unsigned kKnown =
-        CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING | CU_EVENT_INTERPROCESS;
-    require(event != nullptr && (flags & ~kKnown) == 0);
-    require((flags & CU_EVENT_INTERPROCESS) == 0 || (flags & CU_EVENT_DISABLE_TIMING) != 0);
-    *event = driver().events.add(std::make_shared<Event>(context, flags));
-  });
-}
-
-CUresult cuEventDestroy(CUevent event) {
-  return guarded([&] { driver().events.remove(event); });
-}
-
-CUresult cuEventRecordWithFlags(CUevent event, CUstream handle, unsigned flags) {
-  return guarded([&] {
-    const std::shared_ptr<Stream> stream = streamOf(handle);
-    require(flags <= 1);
-    const bool external = flags == 1;
-    require(!external || isCapturing(*stream), CUDA_ERROR_ILLEGAL_STATE);
-    if (external || !captureRecord(*stream, *driver().events.get(event))) {
-      submit(*stream, recordOperation(event));
-    }
-  });
-}
-
-CUresult cuEventRecord(CUevent event, CUstream stream) {
-  return cuEventRecordWithFlags(event, stream, 0);
-}
-
-CUresult cuEventQuery(CUevent handle) {
-  return guarded([&] {
-    const std::shared_ptr<Event> event = observableEvent(handle);
-    const device::JobPointer job = event->job();
-    return poll(*event->context, !job || job->done());
-  });
-}
-
-CUresult cuEventSynchronize(CUevent handle) {
-  return guarded([&] {
-    const std::shared_ptr<Event> event = observableEvent(handle);
-    if (const device::JobPointer job = event->job()) event->context->wait(*job);
-  });
-}
-
-CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
-  return guarded([&] {
-    const auto timedJob = [](CUevent handle) {
-      const std::shared_ptr<Event> event = observableEvent(handle);
-      event->context->requireHealthy();
-      require(event->job() && (event->flags & CU_EVENT_DISABLE_TIMING) == 0,
-              CUDA_ERROR_INVALID_HANDLE);
-      return event->job();
-    };
-    const device::JobPointer first = timedJob(start);
-    const device::JobPointer second = timedJob(end);
-    require(first->done() && second->done(), CUDA_ERROR_NOT_READY);
-    deref(milliseconds) =
-        std::chrono::duration<float, std::milli>(second->finishedAt() - first->finishedAt())
-            .count();
-  });
 }
 
 }  // extern "C"

@@ -1,4 +1,4 @@
-// Streams and events, and the one way in which work gets into a stream.
+// Streams, and the one way in which work gets into a stream.
 #pragma once
 
 #include <functional>
@@ -14,6 +14,8 @@ struct Capture;
 constexpr int kLeastPriority = 0;
 constexpr int kGreatestPriority = -5;
 
+using Attributes = std::map<CUlaunchAttributeID, CUlaunchAttributeValue>;
+
 /// A place in a graph that is being captured. Driver::captureMutex guards it.
 struct CapturePoint {
   std::shared_ptr<Capture> capture;
@@ -22,7 +24,12 @@ struct CapturePoint {
 
 struct Stream {
   Stream(Context& context, std::shared_ptr<device::Stream> queue, int priority = kLeastPriority)
-      : context(context), queue(std::move(queue)), priority(priority), id(++driver().lastId) {}
+      : context(context),
+        queue(std::move(queue)),
+        id(++driver().lastId),
+        attributes{
+            {CU_LAUNCH_ATTRIBUTE_PRIORITY, {.priority = priority}},
+            {CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY, {.syncPolicy = CU_SYNC_POLICY_AUTO}}} {}
 
   /// Appends a command, or a marker if it is null, whether or not the stream is being captured.
   device::JobPointer enqueue(std::unique_ptr<device::Command> command,
@@ -30,63 +37,49 @@ struct Stream {
     return context.work().enqueue(*queue, std::move(command), std::move(alsoAfter));
   }
 
+  /// Appends a short step of the driver's own, which runs even after a fault.
+  void enqueueAction(std::function<void()> action) const {
+    enqueue(device::makeAction(std::move(action), /*mayBlock=*/false));
+  }
+
+  bool isLegacy() const { return this == context.legacyStream().get(); }
+
   /// Waits for everything in it.
   void synchronize() const { context.wait(*context.work().markWork(*queue)); }
 
   Context& context;
   const std::shared_ptr<device::Stream> queue;
-  const int priority;
   const uint64_t id;
   CapturePoint captured;
 
   /// Hints that change nothing here, but can be read back. Driver::hintsMutex guards them.
-  std::map<CUlaunchAttributeID, CUlaunchAttributeValue> hints;
+  Attributes attributes;
 };
 
-struct Event {
-  Event(Context& context, unsigned flags) : context(&context), flags(flags) {}
-
-  /// Null if it has never been recorded.
-  device::JobPointer job() const {
-    const std::scoped_lock lock(mutex_);
-    return job_;
-  }
-
-  void setJob(device::JobPointer job) {
-    const std::scoped_lock lock(mutex_);
-    job_ = std::move(job);
-  }
-
-  Context* const context;
-  const unsigned flags;
-  CapturePoint captured;
-  /// Whether it was last recorded in a capture, for a test without the lock.
-  std::atomic<bool> isCaptured = false;
-
- private:
-  mutable std::mutex mutex_;
-  device::JobPointer job_;
-};
+/// Puts some work into a stream.
+using Step = std::function<void(const Stream&)>;
 
 /// Work that can be put into a stream now, or kept in a graph to be put into one many times.
 struct Operation {
   CUgraphNodeParams parameters{.type = CU_GRAPH_NODE_TYPE_EMPTY};
-  std::function<void(const Stream&)> enqueue = [](const Stream&) {};
+  Step enqueue = [](const Stream&) {};
   /// Owns what the parameters point at.
   std::shared_ptr<const void> storage = nullptr;
+  Attributes attributes = {};  ///< Of a launch.
 
   CUgraphNodeType type() const { return parameters.type; }
 };
 
-/// Understands the special handles. Fails with the fault's error if a kernel has faulted.
+/// Understands the special handles. Fails unless the stream's context is usable.
 std::shared_ptr<Stream> streamOf(CUstream handle);
 
 /// Enqueues the operation and returns true, or adds it to the graph that the stream is capturing.
 bool submit(Stream& stream, Operation operation);
 
 Operation hostFunctionOperation(CUhostFn function, void* data);
-Operation recordOperation(CUevent event);
-Operation waitOperation(CUevent event);
+
+/// The result of asking whether some of the context's work is done.
+CUresult poll(Context& context, bool done);
 
 /// A host function that waited for the device would wait for itself.
 void requireOutsideHostFunction();

@@ -18,9 +18,6 @@ struct Texture {
 
 namespace {
 
-constexpr uint64_t kBaseAlignment = 512;
-constexpr uint64_t kPitchAlignment = 32;
-
 TextureDescriptor describe(const TexelFormat& format) {
   return {format.bytes, format.channelBits, format.kind};
 }
@@ -46,7 +43,7 @@ TextureDescriptor describeArrays(std::span<const CUarray> levels) {
 /// The rows need not lie wholly in an allocation: only the texels that are fetched must.
 TextureDescriptor describeRows(const TexelFormat& format, CUdeviceptr address, uint32_t width,
                                uint32_t height, uint32_t pitch) {
-  require(width != 0 && height != 0 && address % kBaseAlignment == 0);
+  require(width != 0 && height != 0 && address % kTextureAlignment == 0);
   allocationAt(address);
   TextureDescriptor texture = describe(format);
   texture.isPitched = 1;
@@ -70,7 +67,8 @@ TextureDescriptor describeResource(const CUDA_RESOURCE_DESC& resource) {
       const auto& rows = resource.res.pitch2D;
       const TexelFormat format(rows.format, rows.numChannels);
       require(rows.width <= kMaxArrayWidth && rows.height <= kMaxArrayHeight);
-      require(rows.pitchInBytes % kPitchAlignment == 0 && rows.pitchInBytes <= kMaxTexturePitch &&
+      require(rows.pitchInBytes % kTexturePitchAlignment == 0 &&
+              rows.pitchInBytes <= kMaxTexturePitch &&
               rows.width * format.bytes <= rows.pitchInBytes);
       return describeRows(format, rows.devPtr, rows.width, rows.height, rows.pitchInBytes);
     }
@@ -91,11 +89,8 @@ void setAddressing(TextureDescriptor& texture, const CUDA_TEXTURE_DESC& sampling
     const bool applies = texture.normalizedCoordinates != 0 || mode == AddressMode::Border;
     texture.addressModes[axis] = applies ? mode : AddressMode::Clamp;
   }
-  for (size_t channel = 0; channel < texture.border.size(); ++channel) {
-    const float colour = sampling.borderColor[channel];
-    texture.border[channel] =
-        returnsFloats(texture) ? std::bit_cast<uint32_t>(colour) : std::llrint(std::trunc(colour));
-  }
+  // For integer texels too: the program puts the integers' bits into the floats.
+  texture.border = std::bit_cast<decltype(texture.border)>(sampling.borderColor);
 }
 
 void setFilters(TextureDescriptor& texture, const CUDA_TEXTURE_DESC& sampling) {

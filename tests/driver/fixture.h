@@ -9,10 +9,14 @@
 #include <string>
 
 #define OK(call) ASSERT_EQ(call, CUDA_SUCCESS)
+#define INVALID(call) EXPECT_EQ(call, CUDA_ERROR_INVALID_VALUE)
 
 namespace lockstep::driver {
 
 inline const std::string kPtxHeader = ".version 7.0\n.target sm_80\n.address_size 64\n";
+
+constexpr CUmemLocation kDevice{CU_MEM_LOCATION_TYPE_DEVICE, 0};
+constexpr CUmemLocation kHost{CU_MEM_LOCATION_TYPE_HOST, 0};
 
 /// Each kernel takes a pointer and a number.
 inline const std::string kKernels = kPtxHeader + R"(
@@ -62,15 +66,17 @@ class DriverTest : public testing::Test {
   void close(CUstream stream) const { OK(launch("meet", stream, &cells[15], 1000)); }
   void open() const { cells[15] += 1000; }
 
+  CUdeviceptr cell(size_t index) const { return reinterpret_cast<CUdeviceptr>(&cells[index]); }
+
   static CUstream newStream(unsigned flags = CU_STREAM_DEFAULT) {
     CUstream stream = nullptr;
     EXPECT_EQ(cuStreamCreate(&stream, flags), CUDA_SUCCESS);
     return stream;
   }
 
-  static CUevent newEvent() {
+  static CUevent newEvent(unsigned flags = CU_EVENT_DEFAULT) {
     CUevent event = nullptr;
-    EXPECT_EQ(cuEventCreate(&event, 0), CUDA_SUCCESS);
+    EXPECT_EQ(cuEventCreate(&event, flags), CUDA_SUCCESS);
     return event;
   }
 

@@ -3,7 +3,6 @@
 namespace lockstep::driver {
 namespace {
 
-constexpr CUmemLocation kDevice{CU_MEM_LOCATION_TYPE_DEVICE, 0};
 constexpr CUmemAllocationProp kProperties{.type = CU_MEM_ALLOCATION_TYPE_PINNED,
                                           .location = kDevice};
 constexpr CUmemAccessDesc kReadWrite{kDevice, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
@@ -34,22 +33,40 @@ TEST_F(MappingsTest, TwoViewsOfOneMemoryFormARingThatOutlivesItsHandle) {
   OK(cuMemcpyDtoH(&value, base + page, 4));
   EXPECT_EQ(value, 23);
 
-  EXPECT_EQ(cuMemAddressFree(base, 3 * page), CUDA_ERROR_INVALID_VALUE);
+  INVALID(cuMemAddressFree(base, 3 * page));
   OK(cuMemUnmap(base, 2 * page));
   OK(cuMemAddressFree(base, 3 * page));
 }
 
 TEST_F(MappingsTest, MisuseIsAnError) {
-  EXPECT_EQ(cuMemcpy(base, reinterpret_cast<CUdeviceptr>(cells), 4), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuMemMap(base + page, page, 0, memory, 0), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuMemSetAccess(base, 3 * page, &kReadWrite, 1), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuMemUnmap(base, page / 2), CUDA_ERROR_INVALID_VALUE);
+  INVALID(cuMemcpy(base, cell(0), 4));
+  INVALID(cuMemMap(base + page, page, 0, memory, 0));
+  INVALID(cuMemSetAccess(base, 3 * page, &kReadWrite, 1));
+  INVALID(cuMemUnmap(base, page / 2));
 
   const CUmemAccessDesc readOnly{kDevice, CU_MEM_ACCESS_FLAGS_PROT_READ};
   OK(cuMemSetAccess(base, page, &readOnly, 1));
-  EXPECT_EQ(cuMemFree(base), CUDA_ERROR_INVALID_VALUE);
+  INVALID(cuMemFree(base));
   OK(launch("append", nullptr, reinterpret_cast<void*>(base), 3));
   EXPECT_EQ(cuCtxSynchronize(), CUDA_ERROR_ILLEGAL_ADDRESS);
+}
+
+TEST_F(MappingsTest, TheRangeOfAPointerIsItsReservation) {
+  OK(cuMemSetAccess(base + page, page, &kReadWrite, 1));
+  CUdeviceptr start = 0;
+  size_t bytes = 0;
+  OK(cuPointerGetAttribute(&start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, base + page));
+  OK(cuPointerGetAttribute(&bytes, CU_POINTER_ATTRIBUTE_RANGE_SIZE, base + page));
+  EXPECT_EQ(std::pair(start, bytes), std::pair(base, 3 * page));
+}
+
+TEST_F(MappingsTest, CreatedMemoryIsNoLongerAvailable) {
+  size_t before = 0;
+  size_t after = 0;
+  OK(cuMemGetInfo(&before, nullptr));
+  OK(cuMemCreate(&memory, page, &kProperties, 0));
+  OK(cuMemGetInfo(&after, nullptr));
+  EXPECT_EQ(before - after, page);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <numeric>
+#include <thread>
 #include <vector>
 
 #include "driver/fixture.h"
@@ -12,17 +13,15 @@ TEST_F(Memory, BadAddressesAreErrors) {
   CUdeviceptr address = 0;
   OK(cuMemAlloc(&address, 16));
   std::array<char, 32> host{};
-  EXPECT_EQ(cuMemcpyHtoD(address + 1, host.data(), 16), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuMemcpyHtoD(reinterpret_cast<CUdeviceptr>(host.data()), host.data(), 1),
-            CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuMemcpyDtoH(nullptr, address, 1), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuMemsetD32(address + 2, 0, 1), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuMemsetD32(address, 0, size_t{1} << 62), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuMemFree(address + 4), CUDA_ERROR_INVALID_VALUE);
+  INVALID(cuMemcpyHtoD(address + 1, host.data(), 16));
+  INVALID(cuMemcpyHtoD(reinterpret_cast<CUdeviceptr>(host.data()), host.data(), 1));
+  INVALID(cuMemcpyDtoH(nullptr, address, 1));
+  INVALID(cuMemsetD32(address + 2, 0, 1));
+  INVALID(cuMemsetD32(address, 0, size_t{1} << 62));
+  INVALID(cuMemFree(address + 4));
   OK(cuMemFree(address));
-  EXPECT_EQ(cuMemFree(address), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuMemcpy(reinterpret_cast<CUdeviceptr>(host.data()), address, 1),
-            CUDA_ERROR_INVALID_VALUE);
+  INVALID(cuMemFree(address));
+  INVALID(cuMemcpy(reinterpret_cast<CUdeviceptr>(host.data()), address, 1));
 }
 
 TEST_F(Memory, ALargeCopyArrivesWhole) {
@@ -79,7 +78,7 @@ TEST_F(Memory, BoxesAreCopiedAndFilledAtTheirPitch) {
   OK(cuMemcpy2D(&out));
   EXPECT_EQ(all, ".....ab..cd......ef..gh.");
   in.dstZ = 1;
-  EXPECT_EQ(cuMemcpy3D(&in), CUDA_ERROR_INVALID_VALUE);
+  INVALID(cuMemcpy3D(&in));
 }
 
 TEST_F(Memory, KernelsReachHostMemoryOnlyWhileItIsRegistered) {
@@ -107,27 +106,95 @@ TEST_F(Memory, LaunchesSurviveHeapMemoryThatWasFreedWhileRegistered) {
   EXPECT_EQ(cells[0], 50);
 }
 
-TEST_F(Memory, AStreamOrderedFreeWaitsItsTurn) {
-  const CUmemPoolProps properties{.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
-                                  .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
-  CUmemoryPool pool = nullptr;
-  OK(cuMemPoolCreate(&pool, &properties));
-  CUdeviceptr address = 0;
+TEST_F(Memory, ACopyWithinTheHostIsDoneOnReturn) {
+  cells[1] = 7;
+  std::atomic<unsigned> returned = 0;
   close(nullptr);
-  OK(cuMemAllocFromPoolAsync(&address, 100, pool, nullptr));
-  OK(cuMemsetD32Async(address, 9, 1, nullptr));
-  OK(cuMemcpyDtoHAsync(cells, address, 4, nullptr));
-  OK(cuMemFreeAsync(address, nullptr));
+  std::jthread copier([&] {
+    OK(cuCtxSetCurrent(context));
+    OK(cuMemcpyAsync(cell(0), cell(1), 4, nullptr));
+    returned = cells[0].load();
+  });
+  while (cells[15] == 0) std::this_thread::yield();
   open();
-  OK(cuCtxSynchronize());
-  EXPECT_EQ(cells[0], 9);
-  EXPECT_EQ(cuMemGetAddressRange(nullptr, nullptr, address), CUDA_ERROR_NOT_FOUND);
-  uint64_t now = 1;
-  uint64_t most = 0;
-  OK(cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, &now));
-  OK(cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_USED_MEM_HIGH, &most));
-  EXPECT_EQ(std::pair(now, most), (std::pair<uint64_t, uint64_t>{0, 100}));
-  OK(cuMemPoolDestroy(pool));
+  copier.join();
+  EXPECT_EQ(returned, 7);
+}
+
+TEST_F(Memory, DescriptionsOfCopiesAreChecked) {
+  const CUDA_MEMCPY3D valid{.srcMemoryType = CU_MEMORYTYPE_HOST,
+                            .srcHost = "abcd",
+                            .srcPitch = 2,
+                            .dstMemoryType = CU_MEMORYTYPE_UNIFIED,
+                            .dstDevice = cell(0),
+                            .dstPitch = 2,
+                            .WidthInBytes = 2,
+                            .Height = 2,
+                            .Depth = 1};
+  const auto copyWith = [&](auto member, auto value) {
+    CUDA_MEMCPY3D copy = valid;
+    copy.*member = value;
+    return cuMemcpy3D(&copy);
+  };
+  OK(cuMemcpy3D(&valid));
+  INVALID(copyWith(&CUDA_MEMCPY3D::srcLOD, 1));
+  INVALID(copyWith(&CUDA_MEMCPY3D::dstMemoryType, CUmemorytype{}));
+  INVALID(copyWith(&CUDA_MEMCPY3D::srcPitch, size_t{1} << 31));
+  INVALID(copyWith(&CUDA_MEMCPY3D::srcXInBytes, SIZE_MAX));
+}
+
+TEST_F(Memory, RegisteredMemoryMayBeReadOnlyAndIsNoPartOfALargerCopy) {
+  std::array<unsigned, 2> host{};
+  unsigned flags = 0;
+  OK(cuMemHostRegister(&host[1], 4, CU_MEMHOSTREGISTER_READ_ONLY));
+  OK(cuMemcpyHtoD(cell(0), &host[1], 4));
+  INVALID(cuMemcpyDtoH(&host[1], cell(0), 4));
+  INVALID(cuMemcpyHtoD(cell(0), host.data(), 8));
+  INVALID(cuMemHostGetFlags(&flags, &host[1]));
+  OK(cuMemHostUnregister(&host[1]));
+}
+
+TEST_F(Memory, ABatchReadsEachSourceWhenItsAttributesSay) {
+  CUstream stream = newStream();
+  std::array to{cell(0), cell(1), cell(2)};
+  std::array from{cell(4), cell(4), cell(4)};
+  std::array<size_t, 3> sizes{4, 4, 4};
+  std::array<CUmemcpyAttributes, 2> attributes{
+      {{.srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL},
+       {.srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM}}};
+  const auto copy = [&](std::array<size_t, 2> firstUses, CUstream in) {
+    return cuMemcpyBatchAsync(to.data(), from.data(), sizes.data(), 3, attributes.data(),
+                              firstUses.data(), 2, in);
+  };
+  INVALID(copy({1, 2}, stream));
+  INVALID(copy({0, 0}, stream));
+  INVALID(copy({0, 3}, stream));
+  INVALID(copy({0, 2}, nullptr));
+  cells[4] = 1;
+  close(stream);
+  OK(copy({0, 2}, stream));
+  cells[4] = 2;
+  open();
+  OK(cuStreamSynchronize(stream));
+  EXPECT_EQ(cells[0] * 100 + cells[1] * 10 + cells[2], 112);
+}
+
+TEST_F(Memory, ABatchOfBoxesCountsInTheTexelsOfItsArray) {
+  CUstream stream = newStream();
+  const CUDA_ARRAY_DESCRIPTOR shape{4, 1, CU_AD_FORMAT_UNSIGNED_INT32, 1};
+  CUarray array = nullptr;
+  OK(cuArrayCreate(&array, &shape));
+  cells[0] = 5;
+  cells[1] = 6;
+  CUDA_MEMCPY3D_BATCH_OP copy{.src = {CU_MEMCPY_OPERAND_TYPE_POINTER, {.ptr = {.ptr = cell(0)}}},
+                              .dst = {CU_MEMCPY_OPERAND_TYPE_ARRAY, {.array = {array, {2, 0, 0}}}},
+                              .extent = {2, 1, 1}};
+  INVALID(cuMemcpy3DBatchAsync(1, &copy, 0, stream));
+  copy.srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM;
+  OK(cuMemcpy3DBatchAsync(1, &copy, 0, stream));
+  INVALID(cuMemcpyAtoH(&cells[2], array, 2, 4));
+  OK(cuMemcpyAtoH(&cells[2], array, 12, 4));
+  EXPECT_EQ(cells[2], 6);
 }
 
 }  // namespace

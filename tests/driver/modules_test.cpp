@@ -33,7 +33,7 @@ TEST_F(Modules, AQueuedLaunchOutlivesItsModuleButTheHandleDoesNot) {
 TEST_F(Modules, PackedArgumentsFollowTheParameterInfo) {
   size_t offset = 0;
   size_t size = 0;
-  EXPECT_EQ(cuFuncGetParamInfo(kernel("append"), 2, &offset, &size), CUDA_ERROR_INVALID_VALUE);
+  INVALID(cuFuncGetParamInfo(kernel("append"), 2, &offset, &size));
   OK(cuFuncGetParamInfo(kernel("append"), 1, &offset, &size));
   EXPECT_EQ(offset, 8);
   std::array<uint64_t, 2> packed{reinterpret_cast<uint64_t>(cells), 6};
@@ -50,10 +50,8 @@ TEST_F(Modules, LargeSharedMemoryNeedsOptingIn) {
   std::array<void*, 2> arguments{&cells, &digit};
   const CUlaunchConfig config{1, 1, 1, 1, 1, 1, 60000, nullptr, nullptr, 0};
   CUfunction function = kernel("append");
-  EXPECT_EQ(cuLaunchKernelEx(&config, function, arguments.data(), nullptr),
-            CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 1 << 20),
-            CUDA_ERROR_INVALID_VALUE);
+  INVALID(cuLaunchKernelEx(&config, function, arguments.data(), nullptr));
+  INVALID(cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 1 << 20));
   OK(cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 60000));
   OK(cuLaunchKernelEx(&config, function, arguments.data(), nullptr));
   int blocks = 0;
@@ -85,6 +83,10 @@ TEST_F(Modules, LinkedFilesLoadAsALibrary) {
                     nullptr));
   OK(cuMemcpyDtoH(cells, answer, 4));
   EXPECT_EQ(cells[0], 42);
+  CUmodule itsModule = nullptr;
+  OK(cuLibraryGetModule(&itsModule, library));
+  INVALID(cuModuleGetGlobal(nullptr, nullptr, itsModule, "answer"));
+  EXPECT_EQ(cuModuleUnload(itsModule), CUDA_ERROR_NOT_PERMITTED);
   OK(cuLibraryUnload(library));
 }
 
@@ -103,6 +105,7 @@ TEST(EntryPoints, AreChosenByVersion) {
   EXPECT_EQ(entryPoint("cuMemcpyHtoD", 13000, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM),
             symbol("cuMemcpyHtoD_v2_ptds"));
   EXPECT_EQ(entryPoint("cuserid", 13000), nullptr);
+  EXPECT_EQ(entryPoint("cuMemcpyBatchAsync", 12080), symbol("cuMemcpyBatchAsync"));
 }
 
 TEST(EntryPoints, AMissingOneNamesItself) {

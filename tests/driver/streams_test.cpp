@@ -116,7 +116,7 @@ TEST_F(Streams, ManyHostThreadsKeepTheirOwnOrder) {
     OK(cuCtxSetCurrent(context));
     CUstream stream = index % 2 == 0 ? newStream() : nullptr;
     for (int round = 0; round < 100; ++round) {
-      OK(cuMemsetD32Async(reinterpret_cast<CUdeviceptr>(&cells[index]), 0, 1, stream));
+      OK(cuMemsetD32Async(cell(index), 0, 1, stream));
       for (unsigned digit = 1; digit <= 3; ++digit)
         OK(launch("append", stream, &cells[index], digit));
       OK(cuStreamSynchronize(stream));
@@ -129,6 +129,7 @@ TEST_F(Streams, ManyHostThreadsKeepTheirOwnOrder) {
 
 TEST_F(Streams, AFaultStopsOtherStreamsAndStaysUntilTheContextEnds) {
   close(newStream());
+  OK(cuStreamWaitValue32(newStream(), cell(1), 1, CU_STREAM_WAIT_VALUE_EQ));
   CUstream stream = newStream();
   testing::internal::CaptureStderr();
   OK(launch("append", stream, &cells[16], 1));
@@ -145,6 +146,81 @@ TEST_F(Streams, AFaultStopsOtherStreamsAndStaysUntilTheContextEnds) {
   SetUp();
   OK(launch("append", nullptr, cells, 1));
   OK(cuCtxSynchronize());
+}
+
+TEST_F(Streams, AHostFunctionMayNotEnqueueWork) {
+  CUresult inside = CUDA_SUCCESS;
+  const auto enqueues = [](CUstream stream, CUresult, void* result) {
+    *static_cast<CUresult*>(result) = cuLaunchHostFunc(stream, [](void*) {}, nullptr);
+  };
+  OK(cuStreamAddCallback(newStream(), enqueues, &inside, 0));
+  OK(cuCtxSynchronize());
+  EXPECT_EQ(inside, CUDA_ERROR_NOT_PERMITTED);
+}
+
+TEST_F(Streams, ThePriorityIsAnAttributeAndIsClamped) {
+  CUstream first = newStream();
+  CUstream second = newStream();
+  int greatest = 0;
+  int priority = 0;
+  const CUstreamAttrValue urgent{.priority = -1000};
+  OK(cuCtxGetStreamPriorityRange(nullptr, &greatest));
+  OK(cuStreamSetAttribute(first, CU_STREAM_ATTRIBUTE_PRIORITY, &urgent));
+  OK(cuStreamCopyAttributes(second, first));
+  OK(cuStreamGetPriority(second, &priority));
+  EXPECT_EQ(priority, greatest);
+  INVALID(cuStreamSetAttribute(first, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &urgent));
+}
+
+TEST_F(Streams, ALaunchRecordsTheEventAmongItsAttributes) {
+  unsigned digit = 1;
+  std::array<void*, 2> arguments{&cells, &digit};
+  CUlaunchAttribute attribute{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT};
+  const CUlaunchConfig config{1, 1, 1, 1, 1, 1, 0, nullptr, &attribute, 1};
+  attribute.value.programmaticEvent.event = newEvent();
+  INVALID(cuLaunchKernelEx(&config, kernel("append"), arguments.data(), nullptr));
+  CUevent event = attribute.value.programmaticEvent.event = newEvent(CU_EVENT_DISABLE_TIMING);
+  close(nullptr);
+  OK(cuLaunchKernelEx(&config, kernel("append"), arguments.data(), nullptr));
+  EXPECT_EQ(cuEventQuery(event), CUDA_ERROR_NOT_READY);
+  open();
+  OK(cuEventSynchronize(event));
+}
+
+TEST_F(Streams, AStreamWaitsUntilAWordPassesEachKindOfTest) {
+  struct Case {
+    unsigned test, value, failing, passing;
+  };
+  for (const auto& [test, value, failing, passing] :
+       {Case{CU_STREAM_WAIT_VALUE_GEQ, 0xfffffff0, 0xffffffe0, 5},
+        Case{CU_STREAM_WAIT_VALUE_EQ, 7, 8, 7}, Case{CU_STREAM_WAIT_VALUE_AND, 6, 9, 2},
+        Case{CU_STREAM_WAIT_VALUE_NOR, 0xffffff00, 0xff, 0xfe}}) {
+    CUstream waiting = newStream();
+    CUstream writing = newStream();
+    cells[0] = failing;
+    cells[1] = 0;
+    OK(cuStreamWaitValue32(waiting, cell(0), value, test));
+    OK(launch("append", waiting, &cells[1], 2));
+    OK(launch("append", writing, &cells[1], 1));
+    OK(cuStreamSynchronize(writing));
+    EXPECT_EQ(cuStreamQuery(waiting), CUDA_ERROR_NOT_READY);
+    OK(cuStreamWriteValue32(writing, cell(0), passing, 0));
+    OK(cuStreamSynchronize(waiting));
+    EXPECT_EQ(cells[1], 12);
+  }
+}
+
+TEST_F(Streams, WordsOfEightBytesMustBeAlignedAndNotManaged) {
+  CUdeviceptr managed = 0;
+  OK(cuMemAllocManaged(&managed, 8, CU_MEM_ATTACH_GLOBAL));
+  INVALID(cuStreamWaitValue64(nullptr, managed, 0, 0));
+  INVALID(cuStreamWriteValue64(nullptr, cell(1), 0, 0));
+  CUstream waiting = newStream();
+  OK(cuStreamWaitValue64(waiting, cell(0), uint64_t{3} << 32, CU_STREAM_WAIT_VALUE_GEQ));
+  EXPECT_EQ(cuStreamQuery(waiting), CUDA_ERROR_NOT_READY);
+  OK(cuStreamWriteValue64(newStream(), cell(0), uint64_t{4} << 32, 0));
+  OK(cuStreamSynchronize(waiting));
+  EXPECT_EQ(cells[1], 4);
 }
 
 }  // namespace

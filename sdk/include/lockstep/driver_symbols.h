@@ -118,6 +118,16 @@
 #define cuStreamSetAttribute __LOCKSTEP_PTSZ(cuStreamSetAttribute)
 #define cuStreamCopyAttributes __LOCKSTEP_PTSZ(cuStreamCopyAttributes)
 #define cuGraphInstantiateWithParams __LOCKSTEP_PTSZ(cuGraphInstantiateWithParams)
+#define cuMemcpy3DPeer __LOCKSTEP_PTDS(cuMemcpy3DPeer)
+#define cuMemcpy3DPeerAsync __LOCKSTEP_PTSZ(cuMemcpy3DPeerAsync)
+#define cuMemcpyBatchAsync __LOCKSTEP_PTSZ(cuMemcpyBatchAsync_v2)
+#define cuMemcpy3DBatchAsync __LOCKSTEP_PTSZ(cuMemcpy3DBatchAsync_v2)
+#define cuMemPrefetchBatchAsync __LOCKSTEP_PTSZ(cuMemPrefetchBatchAsync)
+#define cuStreamWaitValue32 __LOCKSTEP_PTSZ(cuStreamWaitValue32_v2)
+#define cuStreamWaitValue64 __LOCKSTEP_PTSZ(cuStreamWaitValue64_v2)
+#define cuStreamWriteValue32 __LOCKSTEP_PTSZ(cuStreamWriteValue32_v2)
+#define cuStreamWriteValue64 __LOCKSTEP_PTSZ(cuStreamWriteValue64_v2)
+#define cuStreamBatchMemOp __LOCKSTEP_PTSZ(cuStreamBatchMemOp_v2)
 #define cuGraphInstantiate cuGraphInstantiateWithFlags
 
 #endif

@@ -1,0 +1,65 @@
+#include "driver/code_reading.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "driver/driver.h"
+#include "support/files.h"
+
+namespace lockstep::driver {
+namespace {
+
+device::Code requireRunnable(device::Code code, const Options& options) {
+  reading(options, CUDA_ERROR_NO_BINARY_FOR_GPU, [&] {
+    if (!code.empty()) return;
+    fail(
+        "the device code is only machine code for NVIDIA's GPUs (SASS), and the virtual GPU needs "
+        "PTX; rebuild with nvcc's -arch=sm_NN or code=compute_NN, or with -lineinfo, which keeps "
+        "the PTX in a cubin (in Numba, lineinfo=True)");
+  });
+  return code;
+}
+
+}  // namespace
+
+Options::Options(unsigned count, const CUjit_option* names, void** values) {
+  require(count == 0 || (names != nullptr && values != nullptr));
+  for (unsigned index = 0; index < count; ++index) values_[names[index]] = &values[index];
+}
+
+void Options::report(const char* error) const {
+  writeLog(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, "");
+  writeLog(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, error);
+  if (values_.contains(CU_JIT_WALL_TIME)) *values_.at(CU_JIT_WALL_TIME) = nullptr;
+}
+
+void Options::writeLog(CUjit_option buffer, CUjit_option size, const char* text) const {
+  if (!values_.contains(buffer) || !values_.contains(size)) return;
+  auto* log = static_cast<char*>(*values_.at(buffer));
+  const auto room = static_cast<uint32_t>(device::addressOf(*values_.at(size)));
+  if (log == nullptr || room == 0) return;
+  const int length = std::snprintf(log, room, "%s", text);
+  *values_.at(size) = device::hostPointer(std::min<uint32_t>(length, room));
+}
+
+device::Code codeAt(const void* image, const Options& options) {
+  require(image != nullptr);
+  const Target* target = driver().device.settings().target;
+  return requireRunnable(reading(options, CUDA_ERROR_INVALID_IMAGE,
+                                 [&] { return device::extractCodeAt(image, target); }),
+                         options);
+}
+
+device::Code codeIn(std::string_view image, const Options& options) {
+  const Target* target = driver().device.settings().target;
+  return requireRunnable(reading(options, CUDA_ERROR_INVALID_IMAGE,
+                                 [&] { return device::extractCode(image, target); }),
+                         options);
+}
+
+std::string contentsOf(const char* path, const Options& options) {
+  require(path != nullptr);
+  return reading(options, CUDA_ERROR_FILE_NOT_FOUND, [&] { return readFile(path); });
+}
+
+}  // namespace lockstep::driver

@@ -1,0 +1,27 @@
+// Conditional nodes. A condition is a word of device memory, and its handle is that word's address,
+// so a kernel's call of cudaGraphSetConditional is a store.
+#pragma once
+
+#include "driver/graphs.h"
+
+namespace lockstep::driver {
+
+struct Condition {
+  device::OwnedMemory word;
+  std::optional<uint32_t> valueAtLaunch;
+  bool hasNode = false;
+};
+
+/// Makes the node's bodies, and stores their handles' address in `parameters`.
+GraphNode& addConditionalNode(Graph& graph, std::vector<CUgraphNode> after,
+                              CUDA_CONDITIONAL_NODE_PARAMS& parameters);
+
+bool mayBeConditional(CUgraphNodeType type);
+
+void enqueueValueAtLaunch(const Condition& condition, const Stream& stream);
+
+/// The condition must last until the step has run.
+Step conditionalStep(const CUDA_CONDITIONAL_NODE_PARAMS& parameters,
+                     std::vector<std::vector<Step>> bodies);
+
+}  // namespace lockstep::driver

@@ -1,0 +1,40 @@
+// How the entry points of the driver and runtime APIs check their arguments. The two APIs number
+// their errors alike.
+#pragma once
+
+#include <span>
+#include <type_traits>
+
+namespace lockstep::c_api {
+
+constexpr int kInvalidValue = 1;
+
+struct ApiError {
+  int code;
+};
+
+inline void require(bool condition, int otherwise = kInvalidValue) {
+  if (!condition) throw ApiError{otherwise};
+}
+
+/// What a pointer parameter points at. It must not be null.
+template <class Value>
+Value& deref(Value* pointer) {
+  require(pointer != nullptr);
+  return *pointer;
+}
+
+/// What a pair of parameters describe. The pointer may be null only if the count is 0.
+template <class Value>
+std::span<Value> listOf(Value* first, size_t count) {
+  require(first != nullptr || count == 0);
+  return {first, count};
+}
+
+/// For results that the caller may decline with a null pointer.
+template <class Value>
+void storeIfWanted(Value* pointer, std::type_identity_t<Value> value) {
+  if (pointer != nullptr) *pointer = value;
+}
+
+}  // namespace lockstep::c_api
