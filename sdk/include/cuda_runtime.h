@@ -32,6 +32,17 @@ extern "C" __LOCKSTEP_API unsigned __cudaPushCallConfiguration(dim3 grid, dim3 b
                                                                cudaStream_t stream = 0);
 #endif
 
+// NVIDIA's driver supplies this to kernels. On the virtual GPU, a handle is the condition's
+// address.
+#if defined(__LOCKSTEP_SINGLE_SOURCE__) && defined(__LOCKSTEP_AMDGCN__)
+__device__ inline void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned value) {
+  *reinterpret_cast<volatile unsigned*>(handle) = value;
+}
+#elif defined(__LOCKSTEP_SINGLE_SOURCE__)
+extern "C" __device__ void cudaGraphSetConditional(cudaGraphConditionalHandle handle,
+                                                   unsigned value);
+#endif
+
 // Typed pointers
 
 template <class T>
@@ -78,6 +89,46 @@ template <class T>
 cudaError_t cudaMallocFromPoolAsync(T** pointer, size_t bytes, cudaMemPool_t pool,
                                     cudaStream_t stream) {
   return cudaMallocFromPoolAsync((void**)pointer, bytes, pool, stream);
+}
+
+template <class To, class From>
+cudaError_t cudaMemcpyBatchAsync(To* const* to, From* const* from, const size_t* bytes,
+                                 size_t count, cudaMemcpyAttributes* attributes, size_t* firstUses,
+                                 size_t attributeCount, cudaStream_t stream) {
+  return cudaMemcpyBatchAsync((void* const*)to, (const void* const*)from, bytes, count, attributes,
+                              firstUses, attributeCount, stream);
+}
+
+template <class To, class From>
+cudaError_t cudaMemcpyBatchAsync(To* const* to, From* const* from, const size_t* bytes,
+                                 size_t count, cudaMemcpyAttributes attributes,
+                                 cudaStream_t stream) {
+  size_t firstUse = 0;
+  return cudaMemcpyBatchAsync(to, from, bytes, count, &attributes, &firstUse, 1, stream);
+}
+
+template <class T>
+cudaError_t cudaMemPrefetchBatchAsync(T** pointers, size_t* bytes, size_t count,
+                                      cudaMemLocation* locations, size_t* firstUses,
+                                      size_t locationCount, unsigned long long flags,
+                                      cudaStream_t stream) {
+  return cudaMemPrefetchBatchAsync((void**)pointers, bytes, count, locations, firstUses,
+                                   locationCount, flags, stream);
+}
+
+template <class T>
+cudaError_t cudaMemPrefetchBatchAsync(T** pointers, size_t* bytes, size_t count,
+                                      cudaMemLocation location, unsigned long long flags,
+                                      cudaStream_t stream) {
+  size_t firstUse = 0;
+  return cudaMemPrefetchBatchAsync(pointers, bytes, count, &location, &firstUse, 1, flags, stream);
+}
+
+template <class T>
+cudaError_t cudaUserObjectCreate(cudaUserObject_t* object, T* owned, unsigned count,
+                                 unsigned flags) {
+  return cudaUserObjectCreate(
+      object, owned, [](void* data) { delete static_cast<T*>(data); }, count, flags);
 }
 
 inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
@@ -282,6 +333,16 @@ cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int* gridSize, int* b
   return cudaSuccess;
 }
 
+template <class SharedBytesOf, class T>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int* gridSize, int* blockSize,
+                                                                    T kernel,
+                                                                    SharedBytesOf sharedBytesOf,
+                                                                    int blockSizeLimit = 0,
+                                                                    unsigned /*flags*/ = 0) {
+  return cudaOccupancyMaxPotentialBlockSizeVariableSMem(gridSize, blockSize, kernel, sharedBytesOf,
+                                                        blockSizeLimit);
+}
+
 template <class T>
 cudaError_t cudaOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize, T kernel,
                                                size_t sharedBytes = 0, int blockSizeLimit = 0) {
@@ -298,76 +359,7 @@ cudaError_t cudaOccupancyMaxPotentialBlockSizeWithFlags(int* gridSize, int* bloc
                                             blockSizeLimit);
 }
 
-// The forms that these functions had before CUDA 13
-
-inline cudaMemLocation __lockstepLocationOf(int device) {
-  cudaMemLocation location = {
-      device == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice, device};
-  return location;
-}
-
-inline cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
-                                        cudaStream_t stream = 0) {
-  return cudaMemPrefetchAsync(pointer, bytes, __lockstepLocationOf(device), 0, stream);
-}
-
-inline cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
-                                 int device) {
-  return cudaMemAdvise(pointer, bytes, advice, __lockstepLocationOf(device));
-}
-
-inline cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
-                                            const cudaGraphNode_t* to, size_t count) {
-  return cudaGraphAddDependencies(graph, from, to, nullptr, count);
-}
-
-inline cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
-                                               const cudaGraphNode_t* to, size_t count) {
-  return cudaGraphRemoveDependencies(graph, from, to, nullptr, count);
-}
-
-inline cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
-                                     size_t* count) {
-  return cudaGraphGetEdges(graph, from, to, nullptr, count);
-}
-
-inline cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t* nodes,
-                                                size_t* count) {
-  return cudaGraphNodeGetDependencies(node, nodes, nullptr, count);
-}
-
-inline cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t* nodes,
-                                                  size_t* count) {
-  return cudaGraphNodeGetDependentNodes(node, nodes, nullptr, count);
-}
-
-inline cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t* nodes,
-                                                       size_t count, unsigned flags = 0) {
-  return cudaStreamUpdateCaptureDependencies(stream, nodes, nullptr, count, flags);
-}
-
-inline cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph,
-                                    const cudaGraphNode_t* after, size_t count,
-                                    cudaGraphNodeParams* parameters) {
-  return cudaGraphAddNode(node, graph, after, nullptr, count, parameters);
-}
-
-inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
-                                        cudaGraphNode_t* /*errorNode*/, char* log,
-                                        size_t logBytes) {
-  if (log && logBytes != 0) *log = 0;
-  return cudaGraphInstantiate(executable, graph, 0);
-}
-
-inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
-                                       cudaGraphNode_t* errorNode,
-                                       cudaGraphExecUpdateResult* result) {
-  cudaGraphExecUpdateResultInfo info = {cudaGraphExecUpdateError, nullptr, nullptr};
-  const cudaError_t error = cudaGraphExecUpdate(executable, graph, &info);
-  if (errorNode) *errorNode = info.errorNode;
-  if (result) *result = info.result;
-  return error;
-}
+#include "lockstep/runtime_earlier_forms.h"
 
 #endif
 #endif

@@ -38,6 +38,7 @@ __CALL cudaGetDriverEntryPointByVersion(
 __CALL cudaGetDeviceCount(int* count);
 __CALL cudaGetDevice(int* device);
 __CALL cudaSetDevice(int device);
+__CALL cudaSetValidDevices(int* devices, int count);
 __CALL cudaInitDevice(int device, unsigned deviceFlags, unsigned flags);
 __CALL cudaChooseDevice(int* device, const cudaDeviceProp* wanted);
 __CALL cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
@@ -68,6 +69,7 @@ __CALL cudaThreadSynchronize(void);
 __CALL cudaThreadExit(void);
 __CALL cudaThreadGetLimit(size_t* value, cudaLimit limit);
 __CALL cudaThreadSetLimit(cudaLimit limit, size_t value);
+__CALL cudaThreadGetCacheConfig(cudaFuncCache* preference);
 __CALL cudaThreadSetCacheConfig(cudaFuncCache preference);
 
 // Allocation
@@ -86,6 +88,8 @@ __CALL cudaHostGetDevicePointer(void** onDevice, void* onHost, unsigned flags);
 __CALL cudaHostGetFlags(unsigned* flags, void* pointer);
 __CALL cudaMemGetInfo(size_t* available, size_t* total);
 __CALL cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer);
+
+// Managed memory
 __CALL cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation location,
                             unsigned flags, __STREAM);
 __CALL cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
@@ -93,6 +97,15 @@ __CALL cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
 __CALL cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer,
                                 size_t bytes __LOCKSTEP_DEFAULT(0),
                                 unsigned flags __LOCKSTEP_DEFAULT(cudaMemAttachSingle));
+__CALL cudaMemPrefetchBatchAsync(void** pointers, size_t* bytes, size_t count,
+                                 cudaMemLocation* locations, size_t* firstUses,
+                                 size_t locationCount, unsigned long long flags,
+                                 cudaStream_t stream);
+__CALL cudaMemRangeGetAttribute(void* value, size_t valueBytes, cudaMemRangeAttribute attribute,
+                                const void* pointer, size_t bytes);
+__CALL cudaMemRangeGetAttributes(void** values, size_t* valueBytes,
+                                 cudaMemRangeAttribute* attributes, size_t count,
+                                 const void* pointer, size_t bytes);
 
 // Memory pools
 __CALL cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream);
@@ -128,6 +141,13 @@ __CALL cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, __STREAM);
 __CALL cudaMemcpyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t bytes);
 __CALL cudaMemcpyPeerAsync(void* to, int toDevice, const void* from, int fromDevice, size_t bytes,
                            __STREAM);
+__CALL cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* copy);
+__CALL cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* copy, __STREAM);
+__CALL cudaMemcpyBatchAsync(void* const* to, const void* const* from, const size_t* bytes,
+                            size_t count, cudaMemcpyAttributes* attributes, size_t* firstUses,
+                            size_t attributeCount, cudaStream_t stream);
+__CALL cudaMemcpy3DBatchAsync(size_t count, cudaMemcpy3DBatchOp* copies, unsigned long long flags,
+                              cudaStream_t stream);
 __CALL cudaMemset(void* to, int value, size_t bytes);
 __CALL cudaMemsetAsync(void* to, int value, size_t bytes, __STREAM);
 __CALL cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height);
@@ -150,6 +170,8 @@ __CALL cudaGetMipmappedArrayLevel(cudaArray_t* array, cudaMipmappedArray_const_t
 __CALL cudaArrayGetInfo(cudaChannelFormatDesc* format, cudaExtent* extent, unsigned* flags,
                         cudaArray_t array);
 __CALL cudaGetChannelDesc(cudaChannelFormatDesc* format, cudaArray_const_t array);
+__CALL cudaDeviceGetTexture1DLinearMaxWidth(size_t* texels, const cudaChannelFormatDesc* format,
+                                            int device);
 __CALL cudaFreeArray(cudaArray_t array);
 __CALL cudaFreeMipmappedArray(cudaMipmappedArray_t mipmap);
 __CALL cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch,
@@ -265,6 +287,8 @@ __CALL cudaLibraryGetGlobal(void** pointer, size_t* bytes, cudaLibrary_t library
 __CALL cudaLibraryGetManaged(void** pointer, size_t* bytes, cudaLibrary_t library,
                              const char* name);
 __CALL cudaGetKernel(cudaKernel_t* handle, const void* kernel);
+__CALL cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute attribute, int value,
+                                       int device);
 
 // Stream capture
 __CALL cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode);
@@ -389,6 +413,26 @@ __CALL cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream);
 __CALL cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream);
 __CALL cudaGraphExecDestroy(cudaGraphExec_t executable);
 __CALL cudaDeviceGraphMemTrim(int device);
+__CALL cudaGraphExecGetFlags(cudaGraphExec_t executable, unsigned long long* flags);
+__CALL cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID attribute,
+                                       cudaKernelNodeAttrValue* value);
+__CALL cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID attribute,
+                                       const cudaKernelNodeAttrValue* value);
+__CALL cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t to, cudaGraphNode_t from);
+__CALL cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle* handle, cudaGraph_t graph,
+                                        unsigned defaultValue __LOCKSTEP_DEFAULT(0),
+                                        unsigned flags __LOCKSTEP_DEFAULT(0));
+
+// User objects
+__CALL cudaUserObjectCreate(cudaUserObject_t* object, void* data, cudaHostFn_t destroy,
+                            unsigned count, unsigned flags);
+__CALL cudaUserObjectRetain(cudaUserObject_t object, unsigned count __LOCKSTEP_DEFAULT(1));
+__CALL cudaUserObjectRelease(cudaUserObject_t object, unsigned count __LOCKSTEP_DEFAULT(1));
+__CALL cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object,
+                                 unsigned count __LOCKSTEP_DEFAULT(1),
+                                 unsigned flags __LOCKSTEP_DEFAULT(0));
+__CALL cudaGraphReleaseUserObject(cudaGraph_t graph, cudaUserObject_t object,
+                                  unsigned count __LOCKSTEP_DEFAULT(1));
 
 #ifdef __cplusplus
 }

@@ -46,6 +46,7 @@
 #define cudaDeviceLmemResizeToMax 0x10
 #define cudaDeviceSyncMemops 0x80
 #define cudaDeviceMask 0xff
+#define cudaInitDeviceFlagsAreValid 0x01
 #define cudaOccupancyDefault 0x00
 #define cudaOccupancyDisableCachingOverride 0x01
 #define cudaCpuDeviceId (-1)
@@ -53,6 +54,9 @@
 #define cudaEnableDefault 0x0
 #define cudaEnableLegacyStream 0x1
 #define cudaEnablePerThreadDefaultStream 0x2
+#define cudaGraphKernelNodePortDefault 0
+#define cudaGraphKernelNodePortProgrammatic 1
+#define cudaGraphKernelNodePortLaunchCompletion 2
 
 typedef struct CUuuid_st cudaUUID_t;
 typedef struct CUstream_st* cudaStream_t;
@@ -65,9 +69,19 @@ typedef struct CUgraphNode_st* cudaGraphNode_t;
 typedef struct CUgraphExec_st* cudaGraphExec_t;
 typedef struct cudaArray* cudaArray_t;
 typedef struct CUlib_st* cudaLibrary_t;
+typedef struct CUuserObject_st* cudaUserObject_t;
+typedef unsigned long long cudaGraphConditionalHandle;
 
 typedef void (*cudaHostFn_t)(void* data);
 typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void* data);
+
+typedef struct hipDeviceArch_t {
+  unsigned hasGlobalInt32Atomics : 1, hasGlobalFloatAtomicExch : 1, hasSharedInt32Atomics : 1;
+  unsigned hasSharedFloatAtomicExch : 1, hasFloatAtomicAdd : 1, hasGlobalInt64Atomics : 1;
+  unsigned hasSharedInt64Atomics : 1, hasDoubles : 1, hasWarpVote : 1, hasWarpBallot : 1;
+  unsigned hasWarpShuffle : 1, hasFunnelShift : 1, hasThreadFenceSystem : 1, hasSyncThreadsExt : 1;
+  unsigned hasSurfaceFuncs : 1, has3dGrid : 1, hasDynamicParallelism : 1;
+} hipDeviceArch_t;
 
 typedef struct cudaDeviceProp {
   char name[256];
@@ -114,7 +128,10 @@ typedef struct cudaDeviceProp {
   // CUDA 13 reserves the rest. Here it holds what older programs and HIP programs still read.
   int clockRate, memoryClockRate, computeMode, deviceOverlap, kernelExecTimeoutEnabled;
   int cooperativeMultiDeviceLaunch, singleToDoublePrecisionPerfRatio, maxTexture1DLinear;
-  char gcnArchName[192];
+  size_t maxSharedMemoryPerMultiProcessor;
+  int clockInstructionRate, isLargeBar, asicRevision;
+  hipDeviceArch_t arch;
+  char gcnArchName[168];
 } cudaDeviceProp;
 
 typedef struct cudaFuncAttributes {
@@ -157,10 +174,54 @@ typedef struct cudaMemcpy3DParms {
   cudaMemcpyKind kind;
 } cudaMemcpy3DParms;
 
+typedef struct cudaMemcpy3DPeerParms {
+  cudaArray_t srcArray;
+  cudaPos srcPos;
+  cudaPitchedPtr srcPtr;
+  int srcDevice;
+  cudaArray_t dstArray;
+  cudaPos dstPos;
+  cudaPitchedPtr dstPtr;
+  int dstDevice;
+  cudaExtent extent;
+} cudaMemcpy3DPeerParms;
+
 typedef struct cudaMemLocation {
   cudaMemLocationType type;
   int id;
 } cudaMemLocation;
+
+typedef struct cudaMemcpyAttributes {
+  cudaMemcpySrcAccessOrder srcAccessOrder;
+  cudaMemLocation srcLocHint, dstLocHint;
+  unsigned flags;
+} cudaMemcpyAttributes;
+
+typedef struct cudaOffset3D {
+  size_t x, y, z;
+} cudaOffset3D;
+
+typedef struct cudaMemcpy3DOperand {
+  cudaMemcpy3DOperandType type;
+  union {
+    struct {
+      void* ptr;
+      size_t rowLength, layerHeight;
+      cudaMemLocation locHint;
+    } ptr;
+    struct {
+      cudaArray_t array;
+      cudaOffset3D offset;
+    } array;
+  } op;
+} cudaMemcpy3DOperand;
+
+typedef struct cudaMemcpy3DBatchOp {
+  cudaMemcpy3DOperand src, dst;
+  cudaExtent extent;
+  cudaMemcpySrcAccessOrder srcAccessOrder;
+  unsigned flags;
+} cudaMemcpy3DBatchOp;
 
 typedef struct cudaMemAccessDesc {
   cudaMemLocation location;
@@ -193,6 +254,15 @@ typedef union cudaLaunchAttributeValue {
     unsigned x, y, z;
   } clusterDim;
   cudaClusterSchedulingPolicy clusterSchedulingPolicyPreference;
+  struct {
+    cudaEvent_t event;
+    int flags, triggerAtBlockStart;
+  } programmaticEvent;
+  struct {
+    cudaEvent_t event;
+    int flags;
+  } launchCompletionEvent;
+  cudaLaunchMemSyncDomain memSyncDomain;
   unsigned sharedMemCarveout;
 } cudaLaunchAttributeValue;
 
@@ -201,6 +271,14 @@ typedef union cudaLaunchAttributeValue {
 #define cudaStreamAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
 #define cudaStreamAttributeSynchronizationPolicy cudaLaunchAttributeSynchronizationPolicy
 #define cudaStreamAttributePriority cudaLaunchAttributePriority
+#define cudaStreamAttributeMemSyncDomain cudaLaunchAttributeMemSyncDomain
+#define cudaKernelNodeAttrID cudaLaunchAttributeID
+#define cudaKernelNodeAttrValue cudaLaunchAttributeValue
+#define cudaKernelNodeAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
+#define cudaKernelNodeAttributeCooperative cudaLaunchAttributeCooperative
+#define cudaKernelNodeAttributePriority cudaLaunchAttributePriority
+#define cudaKernelNodeAttributeClusterDimension cudaLaunchAttributeClusterDimension
+#define cudaKernelNodeAttributeMemSyncDomain cudaLaunchAttributeMemSyncDomain
 
 typedef struct cudaLaunchAttribute_st {
   cudaLaunchAttributeID id;
@@ -247,6 +325,13 @@ typedef struct cudaMemcpyNodeParams {
   cudaMemcpy3DParms copyParams;
 } cudaMemcpyNodeParams;
 
+typedef struct cudaConditionalNodeParams {
+  cudaGraphConditionalHandle handle;
+  cudaGraphConditionalNodeType type;
+  unsigned size;
+  cudaGraph_t* phGraph_out;
+} cudaConditionalNodeParams;
+
 typedef struct cudaGraphNodeParams {
   cudaGraphNodeType type;
   int reserved0[3];
@@ -257,6 +342,7 @@ typedef struct cudaGraphNodeParams {
     cudaMemsetParams memset;
     cudaHostNodeParams host;
     cudaMemAllocNodeParams alloc;
+    cudaConditionalNodeParams conditional;
     struct {
       cudaGraph_t graph;
       cudaGraphChildGraphNodeOwnership ownership;

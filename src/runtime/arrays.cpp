@@ -95,9 +95,14 @@ cudaChannelFormatDesc channelsOf(TexelFormat format) {
   return {bits(0), bits(1), bits(2), bits(3), type->kind};
 }
 
-size_t texelBytesOf(cudaArray_const_t array) {
+cudaChannelFormatDesc channelsOf(cudaArray_const_t array) {
   const CUDA_ARRAY3D_DESCRIPTOR shape = shapeOf(array);
-  return channelsOf({shape.Format, shape.NumChannels}).x * shape.NumChannels / 8;
+  return channelsOf({shape.Format, shape.NumChannels});
+}
+
+size_t texelBytesOf(cudaArray_const_t array) {
+  const cudaChannelFormatDesc channels = channelsOf(array);
+  return (channels.x + channels.y + channels.z + channels.w) / 8;
 }
 
 extern "C" {
@@ -140,9 +145,9 @@ cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* format, cudaExtent* extent, 
                              cudaArray_t array) {
   return guarded([&] {
     const CUDA_ARRAY3D_DESCRIPTOR shape = shapeOf(array);
-    if (format != nullptr) *format = channelsOf({shape.Format, shape.NumChannels});
-    if (extent != nullptr) *extent = {shape.Width, shape.Height, shape.Depth};
-    if (flags != nullptr) *flags = shape.Flags;
+    storeIfWanted(format, channelsOf({shape.Format, shape.NumChannels}));
+    storeIfWanted(extent, {shape.Width, shape.Height, shape.Depth});
+    storeIfWanted(flags, shape.Flags);
   });
 }
 
@@ -158,6 +163,15 @@ cudaError_t cudaFreeArray(cudaArray_t array) {
 cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmap) {
   if (mipmap == nullptr) return cudaSuccess;
   return forward(&Driver::cuMipmappedArrayDestroy, reinterpret_cast<CUmipmappedArray>(mipmap));
+}
+
+cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t* texels,
+                                                 const cudaChannelFormatDesc* format, int device) {
+  return guarded([&] {
+    const TexelFormat texel = describeFormat(deref(format));
+    return driver().cuDeviceGetTexture1DLinearMaxWidth(texels, texel.format, texel.channels,
+                                                       device);
+  });
 }
 
 cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch,

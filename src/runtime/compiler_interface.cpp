@@ -23,8 +23,6 @@ struct CallConfigurations {
 
 thread_local CallConfigurations pending;
 
-Registry::Image& imageOf(void** handle) { return *reinterpret_cast<Registry::Image*>(handle); }
-
 }  // namespace
 
 extern "C" {

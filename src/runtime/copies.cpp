@@ -1,4 +1,4 @@
-// Copies and fills, of memory and of device variables.
+// Copies, of memory and of device variables.
 #include "runtime/descriptions.h"
 #include "runtime/registry.h"
 
@@ -33,24 +33,20 @@ CUresult copyBytes(void* to, const void* from, size_t bytes, cudaMemcpyKind kind
 cudaError_t copyBetween(void* to, int toDevice, const void* from, int fromDevice, size_t bytes,
                         Async stream) {
   return guarded([&] {
-    check(driver().cuDeviceGet(&toDevice, toDevice));
-    check(driver().cuDeviceGet(&fromDevice, fromDevice));
+    requireDevice(toDevice);
+    requireDevice(fromDevice);
     return copyBytes(to, from, bytes, cudaMemcpyDefault, stream);
   });
 }
 
-CUresult fillRows(CUdeviceptr to, size_t pitch, int value, size_t width, size_t height,
-                  Async stream) {
-  return stream ? current().cuMemsetD2D8Async(to, pitch, value, width, height, *stream)
-                : current().cuMemsetD2D8(to, pitch, value, width, height);
-}
-
-void fillBox(const cudaPitchedPtr& to, int value, const cudaExtent& extent, Async stream) {
-  require(extent.depth <= 1 || extent.height <= to.ysize);
-  for (size_t slice = 0; slice < extent.depth; ++slice) {
-    const CUdeviceptr start = addressOf(to.ptr) + slice * to.pitch * to.ysize;
-    check(fillRows(start, to.pitch, value, extent.width, extent.height, stream));
-  }
+cudaError_t copyBoxBetween(const cudaMemcpy3DPeerParms* copy, Async stream) {
+  return guarded([&] {
+    requireDevice(deref(copy).srcDevice);
+    requireDevice(copy->dstDevice);
+    return copyBox(describeCopy({copy->srcArray, copy->srcPos, copy->srcPtr, copy->dstArray,
+                                 copy->dstPos, copy->dstPtr, copy->extent, cudaMemcpyDefault}),
+                   stream);
+  });
 }
 
 cudaError_t copyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
@@ -96,7 +92,8 @@ CUDA_MEMCPY3D describeCopyInBytes(const cudaMemcpy3DParms& copy) {
   const auto typeOf = [&](cudaArray_t array, const cudaPitchedPtr& rows, cudaMemcpyKind onDevice) {
     const CUmemorytype type = typeOfEnd(copy.kind, onDevice);
     if (array == nullptr) {
-      require(extent.height * extent.depth <= 1 || extent.width <= rows.pitch,
+      require(extent.height * extent.depth <= 1 ||
+                  (extent.width <= rows.pitch && rows.pitch <= INT_MAX),
               cudaErrorInvalidPitchValue);
       return type;
     }
@@ -130,6 +127,9 @@ CUDA_MEMCPY3D describeCopy(cudaMemcpy3DParms copy) {
   const size_t from = copy.srcArray != nullptr ? texelBytesOf(copy.srcArray) : 1;
   const size_t to = copy.dstArray != nullptr ? texelBytesOf(copy.dstArray) : 1;
   require(copy.srcArray == nullptr || copy.dstArray == nullptr || from == to);
+  // An array is on the device, whatever the direction says.
+  requireKnown(copy.kind);
+  if (copy.srcArray != nullptr || copy.dstArray != nullptr) copy.kind = cudaMemcpyDefault;
   copy.srcPos.x *= from;
   copy.dstPos.x *= to;
   copy.extent.width *= std::max(from, to);
@@ -187,31 +187,12 @@ cudaError_t cudaMemcpyPeerAsync(void* to, int toDevice, const void* from, int fr
   return copyBetween(to, toDevice, from, fromDevice, bytes, stream);
 }
 
-cudaError_t cudaMemset(void* to, int value, size_t bytes) {
-  return forward(&Driver::cuMemsetD8, addressOf(to), value, bytes);
+cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* copy) {
+  return copyBoxBetween(copy, std::nullopt);
 }
 
-cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
-  return forward(&Driver::cuMemsetD8Async, addressOf(to), value, bytes, stream);
-}
-
-cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) {
-  return guarded(
-      [&] { return fillRows(addressOf(to), pitch, value, width, height, std::nullopt); });
-}
-
-cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height,
-                              cudaStream_t stream) {
-  return guarded([&] { return fillRows(addressOf(to), pitch, value, width, height, stream); });
-}
-
-cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
-  return guarded([&] { fillBox(to, value, extent, std::nullopt); });
-}
-
-cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent,
-                              cudaStream_t stream) {
-  return guarded([&] { fillBox(to, value, extent, stream); });
+cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* copy, cudaStream_t stream) {
+  return copyBoxBetween(copy, stream);
 }
 
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {

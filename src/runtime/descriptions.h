@@ -36,11 +36,14 @@ struct TexelFormat {
 
 TexelFormat describeFormat(const cudaChannelFormatDesc& channels);
 cudaChannelFormatDesc channelsOf(TexelFormat format);
+cudaChannelFormatDesc channelsOf(cudaArray_const_t array);
 
 CUDA_KERNEL_NODE_PARAMS describeLaunch(const cudaKernelNodeParams& launch);
 
-/// cudaGraphAddNode, whose interface differs between the two runtimes.
-cudaError_t addNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
-                    const cudaGraphEdgeData* edges, size_t count, cudaGraphNodeParams* parameters);
+CUgraphNodeParams describeNode(const cudaGraphNodeParams& node);
 
 }  // namespace lockstep::runtime
+
+/// The first parameters of each function that adds a node to a graph.
+#define NEW_NODE \
+  cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count

@@ -12,6 +12,9 @@ void describeTextureLimits(Properties& properties, Ask ask) {
   properties.maxTexture3D[0] = ask(cudaDevAttrMaxTexture3DWidth);
   properties.maxTexture3D[1] = ask(cudaDevAttrMaxTexture3DHeight);
   properties.maxTexture3D[2] = ask(cudaDevAttrMaxTexture3DDepth);
+  properties.maxTexture3DAlt[0] = ask(cudaDevAttrMaxTexture3DWidthAlt);
+  properties.maxTexture3DAlt[1] = ask(cudaDevAttrMaxTexture3DHeightAlt);
+  properties.maxTexture3DAlt[2] = ask(cudaDevAttrMaxTexture3DDepthAlt);
   properties.maxTexture1DLayered[0] = ask(cudaDevAttrMaxTexture1DLayeredWidth);
   properties.maxTexture1DLayered[1] = ask(cudaDevAttrMaxTexture1DLayeredLayers);
   properties.maxTexture2DLayered[0] = ask(cudaDevAttrMaxTexture2DLayeredWidth);

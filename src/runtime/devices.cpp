@@ -3,14 +3,20 @@
 namespace lockstep::runtime {
 extern "C" {
 
+// Without a usable driver, the version is 0 and there is no error.
 cudaError_t cudaDriverGetVersion(int* version) {
-  return guarded([&] { return driver().cuDriverGetVersion(version); });
+  return guarded([&] {
+    deref(version) = 0;
+    if (hasDriver()) check(driver().cuDriverGetVersion(version));
+  });
 }
 
 cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned version,
                                              unsigned long long flags,
                                              cudaDriverEntryPointQueryResult* status) {
   return guarded([&] {
+    if (flags == cudaEnableDefault && &driver() == &driverLibrary().perThreadFunctions)
+      flags = cudaEnablePerThreadDefaultStream;
     return driver().cuGetProcAddress(name, function, static_cast<int>(version), flags,
                                      twin<CUdriverProcAddressQueryResult>(status));
   });
@@ -40,11 +46,24 @@ cudaError_t cudaSetDevice(int device) {
 
 cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
   return guarded([&] {
-    CUdevice existing = 0;
-    check(driver().cuDeviceGet(&existing, device));
-    constexpr unsigned kDeviceFlagsAreValid = 1;
-    if (flags == kDeviceFlagsAreValid)
-      check(driver().cuDevicePrimaryCtxSetFlags(device, deviceFlags));
+    requireDevice(device);
+    require(flags <= cudaInitDeviceFlagsAreValid);
+    if (flags != 0)
+      check(driver().cuDevicePrimaryCtxSetFlags(device, deviceFlags & ~cudaDeviceMapHost));
+    primaryContext(device);
+  });
+}
+
+// A thread that has chosen no device takes the first of them.
+cudaError_t cudaSetValidDevices(int* devices, int count) {
+  return guarded([&] {
+    int existing = 0;
+    check(driver().cuDeviceGetCount(&existing));
+    require(count >= 0 && count <= existing);
+    for (const int device : listOf(devices, count)) requireDevice(device);
+    CUcontext context = nullptr;
+    check(driver().cuCtxGetCurrent(&context));
+    if (context == nullptr && count != 0) selectDevice(devices[0]);
   });
 }
 
@@ -142,6 +161,10 @@ cudaError_t cudaThreadGetLimit(size_t* value, cudaLimit limit) {
 
 cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t value) {
   return cudaDeviceSetLimit(limit, value);
+}
+
+cudaError_t cudaThreadGetCacheConfig(cudaFuncCache* preference) {
+  return cudaDeviceGetCacheConfig(preference);
 }
 
 cudaError_t cudaThreadSetCacheConfig(cudaFuncCache preference) {

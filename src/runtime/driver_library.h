@@ -8,6 +8,9 @@
 #include <string>
 #include <string_view>
 
+// The form that every driver has; cuda.h declares a later one.
+extern "C" CUresult cuCtxCreate_v2(CUcontext* context, unsigned flags, CUdevice device);
+
 namespace lockstep::runtime {
 
 /// The driver API. A function that the library lacks returns CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER.

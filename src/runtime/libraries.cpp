@@ -8,6 +8,12 @@ cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* kernel) {
   return guarded([&] { deref(handle) = registry().kernel(kernel); });
 }
 
+cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute attribute,
+                                            int value, int device) {
+  return forward(&Driver::cuKernelSetAttribute, static_cast<CUfunction_attribute>(attribute), value,
+                 kernel, device);
+}
+
 cudaError_t cudaLibraryGetGlobal(void** pointer, size_t* bytes, cudaLibrary_t library,
                                  const char* name) {
   return forward(&Driver::cuLibraryGetGlobal, asAddress(pointer), bytes, library, name);

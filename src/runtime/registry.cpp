@@ -55,8 +55,9 @@ void Registry::addManagedVariable(Image& image, void** hostPointer, const char* 
   variables_.try_emplace(hostPointer, &image, name, nullptr, hostPointer);
 }
 
-void Registry::addAllocatedVariable(const void* standIn, DeviceVariable variable) {
+void Registry::addAllocatedVariable(Image& image, const void* standIn, DeviceVariable variable) {
   const std::scoped_lock lock(mutex_);
+  image.hasManagedVariables = true;
   allocatedVariables_[standIn] = variable;
   allocatedVariables_[reinterpret_cast<const void*>(variable.address)] = variable;
 }

@@ -38,7 +38,7 @@ class Registry {
   void addManagedVariable(Image& image, void** hostPointer, const char* name);
 
   /// For a variable that lies outside its image, in memory that the runtime has allocated.
-  void addAllocatedVariable(const void* standIn, DeviceVariable variable);
+  void addAllocatedVariable(Image& image, const void* standIn, DeviceVariable variable);
 
   /// Points the host's pointers at the image's managed variables.
   void bindManagedVariables(Image& image);
@@ -77,5 +77,10 @@ class Registry {
 };
 
 Registry& registry();
+
+/// From the handle that the program's constructors hold.
+inline Registry::Image& imageOf(void** handle) {
+  return *reinterpret_cast<Registry::Image*>(handle);
+}
 
 }  // namespace lockstep::runtime

@@ -6,14 +6,12 @@
 #include <optional>
 
 #include "runtime/registry.h"
-#include "support/cuda_error_text.h"
 #include "support/messages.h"
 
 namespace lockstep::runtime {
 namespace {
 
 struct ThreadState {
-  cudaError_t lastError = cudaSuccess;
   int device = 0;
   bool perThreadDefaultStream = false;
 };
@@ -49,30 +47,24 @@ std::optional<DriverLibrary> openLibrary() {
 Runtime& runtime() {
   // Never destroyed: the program's own destructors may use the device after ours have run.
   static auto& instance = *new Runtime{.library = openLibrary()};
-  require(instance.library.has_value(), cudaErrorNoDevice);
   return instance;
 }
 
-/// A fault leaves the context unusable, and its error stays until the device is reset.
-bool isSticky(cudaError_t error) {
-  return error == cudaErrorIllegalAddress || error == cudaErrorAssert ||
-         (error >= cudaErrorHardwareStackError && error <= cudaErrorLaunchFailure);
+bool usesOwnContext(int device) {
+  CUcontext context = nullptr;
+  check(driver().cuCtxGetCurrent(&context));
+  return context != nullptr && context != primaryContext(device);
 }
 
-struct ErrorText {
-  const char* name;
-  std::string phrase;
-};
-
-const ErrorText& textOf(cudaError_t error) {
-  constexpr int kUnknown = -1;
-  static const auto& texts = *new std::map<int, ErrorText>{
-      {kUnknown, {"unrecognized error code", "unrecognized error code"}},
-#define __LOCKSTEP_ERROR(name, value) {value, {#name, describeCudaError(value, #name)}},
-#include "lockstep/runtime_errors.inc"
-#undef __LOCKSTEP_ERROR
-  };
-  return texts.at(texts.contains(error) ? error : kUnknown);
+void resetPrimaryContext(int device) {
+  check(driver().cuDevicePrimaryCtxReset(device));
+  // A reset leaves the context inactive until it is retained again.
+  Runtime& state = runtime();
+  const std::scoped_lock lock(state.mutex);
+  if (CUcontext& primary = state.primaryContexts[device]; primary != nullptr) {
+    check(driver().cuDevicePrimaryCtxRetain(&primary, device));
+    check(driver().cuDevicePrimaryCtxRelease(device));
+  }
 }
 
 }  // namespace
@@ -80,7 +72,12 @@ const ErrorText& textOf(cudaError_t error) {
 PerThreadDefaultStream::PerThreadDefaultStream() { thisThread.perThreadDefaultStream = true; }
 PerThreadDefaultStream::~PerThreadDefaultStream() { thisThread.perThreadDefaultStream = false; }
 
-const DriverLibrary& driverLibrary() { return *runtime().library; }
+bool hasDriver() { return runtime().library.has_value(); }
+
+const DriverLibrary& driverLibrary() {
+  require(hasDriver(), cudaErrorNoDevice);
+  return *runtime().library;
+}
 
 const DriverFunctions& driver() {
   const DriverLibrary& library = driverLibrary();
@@ -103,6 +100,14 @@ CUcontext primaryContext(int device) {
   return primary;
 }
 
+CUcontext currentContext() {
+  CUcontext context = nullptr;
+  check(current().cuCtxGetCurrent(&context));
+  return context;
+}
+
+void requireDevice(int device) { check(driver().cuDeviceGet(&device, device)); }
+
 void selectDevice(int device) {
   check(driver().cuCtxSetCurrent(primaryContext(device)));
   thisThread.device = device;
@@ -113,52 +118,15 @@ int currentDevice() {
   return driver().cuCtxGetDevice(&device) == CUDA_SUCCESS ? device : thisThread.device;
 }
 
-cudaError_t record(cudaError_t error) {
-  if (error != cudaSuccess && error != cudaErrorNotReady) thisThread.lastError = error;
-  return error;
-}
-
-cudaError_t errorOfCurrentException() {
-  try {
-    throw;
-  } catch (const ApiError& error) {
-    return error.code;
-  } catch (const std::bad_alloc&) {
-    return cudaErrorMemoryAllocation;
-  } catch (const std::exception& error) {
-    noteError(error);
-    return cudaErrorUnknown;
-  }
-}
-
 extern "C" {
 
-cudaError_t cudaPeekAtLastError() { return thisThread.lastError; }
-
-cudaError_t cudaGetLastError() {
-  const cudaError_t error = thisThread.lastError;
-  if (!isSticky(error)) thisThread.lastError = cudaSuccess;
-  return error;
-}
-
-const char* cudaGetErrorName(cudaError_t error) { return textOf(error).name; }
-const char* cudaGetErrorString(cudaError_t error) { return textOf(error).phrase.c_str(); }
-
+// A context that the program made with the driver API stays, and only our part in it starts afresh.
 cudaError_t cudaDeviceReset() {
   return guarded([] {
-    const DriverFunctions& functions = driver();
     const int device = currentDevice();
-    check(functions.cuDevicePrimaryCtxReset(device));
+    if (!usesOwnContext(device)) resetPrimaryContext(device);
     registry().reset();
-    thisThread.lastError = cudaSuccess;
-
-    // A reset leaves the context inactive until it is retained again.
-    Runtime& state = runtime();
-    const std::scoped_lock lock(state.mutex);
-    if (CUcontext& primary = state.primaryContexts[device]; primary != nullptr) {
-      check(functions.cuDevicePrimaryCtxRetain(&primary, device));
-      check(functions.cuDevicePrimaryCtxRelease(device));
-    }
+    cudaGetLastError();
   });
 }
 

@@ -6,31 +6,18 @@
 #include <type_traits>
 
 #include "runtime/driver_library.h"
+#include "support/c_api.h"
 
 namespace lockstep::runtime {
 
-struct ApiError {
-  cudaError_t code;
-};
+using namespace c_api;
 
-inline void require(bool condition, cudaError_t otherwise = cudaErrorInvalidValue) {
-  if (!condition) throw ApiError{otherwise};
-}
-
-/// What a pointer parameter points at. It must not be null.
-template <class Value>
-Value& deref(Value* pointer) {
-  require(pointer != nullptr);
-  return *pointer;
-}
-
-/// The two APIs number their errors alike.
-inline void check(CUresult result) {
-  require(result == CUDA_SUCCESS, static_cast<cudaError_t>(result));
-}
+inline void check(CUresult result) { require(result == CUDA_SUCCESS, result); }
 
 /// Chosen on first use, for the device code that is registered by then.
 const DriverLibrary& driverLibrary();
+
+bool hasDriver();
 
 /// The driver, for calls that need no context.
 const DriverFunctions& driver();
@@ -39,14 +26,21 @@ const DriverFunctions& driver();
 const DriverFunctions& current();
 
 CUcontext primaryContext(int device);
+CUcontext currentContext();
 
 /// Makes the primary context of `device` the calling thread's.
 void selectDevice(int device);
 int currentDevice();
 
+/// Fails unless there is such a device.
+void requireDevice(int device);
+
 /// Makes `error` the calling thread's last error, unless it is none, and returns it.
 cudaError_t record(cudaError_t error);
 cudaError_t errorOfCurrentException();
+
+/// Says on standard error that `feature` is missing, and records cudaErrorNotSupported.
+cudaError_t refuse(const char* feature);
 
 /// Runs the body of an entry point, which returns nothing or the result of either API.
 template <class Body>
@@ -74,6 +68,12 @@ using Driver = DriverFunctions;
 
 inline CUdeviceptr addressOf(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
 inline CUdeviceptr* asAddress(void** pointer) { return reinterpret_cast<CUdeviceptr*>(pointer); }
+
+/// As functions named a place before CUDA 13.
+inline CUmemLocation locationOf(int device) {
+  return {device == cudaCpuDeviceId ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE,
+          device};
+}
 
 /// For the structures and enumerations that the two APIs lay out alike.
 template <class To, class From>

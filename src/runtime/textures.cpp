@@ -61,9 +61,7 @@ cudaChannelFormatDesc channelsIn(const cudaResourceDesc& resource) {
   CUarray array = same.res.array.hArray;
   if (resource.resType == cudaResourceTypeMipmappedArray)
     check(current().cuMipmappedArrayGetLevel(&array, same.res.mipmap.hMipmappedArray, 0));
-  CUDA_ARRAY3D_DESCRIPTOR shape;
-  check(current().cuArray3DGetDescriptor(&shape, array));
-  return channelsOf({shape.Format, shape.NumChannels});
+  return channelsOf(reinterpret_cast<cudaArray_t>(array));
 }
 
 /// Only narrow integers can be read as fractions, and only floats can be filtered.

@@ -1,16 +1,19 @@
 // The entry points whose interface differs between the runtimes of CUDA 12 and 13: those of 12.
 
-// The headers declare the functions of CUDA 13 under these names.
-#define cudaGraphAddDependencies cudaGraphAddDependencies13
-#define cudaGraphRemoveDependencies cudaGraphRemoveDependencies13
-#define cudaGraphGetEdges cudaGraphGetEdges13
-#define cudaGraphNodeGetDependencies cudaGraphNodeGetDependencies13
-#define cudaGraphNodeGetDependentNodes cudaGraphNodeGetDependentNodes13
-#define cudaStreamUpdateCaptureDependencies cudaStreamUpdateCaptureDependencies13
-#define cudaGraphAddNode cudaGraphAddNode13
-#define cudaMemAdvise cudaMemAdvise13
-#define cudaMemPrefetchAsync cudaMemPrefetchAsync13
-#include <cuda_runtime_api.h>
+// What CUDA 12 calls the forms that the headers declare.
+#define cudaGraphAddDependencies cudaGraphAddDependencies_v2
+#define cudaGraphRemoveDependencies cudaGraphRemoveDependencies_v2
+#define cudaGraphGetEdges cudaGraphGetEdges_v2
+#define cudaGraphNodeGetDependencies cudaGraphNodeGetDependencies_v2
+#define cudaGraphNodeGetDependentNodes cudaGraphNodeGetDependentNodes_v2
+#define cudaStreamUpdateCaptureDependencies cudaStreamUpdateCaptureDependencies_v2
+#define cudaGraphAddNode cudaGraphAddNode_v2
+#define cudaMemAdvise cudaMemAdvise_v2
+#define cudaMemPrefetchAsync cudaMemPrefetchAsync_v2
+#define cudaStreamGetCaptureInfo cudaStreamGetCaptureInfo_v3
+#define cudaMemcpyBatchAsync unexportedMemcpyBatchAsync
+#define cudaMemcpy3DBatchAsync unexportedMemcpy3DBatchAsync
+#include "runtime/revised.inc"
 #undef cudaGraphAddDependencies
 #undef cudaGraphRemoveDependencies
 #undef cudaGraphGetEdges
@@ -20,8 +23,10 @@
 #undef cudaGraphAddNode
 #undef cudaMemAdvise
 #undef cudaMemPrefetchAsync
+#undef cudaStreamGetCaptureInfo
+#undef cudaMemcpyBatchAsync
+#undef cudaMemcpy3DBatchAsync
 
-#include "runtime/descriptions.h"
 #include "runtime/device_properties.h"
 #include "runtime/per_thread.h"
 #include "runtime/unsupported.h"
@@ -70,11 +75,6 @@ struct DeviceProperties12 {
 
 static_assert(sizeof(DeviceProperties12) == 1032);
 
-CUmemLocation locationOf(int device) {
-  return {device == cudaCpuDeviceId ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE,
-          device};
-}
-
 }  // namespace
 
 extern "C" {
@@ -115,8 +115,31 @@ __LOCKSTEP_API cudaError_t cudaStreamGetCaptureInfo_v2(cudaStream_t stream,
                                                        unsigned long long* id, cudaGraph_t* graph,
                                                        const cudaGraphNode_t** last,
                                                        size_t* count) {
-  return forward(&Driver::cuStreamGetCaptureInfo, stream, twin<CUstreamCaptureStatus>(status),
-                 twin<cuuint64_t>(id), graph, last, nullptr, count);
+  return cudaStreamGetCaptureInfo_v3(stream, status, id, graph, last, nullptr, count);
+}
+
+__LOCKSTEP_API cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream,
+                                                    cudaStreamCaptureStatus* status,
+                                                    unsigned long long* id) {
+  return cudaStreamGetCaptureInfo_v2(stream, status, id, nullptr, nullptr, nullptr);
+}
+
+// SIZE_MAX says that no one copy is blamed for an error.
+
+__LOCKSTEP_API cudaError_t cudaMemcpyBatchAsync(void** to, void** from, size_t* bytes, size_t count,
+                                                cudaMemcpyAttributes* attributes, size_t* firstUses,
+                                                size_t attributeCount, size_t* failed,
+                                                cudaStream_t stream) {
+  storeIfWanted(failed, SIZE_MAX);
+  return unexportedMemcpyBatchAsync(to, from, bytes, count, attributes, firstUses, attributeCount,
+                                    stream);
+}
+
+__LOCKSTEP_API cudaError_t cudaMemcpy3DBatchAsync(size_t count, cudaMemcpy3DBatchOp* copies,
+                                                  size_t* failed, unsigned long long flags,
+                                                  cudaStream_t stream) {
+  storeIfWanted(failed, SIZE_MAX);
+  return unexportedMemcpy3DBatchAsync(count, copies, flags, stream);
 }
 
 __LOCKSTEP_API cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph,
@@ -149,7 +172,7 @@ __LOCKSTEP_API cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stre
 __LOCKSTEP_API cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                             const cudaGraphNode_t* after, size_t count,
                                             cudaGraphNodeParams* parameters) {
-  return addNode(node, graph, after, nullptr, count, parameters);
+  return cudaGraphAddNode_v2(node, graph, after, nullptr, count, parameters);
 }
 
 }  // extern "C"
@@ -157,6 +180,12 @@ __LOCKSTEP_API cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t g
 PER_THREAD(cudaMemPrefetchAsync, _ptsz)
 PER_THREAD(cudaStreamUpdateCaptureDependencies, _ptsz)
 PER_THREAD(cudaStreamGetCaptureInfo_v2, _ptsz)
+PER_THREAD(cudaStreamGetCaptureInfo, _ptsz)
+PER_THREAD(cudaStreamGetCaptureInfo_v3, _ptsz)
+PER_THREAD(cudaMemPrefetchAsync_v2, _ptsz)
+PER_THREAD(cudaStreamUpdateCaptureDependencies_v2, _ptsz)
+PER_THREAD(cudaMemcpyBatchAsync, _ptsz)
+PER_THREAD(cudaMemcpy3DBatchAsync, _ptsz)
 
 }  // namespace lockstep::runtime
 

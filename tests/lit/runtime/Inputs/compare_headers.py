@@ -15,10 +15,11 @@ PRELUDE = "#include <cuda.h>\n#include <cuda_runtime_api.h>\n"
 
 # What we keep for older programs and for HIP.
 EXTRA = re.compile(
-    r"cudaThread(Synchronize|Exit|[GS]etLimit|SetCacheConfig)|cudaProfiler|cuProfiler"
+    r"cudaThread(Synchronize|Exit|[GS]etLimit|[GS]etCacheConfig)|cudaProfiler|cuProfiler"
     r"|cudaDeviceProp, (clockRate|memoryClockRate|computeMode|deviceOverlap|gcnArchName"
     r"|kernelExecTimeoutEnabled|cooperativeMultiDeviceLaunch|maxTexture1DLinear"
-    r"|singleToDoublePrecisionPerfRatio)"
+    r"|singleToDoublePrecisionPerfRatio|maxSharedMemoryPerMultiProcessor|clockInstructionRate"
+    r"|isLargeBar|asicRevision|arch)"
 )
 
 
