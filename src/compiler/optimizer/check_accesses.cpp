@@ -174,7 +174,11 @@ void notePointer(llvm::Instruction& instruction, const Access& access, NotedPoin
   const unsigned size = describe(access) & ~Note::kWrites;
   const bool followsWider = noted.contains(start) && !offset.isZero() &&
                             offset.urem(alignment) == 0 && offset.urem(16) != 0;
-  if (followsWider || (!isAmd(*instruction.getModule()) && alignment <= size) ||
+  // clang loads the pointer to a managed variable with the alignment of the variable.
+  const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(start);
+  const bool isPointerVariable = global != nullptr && global->getValueType()->isPointerTy();
+  if (followsWider || isPointerVariable ||
+      (!isAmd(*instruction.getModule()) && alignment <= size) ||
       llvm::computeKnownBits(access.pointer, layout).countMinTrailingZeros() >=
           llvm::Log2_32(alignment)) {
     alignment = 1;
