@@ -3,6 +3,7 @@
 
 #include <array>
 #include <atomic>
+#include <map>
 #include <mutex>
 
 #include "device/device.h"
@@ -80,8 +81,11 @@ struct Driver {
   /// Guards the contents of those two kinds of object.
   std::mutex mappingMutex;
 
-  /// Guards the attributes of streams, and advice on managed memory.
+  /// By the id of the allocation that holds them.
+  std::multimap<uint64_t, engine::Range> managedVariables;
+  /// Guards those, the advice on managed memory and the attributes of streams.
   std::mutex hintsMutex;
+
   std::atomic<uint64_t> physicalBytes = 0;
   std::atomic<uint64_t> mostGraphBytes = 0;
 

@@ -1,5 +1,7 @@
 // Advice on managed memory. Here that memory is in one place, so advice is only checked, and kept
 // for the program to read back.
+#include "driver/managed.h"
+
 #include <algorithm>
 #include <cstring>
 #include <map>
@@ -30,7 +32,7 @@ namespace {
 
 using Pages = Advice::Pages;
 
-/// A module's variables count, since its managed ones lie among them.
+/// Any variable of a module counts, since only a library is told which are managed.
 device::Allocation managedAllocationOf(CUdeviceptr address, uint64_t bytes) {
   device::Allocation allocation = allocationAt(address);
   require(allocation.kind == device::MemoryKind::Managed ||
@@ -116,6 +118,22 @@ std::vector<int> rangeAttribute(CUmem_range_attribute attribute, CUdeviceptr add
 }
 
 }  // namespace
+
+void treatAsManaged(const engine::Range& variable) {
+  const device::Allocation allocation = allocationAt(variable.begin);
+  if (isManaged(allocation, variable.begin)) return;
+  const std::scoped_lock lock(driver().hintsMutex);
+  driver().managedVariables.emplace(allocation.id, variable);
+}
+
+bool isManaged(const device::Allocation& allocation, CUdeviceptr address) {
+  if (allocation.kind != device::MemoryKind::Module)
+    return allocation.kind == device::MemoryKind::Managed;
+  const std::scoped_lock lock(driver().hintsMutex);
+  const auto [first, end] = driver().managedVariables.equal_range(allocation.id);
+  return std::any_of(first, end,
+                     [&](const auto& entry) { return entry.second.contains(address, 1); });
+}
 
 extern "C" {
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "driver/code_reading.h"
+#include "driver/managed.h"
 
 namespace lockstep::driver {
 namespace {
@@ -31,6 +32,15 @@ CUmodule load(const device::Code& code, std::string_view name, const Context* ow
 void removeFunctionsOf(Module& module) {
   auto& functions = driver().functions;
   for (const Kernel& kernel : module.kernels) functions.remove(functions.handleOf(kernel));
+}
+
+engine::Range giveVariable(CUdeviceptr* address, size_t* bytes, CUmodule module, const char* name) {
+  require(name != nullptr && (address != nullptr || bytes != nullptr));
+  const auto variable = driver().modules.get(module)->loaded.findVariable(name);
+  require(variable.has_value(), CUDA_ERROR_NOT_FOUND);
+  storeIfWanted(address, variable->begin);
+  storeIfWanted(bytes, variable->size);
+  return *variable;
 }
 
 CUmodule asModule(CUlibrary library) { return reinterpret_cast<CUmodule>(library); }
@@ -118,13 +128,7 @@ CUresult cuModuleEnumerateFunctions(CUfunction* functions, unsigned count, CUmod
 }
 
 CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t* bytes, CUmodule module, const char* name) {
-  return guarded([&] {
-    require(name != nullptr && (address != nullptr || bytes != nullptr));
-    const auto variable = driver().modules.get(module)->loaded.findVariable(name);
-    require(variable.has_value(), CUDA_ERROR_NOT_FOUND);
-    storeIfWanted(address, variable->begin);
-    storeIfWanted(bytes, variable->size);
-  });
+  return guarded([&] { giveVariable(address, bytes, module, name); });
 }
 
 CUresult cuFuncGetModule(CUmodule* module, CUfunction function) {
@@ -191,10 +195,9 @@ CUresult cuLibraryGetGlobal(CUdeviceptr* address, size_t* bytes, CUlibrary libra
   return cuModuleGetGlobal(address, bytes, asModule(library), name);
 }
 
-// The host can reach all device memory, so any variable will serve as a managed one.
 CUresult cuLibraryGetManaged(CUdeviceptr* address, size_t* bytes, CUlibrary library,
                              const char* name) {
-  return cuLibraryGetGlobal(address, bytes, library, name);
+  return guarded([&] { treatAsManaged(giveVariable(address, bytes, asModule(library), name)); });
 }
 
 }  // extern "C"

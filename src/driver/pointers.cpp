@@ -3,6 +3,7 @@
 
 #include "driver/allocation.h"
 #include "driver/context.h"
+#include "driver/managed.h"
 #include "driver/mappings.h"
 
 namespace lockstep::driver {
@@ -10,7 +11,6 @@ namespace {
 
 using device::addressOf;
 using device::Allocation;
-using device::MemoryKind;
 
 CUcontext contextOf(const Allocation& allocation) {
   for (const auto& context : driver().contexts.all()) {
@@ -32,7 +32,7 @@ struct AttributeValue {
 AttributeValue attributeOf(CUpointer_attribute attribute, const Allocation& allocation,
                            CUdeviceptr address) {
   const bool onHost = isHostMemory(allocation.kind);
-  const bool managed = allocation.kind == MemoryKind::Managed;
+  const bool managed = isManaged(allocation, address);
   switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT:
       return {addressOf(contextOf(allocation)), 8};

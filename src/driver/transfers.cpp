@@ -3,6 +3,7 @@
 #include "driver/allocation.h"
 #include "driver/arrays.h"
 #include "driver/capture.h"
+#include "driver/managed.h"
 #include "driver/mappings.h"
 
 namespace lockstep::driver {
@@ -78,7 +79,7 @@ Residence checkRange(CUmemorytype type, const device::Strided& place, const devi
   // Constant variables are read-only to kernels alone.
   require(use == Use::Read || allocation->writable || allocation->kind == MemoryKind::Module);
   if (isHostMemory(allocation->kind)) return Residence::Pinned;
-  return allocation->kind == MemoryKind::Managed ? Residence::Managed : Residence::Device;
+  return isManaged(*allocation, place.address) ? Residence::Managed : Residence::Device;
 }
 
 CheckedCopy checkCopy(const device::Copy& copy, CUmemorytype toType, CUmemorytype fromType) {

@@ -1,7 +1,7 @@
 // The calls that clang puts into a HIP program's host code.
 #include <hip/hip_runtime_api.h>
 
-#include <cstring>
+#include <string>
 
 #include "runtime/compiler_interface.h"
 #include "runtime/registry.h"
@@ -25,21 +25,17 @@ __LOCKSTEP_API void __hipRegisterVar(void** image, const void* standIn, const ch
   __cudaRegisterVar(image, standIn, alias, name);
 }
 
-// Host and device each reach the variable through a pointer, and neither asks before it does.
+// Host and device each reach the variable through a pointer, and neither asks before it does. The
+// device's pointer has the variable's name, and the variable itself is in the image under another.
 __LOCKSTEP_API void __hipRegisterManagedVar(void** image, void** hostPointer,
-                                            const void* initialValue, const char* name,
-                                            size_t bytes) {
+                                            const void* initialValue, const char* name) {
   guarded([&] {
-    // A pool's memory outlasts a reset, as the host's pointer to it does.
-    CUmemLocation anywhere{};
-    CUmemoryPool pool = nullptr;
-    check(current().cuMemGetDefaultMemPool(&pool, &anywhere, CU_MEM_ALLOCATION_TYPE_MANAGED));
-    check(current().cuMemAllocFromPoolAsync(asAddress(hostPointer), bytes, pool, nullptr));
-    std::memcpy(*hostPointer, initialValue, bytes);
-    __cudaRegisterVar(image, hostPointer, name, name);
-    const CUdeviceptr devicePointer = registry().variable(hostPointer).address;
-    registry().addAllocatedVariable(imageOf(image), hostPointer, {addressOf(*hostPointer), bytes});
-    return current().cuMemcpyHtoD(devicePointer, hostPointer, sizeof *hostPointer);
+    registry().addManagedVariable(imageOf(image), hostPointer,
+                                  (std::string(name) + ".managed").c_str());
+    registry().bindManagedVariables(imageOf(image));
+    registry().addVariable(imageOf(image), initialValue, name);
+    return current().cuMemcpyHtoD(registry().variable(initialValue).address, hostPointer,
+                                  sizeof *hostPointer);
   });
 }
 

@@ -55,13 +55,6 @@ void Registry::addManagedVariable(Image& image, void** hostPointer, const char* 
   variables_.try_emplace(hostPointer, &image, name, nullptr, hostPointer);
 }
 
-void Registry::addAllocatedVariable(Image& image, const void* standIn, DeviceVariable variable) {
-  const std::scoped_lock lock(mutex_);
-  image.hasManagedVariables = true;
-  allocatedVariables_[standIn] = variable;
-  allocatedVariables_[reinterpret_cast<const void*>(variable.address)] = variable;
-}
-
 CUlibrary Registry::loaded(Image& image) {
   load(image, driverLibrary());
   check(image.loadError);
@@ -132,7 +125,6 @@ const void* Registry::standInOf(CUfunction function) {
 DeviceVariable Registry::variable(const void* standIn) {
   current();
   const std::scoped_lock lock(mutex_);
-  if (allocatedVariables_.contains(standIn)) return allocatedVariables_.at(standIn);
   if (const auto found = variables_.find(standIn); found != variables_.end()) {
     return locate(found->second);
   }

@@ -37,9 +37,6 @@ class Registry {
   void addVariable(Image& image, const void* standIn, const char* name);
   void addManagedVariable(Image& image, void** hostPointer, const char* name);
 
-  /// For a variable that lies outside its image, in memory that the runtime has allocated.
-  void addAllocatedVariable(Image& image, const void* standIn, DeviceVariable variable);
-
   /// Points the host's pointers at the image's managed variables.
   void bindManagedVariables(Image& image);
 
@@ -72,8 +69,6 @@ class Registry {
   std::list<Image> images_;
   std::unordered_map<const void*, Symbol> kernels_;
   std::unordered_map<const void*, Symbol> variables_;
-  /// By stand-in, and by address.
-  std::unordered_map<const void*, DeviceVariable> allocatedVariables_;
 };
 
 Registry& registry();

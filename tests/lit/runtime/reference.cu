@@ -86,6 +86,9 @@ int main() {
   OK(cudaMemcpyFromSymbol(copy, counter, sizeof copy));
   OK(cudaGetSymbolSize(&bytes, counter));
   assert(copy[0] == 5 && copy[1] == 7 && bytes == sizeof copy);
+  cudaPointerAttributes where;
+  OK(cudaPointerGetAttributes(&where, counter + 1));
+  assert(where.type == cudaMemoryTypeManaged);
 
   cudaKernel_t kernel;
   OK(cudaGetKernel(&kernel, count));
