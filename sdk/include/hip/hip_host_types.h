@@ -19,6 +19,9 @@
 #define hipExtAnyOrderLaunch 1
 #define hipMemAdviseSetCoarseGrain 100
 #define hipMemAdviseUnsetCoarseGrain 101
+
+// Attributes that only the driver API has
+#define hipDeviceAttributeCooperativeMultiDeviceLaunch ((hipDeviceAttribute_t)96)
 #define hipDeviceAttributeVirtualMemoryManagementSupported ((hipDeviceAttribute_t)102)
 #define hipDeviceAttributeCanUseStreamWaitValue ((hipDeviceAttribute_t)122)
 

@@ -133,6 +133,7 @@ __CALL __hipPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes __LO
   cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream)
 #define hipMemcpyDtoDAsync(to, from, bytes, stream) \
   cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream)
+#define hipCUDAErrorTohipError(error) (error)
 #define hipMemsetD8 cudaMemset
 #define hipMemsetD8Async cudaMemsetAsync
 #define hipCtxSynchronize cudaDeviceSynchronize
