@@ -27,6 +27,7 @@ std::vector<ir::Type> piecesOf(uint64_t bytes) {
 }
 
 std::vector<ir::Type> piecesOf(const Formal& formal) {
+  if (formal.isUnsized) return {ir::Type::B32};
   return formal.type.isPredicate() ? std::vector{ir::Type::B1} : piecesOf(formal.bytes);
 }
 

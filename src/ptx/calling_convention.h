@@ -12,6 +12,7 @@ namespace lockstep::ptx {
 
 /// One b64 for eight bytes, which keeps a pointer whole; else as many b32 as it takes.
 std::vector<ir::Type> piecesOf(uint64_t bytes);
+/// An unsized array travels as its address in the caller's frame.
 std::vector<ir::Type> piecesOf(const Formal& formal);
 std::vector<ir::Type> piecesOf(std::span<const Formal> formals);
 

@@ -85,6 +85,8 @@ class FunctionLifter {
   void liftStatement(const Statement& statement);
   uint32_t addOrigin(std::string_view text, std::optional<uint32_t> lineMark);
   ir::Value frameAddress(uint64_t offset);
+  /// Where the caller has put the unsized last parameter.
+  ir::Variable unsizedAddress();
   void checkFits(const Operand& actual, const Formal& formal) const;
   unsigned registerBits(const Operand& actual) const;
 
@@ -102,6 +104,7 @@ class FunctionLifter {
   std::map<ir::Type, std::vector<ir::Variable>> scratch_;
   std::map<ir::Type, size_t> scratchInUse_;
   std::optional<ir::Variable> carry_;
+  std::optional<ir::Variable> unsizedAddress_;
   std::optional<ir::Variable> frameStart_;
   std::optional<ir::Variable> stackTop_;
 };

@@ -120,10 +120,21 @@ const DataType& Instruction::registerType(const Operand& operand, const DataType
   return declared;
 }
 
+Pointer Instruction::addressOf(const Operand& variable) {
+  Pointer pointer = lifter_.addressOf(variable);
+  if (variable.elements.empty()) return pointer;
+  const Operand& index = variable.elements.front();
+  const DataType& type = lifter_.function().registers[index.index];
+  if (type.bits < 32) fail("'{}' is too narrow for an index", index.name);
+  const Value count = resize(b_, read(index, type), pointer.address.type, type.isSigned());
+  const uint64_t stride = lifter_.context().syntax.variables[variable.index].elementBytes;
+  return {pointer.space, b_.add(pointer.address, b_.mul(count, stride))};
+}
+
 Value Instruction::readAddress(const Operand& source, const DataType& type) {
   const Value address = source.kind == Operand::Kind::Function
                             ? b_.b64(lifter_.context().syntax.addressOf(source.index))
-                            : lifter_.addressOf(source).address;
+                            : addressOf(source).address;
   if (type.bits < ir::bitWidth(address.type)) {
     fail("the address of '{}' needs {} bits", source.name, ir::bitWidth(address.type));
   }
@@ -143,6 +154,9 @@ Value Instruction::readBits(const Operand& source, const DataType& type, bool ma
   }
   if (source.kind == Operand::Kind::Variable || source.kind == Operand::Kind::Function) {
     return readAddress(source, type);
+  }
+  if (source.kind == Operand::Kind::Address && !source.name.empty()) {
+    return readAddress(source.elements.front(), type);
   }
   Value value;
   unsigned bits = 64;
@@ -200,7 +214,7 @@ Pointer Instruction::pointer(size_t index, ir::Space space) {
   }
   Operand base = brackets.elements.front();
   if (base.kind == Operand::Kind::Variable) {
-    const Pointer own = lifter_.addressOf(base);
+    const Pointer own = addressOf(base);
     if (space != own.space && space != ir::Space::Generic) {
       fail("'{}' is in another state space", base.name);
     }

@@ -88,6 +88,7 @@ class Instruction {
   bool isTaken(size_t modifier) const { return (takenModifiers_ >> modifier & 1) != 0; }
   const DataType& registerType(const Operand& operand, const DataType& type, bool mayBeWider) const;
   Value readBits(const Operand& source, const DataType& type, bool mayBeWider);
+  Pointer addressOf(const Operand& variable);
   Value readAddress(const Operand& source, const DataType& type);
 
   FunctionLifter& lifter_;

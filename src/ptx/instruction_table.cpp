@@ -51,8 +51,9 @@ const InstructionRow& findInstruction(Instruction& in) {
       {asyncCopyInstructions(), atomicInstructions(), barrierInstructions(), bitInstructions(),
        comparisonInstructions(), controlInstructions(), conversionInstructions(),
        integerInstructions(), matrixMoveInstructions(), matrixMultiplyInstructions(),
-       memoryInstructions(), moveInstructions(), surfaceInstructions(), textureInstructions(),
-       videoInstructions(), warpInstructions(), floatInstructions()}));
+       mbarrierInstructions(), memoryInstructions(), moveInstructions(), stackInstructions(),
+       surfaceInstructions(), textureInstructions(), videoInstructions(), warpInstructions(),
+       floatInstructions()}));
   const Statement& statement = in.statement();
   if (!statement.modifiers.empty()) {
     const std::string_view first = statement.modifiers.front();

@@ -73,7 +73,8 @@ Place Lexer::here() const {
 }
 
 void Lexer::advance() {
-  if (text_[position_++] != '\n') return;
+  const char passed = text_[position_++];
+  if (passed != '\n' && (passed != '\r' || charAt(0) == '\n')) return;
   ++line_;
   lineStart_ = position_;
 }
@@ -83,8 +84,9 @@ void Lexer::skipBlanks() {
     const char c = charAt(0);
     if (c == ' ' || (c >= '\t' && c <= '\r')) {
       advance();
-    } else if (c == '/' && charAt(1) == '/') {
-      position_ = std::min(text_.find('\n', position_), text_.size());
+    } else if ((c == '/' && charAt(1) == '/') ||
+               (c == '@' && text_.substr(position_).starts_with("@@DWARF"))) {
+      position_ = std::min(text_.find_first_of("\r\n", position_), text_.size());
     } else if (c == '/' && charAt(1) == '*') {
       const size_t end = text_.find("*/", position_ + 2);
       if (end == std::string_view::npos) fail(here(), "this comment is never closed");

@@ -10,7 +10,7 @@ std::string tidy(std::string_view text) {
   std::string line;
   for (size_t at = 0; at < text.size(); ++at) {
     const bool comment = text.substr(at, 2) == "//";
-    if (comment) at = std::min(text.find('\n', at), text.size() - 1);
+    if (comment) at = std::min(text.find_first_of("\r\n", at), text.size() - 1);
     if (!comment && text[at] > ' ') {
       line += text[at];
     } else if (!line.ends_with(' ')) {

@@ -1,4 +1,5 @@
 #include <limits>
+#include <utility>
 
 #include "ptx/constant_expression.h"
 #include "ptx/parser.h"
@@ -85,8 +86,11 @@ void Parser::parseLabelled(Function& function, const Token& label) {
   if (lexer_.accept(".branchtargets")) {
     const auto index = static_cast<uint32_t>(function.branchTables.size());
     std::vector<Operand>& table = function.branchTables.emplace_back();
-    do table.push_back(scopes_.referToLabel(lexer_.expect(Token::Kind::Name, "a label")));
-    while (lexer_.accept(","));
+    do {
+      for (const Token& target : parseNumberedNames(lexer_.expect(Token::Kind::Name, "a label")))
+        table.push_back(scopes_.referToLabel(target));
+    } while (lexer_.accept(","));
+    if (table.empty()) lexer_.fail(label.place, ".branchtargets needs a list of labels");
     scopes_.bind(label, {.kind = Operand::Kind::BranchTargets, .index = index});
   } else if (lexer_.accept(".calltargets")) {
     const std::vector<Operand> targets = parseOperands(";");
@@ -109,9 +113,9 @@ void Parser::parseLabelled(Function& function, const Token& label) {
 Signature Parser::parsePrototype() {
   Function prototype;
   scopes_.open(prototype);
-  prototype.signature.results = parseFormals(false);
+  prototype.signature.results = parseFormals(Formals::Results);
   lexer_.expect("_");
-  prototype.signature.parameters = parseFormals(false);
+  prototype.signature.parameters = parseFormals(Formals::OfFunction);
   parseFunctionDirectives(prototype);
   scopes_.close();
   return prototype.signature;
@@ -213,13 +217,26 @@ Operand Parser::parseName() {
     }
     return operand.elements[*component];
   }
-  if (operand.kind == Operand::Kind::Variable && lexer_.accept("[")) {
-    operand.constant.bits = parseInteger(lexer_) * syntax_.variables[operand.index].elementBytes;
-    lexer_.expect("]");
-  } else if (operand.kind == Operand::Kind::Variable || operand.kind == Operand::Kind::Register) {
+  if (operand.kind == Operand::Kind::Variable && lexer_.accept("[")) return parseElement(operand);
+  if (operand.kind == Operand::Kind::Variable || operand.kind == Operand::Kind::Register) {
     operand.constant.bits = parseOffset();
   }
   return operand;
+}
+
+/// After the opening bracket of array[index], which stands for an address.
+Operand Parser::parseElement(Operand array) {
+  const Place place = lexer_.peek().place;
+  Operand index = parseOperand();
+  const bool isRegister = index.kind == Operand::Kind::Register;
+  if (!isRegister && !(index.kind == Operand::Kind::Constant && index.constant.isInteger())) {
+    lexer_.fail(place, "an index must be an integer, or a register plus one");
+  }
+  lexer_.expect("]");
+  array.constant.bits =
+      std::exchange(index.constant.bits, 0) * syntax_.variables[array.index].elementBytes;
+  if (isRegister) array.elements.push_back(std::move(index));
+  return {.kind = Operand::Kind::Address, .name = array.name, .elements = {std::move(array)}};
 }
 
 /// After the opening bracket.

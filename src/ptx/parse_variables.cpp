@@ -18,6 +18,7 @@ constexpr uint64_t kLargestParameter = uint64_t{1} << 16;
 /// Short rows in an initialiser leave gaps, which are stored although the text does not spell them.
 constexpr uint64_t kMostGapBytes = uint64_t{1} << 28;
 constexpr size_t kMostDimensions = 32;
+constexpr size_t kMostNumberedNames = size_t{1} << 16;
 
 std::optional<StateSpace> stateSpaceOf(std::string_view word) {
   using enum StateSpace;
@@ -87,6 +88,21 @@ Parser::Declaration Parser::parseDeclaration(Linkage linkage) {
   return declaration;
 }
 
+/// The name itself, or x0, x1 and x2 for x<3>.
+std::vector<Token> Parser::parseNumberedNames(const Token& prefix) {
+  if (!lexer_.accept("<")) return {prefix};
+  constexpr size_t kLongestPrefix = 1024;
+  if (prefix.text.size() > kLongestPrefix) lexer_.fail(prefix.place, "this name is too long");
+  std::vector names(parseLiteral(lexer_, kMostNumberedNames - syntax_.numberedNames.size()),
+                    prefix);
+  lexer_.expect(">");
+  for (size_t number = 0; number < names.size(); ++number) {
+    names[number].text =
+        syntax_.numberedNames.emplace_back(fmt::format("{}{}", prefix.text, number));
+  }
+  return names;
+}
+
 void Parser::parseVariables(Linkage linkage) {
   const Place place = lexer_.peek().place;
   const Declaration declaration = parseDeclaration(linkage);
@@ -98,7 +114,7 @@ void Parser::parseVariables(Linkage linkage) {
   do {
     const Token name = lexer_.expect(Token::Kind::Name, "a name");
     if (space != StateSpace::Register) {
-      parseVariable(declaration, name);
+      for (const Token& each : parseNumberedNames(name)) parseVariable(declaration, each);
     } else if (lexer_.accept("<")) {
       const uint32_t count = parseLiteral(lexer_, std::numeric_limits<uint32_t>::max());
       lexer_.expect(">");
@@ -197,7 +213,8 @@ Formal Parser::parseFormal(bool ofKernel) {
   Variable variable = describe(declaration, name, parseDimensions(declaration));
   variable.space = ofKernel ? StateSpace::KernelParameter : StateSpace::CallParameter;
   const uint64_t bytes = variable.size;
-  return {addLocalVariable(name, std::move(variable)), bytes, type};
+  const bool isUnsized = variable.isUnsizedParameter();
+  return {addLocalVariable(name, std::move(variable)), bytes, type, isUnsized};
 }
 
 /// Returns the offset just past what the initialiser covers.

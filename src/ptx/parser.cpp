@@ -117,12 +117,13 @@ void Parser::parseFunction(Linkage linkage) {
   Function function{.linkage = linkage, .isKernel = lexer_.next().text == ".entry"};
   if (lexer_.accept(".attribute")) skipBracketed("(", ")");
   scopes_.open(function);
-  if (!function.isKernel) function.signature.results = parseFormals(false);
+  if (!function.isKernel) function.signature.results = parseFormals(Formals::Results);
   const Token name = lexer_.expect(Token::Kind::Name, "a name");
   function.name = name.text;
   function.place = name.place;
   const uint32_t index = declareGlobally(name, Operand::Kind::Function, linkage);
-  function.signature.parameters = parseFormals(function.isKernel);
+  function.signature.parameters =
+      parseFormals(function.isKernel ? Formals::OfKernel : Formals::OfFunction);
   parseFunctionDirectives(function);
   function.isDefined = lexer_.at("{");
   if (function.isDefined) {
@@ -140,11 +141,16 @@ void Parser::parseFunction(Linkage linkage) {
   if (replaces) known = std::move(function);
 }
 
-std::vector<Formal> Parser::parseFormals(bool ofKernel) {
+std::vector<Formal> Parser::parseFormals(Formals kind) {
   std::vector<Formal> formals;
   if (!lexer_.accept("(") || lexer_.accept(")")) return formals;
-  do formals.push_back(parseFormal(ofKernel));
-  while (lexer_.accept(","));
+  do {
+    const Place place = lexer_.peek().place;
+    formals.push_back(parseFormal(kind == Formals::OfKernel));
+    if (formals.back().isUnsized && (kind == Formals::Results || lexer_.at(","))) {
+      lexer_.fail(place, "only a function's last parameter can be an array without a size");
+    }
+  } while (lexer_.accept(","));
   lexer_.expect(")");
   return formals;
 }

@@ -26,6 +26,8 @@ class Parser {
     uint64_t alignment = 0;
   };
 
+  enum class Formals : uint8_t { Results, OfFunction, OfKernel };
+
   void parseHeader();
   void parseModuleDirective();
   Linkage parseLinkage();
@@ -34,7 +36,7 @@ class Parser {
   void parsePragma();
   void skipBracketed(std::string_view open, std::string_view close);
   void parseFunction(Linkage linkage);
-  std::vector<Formal> parseFormals(bool ofKernel);
+  std::vector<Formal> parseFormals(Formals kind);
   void parseFunctionDirectives(Function& function);
   uint32_t declareGlobally(const Token& name, Operand::Kind kind, Linkage linkage);
   bool overrides(const Token& name, Linkage linkage, Linkage earlier, const Place& earlierPlace);
@@ -42,6 +44,7 @@ class Parser {
   bool atDeclaration() const;
   Declaration parseDeclaration(Linkage linkage);
   uint64_t parseAlignment();
+  std::vector<Token> parseNumberedNames(const Token& prefix);
   void parseVariables(Linkage linkage);
   void parseVariable(const Declaration& declaration, const Token& name);
   Formal parseFormal(bool ofKernel);
@@ -66,6 +69,7 @@ class Parser {
   Operand parseOperand();
   Operand parseSingleOperand();
   Operand parseName();
+  Operand parseElement(Operand array);
   Operand parseAddress();
   Operand lookUp(const Token& name);
   uint64_t parseOffset();

@@ -38,13 +38,13 @@ struct Operand {
     Register,  ///< `index` into the function's registers; in an address, plus `constant`.
     Special,   ///< The special register `name`, with its component in `selector`.
     Constant,
-    Variable,       ///< `index` into the variables, plus `constant`.
+    Variable,       ///< `index` into the variables, plus `constant`; x[r] has r in `elements`.
     Function,       ///< `index` into the functions.
     Label,          ///< `index` into the function's label targets.
     BranchTargets,  ///< `index` into the function's branch tables.
     Prototype,      ///< `index` into the function's prototypes.
     Sink,           ///< _
-    Address,        ///< [elements[0]]; a texture's has more elements.
+    Address,        ///< [elements[0]], or x[i] with x's `name`. A texture's has more elements.
     Vector,         ///< {elements}, a vector register, or the two halves of a .b128 register.
     List,           ///< (elements)
     Pair,           ///< elements[0]|elements[1]
@@ -112,6 +112,7 @@ struct Variable {
   std::vector<InitialAddress> addresses;
 
   bool isDefined() const { return linkage != Linkage::Extern; }
+  bool isUnsizedParameter() const { return space == StateSpace::CallParameter && size == 0; }
   bool isSegment() const { return space == StateSpace::Global || space == StateSpace::Const; }
 };
 
@@ -119,7 +120,8 @@ struct Variable {
 struct Formal {
   Operand home;  ///< A register, a vector of them, or a variable.
   uint64_t bytes = 0;
-  DataType type;  ///< Of one element.
+  DataType type;           ///< Of one element.
+  bool isUnsized = false;  ///< An array of any length, which may also be left out.
 };
 
 struct Signature {
@@ -157,6 +159,7 @@ struct Syntax {
   std::vector<Variable> variables;
   std::vector<Function> functions;
   std::unordered_map<std::string_view, Operand> sharedNames;
+  std::deque<std::string> numberedNames;  ///< Those that a shorthand such as x<4> stands for.
 
   SourceLocation locate(const Place& place) const {
     return {files[place.file].name, place.line, place.column};

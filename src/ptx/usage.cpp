@@ -59,7 +59,10 @@ class UsageFinder {
   }
 
   void visitCall(const CallSite& site) {
-    for (const Operand& argument : site.arguments) visit(argument, true);
+    const std::vector<Formal>& formals = site.signature->parameters;
+    for (size_t index = 0; index < site.arguments.size(); ++index) {
+      visit(site.arguments[index], index >= formals.size() || !formals[index].isUnsized);
+    }
     if (!site.isDirect()) {
       current().indirectCalls.insert(shapeOf(*site.signature));
     } else if (const uint32_t callee = syntax_.resolve(site.callee->index); isCallable(callee)) {
@@ -78,7 +81,8 @@ class UsageFinder {
     if (operand.kind != Operand::Kind::Variable) return;
     const StateSpace space = syntax_.variables[operand.index].space;
     if (space == StateSpace::Shared) current().sharedVariables.insert(operand.index);
-    if (space == StateSpace::Local || (space == StateSpace::CallParameter && !byValue)) {
+    if (space == StateSpace::Local ||
+        (space == StateSpace::CallParameter && (!byValue || !operand.elements.empty()))) {
       addToFrame(operand.index);
     }
   }

@@ -39,6 +39,34 @@ TEST_P(Control, BranchTables) {
   EXPECT_EQ(faultOf("mov.u32 r1, 5;" + targets).trap, ir::TrapReason::InvalidJump);
 }
 
+TEST_P(Control, NumberedLabelsAndVariables) {
+  expectPerThread(
+      R"(
+    table: .branchtargets case<2>, end;
+    st.shared.u32 [s0], 5; st.shared.u32 [s1], 6; mov.u32 r0, 7;
+    brx.idx tid, table;
+    case0: ld.shared.u32 r0, [s0]; bra end;
+    case1: ld.shared.u32 r0, [s1];
+    end:)",
+      3, [](uint32_t thread) { return 5 + thread; }, ".shared .align 4 .u32 s<2>;");
+}
+
+TEST_P(Control, TheLastParameterMayHaveAnyLength) {
+  expectPerThread(
+      R"(
+    { .param .align 4 .b8 three[12]; st.param.b32 [three], 1; st.param.b32 [three+4], 20; st.param.b32 [three+8], tid;
+      call (r1), sum, (3, three); }
+    call (r2), sum, (0);
+    add.u32 r0, r1, r2;)",
+      3, [](uint32_t thread) { return 221 + thread; }, R"(
+    .func (.reg .u32 total) sum(.reg .u32 count, .param .align 4 .b8 rest[]) {
+      .reg .u32 word; .reg .u64 at; .reg .pred p;
+      mov.u32 total, 100; mov.u64 at, rest;
+      next: setp.eq.u32 p, count, 0; @p ret;
+      ld.local.u32 word, [at]; add.u32 total, total, word; add.u64 at, at, 4; sub.u32 count, count, 1; bra next;
+    })");
+}
+
 TEST_P(Control, TrapsEndTheLaunch) {
   EXPECT_EQ(faultOf("trap;").kind, engine::FaultKind::Trap);
   EXPECT_EQ(faultOf("nanosleep.u32 10; pmevent 1; brkpt;").trap, ir::TrapReason::Breakpoint);

@@ -162,5 +162,15 @@ TEST_P(Memory, AsynchronousCopiesFillWithZeros) {
               ElementsAre(kOnes, 0xff, 0, 0, 1, 2, 0, 9));
 }
 
+TEST_P(Memory, ArraysTakeIndicesInElements) {
+  expectPerThread(
+      R"(
+    ld.global.u32 r1, g[tid+1]; st.shared.u32 s[tid], r1; bar.sync 0;
+    ld.shared.u32 r2, s[2]; mov.u64 d1, g[tid]; ld.global.u32 r3, [d1];
+    add.u32 r0, r2, r3;)",
+      3, [](uint32_t thread) { return 40 + 10 * (thread + 1); },
+      ".global .u32 g[4] = {10, 20, 30, 40}; .shared .u32 s[3];");
+}
+
 }  // namespace
 }  // namespace lockstep::ptx

@@ -47,6 +47,9 @@ TEST(Reader, MalformedTextGivesItsPlace) {
            {".global .b8 x[4][1 << 30] = {{1}, {1}};", "too sparse"},
            {".global .u32 y; .global .u32 x = y;", "all 64 bits of an address"},
            {".shared .u32 x = 1;", "can have an initialiser"},
+           {".global .u32 x<100000>;", "expected an integer from 0 to 65536"},
+           {".func (.param .b8 x[]) f();", "only a function's last parameter"},
+           {".entry k() { .local .u32 x[2]; st.u32 x[0.5], 0; }", "an index must be an integer"},
            {"/* open", "4:1: error: this comment is never closed"},
            {".file 1 \"open", "4:9: error: this string is never closed"},
            {"#include <x>", "C preprocessor"},
@@ -103,6 +106,16 @@ TEST(Reader, AcceptsWindowsTextAndATerminator) {
   const auto module = readModule(text + std::string(3, '\0'), "a.ptx");
   EXPECT_EQ(module->target(), "sm_75");
   EXPECT_EQ(module->kernels()[0].name, "k");
+}
+
+TEST(Reader, ALineMayEndWithACarriageReturnAlone) {
+  const auto module = readModule(
+      "// old\r.version 7.0\r.target sm_75\r\n@@DWARF .byte 0x2b\r.entry k() {\rbar.sync // "
+      "on\r0;\r}",
+      "a.ptx");
+  const ir::Origin origin = module->lift(0).origins.back();
+  EXPECT_EQ(origin.text, "bar.sync 0");
+  EXPECT_EQ(origin.position, 6);
 }
 
 TEST(Reader, DescribesKernelsAndVariables) {

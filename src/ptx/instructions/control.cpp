@@ -104,14 +104,17 @@ void call(Instruction& in, Builder& b) {
     in.fail("expected (results), function, (arguments) and, for an indirect call, a prototype");
   for (size_t index = 0; index < in.operandCount(); ++index) in.operand(index);
   const auto& [results, parameters] = *site->signature;
-  if (site->arguments.size() != parameters.size() || site->results.size() != results.size()) {
+  const size_t given = site->arguments.size();
+  const bool omitsLast = given + 1 == parameters.size() && parameters.back().isUnsized;
+  if ((given != parameters.size() && !omitsLast) || site->results.size() != results.size()) {
     in.fail("'{}' takes {} arguments and gives {} results", site->callee->name, parameters.size(),
             results.size());
   }
   std::vector<Value> arguments;
-  for (size_t index = 0; index < parameters.size(); ++index) {
+  for (size_t index = 0; index < given; ++index) {
     lifter.readPieces(site->arguments[index], parameters[index], arguments);
   }
+  if (omitsLast) arguments.push_back(b.b32(0));
   const std::vector<Value> returned = callWith(in, b, *site, std::move(arguments));
   std::span<const Value> rest = returned;
   for (size_t index = 0; index < results.size(); ++index) {

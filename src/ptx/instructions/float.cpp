@@ -78,6 +78,10 @@ void arithmetic(Instruction& in, Builder& b) {
   });
 }
 
+Value times(Builder& b, Value x, double factor) {
+  return b.binary(Opcode::FMul, x, b.real(x.type, factor));
+}
+
 /// The approximate forms are computed exactly, which is within their bounds.
 Rounding roundingOrApproximation(Instruction& in, std::string_view approximations) {
   if (const std::optional<Rounding> rounding = in.rounding()) return *rounding;
@@ -87,9 +91,18 @@ Rounding roundingOrApproximation(Instruction& in, std::string_view approximation
 
 void div(Instruction& in, Builder& b) {
   const DataType type = in.type("f32 f64");
+  // This form multiplies by a reciprocal, which is zero where it would be a denormal.
+  const bool losesHugeDivisors = type.bits == 32 && in.has("approx");
   const Rounding rounding = roundingOrApproximation(in, "approx full rn");
-  elementwise(in, b, type, 2,
-              [&](Inputs x) { return b.pure(Opcode::FDiv, {x[0], x[1]}, rounding); });
+  elementwise(in, b, type, 2, [&](Inputs x) {
+    Value divisor = x[1];
+    if (losesHugeDivisors) {
+      const Value size = b.pure(Opcode::FAbs, {divisor});
+      const Value isHuge = b.binary(Opcode::FLt, b.real(size.type, 0x1p126), size);
+      divisor = b.select(isHuge, times(b, divisor, 4), divisor);
+    }
+    return b.pure(Opcode::FDiv, {x[0], divisor}, rounding);
+  });
 }
 
 void sqrt(Instruction& in, Builder& b) {
@@ -113,9 +126,6 @@ void reciprocal(Instruction& in, Builder& b) {
   });
 }
 
-Value times(Builder& b, Value x, double factor) {
-  return b.binary(Opcode::FMul, x, b.real(x.type, factor));
-}
 Value sine(Builder& b, Value x) {
   // So small an angle is its own sine, and would lose bits as a number of turns.
   const Value tiny = b.binary(Opcode::FLt, b.pure(Opcode::FAbs, {x}), b.real(x.type, 0x1p-12));

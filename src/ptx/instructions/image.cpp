@@ -18,6 +18,30 @@ std::vector<Value> load(Builder& b, Value address, size_t offset, unsigned bytes
   return b.load(access, addOffset(b, address, offset));
 }
 
+// These two answer with OpenCL's numbers, the only ones that the manual lists.
+Value channelDataType(Builder& b, const Image& image) {
+  // For 8-bit channels; those of 16 and 32 bits follow. There are no floats of 8 bits.
+  constexpr uint32_t kSignedFraction = 0x10d0;
+  constexpr uint32_t kUnsignedFraction = 0x10d2;
+  constexpr uint32_t kSigned = 0x10d7;
+  constexpr uint32_t kUnsigned = 0x10da;
+  constexpr uint32_t kFloat = 0x10dc;
+  const Value isSigned = image.hasChannels(ChannelKind::Signed);
+  const Value integer = b.select(b.eq(image.word(LOCKSTEP_WORD(divisor)), 0),
+                                 b.select(isSigned, kSigned, b.b32(kUnsigned)),
+                                 b.select(isSigned, kSignedFraction, b.b32(kUnsignedFraction)));
+  return b.add(b.select(image.hasChannels(ChannelKind::Float), kFloat, integer),
+               b.shrU(image.word(LOCKSTEP_WORD(channelBits)), 4));
+}
+
+Value channelOrder(Builder& b, const Image& image) {
+  constexpr uint32_t kR = 0x10b0;
+  constexpr uint32_t kRg = 0x10b2;
+  constexpr uint32_t kRgba = 0x10b5;
+  const Value count = image.channelCount();
+  return b.select(b.eq(count, 1), kR, b.select(b.eq(count, 2), kRg, b.b32(kRgba)));
+}
+
 }  // namespace
 
 Geometry takeGeometry(Instruction& in, std::string_view choices) {
@@ -73,8 +97,20 @@ Value Image::addressOf(Value byteInRow, Value row, Value slice) const {
   return address;
 }
 
-std::optional<Value> querySize(Instruction& in, Image& image, Value level) {
+Value Image::hasChannels(ChannelKind kind) const {
+  return b_.eq(word(LOCKSTEP_WORD(channelKind)), static_cast<uint32_t>(kind));
+}
+
+Value Image::channelCount() const {
+  return b_.binary(Opcode::DivU, b_.mul(word(LOCKSTEP_WORD(texelBytes)), 8),
+                   word(LOCKSTEP_WORD(channelBits)));
+}
+
+std::optional<Value> queryImage(Instruction& in, Image& image, Value level) {
+  Builder& b = in.lifter().builder();
   if (in.take("array_size")) return image.word(LOCKSTEP_WORD(layers));
+  if (in.take("channel_data_type")) return channelDataType(b, image);
+  if (in.take("channel_order")) return channelOrder(b, image);
   const std::string_view axis = in.choose("width height depth");
   if (axis.empty()) return std::nullopt;
   image.selectLevel(level);

@@ -47,6 +47,8 @@ class Image {
   /// One of the words that come before the border colour, by its offset.
   Value word(size_t offset) const { return *words_[offset / 4]; }
   std::vector<Value> border() const;
+  Value hasChannels(ChannelKind kind) const;
+  Value channelCount() const;
 
   /// Chooses the level that the functions below speak of.
   void selectLevel(Value level);
@@ -66,6 +68,6 @@ class Image {
 #define LOCKSTEP_WORD(member) offsetof(TextureDescriptor, member)
 
 /// The queries that txq and suq have in common. Takes the modifier; none if there is no such one.
-std::optional<Value> querySize(Instruction& in, Image& image, Value level);
+std::optional<Value> queryImage(Instruction& in, Image& image, Value level);
 
 }  // namespace lockstep::ptx

@@ -25,8 +25,8 @@ void elementwise(Instruction& in, Builder& b, const DataType& type, Compute comp
 }
 
 /// x + y or x - y, through the carry flag as the mnemonic's final c and the .cc modifier ask.
-/// Hardware subtracts by adding ~y and a carry of 1, so a subtraction that borrows clears the flag.
-/// That shows only where one chain mixes additions and subtractions.
+/// The manual calls a subtraction's flag a borrow, but ptxas adds ~y and a carry of 1, so one that
+/// borrows clears the flag. That shows only where one chain mixes additions and subtractions.
 Value withCarry(Instruction& in, Builder& b, Opcode opcode, Value x, Value y) {
   const bool carriesIn = in.name().ends_with('c');
   const bool carriesOut = in.take("cc");

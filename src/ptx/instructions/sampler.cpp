@@ -180,20 +180,17 @@ void Sampler::loadTexel(Value address) {
 void Sampler::unpackChannels() {
   const Value bits = image_.word(LOCKSTEP_WORD(channelBits));
   const Value divisor = image_.word(LOCKSTEP_WORD(divisor));
-  const auto isKind = [&](ChannelKind kind) {
-    return b_.eq(image_.word(LOCKSTEP_WORD(channelKind)), static_cast<uint32_t>(kind));
-  };
   const Value all = b_.join(*texel_[0], *texel_[1]);
   const Value spare = b_.sub(b_.b32(32), bits);
   for (unsigned channel = 0; channel < 4; ++channel) {
     const Value atTop = b_.shl(b_.truncate(b_.shrU(all, b_.mul(bits, channel))), spare);
-    const Value whole =
-        b_.select(isKind(ChannelKind::Signed), b_.shrS(atTop, spare), b_.shrU(atTop, spare));
+    const Value whole = b_.select(image_.hasChannels(ChannelKind::Signed), b_.shrS(atTop, spare),
+                                  b_.shrU(atTop, spare));
     const Value ratio =
         b_.pure(Opcode::FDiv, {b_.convert(whole, Number::S32, Number::F32), divisor});
     const Value integer =
         b_.select(b_.eq(divisor, 0), whole, b_.pure(Opcode::FMax, {ratio, real(b_, -1)}));
-    texel_[channel].set(b_.select(isKind(ChannelKind::Float),
+    texel_[channel].set(b_.select(image_.hasChannels(ChannelKind::Float),
                                   b_.convert(whole, Number::F16, Number::F32), integer));
   }
 }

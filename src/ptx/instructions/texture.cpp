@@ -32,17 +32,47 @@ void writeResult(Instruction& in, Builder& b, const Sampler& sampler, const Data
   in.write(isResident, kPredicate, b.b1(true));
 }
 
+std::vector<Value> readFloats(Instruction& in, std::span<const Operand> operands) {
+  std::vector<Value> values;
+  for (const Operand& operand : operands) values.push_back(in.read(operand, kF32));
+  return values;
+}
+
+/// How far a step of the direction moves its point on a cube, whose faces are 1 wide.
+std::vector<Value> stepOnFace(Builder& b, std::span<const Value> direction,
+                              std::vector<Value> step) {
+  const auto size = [&](Value value) { return b.pure(Opcode::FAbs, {value}); };
+  Value major = direction[2];
+  Value majorStep = step[2];
+  for (const unsigned axis : {1, 0}) {
+    const Value isLarger = b.pure(Opcode::FLt, {size(major), size(direction[axis])});
+    major = b.select(isLarger, direction[axis], major);
+    majorStep = b.select(isLarger, step[axis], majorStep);
+  }
+  // The quotient rule, on each coordinate over the major one.
+  const Value shrinking = b.pure(Opcode::FNeg, {b.pure(Opcode::FDiv, {majorStep, major})});
+  const Value width = b.pure(Opcode::FAdd, {major, major});
+  for (unsigned axis = 0; axis < step.size(); ++axis) {
+    const Value across = b.pure(Opcode::FFma, {direction[axis], shrinking, step[axis]});
+    step[axis] = b.pure(Opcode::FDiv, {across, width});
+  }
+  return step;
+}
+
 /// The level at which a step along the longer of the two gradients is one texel.
 Value levelOfGradients(Instruction& in, Builder& b, Image& image, const Geometry& geometry) {
-  if (geometry.isCube) in.fail("the virtual GPU has no gradients on cubemaps");
   image.selectLevel(b.b32(0));
+  const unsigned count = geometry.isCube ? 3 : geometry.axes;
   Value longest = b.b32(0);
   for (const size_t operand : {2, 3}) {
-    const auto gradient = leadingElements(in, in.operand(operand), geometry.axes);
+    std::vector<Value> gradient = readFloats(in, leadingElements(in, in.operand(operand), count));
+    if (geometry.isCube)
+      gradient = stepOnFace(b, readFloats(in, image.coordinates(geometry).last(3)), gradient);
     Value square = b.b32(0);
-    for (unsigned axis = 0; axis < geometry.axes; ++axis) {
-      const Value size = b.convert(image.size(axis), Number::S32, Number::F32);
-      const Value step = b.pure(Opcode::FMul, {in.read(gradient[axis], kF32), size});
+    for (unsigned axis = 0; axis < count; ++axis) {
+      const Value size =
+          b.convert(image.size(geometry.isCube ? 0 : axis), Number::S32, Number::F32);
+      const Value step = b.pure(Opcode::FMul, {gradient[axis], size});
       square = b.pure(Opcode::FFma, {step, step, square});
     }
     longest = b.pure(Opcode::FMax, {longest, square});
@@ -127,9 +157,9 @@ Value querySampling(Instruction& in, Builder& b, const Image& image) {
 void txq(Instruction& in, Builder& b) {
   Image image(in, 1);
   const Value level = in.take("level") ? in.read(2, kU32) : b.b32(0);
-  const std::optional<Value> size =
-      querySize(in, image, b.binary(Opcode::MinU, level, image.word(LOCKSTEP_WORD(lastLevel))));
-  in.write(0, in.type("b32"), size ? *size : querySampling(in, b, image));
+  const std::optional<Value> answer =
+      queryImage(in, image, b.binary(Opcode::MinU, level, image.word(LOCKSTEP_WORD(lastLevel))));
+  in.write(0, in.type("b32"), answer ? *answer : querySampling(in, b, image));
 }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
