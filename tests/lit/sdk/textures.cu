@@ -147,6 +147,55 @@ void mipmaps() {
   });
 }
 
+// At the middle of a face of 4 by 4 texels, a sideways step of 1 crosses two of them.
+void cubeGradients() {
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+  cudaResourceDesc resource{cudaResourceTypeMipmappedArray};
+  OK(cudaMallocMipmappedArray(&resource.res.mipmap.mipmap, &format, {4, 4, 6}, 3,
+                              cudaArrayCubemap));
+  for (size_t index = 0; index < 3; ++index) {
+    const size_t side = 4 >> index;
+    std::vector<float> texels(6 * side * side, 100 * index);
+    cudaMemcpy3DParms copy{.srcPtr = {texels.data(), 4 * side, side, side},
+                           .extent = {side, side, 6},
+                           .kind = cudaMemcpyHostToDevice};
+    OK(cudaGetMipmappedArrayLevel(&copy.dstArray, resource.res.mipmap.mipmap, index));
+    OK(cudaMemcpy3D(&copy));
+  }
+  const Texture cube = textureOf(resource, {.normalizedCoords = 1, .maxMipmapLevelClamp = 9});
+  run<<<1, 1>>>([=] __device__ {
+    EXPECT(texCubemapGrad<float>(cube, 0, -1, 0, {1, 0, 0}, {}) == 100);
+    EXPECT(texCubemapGrad<float>(cube, 0, -1, 0, {0, 8, 0}, {}) == 0);
+    EXPECT(texCubemapGrad<float>(cube, 2, 1, 0, {}, {8, 0, 0}) == 200);
+  });
+}
+
+// Only PTX has these.
+void formattedSurfaces() {
+  const auto surfaceOf = [](cudaArray_t array) {
+    const cudaResourceDesc resource = resourceOf(array);
+    cudaSurfaceObject_t surface;
+    OK(cudaCreateSurfaceObject(&surface, &resource));
+    return surface;
+  };
+  const auto pairs =
+      surfaceOf(arrayOf<char2>({{1, 2}, {3, 4}, {5, 6}}, {3, 0, 0}, cudaArraySurfaceLoadStore));
+  const auto words = surfaceOf(arrayOf<int>({1, 2}, {2, 0, 0}, cudaArraySurfaceLoadStore));
+  run<<<1, 1>>>([=] __device__ {
+    unsigned type, order;
+    asm volatile("sust.p.1d.v4.b32.trap [%0, {%1}], {%2, %3, %1, %1};" ::"l"(pairs), "r"(1),
+                 "r"(-7), "r"(300)
+                 : "memory");
+    asm volatile("sured.p.min.1d.b32.clamp [%0, {%1}], %2;" ::"l"(words), "r"(9), "r"(-3)
+                 : "memory");
+    asm("suq.channel_data_type.b32 %0, [%2]; suq.channel_order.b32 %1, [%2];"
+        : "=r"(type), "=r"(order)
+        : "l"(pairs));
+    EXPECT(surf1Dread<short>(pairs, 2) == 0x7ff9 && surf1Dread<short>(pairs, 4) == 0x0605);
+    EXPECT(surf1Dread<int>(words, 4) == -3 && type == 0x10d7 && order == 0x10b2);
+  });
+}
+
 cudaSurfaceObject_t surfaces() {
   cudaArray_t array = arrayOf<int>({1, 2, 3, 4, 5, 6}, {2, 3, 0}, cudaArraySurfaceLoadStore);
   const cudaResourceDesc resource = resourceOf(array);
@@ -190,6 +239,8 @@ int main() {
   formats();
   geometries();
   mipmaps();
+  cubeGradients();
+  formattedSurfaces();
   const cudaSurfaceObject_t surface = surfaces();
   const int failed = verdict();
   run<<<1, 1>>>([=] __device__ { surf2Dwrite(1, surface, 8, 0); });

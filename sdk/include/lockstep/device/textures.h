@@ -27,7 +27,7 @@ __LOCKSTEP_DEVICE _T texelOf(const u32 (&words)[4]) {
 
 }  // namespace __lockstep
 
-// The operands are %0 to %3 for the result, %4 for the object, then nine untyped words.
+// The operands are %0 to %3 for the result, %4 for the object, then ten untyped words.
 #ifdef __LOCKSTEP_AMDGCN__
 #define __LOCKSTEP_FETCH_AS(text)
 #else
@@ -35,7 +35,7 @@ __LOCKSTEP_DEVICE _T texelOf(const u32 (&words)[4]) {
   asm volatile(text                                                                        \
                : "=r"(out[0]), "=r"(out[1]), "=r"(out[2]), "=r"(out[3])                    \
                : "l"(texture), "r"(in[0]), "r"(in[1]), "r"(in[2]), "r"(in[3]), "r"(in[4]), \
-                 "r"(in[5]), "r"(in[6]), "r"(in[7]), "r"(in[8]))
+                 "r"(in[5]), "r"(in[6]), "r"(in[7]), "r"(in[8]), "r"(in[9]))
 #endif
 
 #define __LOCKSTEP_FETCH(opcode, coordinateType, operands)                                      \
@@ -54,7 +54,7 @@ __LOCKSTEP_DEVICE _T texelOf(const u32 (&words)[4]) {
   __LOCKSTEP_DEVICE _T name(cudaTextureObject_t texture, __LOCKSTEP_LIST parameters) {   \
     using __lockstep::channelKind, __lockstep::Texel, __lockstep::u32, __lockstep::word; \
     [[maybe_unused]] constexpr auto kind = channelKind<typename Texel<_T>::Channel>();   \
-    [[maybe_unused]] const u32 in[9] = {__LOCKSTEP_LIST words};                          \
+    [[maybe_unused]] const u32 in[10] = {__LOCKSTEP_LIST words};                         \
     u32 out[4] = {};                                                                     \
     fetch;                                                                               \
     return __lockstep::texelOf<_T>(out);                                                 \
@@ -105,6 +105,12 @@ __LOCKSTEP_TEXTURE_FUNCTION(tex1DLayeredGrad, (float x, int layer, float dx, flo
 __LOCKSTEP_TEXTURE_FUNCTION(tex2DLayeredGrad, (float x, float y, int layer, float2 dx, float2 dy), (x, y, layer, dx, dy),
     (u32(layer), word(x), word(y), word(dx.x), word(dx.y), word(dy.x), word(dy.y)),
     __LOCKSTEP_FETCH("tex.grad.a2d", "f32", "{%5,%6,%7,%7}], {%8,%9}, {%10,%11}"))
+__LOCKSTEP_TEXTURE_FUNCTION(texCubemapGrad, (float x, float y, float z, float4 dx, float4 dy), (x, y, z, dx, dy),
+    (word(x), word(y), word(z), word(dx.x), word(dx.y), word(dx.z), word(dy.x), word(dy.y), word(dy.z)),
+    __LOCKSTEP_FETCH("tex.grad.cube", "f32", "{%5,%6,%7,%7}], {%8,%9,%10,%10}, {%11,%12,%13,%13}"))
+__LOCKSTEP_TEXTURE_FUNCTION(texCubemapLayeredGrad, (float x, float y, float z, int layer, float4 dx, float4 dy), (x, y, z, layer, dx, dy),
+    (u32(layer), word(x), word(y), word(z), word(dx.x), word(dx.y), word(dx.z), word(dy.x), word(dy.y), word(dy.z)),
+    __LOCKSTEP_FETCH("tex.grad.acube", "f32", "{%5,%6,%7,%8}], {%9,%10,%11,%11}, {%12,%13,%14,%14}"))
 
 __LOCKSTEP_TEXTURE_FUNCTION(tex2Dgather, (float x, float y, int channel = 0), (x, y, channel), (word(x), word(y)),
     if (channel == 1) { __LOCKSTEP_FETCH("tld4.g.2d", "f32", "{%5,%6}]") }
