@@ -3,8 +3,6 @@
 #define __CUDA_BF16_H__
 
 #include "cuda_fp16.h"
-#include "lockstep/small_float/formats.h"
-#include "vector_types.h"
 
 #define __CUDA_BF16_TYPES_EXIST__
 
@@ -12,6 +10,7 @@
 #define __Two __nv_bfloat162
 #define __OneRaw __nv_bfloat16_raw
 #define __TwoRaw __nv_bfloat162_raw
+#define __Other __half
 #define __Format __lockstep::BfloatFormat
 #define __NAME(before, after) before##bfloat16##after
 #define __NAMES(before, between, after) before##bfloat16##between##bfloat16##after
@@ -25,6 +24,11 @@
 #define __TWO_OPERATORS
 #endif
 #include "lockstep/small_float/api.inc"
+
+__LOCKSTEP_HOST_DEVICE __half::__half(__nv_bfloat16 value)
+    : __half(__float2half(__bfloat162float(value))) {}
+__LOCKSTEP_HOST_DEVICE __nv_bfloat16::__nv_bfloat16(__half value)
+    : __nv_bfloat16(__float2bfloat16(__half2float(value))) {}
 
 typedef __nv_bfloat16 nv_bfloat16;
 typedef __nv_bfloat162 nv_bfloat162;

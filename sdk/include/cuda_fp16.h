@@ -3,14 +3,20 @@
 #define __CUDA_FP16_H__
 
 #include "lockstep/small_float/formats.h"
-#include "vector_types.h"
+#include "vector_functions.h"
 
 #define __CUDA_FP16_TYPES_EXIST__
+
+struct __nv_bfloat16;
 
 #define __One __half
 #define __Two __half2
 #define __OneRaw __half_raw
 #define __TwoRaw __half2_raw
+#define __Other __nv_bfloat16
+#ifdef __LOCKSTEP_HIP_SOURCE__
+#define __BUILT_IN _Float16
+#endif
 #define __Format __lockstep::HalfFormat
 #define __NAME(before, after) before##half##after
 #define __NAMES(before, between, after) before##half##between##half##after

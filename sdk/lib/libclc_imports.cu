@@ -19,10 +19,14 @@ IMPORT_BOTH(atan, x == 0 ? x : y)
 IMPORT_BOTH(cbrt, y)
 IMPORT_BOTH(erf, x == 0 ? x : y)
 IMPORT(double, , tan, x == 0 ? x : y)
-IMPORT(double, , lgamma, y)
 // clang-format on
 
 __device__ float atan2(float, float);
 __device__ double atan2(double, double);
 EXPORT float __lockstep_atan2f(float y, float x) noexcept { return atan2(y, x); }
 EXPORT double __lockstep_atan2(double y, double x) noexcept { return atan2(y, x); }
+
+__device__ double lgamma(double);
+EXPORT double __lockstep_lgamma_of_magnitude(double x) noexcept {
+  return lgamma(__builtin_fabs(x));
+}

@@ -19,8 +19,16 @@ __LOCKSTEP_BOTH_PRECISIONS(__LOCKSTEP_LIBRARY_MATH, MATH)
 #define FAST(R, name, parameters, arguments) \
   EXPORT R __nv_fast_##name parameters { return __##name arguments; }
 __LOCKSTEP_REPLACEABLE_MATH(FAST, float, f)
-__LOCKSTEP_UNARY(FAST, float, tanhf)
 __LOCKSTEP_BINARY(FAST, float, fdividef)
+
+EXPORT __lockstep::u16 __nv_float2half_rn(float x) {
+  return __builtin_bit_cast(__lockstep::u16, _Float16(x));
+}
+EXPORT float __nv_half2float(__lockstep::u16 bits) { return __builtin_bit_cast(_Float16, bits); }
+// The reciprocal of the high word, as a high word.
+EXPORT double __nv_rcp64h(double x) {
+  return __hiloint2double(__double2hiint(1 / __hiloint2double(__double2hiint(x), 0)), 0);
+}
 
 #define FORWARD(name, target, parameters, ...) \
   EXPORT auto __nv_##name parameters->decltype(target(__VA_ARGS__)) { return target(__VA_ARGS__); }

@@ -4,6 +4,7 @@
 
 #include "hip_runtime_api.h"
 #include "hip_vector_types.h"
+#include "math_functions.h"
 
 #define HIP_SYMBOL(symbol) symbol
 #define HIP_KERNEL_NAME(...) __VA_ARGS__

@@ -59,6 +59,38 @@ static __device__ Oscillation asymptotic(int order, double x) {
   return {amplitude * (p * cosine - q * sine), amplitude * (p * sine + q * cosine)};
 }
 
+// The zeros below 8, where CUDA bounds the relative error and the series cancels too much.
+struct Zero {
+  int order;
+  Wide place;
+  double slope;
+};
+static __device__ const Zero kZerosOfJ[] = {
+    {0, {0x1.33d152e971b40p+1, -0x1.0f539d7da258ep-53}, -0x1.09cdb36551280p-1},
+    {0, {0x1.6148f5b2c2e45p+2, 0x1.75054cd60a517p-54}, 0x1.5c6e60a097823p-2},
+    {1, {0x1.ea75575af6f09p+1, -0x1.60155a9d1b256p-53}, -0x1.9c6cf582cbf7fp-2},
+    {1, {0x1.c0ff5f3b47250p+2, -0x1.b226d9d243827p-54}, 0x1.33518b3874e8ap-2},
+};
+static __device__ const Zero kZerosOfY[] = {
+    {0, {0x1.c982eb8d417eap-1, 0x1.ea9d270347f83p-56}, 0x1.c24371844b88ap-1},
+    {0, {0x1.fa9534d98569cp+1, -0x1.f06ae7804384ep-54}, -0x1.9c34256a12a0cp-2},
+    {0, {0x1.c581dc4e72103p+2, -0x1.9774a495f56cfp-54}, 0x1.334cca0697a5bp-2},
+    {1, {0x1.193bed4dff243p+1, -0x1.bd1e50d219bfdp-55}, 0x1.0aa48442f014bp-1},
+    {1, {0x1.5b7fe4e87b02ep+2, 0x1.dfe7bac228e8cp-52}, -0x1.5c7c556f0c19ap-2},
+};
+
+// Two terms of Taylor's series if x is next to one of the zeros, else `value`.
+template <size_t kCount>
+INLINE double mendedAtZeros(const Zero (&zeros)[kCount], int order, double x, double value) {
+#pragma unroll
+  for (const Zero& zero : zeros) {
+    double distance = (x - zero.place.high) - zero.place.low, linear = zero.slope * distance;
+    if (zero.order == order && abs(distance) < 0x1p-30)
+      value = fma(linear, distance * (-0.5 / zero.place.high), linear);
+  }
+  return value;
+}
+
 // For odd orders, J and I are odd functions.
 INLINE double mirrored(int order, double x, double value) {
   return order % 2 ? withSignOf(x, 1) * value : value;
@@ -66,9 +98,9 @@ INLINE double mirrored(int order, double x, double value) {
 
 static __device__ double firstKind(int order, double x) {
   double a = abs(x);
-  return mirrored(
-      order, x,
-      a < kAsymptoticStart ? rounded(powerSeries(order, a, -1).plain) : asymptotic(order, a).j);
+  if (!(a < kAsymptoticStart)) return mirrored(order, x, asymptotic(order, a).j);
+  double sum = rounded(powerSeries(order, a, -1).plain);
+  return mirrored(order, x, mendedAtZeros(kZerosOfJ, order, a, sum));
 }
 
 static __device__ double secondKind(int order, double x) {
@@ -79,7 +111,8 @@ static __device__ double secondKind(int order, double x) {
   if (order == 1 && x < 0x1p-60) return -kTwoOverPi.high / x;
   Series series = powerSeries(order, x, -1);
   Wide sum = (logOfHalf(x) + kEuler) * series.plain - series.weighted;
-  return rounded((order ? sum - Wide{1} / Wide{x} : sum) * kTwoOverPi);
+  if (order == 1) sum = sum - Wide{1} / Wide{x};
+  return mendedAtZeros(kZerosOfY, order, x, rounded(sum * kTwoOverPi));
 }
 
 static __device__ double modifiedFirstKind(int order, double x) {

@@ -122,10 +122,14 @@ struct Normalized {
 template <class T>
 INLINE Normalized<T> normalize(T x, typename Identity<T>::type lowest = 1) {
   constexpr int kShift = Format<T>::kFractionBits;
+  constexpr int kSubnormalShift = kIsFloat<T> ? kShift + Format<T>::kBias - 1 : kShift;
   bool subnormal = x < Format<T>::kSmallestNormal;
-  Bits<T> bits = bitCast<Bits<T>>(subnormal ? x * powerOfTwo<T>(kShift) : x);
+  // A subnormal float is converted from its bits, which also works where arithmetic flushes it.
+  T raised = kIsFloat<T> ? T(bitCast<Bits<T>>(x)) : x * powerOfTwo<T>(kShift);
+  Bits<T> bits = bitCast<Bits<T>>(subnormal ? raised : x);
   Bits<T> exponent = (bits - bitCast<Bits<T>>(lowest)) >> kShift;
-  return {bitCast<T>(bits - (exponent << kShift)), int(exponent) - (subnormal ? kShift : 0)};
+  return {bitCast<T>(bits - (exponent << kShift)),
+          int(exponent) - (subnormal ? kSubnormalShift : 0)};
 }
 
 // x * 2^exponent, rounded once.

@@ -77,4 +77,7 @@ EXPORT float __lockstep_directed_narrow(double x, cudaRoundMode mode) noexcept {
   return redirect(nearest, x - nearest, mode);
 }
 
+EXPORT float __lockstep_nearest_divf(float x, float y) noexcept { return x / y; }
+EXPORT float __lockstep_nearest_sqrtf(float x) noexcept { return sqrt(x); }
+
 }  // namespace __lockstep

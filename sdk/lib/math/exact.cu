@@ -1,7 +1,12 @@
 // Functions whose results are exact. libclc's float forms take subnormal numbers for zero.
 #include "common.h"
+#include "lockstep/device/float_intrinsics.h"
 
 namespace __lockstep {
+
+// --use_fast_math would approximate a plain division of floats.
+INLINE float nearestQuotient(float x, float y) { return __fdiv_rn(x, y); }
+INLINE double nearestQuotient(double x, double y) { return x / y; }
 
 // |x| modulo |y| by long division, with the low bits of the quotient. Each step's partial quotient
 // is small enough that a fused multiply-add leaves the exact rest.
@@ -16,7 +21,7 @@ INLINE T divideExactly(T x, T y, u32& quotient) {
     int bits = exponent - lowestExponent < kStepBits ? exponent - lowestExponent : kStepBits;
     rest *= powerOfTwo<T>(bits);
     exponent -= bits;
-    T digits = trunc(rest / divisor);
+    T digits = trunc(nearestQuotient(rest, divisor));
     rest = fma(-digits, divisor, rest);
     bool overshot = rest < 0;
     rest += overshot ? divisor : 0;

@@ -1,7 +1,10 @@
-// The gamma function. libclc's is the exponential of a rounded logarithm, which loses many bits.
+// The gamma function and its logarithm. libclc's gamma is the exponential of a rounded logarithm,
+// which loses many bits, and its logarithm is out of CUDA's bound for negative arguments.
 #include "exp_log.h"
 
 namespace __lockstep {
+
+EXPORT double __lockstep_lgamma_of_magnitude(double x) noexcept;
 
 constexpr double kStirlingStart = 8;
 
@@ -13,16 +16,24 @@ INLINE Pair<double> stirling(double x) {
          exactSum(-x, reciprocal * stirlingTail(reciprocal * reciprocal)) + kHalfLogTwoPi;
 }
 
-// Steps from gamma(1 + z), where z is x less the nearest integer.
-INLINE double smallGamma(double x) {
-  double nearest = rint(x), z = x - nearest, reciprocal = fma(z, reciprocalGamma(z), 1);
-  Pair<double> product{1};
-  if (nearest >= 1) {
-    for (double i = 1; i < nearest; ++i) product = product * (z + i);
-    return rounded(product) / reciprocal;
-  }
+// These two step from gamma(1 + z), where z is x less the nearest integer. For x below a half:
+INLINE Pair<double> reciprocalOfLowGamma(double x) {
+  double nearest = rint(x), z = x - nearest;
+  Pair<double> product = Pair<double>{1} + exactProduct(z, reciprocalGamma(z));
   for (double i = nearest; i <= 0; ++i) product = product * (z + i);
-  return 1 / rounded(product * reciprocal);
+  return product;
+}
+
+INLINE double smallGamma(double x) {
+  double nearest = rint(x), z = x - nearest;
+  if (nearest < 1) return 1 / rounded(reciprocalOfLowGamma(x));
+  Pair<double> product{1};
+  for (double i = 1; i < nearest; ++i) product = product * (z + i);
+  return rounded(product) / fma(z, reciprocalGamma(z), 1);
+}
+
+INLINE Pair<double> logOfMagnitude(Pair<double> x) {
+  return extendedLog(abs(x.high)) + Pair<double>{x.low / x.high};
 }
 
 EXPORT double __lockstep_tgamma(double x) noexcept {
@@ -32,6 +43,14 @@ EXPORT double __lockstep_tgamma(double x) noexcept {
   Pair<double> logarithm = stirling(clamp(abs(x), 0, 250));
   if (x > 0) return scaledExp(1.0, logarithm);
   return scaledExp(-kPi<double>.high / (x * __lockstep_sinpi(x)), -logarithm);
+}
+
+EXPORT double __lockstep_lgamma(double x) noexcept {
+  // Next to zero, gamma is 1 / x.
+  if (!(x < -0x1p-70)) return __lockstep_lgamma_of_magnitude(x);
+  if (x == trunc(x)) return kInfinity;
+  if (x > -kStirlingStart) return -rounded(logOfMagnitude(reciprocalOfLowGamma(x)));
+  return rounded(logOfMagnitude(kPi<double> / exactProduct(x, __lockstep_sinpi(x))) - stirling(-x));
 }
 
 EXPORT float __lockstep_tgammaf(float x) noexcept { return __lockstep_tgamma(x); }

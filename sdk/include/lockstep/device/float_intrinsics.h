@@ -21,16 +21,17 @@ __LOCKSTEP_DEVICE _T mulNearest(_T x, _T y) {
   return x * y;
 }
 template <class _T>
-__LOCKSTEP_DEVICE _T divNearest(_T x, _T y) {
-  return x / y;
-}
-template <class _T>
 __LOCKSTEP_DEVICE _T fmaNearest(_T x, _T y, _T z) {
   return __builtin_elementwise_fma(x, y, z);
 }
+// --use_fast_math would approximate the float forms here, but leaves the library's alone.
+template <class _T>
+__LOCKSTEP_DEVICE _T divNearest(_T x, _T y) {
+  return sizeof(_T) == 4 ? __lockstep_nearest_divf(x, y) : x / y;
+}
 template <class _T>
 __LOCKSTEP_DEVICE _T sqrtNearest(_T x) {
-  return __builtin_elementwise_sqrt(x);
+  return sizeof(_T) == 4 ? __lockstep_nearest_sqrtf(x) : __builtin_elementwise_sqrt(x);
 }
 }  // namespace __lockstep
 
@@ -78,8 +79,13 @@ __LOCKSTEP_DEVICE float __frsqrt_rn(float x) { return float(1 / __builtin_sqrt(x
 __LOCKSTEP_DEVICE float __saturatef(float x) { return x > 0 ? (x < 1 ? x : 1) : 0; }
 
 __LOCKSTEP_DEVICE float __fdividef(float x, float y) { return __lockstep::approximateDivide(x, y); }
-__LOCKSTEP_DEVICE float __expf(float x) { return __lockstep::approximateExp2(x * 1.44269504f); }
-__LOCKSTEP_DEVICE float __exp10f(float x) { return __lockstep::approximateExp2(x * 3.32192809f); }
+// Without the second part of its factor, each would miss CUDA's bound for a few arguments.
+__LOCKSTEP_DEVICE float __expf(float x) {
+  return __lockstep::approximateExp2(__builtin_fmaf(x, 1.44269504f, x * 1.9259630e-08f));
+}
+__LOCKSTEP_DEVICE float __exp10f(float x) {
+  return __lockstep::approximateExp2(__builtin_fmaf(x, 3.32192809f, x * 7.0595370e-08f));
+}
 __LOCKSTEP_DEVICE float __log2f(float x) { return __lockstep::approximateLog2(x); }
 __LOCKSTEP_DEVICE float __logf(float x) { return __log2f(x) * 0.693147181f; }
 __LOCKSTEP_DEVICE float __log10f(float x) { return __log2f(x) * 0.301029996f; }
@@ -89,7 +95,14 @@ __LOCKSTEP_DEVICE float __powf(float x, float y) {
 __LOCKSTEP_DEVICE float __sinf(float x) { return __lockstep::approximateSin(x); }
 __LOCKSTEP_DEVICE float __cosf(float x) { return __lockstep::approximateCos(x); }
 __LOCKSTEP_DEVICE float __tanf(float x) { return __fdividef(__sinf(x), __cosf(x)); }
-__LOCKSTEP_DEVICE float __tanhf(float x) { return __lockstep_tanhf(x); }
+__LOCKSTEP_DEVICE float __tanhf(float x) {
+#if __LOCKSTEP_SM_AT_LEAST(75)
+  asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return __lockstep_tanhf(x);
+#endif
+}
 __LOCKSTEP_DEVICE void __sincosf(float x, float* sine, float* cosine) {
   *sine = __sinf(x);
   *cosine = __cosf(x);

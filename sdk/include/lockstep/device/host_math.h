@@ -29,8 +29,16 @@ inline Wide erfcx(Wide x) {
   return M_2_SQRTPIl / 2 / fraction;
 }
 
+// For |y| below a half.
+inline Wide centralErfinv(Wide y) {
+  Wide x = y;
+  for (int step = 0; step < 6; ++step) x -= (erfl(x) - y) * expl(x * x) / M_2_SQRTPIl;
+  return copysignl(x, y);
+}
+
 // Newton's method on log(erfc(x)), which is concave, converges from any start above the root.
 inline Wide erfcinv(Wide y) {
+  if (fabsl(1 - y) < 0.5L) return centralErfinv(1 - y);
   if (y > 1) return -erfcinv(2 - y);
   if (y == 0) return HUGE_VALL;
   Wide x = sqrtl(fabsl(logl(y)));
@@ -38,10 +46,7 @@ inline Wide erfcinv(Wide y) {
   return x;
 }
 inline Wide erfinv(Wide y) {
-  if (!(fabsl(y) < 0.5L)) return copysignl(erfcinv(1 - fabsl(y)), y);
-  Wide x = y;
-  for (int step = 0; step < 6; ++step) x -= (erfl(x) - y) * expl(x * x) / M_2_SQRTPIl;
-  return copysignl(x, y);
+  return fabsl(y) < 0.5L ? centralErfinv(y) : copysignl(erfcinv(1 - fabsl(y)), y);
 }
 inline Wide normcdfinv(Wide p) { return 0 - M_SQRT2l * erfcinv(2 * p); }
 

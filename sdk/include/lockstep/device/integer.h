@@ -17,20 +17,29 @@ __LOCKSTEP_DEVICE unsigned __byte_perm(unsigned low, unsigned high, unsigned sel
   return __lockstep::permuteBytes(low, high, selectors);
 }
 
-__LOCKSTEP_DEVICE unsigned short __nv_bswap16(unsigned short x) { return __builtin_bswap16(x); }
-__LOCKSTEP_DEVICE unsigned __nv_bswap32(unsigned x) { return __builtin_bswap32(x); }
-__LOCKSTEP_DEVICE unsigned long long __nv_bswap64(unsigned long long x) {
+__LOCKSTEP_HOST_DEVICE unsigned short __nv_bswap16(unsigned short x) {
+  return __builtin_bswap16(x);
+}
+__LOCKSTEP_HOST_DEVICE unsigned __nv_bswap32(unsigned x) { return __builtin_bswap32(x); }
+__LOCKSTEP_HOST_DEVICE unsigned long long __nv_bswap64(unsigned long long x) {
   return __builtin_bswap64(x);
 }
 
+namespace __lockstep {
 // The position of the offset-th set bit from base, upward or downward; all ones if there is none.
-__LOCKSTEP_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) {
+template <class _Mask>
+__LOCKSTEP_DEVICE u32 findSetBit(_Mask mask, u32 base, int offset) {
   if (offset == 0) return mask >> base & 1 ? base : ~0u;
   int step = offset > 0 ? 1 : -1;
-  for (unsigned bit = base; bit < 32; bit += step) {
+  for (u32 bit = base; bit < 8 * sizeof mask; bit += step) {
     if (mask >> bit & 1 && (offset -= step) == 0) return bit;
   }
   return ~0u;
+}
+}  // namespace __lockstep
+
+__LOCKSTEP_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) {
+  return __lockstep::findSetBit(mask, base, offset);
 }
 
 __LOCKSTEP_DEVICE unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {

@@ -28,45 +28,12 @@ __LOCKSTEP_DEVICE double fdivide(double x, double y) { return x / y; }
 #undef __LOCKSTEP_TO_LIBRARY
 #undef __LOCKSTEP_TO_INTRINSIC
 
-// The float overloads that <cmath> lacks or does not make constexpr.
+// The float overloads that <cmath> does not make constexpr.
 #define __LOCKSTEP_FLOAT_OVERLOAD(R, name, parameters, arguments) \
   __LOCKSTEP_DEVICE R name parameters noexcept { return name##f arguments; }
 __LOCKSTEP_FLOAT_OVERLOAD(float, frexp, (float x, int* exponent), (x, exponent))
 __LOCKSTEP_FLOAT_OVERLOAD(float, modf, (float x, float* whole), (x, whole))
 __LOCKSTEP_FLOAT_OVERLOAD(float, remquo, (float x, float y, int* quotient), (x, y, quotient))
-__LOCKSTEP_FLOAT_OVERLOAD(void, sincos, (float x, float* sine, float* cosine), (x, sine, cosine))
-__LOCKSTEP_FLOAT_OVERLOAD(void, sincospi, (float x, float* sine, float* cosine), (x, sine, cosine))
-#undef __LOCKSTEP_FLOAT_OVERLOAD
-
-// As templates, these leave an integer argument to the double function.
-namespace __lockstep {
-template <class _T>
-struct OnlyFloat {};
-template <>
-struct OnlyFloat<float> : Identity<float> {};
-}  // namespace __lockstep
-
-#define __LOCKSTEP_FLOAT_OVERLOAD(name)                                            \
-  template <class _T>                                                              \
-  __LOCKSTEP_DEVICE typename __lockstep::OnlyFloat<_T>::type name(_T x) noexcept { \
-    return name##f(x);                                                             \
-  }
-__LOCKSTEP_FLOAT_OVERLOAD(exp10)
-__LOCKSTEP_FLOAT_OVERLOAD(rsqrt)
-__LOCKSTEP_FLOAT_OVERLOAD(rcbrt)
-__LOCKSTEP_FLOAT_OVERLOAD(sinpi)
-__LOCKSTEP_FLOAT_OVERLOAD(cospi)
-__LOCKSTEP_FLOAT_OVERLOAD(erfcx)
-__LOCKSTEP_FLOAT_OVERLOAD(erfinv)
-__LOCKSTEP_FLOAT_OVERLOAD(erfcinv)
-__LOCKSTEP_FLOAT_OVERLOAD(normcdf)
-__LOCKSTEP_FLOAT_OVERLOAD(normcdfinv)
-__LOCKSTEP_FLOAT_OVERLOAD(j0)
-__LOCKSTEP_FLOAT_OVERLOAD(j1)
-__LOCKSTEP_FLOAT_OVERLOAD(y0)
-__LOCKSTEP_FLOAT_OVERLOAD(y1)
-__LOCKSTEP_FLOAT_OVERLOAD(cyl_bessel_i0)
-__LOCKSTEP_FLOAT_OVERLOAD(cyl_bessel_i1)
 #undef __LOCKSTEP_FLOAT_OVERLOAD
 
 __LOCKSTEP_DEVICE int __isnan(double x) { return __builtin_isnan(x); }

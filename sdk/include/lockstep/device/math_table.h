@@ -33,6 +33,7 @@
   __LOCKSTEP_UNARY(X, T, sin##f)                 \
   __LOCKSTEP_UNARY(X, T, cos##f)                 \
   __LOCKSTEP_UNARY(X, T, tan##f)                 \
+  __LOCKSTEP_UNARY(X, T, tanh##f)                \
   __LOCKSTEP_BINARY(X, T, pow##f)                \
   X(void, sincos##f, (T x, T* sine, T* cosine), (x, sine, cosine))
 
@@ -49,7 +50,6 @@
   __LOCKSTEP_UNARY(X, T, atan##f)                                       \
   __LOCKSTEP_UNARY(X, T, sinh##f)                                       \
   __LOCKSTEP_UNARY(X, T, cosh##f)                                       \
-  __LOCKSTEP_UNARY(X, T, tanh##f)                                       \
   __LOCKSTEP_UNARY(X, T, asinh##f)                                      \
   __LOCKSTEP_UNARY(X, T, acosh##f)                                      \
   __LOCKSTEP_UNARY(X, T, atanh##f)                                      \

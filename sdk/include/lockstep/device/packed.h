@@ -8,7 +8,7 @@ namespace __lockstep {
 
 // The element of a word at a bit position, extended as its type says.
 template <class _Element>
-__LOCKSTEP_DEVICE int element(u32 word, int position) {
+__LOCKSTEP_HOST_DEVICE int element(u32 word, int position) {
   return _Element(word >> position);
 }
 
@@ -22,13 +22,13 @@ __LOCKSTEP_DEVICE int saturated(int x) {
 }
 
 template <class _Element, class _Operation>
-__LOCKSTEP_DEVICE u32 mapElements(u32 x, u32 y, _Operation operation) {
+__LOCKSTEP_HOST_DEVICE u32 mapElements(u32 x, u32 y, _Operation operation) {
   constexpr int kBits = 8 * sizeof(_Element);
   u32 result = 0;
 #pragma unroll
   for (int at = 0; at < 32; at += kBits) {
     u32 value = operation(element<_Element>(x, at), element<_Element>(y, at));
-    result |= (value & ((1u << kBits) - 1)) << at;
+    result |= (value & ~0u >> (32 - kBits)) << at;
   }
   return result;
 }
@@ -109,24 +109,32 @@ __LOCKSTEP_ORDERING(ge, a >= b)
 #undef __LOCKSTEP_BOTH_SIGNS
 #undef __LOCKSTEP_ORDERING
 
-#define __LOCKSTEP_DOT(name, T, Element, Byte, shift, First, Second)            \
-  __LOCKSTEP_DEVICE T name(T x, T y, T sum) {                                   \
-    return __lockstep::dotProduct<Element, Byte>(x, unsigned(y) >> shift, sum); \
-  }                                                                             \
-  __LOCKSTEP_DEVICE T name(First x, Second y, T sum) {                          \
-    return name(__builtin_bit_cast(T, x), __builtin_bit_cast(T, y), sum);       \
+// LLVM finds AMD's dot product instructions by itself, but not NVIDIA's.
+#if __LOCKSTEP_SM_AT_LEAST(61)
+#define __LOCKSTEP_DOT_BODY(instruction, Element, Byte, shift)      \
+  asm(instruction " %0, %1, %2, %0;" : "+r"(sum) : "r"(x), "r"(y)); \
+  return sum
+#else
+#define __LOCKSTEP_DOT_BODY(instruction, Element, Byte, shift) \
+  return __lockstep::dotProduct<Element, Byte>(x, unsigned(y) >> shift, sum)
+#endif
+#define __LOCKSTEP_DOT(name, T, First, Second, ...)                               \
+  __LOCKSTEP_DEVICE T name(T x, T y, T sum) { __LOCKSTEP_DOT_BODY(__VA_ARGS__); } \
+  __LOCKSTEP_DEVICE T name(First x, Second y, T sum) {                            \
+    return name(__builtin_bit_cast(T, x), __builtin_bit_cast(T, y), sum);         \
   }
-#define __LOCKSTEP_SUMS(letter, sign, Pair, Bytes)                           \
-  __LOCKSTEP_DEVICE unsigned __vsad##letter##2(unsigned x, unsigned y) {     \
-    return __lockstep::sumOfDifferences<sign short>(x, y);                   \
-  }                                                                          \
-  __LOCKSTEP_DEVICE unsigned __vsad##letter##4(unsigned x, unsigned y) {     \
-    return __lockstep::sumOfDifferences<sign char>(x, y);                    \
-  }                                                                          \
-  __LOCKSTEP_DOT(__dp4a, sign int, sign char, sign char, 0, Bytes, Bytes)    \
-  __LOCKSTEP_DOT(__dp2a_lo, sign int, sign short, sign char, 0, Pair, Bytes) \
-  __LOCKSTEP_DOT(__dp2a_hi, sign int, sign short, sign char, 16, Pair, Bytes)
-__LOCKSTEP_SUMS(s, signed, short2, char4)
-__LOCKSTEP_SUMS(u, unsigned, ushort2, uchar4)
+#define __LOCKSTEP_SUMS(letter, sign, types, Pair, Bytes)                                     \
+  __LOCKSTEP_DEVICE unsigned __vsad##letter##2(unsigned x, unsigned y) {                      \
+    return __lockstep::sumOfDifferences<sign short>(x, y);                                    \
+  }                                                                                           \
+  __LOCKSTEP_DEVICE unsigned __vsad##letter##4(unsigned x, unsigned y) {                      \
+    return __lockstep::sumOfDifferences<sign char>(x, y);                                     \
+  }                                                                                           \
+  __LOCKSTEP_DOT(__dp4a, sign int, Bytes, Bytes, "dp4a" types, sign char, sign char, 0)       \
+  __LOCKSTEP_DOT(__dp2a_lo, sign int, Pair, Bytes, "dp2a.lo" types, sign short, sign char, 0) \
+  __LOCKSTEP_DOT(__dp2a_hi, sign int, Pair, Bytes, "dp2a.hi" types, sign short, sign char, 16)
+__LOCKSTEP_SUMS(s, signed, ".s32.s32", short2, char4)
+__LOCKSTEP_SUMS(u, unsigned, ".u32.u32", ushort2, uchar4)
+#undef __LOCKSTEP_DOT_BODY
 #undef __LOCKSTEP_DOT
 #undef __LOCKSTEP_SUMS

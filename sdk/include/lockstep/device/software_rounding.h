@@ -12,6 +12,8 @@ __device__ double __lockstep_directed_fma(double x, double y, double z,
                                           cudaRoundMode mode) noexcept;
 __device__ double __lockstep_directed_sqrt(double x, cudaRoundMode mode) noexcept;
 __device__ float __lockstep_directed_narrow(double x, cudaRoundMode mode) noexcept;
+__device__ float __lockstep_nearest_divf(float x, float y) noexcept;
+__device__ float __lockstep_nearest_sqrtf(float x) noexcept;
 }
 
 namespace __lockstep {

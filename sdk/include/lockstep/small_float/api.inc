@@ -2,11 +2,13 @@
 //
 //   __One, __Two          the types of a value and a pair
 //   __OneRaw, __TwoRaw    their plain counterparts
+//   __Other               the type of the other format
 //   __Format              the format's description
 //   __NAME(before, after) an identifier with the format's name in the middle
 //   __NAMES(a, b, c)      one with the name in two places
 //
 // and, unless the program has turned them off, __CONVERSIONS, __ONE_OPERATORS and __TWO_OPERATORS.
+// __BUILT_IN may name the compiler's own type, which then converts both ways.
 
 #define __API __LOCKSTEP_HOST_DEVICE
 
@@ -25,6 +27,8 @@
 #undef __Two
 #undef __OneRaw
 #undef __TwoRaw
+#undef __Other
+#undef __BUILT_IN
 #undef __Format
 #undef __NAME
 #undef __NAMES

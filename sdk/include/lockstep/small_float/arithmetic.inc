@@ -37,7 +37,11 @@ __ARITHMETIC(__Two, 2, unsigned, 0x80008000u)
 #undef __ARITHMETIC
 
 __API __One __hdiv(__One a, __One b) {
+#ifdef __LOCKSTEP_DEVICE_PASS__
+  return __NAME(__float2, )(__fdiv_rn(__lockstep::floatOf(a), __lockstep::floatOf(b)));
+#else
   return __NAME(__float2, )(__lockstep::floatOf(a) / __lockstep::floatOf(b));
+#endif
 }
 __API __Two __h2div(__Two a, __Two b) { return {__hdiv(a.x, b.x), __hdiv(a.y, b.y)}; }
 

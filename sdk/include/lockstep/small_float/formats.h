@@ -68,14 +68,19 @@ __LOCKSTEP_HOST_DEVICE u16 narrow(float x, cudaRoundMode mode = cudaRoundNearest
   return narrow<_Format>(double(x), mode);
 }
 
+// A double that rounds to fewer digits as the integer does: the bits that it cannot hold leave a
+// trace.
+template <class _Integer>
+__LOCKSTEP_HOST_DEVICE double roundedToOdd(_Integer x) {
+  const bool isLong = sizeof x == 8 && __builtin_fabs(double(x)) >= 9007199254740992.0;
+  return double(isLong && (x & 0x7ff) != 0 ? _Integer((x & ~u64(0x7ff)) | 0x800) : x);
+}
+
 template <class _Format, class _Integer>
 __LOCKSTEP_HOST_DEVICE u16 narrow(_Integer x, cudaRoundMode mode) {
-  if (sizeof x <= 2) return narrow<_Format>(float(x), mode);
-  // Bits that a double would round away only need to leave a trace.
-  if (sizeof x == 8 && __builtin_fabs(double(x)) >= 9007199254740992.0 && (x & 0x7ff) != 0) {
-    x = _Integer((x & ~u64(0x7ff)) | 0x800);
-  }
-  return narrow<_Format>(double(x), mode);
+  // An integer that a float cannot hold is far beyond the largest half.
+  if (sizeof x <= 2 || _Format::kBias < 24) return narrow<_Format>(float(x), mode);
+  return narrow<_Format>(roundedToOdd(x), mode);
 }
 
 // Saturates. NaN gives zero, or the top bit alone in a 64-bit type.
@@ -164,6 +169,16 @@ __LOCKSTEP_HOST_DEVICE u16 extreme(u16 x, u16 y, bool greatest) {
   if (a != a) return b != b ? kNan16 : y;
   if (a == b) return greatest ? x & y : x | y;
   return (greatest ? b > a : b < a) ? y : x;
+}
+
+struct Known {
+  float argument, result;
+};
+
+__LOCKSTEP_HOST_DEVICE float unlessKnown(float, float computed) { return computed; }
+template <class... _Rest>
+__LOCKSTEP_HOST_DEVICE float unlessKnown(float x, float computed, Known known, _Rest... rest) {
+  return x == known.argument ? known.result : unlessKnown(x, computed, rest...);
 }
 
 }  // namespace __lockstep

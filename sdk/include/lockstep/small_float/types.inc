@@ -18,6 +18,12 @@ struct __align__(2) __One {
     __x = raw.x;
     return *this;
   }
+  __API volatile __One& operator=(const volatile __OneRaw& raw) volatile {
+    __x = raw.x;
+    return *this;
+  }
+  // cuda_bf16.h defines this for both formats.
+  __API explicit __One(__Other value);
 
 #ifdef __CONVERSIONS
 #define __FROM(T)                                                                      \
@@ -40,6 +46,11 @@ struct __align__(2) __One {
 #undef __FROM
 #undef __TO
 #undef __BOTH_WAYS
+#ifdef __BUILT_IN
+  __API __One(__BUILT_IN value) : __x(__lockstep::bitCast<unsigned short>(value)) {}
+  __API __One& operator=(__BUILT_IN value) { return *this = __One(value); }
+  __API operator __BUILT_IN() const { return __lockstep::bitCast<__BUILT_IN>(__x); }
+#endif
 #endif
 
  protected:

@@ -25,11 +25,19 @@ class Random {
     return value;
   }
 
+  // The value, or one of its three neighbours on either side.
+  template <class T>
+  T near(T value) {
+    const T toward = bits() % 2 ? INFINITY : -INFINITY;
+    for (int steps = bits() % 4; steps > 0; --steps) value = std::nextafter(value, toward);
+    return value;
+  }
+
  private:
   uint64_t state_ = 0;
 };
 
-constexpr int kSpecialValues = 20;
+constexpr int kSpecialValues = 20, kSpecialPairs = kSpecialValues * kSpecialValues;
 
 template <class T>
 T specialValue(int index) {

@@ -1,4 +1,4 @@
-// Maths references from MPFR.
+// Numbers of high precision, from MPFR.
 #pragma once
 
 #include <mpfr.h>
@@ -9,7 +9,7 @@
 class Real {
  public:
   Real(double value = 0) {
-    mpfr_init2(value_, 160);
+    mpfr_init2(value_, 128);
     mpfr_set_d(value_, value, MPFR_RNDN);
   }
   Real(const Real& other) : Real() { *this = other; }
