@@ -21,7 +21,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${LOCKSTEP_PRIVATE_LIB_DIR})
-# The programs that lockstep runs. They bring libLLVM, and the C and C++ libraries' headers.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, llvm-22")
+# The programs that lockstep runs. clang's package brings the C and C++ libraries' headers.
+# dpkg-shlibdeps may miss libLLVM, which the plugins reach through a link.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, llvm-22, libllvm22")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "rustc-web, libomp-22-dev, cmake, bash-completion")
 include(CPack)
