@@ -49,6 +49,6 @@ LOCKSTEP_PLUGIN_ENTRY void lockstepOptimize(const lockstep::compiler::OptimizerR
 LOCKSTEP_PLUGIN_ENTRY void lockstepRedirectManaged(const lockstep::compiler::IrModule& host,
                                                    std::string& text);
 
-/// Translates MLIR in the LLVM, NVVM and ROCDL dialects to LLVM text with line tables.
+/// Lowers the device code in MLIR, and translates it to LLVM text with line tables.
 LOCKSTEP_PLUGIN_ENTRY void lockstepTranslateMlir(const std::string& name, const std::string& source,
                                                  const std::string& triple, std::string& text);

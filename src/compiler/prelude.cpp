@@ -1,9 +1,9 @@
 #include "compiler/prelude.h"
 
 #include <algorithm>
-#include <cctype>
 
-#include "compiler/preamble.h"
+#include "compiler/leading_includes.h"
+#include "compiler/source_tokens.h"
 #include "support/error.h"
 #include "support/installation.h"
 
@@ -12,8 +12,7 @@ namespace {
 
 const Prelude kUncompiled{.options = {"-include", "lockstep/implicit.h"}};
 
-/// Adds `includes` to a precompiled prelude, or to an empty one. Empty if the result cannot be
-/// kept.
+/// Adds `includes` to a precompiled prelude, or to an empty one. Empty if it cannot be kept.
 std::optional<Prelude> precompile(Session& session, Command command, const Prelude& base,
                                   const Command& includes, const std::string& title) {
   append(command, base.options);
@@ -66,10 +65,7 @@ Prelude precompileInLayers(Session& session, const Command& command, const Input
 }
 
 bool containsIdentifier(std::string_view text, std::string_view name) {
-  const auto continuesAt = [&](size_t at) {
-    return at < text.size() &&
-           (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
-  };
+  const auto continuesAt = [&](size_t at) { return at < text.size() && isWordPart(text[at]); };
   for (size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
     if (!continuesAt(at - 1) && !continuesAt(at + name.size())) return true;
   }

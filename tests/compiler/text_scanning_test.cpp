@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "compiler/dependencies.h"
+#include "compiler/leading_includes.h"
 #include "compiler/older_llc.h"
-#include "compiler/preamble.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -15,13 +15,13 @@ TEST(DependencyFile, UndoesMakesEscapesAndStopsAfterTheFirstRule) {
               ElementsAre("a b.h", "c#.h", "d$.h"));
 }
 
-TEST(Preamble, TakesLibraryHeadersPastComments) {
+TEST(LeadingIncludes, TakesLibraryHeadersPastComments) {
   EXPECT_THAT(
       leadingLibraryHeaders("// a\r\n#include <vector> /* b */\n# include<thrust/sort.h>\nint x;"),
       ElementsAre("vector", "thrust/sort.h"));
 }
 
-TEST(Preamble, StopsAtAnythingThatCouldChangeAHeader) {
+TEST(LeadingIncludes, StopsAtAnythingThatCouldChangeAHeader) {
   for (const char* opening : {"#define NDEBUG\n", "#include \"mine.h\"\n", "#include <mine.h>\n",
                               "#if 0\n", "// continued \\\n", "/* open\n"}) {
     EXPECT_THAT(leadingLibraryHeaders(std::string(opening) + "#include <cassert>\n"), IsEmpty())

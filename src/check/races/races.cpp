@@ -301,7 +301,6 @@ bool Races::conflicts(const Visit& visit, const Stamp& old) const {
   if (isAtomic(now.kind) && isAtomic(old.kind)) {
     if (old.block != now.block && (isForBlock(now.kind) || isForBlock(old.kind))) return true;
     // A flag has one writer at a time, and is read in order to decide something.
-
     return old.kind == Signal && (now.kind == Signal || readsData(visit)) &&
            !scene_.kernel.lanesInStep();
   }

@@ -6,6 +6,7 @@
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 
+#include "compiler/address_spaces.h"
 #include "compiler/mlir/lowering.h"
 
 namespace lockstep::compiler {
@@ -14,11 +15,6 @@ namespace {
 namespace LLVM = mlir::LLVM;
 namespace memref = mlir::memref;
 using mlir::Value;
-
-// NVPTX and AMDGPU agree on these.
-constexpr unsigned kGlobalSpace = 1;
-constexpr unsigned kSharedSpace = 3;
-constexpr unsigned kPrivateSpace = 5;
 
 /// Private memory gets generic addresses: the optimizer moves the stack where the target keeps it.
 mlir::Attribute numbered(mlir::Attribute space) {

@@ -1,5 +1,5 @@
-#include "compiler/optimizer/barrier_waits.h"
-
+// Where a store reaches a barrier around a loop, llc 22 decides that the fence's waits are not
+// needed before it has seen the end of the loop. So they are spelled out.
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InlineAsm.h>
@@ -8,10 +8,10 @@
 
 #include <set>
 
+#include "compiler/optimizer/passes.h"
+
 namespace lockstep::compiler {
 namespace {
-
-enum AddressSpace : unsigned { kGeneric = 0, kGlobal = 1, kShared = 3 };
 
 bool isBarrier(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
@@ -68,9 +68,9 @@ void waitForStoresInLoops(llvm::Module& module) {
         fenced |= llvm::isa<llvm::FenceInst>(instruction);
         if (!fenced || !isBarrier(instruction)) continue;
         const std::set<unsigned> spaces = findCarriedStores(instruction, dominators);
-        if (spaces.contains(kGeneric) || spaces.contains(kShared))
+        if (spaces.contains(kGenericSpace) || spaces.contains(kSharedSpace))
           insertAssembly(instruction, "s_waitcnt lgkmcnt(0)");
-        if (spaces.contains(kGeneric) || spaces.contains(kGlobal))
+        if (spaces.contains(kGenericSpace) || spaces.contains(kGlobalSpace))
           insertAssembly(instruction, "s_waitcnt_vscnt null, 0x0");
       }
     }

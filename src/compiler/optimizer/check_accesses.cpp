@@ -2,7 +2,6 @@
 // tested against that variable's bounds, which no red zone could do for a far overrun. What llc is
 // about to forget is noted: a pointer's origin and alignment, ordering, fences and barriers.
 #include <llvm/Analysis/ValueTracking.h>
-
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -15,9 +14,6 @@ namespace lockstep::compiler {
 namespace {
 
 using llvm::AtomicOrdering;
-
-constexpr unsigned kConstantSpace = 4;
-constexpr unsigned kParameterSpace = 101;
 
 struct Access {
   llvm::Value* pointer = nullptr;
@@ -161,7 +157,7 @@ void notePointer(llvm::Instruction& instruction, const Access& access, NotedPoin
   constexpr uint64_t kNearOffset = 1 << 16;
   const llvm::DataLayout& layout = instruction.getDataLayout();
   const unsigned space = access.pointer->getType()->getPointerAddressSpace();
-  if (space == kConstantSpace || space == kParameterSpace) return;
+  if (space == kConstantSpace || space == kNvptxParameterSpace) return;
   llvm::APInt offset(layout.getIndexTypeSizeInBits(access.pointer->getType()), 0);
   const llvm::Value* start =
       access.pointer->stripAndAccumulateConstantOffsets(layout, offset, true);

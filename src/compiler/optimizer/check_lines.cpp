@@ -1,31 +1,15 @@
 #include "compiler/optimizer/check_lines.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/InstIterator.h>
 
 #include "compiler/optimizer/note_builder.h"
-#include "support/library_files.h"
+#include "compiler/optimizer/passes.h"
 
 namespace lockstep::compiler {
 namespace {
 
-bool isInLibrary(const llvm::DIScope& scope) {
-  const llvm::StringRef file = scope.getFilename();
-  return isLibraryFile(file.starts_with("/") ? file.str()
-                                             : (scope.getDirectory() + "/" + file).str());
-}
-
 bool hasLine(const llvm::Instruction& instruction) {
   return instruction.getDebugLoc() && instruction.getDebugLoc().getLine() != 0;
-}
-
-/// PTX may not say where a header's function was inlined.
-void moveToUsersLine(llvm::Instruction& instruction) {
-  for (const llvm::DILocation* place = instruction.getDebugLoc().get(); place != nullptr;
-       place = place->getInlinedAt()) {
-    if (place->getLine() != 0 && !isInLibrary(*place->getScope()))
-      return instruction.setDebugLoc(place);
-  }
 }
 
 /// The nearest instruction with a line that uses a load's value, or that gives a store its own.
@@ -72,7 +56,7 @@ void keepStoresApart(llvm::Function& function) {
 }
 
 void settleLines(llvm::Function& function) {
-  for (llvm::Instruction& instruction : llvm::instructions(function)) moveToUsersLine(instruction);
+  moveLibraryLinesToCallers(function);
   for (llvm::BasicBlock& block : function) {
     unsigned lastLine = 0;
     for (llvm::Instruction& instruction : block) {

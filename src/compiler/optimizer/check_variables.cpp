@@ -1,7 +1,6 @@
 // The first half of a build for `check`, before optimisation. Telling the checker a variable's
 // address also keeps the variable in memory and whole, with every access that the source makes.
 #include <llvm/ADT/SetVector.h>
-
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 

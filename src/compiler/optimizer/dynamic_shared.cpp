@@ -1,9 +1,9 @@
 // clang gives an access the alignment of the array of bytes that it was cast from, and then splits
 // it. nvcc does not, so on its hardware a bad offset into dynamic shared memory is a fault.
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Operator.h>
 
-#include "compiler/optimizer/note_builder.h"
 #include "compiler/optimizer/passes.h"
 
 namespace lockstep::compiler {

@@ -76,7 +76,6 @@ void annotateForNvvm(llvm::GlobalValue& value, llvm::StringRef property) {
 }
 
 void annotateKernels(llvm::Module& module) {
-  if (isAmd(module)) return;
   for (llvm::Function& function : module) {
     if (isKernel(function) && !function.isDeclaration()) annotateForNvvm(function, "kernel");
   }

@@ -5,12 +5,10 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/address_spaces.h"
 #include "support/check_notes.h"
 
 namespace lockstep::compiler {
-
-constexpr unsigned kGlobalSpace = 1;
-constexpr unsigned kSharedSpace = 3;
 
 /// The name of the structure that holds a variable and its red zone starts with this.
 constexpr const char* kZonedType = "lockstep.zoned";

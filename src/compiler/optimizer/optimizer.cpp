@@ -6,7 +6,6 @@
 
 #include <algorithm>
 
-#include "compiler/optimizer/barrier_waits.h"
 #include "compiler/optimizer/passes.h"
 #include "compiler/rust/guards.h"
 #include "support/error.h"
@@ -127,14 +126,40 @@ std::string redirectManaged(const IrModule& host) {
   return print(*module);
 }
 
-OptimizerResult optimize(const OptimizerRequest& request) {
-  llvm::LLVMContext context;
-  const Diagnostics diagnostics(context);
-  const std::unique_ptr<llvm::Module> module = prepare(request.modules.front(), request, context);
+std::unique_ptr<llvm::Module> linkInputs(const OptimizerRequest& request,
+                                         llvm::LLVMContext& context,
+                                         const Diagnostics& diagnostics) {
+  std::unique_ptr<llvm::Module> module = prepare(request.modules.front(), request, context);
   for (const IrModule& other : std::span(request.modules).subspan(1)) {
     llvm::Linker::linkModules(*module, prepare(other, request, context));
     diagnostics.failOnError();
   }
+  return module;
+}
+
+void addLibraryCode(llvm::Module& module, const std::string& library) {
+  callMathLibrary(module);
+  linkDeviceLibrary(module, library);
+  // The library both prints and supports printing.
+  if (lowerPortablePrintf(module)) linkDeviceLibrary(module, library);
+}
+
+void prepareForLlc(llvm::Module& module) {
+  shapePanicGuards(module);
+  if (isAmd(module)) {
+    padTraps(module);
+    splitByteSwaps(module);
+    waitForStoresInLoops(module);
+  } else {
+    for (llvm::Function& function : module) moveLibraryLinesToCallers(function);
+    annotateKernels(module);
+  }
+}
+
+OptimizerResult optimize(const OptimizerRequest& request) {
+  llvm::LLVMContext context;
+  const Diagnostics diagnostics(context);
+  const std::unique_ptr<llvm::Module> module = linkInputs(request, context, diagnostics);
   const std::string features =
       isAmd(*module) ? fmt::format("+wavefrontsize{}", request.waveSize) : "";
 
@@ -145,11 +170,9 @@ OptimizerResult optimize(const OptimizerRequest& request) {
     alignDynamicSharedAccesses(*module);
   }
   runLlvmPasses(*module, "globaldce", request.gpu, features);
-  callMathLibrary(*module);
-  linkDeviceLibrary(*module, request.deviceLibrary);
-  // The library both prints and supports printing.
-  if (lowerPortablePrintf(*module)) linkDeviceLibrary(*module, request.deviceLibrary);
+  addLibraryCode(*module, request.deviceLibrary);
   diagnostics.failOnError();
+
   if (!isAmd(*module)) fenceAtomics(*module);
   if (request.forCheck) declareVariablesForCheck(*module, request);
   aimAtGpu(*module, request.gpu, features);
@@ -157,16 +180,13 @@ OptimizerResult optimize(const OptimizerRequest& request) {
                 features);
   diagnostics.failOnError();
   if (request.forCheck) guardAccessesForCheck(*module);
-  if (!request.forCheck && !isAmd(*module)) moveLibraryLinesToCallers(*module);
 
   if (isAmd(*module)) usage.rejectInlinePtx(*module, request.gpu);
-  if (request.mustBeComplete) usage.rejectUndefinedSymbols(*module);
-  shapePanicGuards(*module);
-  if (isAmd(*module)) padTraps(*module);
-  if (isAmd(*module)) splitByteSwaps(*module);
-  if (request.mustBeComplete) dropComdats(*module);
-  annotateKernels(*module);
-  if (isAmd(*module)) waitForStoresInLoops(*module);
+  if (request.mustBeComplete) {
+    usage.rejectUndefinedSymbols(*module);
+    dropComdats(*module);
+  }
+  prepareForLlc(*module);
   return {print(*module), diagnostics.warnings()};
 }
 

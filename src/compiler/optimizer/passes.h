@@ -7,8 +7,13 @@
 #include <memory>
 #include <string>
 
+#include "compiler/address_spaces.h"
 #include "compiler/plugins.h"
 #include "lockstep/error.h"
+
+namespace llvm {
+class DIScope;
+}
 
 namespace lockstep::compiler {
 
@@ -54,14 +59,13 @@ void callMathLibrary(llvm::Module& module);
 /// Turns calls of lockstep_printf into the target's own. False if the module has none.
 bool lowerPortablePrintf(llvm::Module& module);
 
-/// Puts empty assembly after each trap, which steers llc around a fault of its own for AMD.
-void padTraps(llvm::Module& module);
-
 /// Gives accesses through a cast of `extern __shared__` bytes the alignment of their own type.
 void alignDynamicSharedAccesses(llvm::Module& module);
 
-/// Swaps the bytes of wide integers word by word, which steers it around another.
+/// Each steers llc around a fault that it has for AMD, which the pass's file describes.
+void padTraps(llvm::Module& module);
 void splitByteSwaps(llvm::Module& module);
+void waitForStoresInLoops(llvm::Module& module);
 
 /// Brings in the functions of the device library that the module uses and does not define.
 void linkDeviceLibrary(llvm::Module& module, const std::string& path);
@@ -77,8 +81,11 @@ void runLlvmPasses(llvm::Module& module, const std::string& pipeline, const std:
 /// Cuts debugging information down to what becomes PTX's .loc and .file directives.
 void keepOnlyLineDirectives(llvm::Module& module);
 
+/// Whether the file is one of our headers or of the system's.
+bool isInLibrary(const llvm::DIScope& scope);
+
 /// Gives inlined library code the line that called it, since llc's PTX keeps only one line.
-void moveLibraryLinesToCallers(llvm::Module& module);
+void moveLibraryLinesToCallers(llvm::Function& function);
 
 /// The source line of an instruction, or just the module's file if it has none.
 SourceLocation locationOf(const llvm::Instruction& instruction);

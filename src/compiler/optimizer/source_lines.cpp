@@ -39,19 +39,18 @@ void keepOnlyLineDirectives(llvm::Module& module) {
   }
 }
 
-void moveLibraryLinesToCallers(llvm::Module& module) {
-  const auto isUsers = [](const llvm::DILocation& place) {
-    const llvm::StringRef file = place.getFilename();
-    const std::string path =
-        file.starts_with("/") ? file.str() : (place.getDirectory() + "/" + file).str();
-    return place.getLine() != 0 && !isLibraryFile(path);
-  };
-  for (llvm::Function& function : module) {
-    for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      const llvm::DILocation* place = instruction.getDebugLoc().get();
-      while (place != nullptr && !isUsers(*place)) place = place->getInlinedAt();
-      if (place != nullptr) instruction.setDebugLoc(place);
-    }
+bool isInLibrary(const llvm::DIScope& scope) {
+  const llvm::StringRef file = scope.getFilename();
+  return isLibraryFile(file.starts_with("/") ? file.str()
+                                             : (scope.getDirectory() + "/" + file).str());
+}
+
+void moveLibraryLinesToCallers(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    const llvm::DILocation* place = instruction.getDebugLoc().get();
+    while (place != nullptr && (place->getLine() == 0 || isInLibrary(*place->getScope())))
+      place = place->getInlinedAt();
+    if (place != nullptr) instruction.setDebugLoc(place);
   }
 }
 

@@ -10,8 +10,6 @@
 namespace lockstep::compiler {
 namespace {
 
-constexpr unsigned kSharedAddressSpace = 3;
-
 template <class Visit>
 void forEachInlineAssembly(const llvm::Module& module, Visit visit) {
   for (const llvm::Function& function : module) {
@@ -42,7 +40,7 @@ bool isUndefined(const llvm::GlobalValue& value) {
   const llvm::StringRef name = value.getName();
   if (!value.isDeclaration() || value.use_empty() || name.starts_with("llvm.")) return false;
   // Dynamic shared memory is declared and never defined.
-  if (value.getAddressSpace() == kSharedAddressSpace) return false;
+  if (value.getAddressSpace() == kSharedSpace) return false;
   const bool isSystemCall = name == "vprintf" || name == "malloc" || name == "free" ||
                             name == "__assertfail" || name == "cudaGraphSetConditional";
   return isAmd(*value.getParent()) || !isSystemCall;

@@ -1,4 +1,4 @@
-#include "compiler/preamble.h"
+#include "compiler/leading_includes.h"
 
 #include <algorithm>
 #include <array>
@@ -15,12 +15,10 @@ constexpr std::string_view kLibraryHeaders =
     " algorithm array assert.h atomic bitset cassert cfloat chrono climits cmath complex"
     " condition_variable cooperative_groups.h cstddef cstdint cstdio cstdlib cstring ctime cuda.h"
     " cuda_bf16.h cuda_fp16.h cuda_runtime.h cuda_runtime_api.h deque device_launch_parameters.h"
-    " filesystem float.h fstream functional future initializer_list iomanip iostream iterator "
-    "limits"
-    " limits.h list map math.h memory mma.h mutex new numeric optional queue random regex set span"
-    " sstream stddef.h stdexcept stdint.h stdio.h stdlib.h string string.h string_view thread "
-    "time.h"
-    " tuple type_traits unistd.h unordered_map unordered_set utility variant vector ";
+    " filesystem float.h fstream functional future initializer_list iomanip iostream iterator"
+    " limits limits.h list map math.h memory mma.h mutex new numeric optional queue random regex"
+    " set span sstream stddef.h stdexcept stdint.h stdio.h stdlib.h string string.h string_view"
+    " thread time.h tuple type_traits unistd.h unordered_map unordered_set utility variant vector ";
 
 bool isLibraryHeader(std::string_view name) {
   return contains(kLibraryHeaders, " " + std::string(name) + " ") ||

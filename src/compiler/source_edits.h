@@ -1,0 +1,26 @@
+// Edits that turn nvcc's dialect into clang's. Each keeps the source's lines where they are.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace lockstep::compiler {
+
+/// Doubles each % that starts a register's name, as in %laneid, in asm statements with operands.
+std::string escapeRegisterNames(std::string_view source);
+
+/// Rewrites the __shared__ declaration at `offset` so that, as under nvcc, no constructor or
+/// destructor runs. Anything else, such as a declaration with an initialiser, stays as it is.
+std::string leaveUnconstructed(std::string_view source, size_t offset);
+
+/// Closes the gaps in `kernel << <1, 1>> >()`, which some formatters leave.
+std::string joinChevrons(std::string_view source);
+
+/// Makes the __host__ __device__ function around `offset` inline. clang then minds its use of host
+/// functions only if device code calls it, as nvcc does.
+std::string inlineEnclosingFunction(std::string_view source, size_t offset);
+
+/// Puts `attributes` into the declaration of the function whose name is at `offset`.
+std::string addAttributes(std::string_view source, size_t offset, std::string_view attributes);
+
+}  // namespace lockstep::compiler
