@@ -20,8 +20,9 @@
   __attribute__((amdgpu_flat_work_group_size(1, threads)))
 #define __launch_bounds__(...) __LOCKSTEP_MAX_THREADS(__VA_ARGS__, 0)
 #else
-// clang has no managed variables in CUDA, so the annotation passes the job to lockstep's compiler.
-#define __managed__ __attribute__((device, annotate("lockstep.managed")))
+// clang has no managed variables in CUDA. The section passes the job to lockstep's compiler; unlike
+// an annotation, it also marks extern declarations.
+#define __managed__ __attribute__((device, section("lockstep.managed")))
 #define __grid_constant__ __attribute__((grid_constant))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #endif

@@ -17,7 +17,7 @@ std::string compileHostCode(Session& session, const Input& input);
 
 /// The same in two steps, for host code that has to be rewritten in between.
 std::string compileHostCodeToBitcode(Session& session, const Input& input);
-std::string compileHostIr(Session& session, const std::string& text);
+std::string compileHostIr(Session& session, const std::string& bitcode);
 
 /// The source with its macros and headers expanded; for CUDA and HIP, on the device pass.
 std::string preprocess(Session& session, const Input& input);

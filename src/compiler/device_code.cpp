@@ -73,6 +73,17 @@ std::string compileModules(Session& session, std::vector<IrModule> modules, Emit
                       fmt::format("{}.{}", stem, session.target().name));
 }
 
+std::string redirectManagedVariables(Session& session, const IrModule& host) {
+  const auto make = [&] {
+    StageResult result;
+    loadPlugin<decltype(lockstepRedirectManaged)>("optimizer", "lockstepRedirectManaged")(
+        host, result.product);
+    return result;
+  };
+  const std::vector key{pluginIdentity("optimizer"), host.bytes};
+  return session.run({"redirect managed variables", key, make}).product;
+}
+
 Input disassembleBitcode(const Input& input) {
   const Command command{requireTool(kBitcodeReader), "-o", "-"};
   CapturedRun run = runCaptured(command, input.contents, {{"LLVM_DISABLE_SYMBOLIZATION", "1"}});

@@ -17,6 +17,9 @@ IrModule toLlvm(Session& session, const Input& input);
 std::string compileModules(Session& session, std::vector<IrModule> modules, Emit emit,
                            const std::string& stem);
 
+/// Makes the host's bitcode reach CUDA's __managed__ variables through the runtime.
+std::string redirectManagedVariables(Session& session, const IrModule& host);
+
 /// Turns a .bc input into a .ll one. A child process reads it, since damaged bitcode crashes LLVM.
 Input disassembleBitcode(const Input& input);
 

@@ -25,6 +25,7 @@ void __cudaRegisterFatBinaryEnd(void**);
 void __cudaUnregisterFatBinary(void**);
 void __cudaRegisterFunction(void**, void*, char*, char*, int, void*, void*, void*, void*, int*);
 void __cudaRegisterVar(void**, void*, char*, char*, int, size_t, int, int);
+void __cudaRegisterManagedVar(void**, void*, char*, char*);
 void __hipRegisterManagedVar(void**, void*, void*, char*, size_t, unsigned);
 
 // lockstep replaces the contents of this section with the module.
@@ -35,22 +36,25 @@ static const struct {
   const void *image, *unused;
 } kWrapper = {0x466243b1, 1, kImage, NULL};
 
-// Every relocatable object refers to this, so that a linker takes this object from an archive, and
-// fails without it.
-__attribute__((visibility("hidden"))) const char __lockstep_device_link = 0;
+// The runtime's handle for the module. Every relocatable object refers to it, so that a linker
+// takes this object from an archive, and fails without it.
+__attribute__((visibility("hidden"))) void** __lockstep_device_link;
 
-static void** handle;
-
-static void unregisterModule(void) { __cudaUnregisterFatBinary(handle); }
+static void unregisterModule(void) { __cudaUnregisterFatBinary(__lockstep_device_link); }
 
 // Before the program's own constructors, which may launch kernels.
 __attribute__((constructor(101))) static void registerModule(void) {
-  handle = __cudaRegisterFatBinary(&kWrapper);
+  void** handle = __lockstep_device_link = __cudaRegisterFatBinary(&kWrapper);
   for (const struct Entry* entry = __start_llvm_offload_entries;
        entry != __stop_llvm_offload_entries; ++entry) {
     if (entry->size == 0) {
       __cudaRegisterFunction(handle, entry->address, entry->name, entry->name, -1, 0, 0, 0, 0, 0);
+    } else if ((entry->flags & kKindMask) == kManaged && entry->address == NULL) {
+      // CUDA's has its initial value in the module, and HIP's on the host.
+      __cudaRegisterManagedVar(handle, entry->pointer, entry->name, entry->name);
     } else if ((entry->flags & kKindMask) == kManaged) {
+      // Each source that declares it has an entry.
+      if (*(void**)entry->pointer != NULL) continue;
       __hipRegisterManagedVar(handle, entry->pointer, entry->address, entry->name, entry->size,
                               entry->alignment);
     } else {

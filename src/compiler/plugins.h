@@ -45,9 +45,9 @@ struct OptimizerResult {
 LOCKSTEP_PLUGIN_ENTRY void lockstepOptimize(const lockstep::compiler::OptimizerRequest& request,
                                             lockstep::compiler::OptimizerResult& result);
 
-/// Makes host code reach CUDA's managed variables through the runtime, and prints it.
+/// Makes host code reach CUDA's managed variables through the runtime.
 LOCKSTEP_PLUGIN_ENTRY void lockstepRedirectManaged(const lockstep::compiler::IrModule& host,
-                                                   std::string& text);
+                                                   std::string& bitcode);
 
 /// Lowers the device code in MLIR, and translates it to LLVM text with line tables.
 LOCKSTEP_PLUGIN_ENTRY void lockstepTranslateMlir(const std::string& name, const std::string& source,

@@ -29,17 +29,20 @@ bool hasManagedVariables(const Session& session, std::string_view module) {
 
 /// Host code that uses CUDA's managed variables takes a detour through the optimizer plugin.
 std::string compileManagedHostCode(Session& session, const Input& input) {
-  std::string text;
-  loadPlugin<decltype(lockstepRedirectManaged)>("optimizer", "lockstepRedirectManaged")(
-      {input.name, compileHostCodeToBitcode(session, input), true}, text);
-  return compileHostIr(session, text);
+  const IrModule host{input.name, compileHostCodeToBitcode(session, input), true};
+  return compileHostIr(session, redirectManagedVariables(session, host));
 }
 
 std::string compileBothSides(Session& session, const Input& input) {
+  const bool relocatable = session.options().relocatable;
+  // Relocatable host code may use a managed variable of which this source's device code knows
+  // nothing.
+  const auto compileHost =
+      relocatable && !session.isAmd() ? compileManagedHostCode : compileHostCode;
   std::future<std::string> host =
-      std::async(std::launch::async, [&] { return compileHostCode(session, input); });
+      std::async(std::launch::async, [&] { return compileHost(session, input); });
   IrModule device = toLlvm(session, input);
-  if (session.options().relocatable) {
+  if (relocatable) {
     return embedRelocatableCode(
         host.get(), {std::string(session.target().name), session.waveSize(), device.bytes});
   }
@@ -81,11 +84,6 @@ std::optional<Input> linkDeviceCode(Session& session, const std::vector<Input>& 
   if (modules.empty()) return std::nullopt;
   const std::string module =
       compileModules(session, std::move(modules), Emit::Module, objects.front().stem());
-  if (hasManagedVariables(session, module)) {
-    fail(
-        "__managed__ variables cannot be used with -rdc=true on NVIDIA targets; use "
-        "cudaMallocManaged");
-  }
   const Input startUp = readInput({shareFolder() / "lib/device_link.c"});
   return Input{startUp.name, Language::LinkerInput,
                embedModule(compileHostCode(session, startUp), kLinkedModuleSection, module), false};

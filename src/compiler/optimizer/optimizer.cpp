@@ -1,3 +1,4 @@
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -54,9 +55,22 @@ void verify(llvm::Module& module) {
   if (brokenDebugInfo) llvm::StripDebugInfo(module);
 }
 
+/// With -rdc=true, clang 22 renames a static variable once it finds that host code uses it. The
+/// kernels that it has written by then keep the old name.
+void rejoinStaticVariables(llvm::Module& module) {
+  for (llvm::GlobalVariable& renamed : module.globals()) {
+    for (const char* mark : {"__static__", "__intern__", ".static.", ".intern."}) {
+      llvm::GlobalVariable* old = module.getNamedGlobal(renamed.getName().rsplit(mark).first);
+      if (old != nullptr && old != &renamed && old->isDeclaration())
+        old->replaceAllUsesWith(&renamed);
+    }
+  }
+}
+
 std::unique_ptr<llvm::Module> prepare(const IrModule& input, const OptimizerRequest& request,
                                       llvm::LLVMContext& context) {
   std::unique_ptr<llvm::Module> module = readModule(input, request.triple, context);
+  if (input.fromClang) rejoinStaticVariables(*module);
   resolveIntrinsics(*module);
   markKernels(*module);
   if (!isAmd(*module)) markManagedVariables(*module);
@@ -123,7 +137,10 @@ std::string redirectManaged(const IrModule& host) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = parseBitcode(host, context);
   redirectManagedVariables(*module);
-  return print(*module);
+  std::string bitcode;
+  llvm::raw_string_ostream stream(bitcode);
+  llvm::WriteBitcodeToFile(*module, stream);
+  return bitcode;
 }
 
 std::unique_ptr<llvm::Module> linkInputs(const OptimizerRequest& request,
@@ -173,9 +190,9 @@ OptimizerResult optimize(const OptimizerRequest& request) {
   addLibraryCode(*module, request.deviceLibrary);
   diagnostics.failOnError();
 
+  aimAtGpu(*module, request.gpu, features);
   if (!isAmd(*module)) fenceAtomics(*module);
   if (request.forCheck) declareVariablesForCheck(*module, request);
-  aimAtGpu(*module, request.gpu, features);
   runLlvmPasses(*module, fmt::format("default<O{}>,globaldce", request.optimization), request.gpu,
                 features);
   diagnostics.failOnError();
@@ -198,6 +215,6 @@ void lockstepOptimize(const lockstep::compiler::OptimizerRequest& request,
   result = lockstep::compiler::optimize(request);
 }
 
-void lockstepRedirectManaged(const lockstep::compiler::IrModule& host, std::string& text) {
-  text = lockstep::compiler::redirectManaged(host);
+void lockstepRedirectManaged(const lockstep::compiler::IrModule& host, std::string& bitcode) {
+  bitcode = lockstep::compiler::redirectManaged(host);
 }
