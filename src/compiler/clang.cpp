@@ -22,7 +22,7 @@ Command placeholderOptions(Session& session) {
 }
 
 /// Runs clang again, on edited sources, for as long as it refuses something that nvcc takes.
-StageResult runClangAsNvcc(Session& session, const Command& command, const Input& input) {
+StageResult runClangWithEdits(Session& session, const Command& command, const Input& input) {
   const std::string mainName = input.onDisk ? input.argument() : input.name;
   std::string mainText(input.onDisk ? input.contents : withoutByteOrderMark(input.contents));
   const auto readSource = [&](const std::string& name) {
@@ -54,6 +54,22 @@ StageResult runClangAsNvcc(Session& session, const Command& command, const Input
         throw;
     }
   }
+}
+
+/// First takes a host and a device declaration of one signature for one function, as nvcc does. A
+/// source that was written for clang may mean two, and then gets them.
+StageResult runClangAsNvcc(Session& session, const Command& command, const Input& input) {
+  if (input.language == Language::Cuda) {
+    Command merging = command;
+    merging.push_back(fmt::format("-Werror={}", kOverloadWarning));
+    try {
+      return runClangWithEdits(session, merging, input);
+    } catch (const Error& error) {
+      if (!contains(error.what(), kOverloadWarning) && !contains(error.what(), "redefinition of"))
+        throw;
+    }
+  }
+  return runClangWithEdits(session, command, input);
 }
 
 std::string compileSide(Session& session, const Input& input, Side side, const Command& output) {
@@ -117,17 +133,17 @@ std::string preprocess(Session& session, const Input& input) {
   return std::move(result.product);
 }
 
-std::string compileHostIr(Session& session, const std::string& text) {
+std::string compileHostIr(Session& session, const std::string& bitcode) {
   Command command = hostIrCommand(session);
   append(command, {"-c", "-", "-o", "-"});
   const auto make = [&] {
-    CapturedRun run = session.runTool(command, text);
+    CapturedRun run = session.runTool(command, bitcode);
     if (!run.status.succeeded()) throw Error::fromDiagnostics(diagnosticsOf(command, run));
     return StageResult{.product = std::move(run.output)};
   };
   std::vector<std::string> key = keyOf(command);
-  key.push_back(text);
-  return session.run({"clang (host code with managed variables)", key, make}).product;
+  key.push_back(bitcode);
+  return session.run({"clang (host bitcode)", key, make}).product;
 }
 
 }  // namespace lockstep::compiler

@@ -81,6 +81,7 @@ Command offloadOptions(const Session& session, const Input& input) {
           "-fuse-cuid=none", fmt::format("--offload-arch={}", target.name), "-D__LOCKSTEP__",
           fmt::format("-D__LOCKSTEP_WAVE_SIZE__={}", session.waveSize())});
   if (input.language == Language::Hip) options.push_back("-D__LOCKSTEP_HIP_SOURCE__");
+  if (input.language == Language::Cuda || !session.isAmd()) options.push_back("-D__NVCC__");
   if (session.options().fastMath) options.push_back("-D__LOCKSTEP_FAST_MATH__");
   append(options, session.options().relocatable ? Command{"-fgpu-rdc", "--offload-new-driver"}
                                                 : Command{"--no-offload-new-driver"});

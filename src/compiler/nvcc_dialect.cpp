@@ -6,6 +6,7 @@
 
 #include "compiler/source_edits.h"
 #include "compiler/source_tokens.h"
+#include "support/library_files.h"
 #include "support/text.h"
 
 namespace lockstep::compiler {
@@ -46,9 +47,10 @@ size_t startOf(const Diagnostic& place, std::string_view source) {
 
 /// What one file needs.
 struct Edits {
+  using Apply = std::function<std::string(std::string_view source, size_t offset)>;
   struct Declaration {
     Diagnostic place;
-    std::function<std::string(std::string_view source, size_t offset)> apply;
+    Apply apply;
   };
 
   bool hasRegisterNames = false;
@@ -56,36 +58,52 @@ struct Edits {
   std::map<std::pair<size_t, size_t>, Declaration> declarations;
 };
 
-std::map<std::string, Edits> editsFor(std::string_view diagnostics) {
-  std::map<std::string, Edits> wanted;
-  const auto edit = [&](const Diagnostic& place, auto apply) {
-    wanted[place.file].declarations[{place.line, place.column}] = {place, apply};
+using EditsByFile = std::map<std::string, Edits>;
+
+void addEdit(EditsByFile& wanted, const Diagnostic& place, Edits::Apply apply) {
+  wanted[place.file].declarations[{place.line, place.column}] = {place, std::move(apply)};
+}
+
+/// With nvcc, a function runs wherever any of its declarations says.
+void mergeDeclarations(EditsByFile& wanted, const Diagnostic& error, const Diagnostic& previous) {
+  const bool wouldOverload = contains(error.text, kOverloadWarning);
+  const size_t middle = error.text.find(wouldOverload ? "old declaration" : "cannot overload __");
+  if (middle == kNone) return;
+  // A device version of a library's host function is meant to be another function.
+  if (wouldOverload && (isLibraryFile(error.file) || isLibraryFile(previous.file))) return;
+
+  const bool isKernel = contains(error.text, "__global__");
+  // An unmarked declaration follows a __device__ one. One that says __host__ is met again.
+  const std::string_view both = isKernel        ? "__global__"
+                                : wouldOverload ? "__device__"
+                                                : "__host__ __device__";
+  const auto complete = [&](const Diagnostic& place, std::string_view own) {
+    if (contains(own, both) || (isKernel && contains(own, "__device__"))) return;
+    addEdit(wanted, place, [both](std::string_view source, size_t offset) {
+      return addAttributes(source, offset, both);
+    });
   };
-  std::string_view error;
+  complete(error, error.text.substr(0, middle));
+  complete(previous, error.text.substr(middle));
+}
+
+EditsByFile editsFor(std::string_view diagnostics) {
+  EditsByFile wanted;
+  Diagnostic error;
   for (const Diagnostic& diagnostic : parseDiagnostics(diagnostics)) {
     // The notes lead to the macros that the text came from, or to the earlier declaration.
     const bool isError = diagnostic.text.starts_with("error");
-    if (isError) error = diagnostic.text;
-    if (contains(error, "% escape")) wanted[diagnostic.file].hasRegisterNames = true;
-    if (contains(error, "expected expression")) wanted[diagnostic.file].mayHaveSplitChevrons = true;
+    if (isError) error = diagnostic;
+    if (contains(error.text, "% escape")) wanted[diagnostic.file].hasRegisterNames = true;
+    if (contains(error.text, "expected expression"))
+      wanted[diagnostic.file].mayHaveSplitChevrons = true;
     if (contains(diagnostic.text, "initialization is not supported for __shared__"))
-      edit(diagnostic, leaveUnconstructed);
-    if (isError && contains(error, "reference to __host__") &&
-        contains(error, "in __host__ __device__"))
-      edit(diagnostic, inlineEnclosingFunction);
-
-    // With nvcc, a function runs wherever any of its declarations says.
-    const size_t middle = error.find("cannot overload __");
-    if (middle == kNone || !(isError || contains(diagnostic.text, "previous declaration")))
-      continue;
-    const std::string_view both =
-        contains(error, "__global__") ? "__global__" : "__host__ __device__";
-    const std::string_view own = isError ? error.substr(0, middle) : error.substr(middle);
-    if (!contains(own, both) && !(both == "__global__" && contains(own, "__device__"))) {
-      edit(diagnostic, [both](std::string_view source, size_t offset) {
-        return addAttributes(source, offset, both);
-      });
-    }
+      addEdit(wanted, diagnostic, leaveUnconstructed);
+    if (isError && contains(error.text, "reference to __") &&
+        contains(error.text, "in __host__ __device__"))
+      addEdit(wanted, diagnostic, inlineEnclosingFunction);
+    if (contains(diagnostic.text, "note: previous declaration"))
+      mergeDeclarations(wanted, error, diagnostic);
   }
   return wanted;
 }

@@ -9,6 +9,9 @@
 
 namespace lockstep::compiler {
 
+/// clang's warning that it sees a host and a device function where nvcc sees one function.
+constexpr std::string_view kOverloadWarning = "nvcc-compat";
+
 /// Edited sources, by the names that clang gives them.
 using EditedSources = std::map<std::string, std::string>;
 

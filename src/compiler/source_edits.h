@@ -16,8 +16,8 @@ std::string leaveUnconstructed(std::string_view source, size_t offset);
 /// Closes the gaps in `kernel << <1, 1>> >()`, which some formatters leave.
 std::string joinChevrons(std::string_view source);
 
-/// Makes the __host__ __device__ function around `offset` inline. clang then minds its use of host
-/// functions only if device code calls it, as nvcc does.
+/// Makes the __host__ __device__ function around `offset` inline. clang then minds its use of one
+/// side's functions only if the other side calls it, as nvcc does.
 std::string inlineEnclosingFunction(std::string_view source, size_t offset);
 
 /// Puts `attributes` into the declaration of the function whose name is at `offset`.

@@ -26,6 +26,7 @@
 #include "../vector_functions.h"
 #include "device/aligned_new.h"
 #include "device/atomics.h"
+#include "device/cccl.h"
 #include "device/clusters.h"
 #include "device/conversions.h"
 #include "device/dynamic_programming.h"
@@ -35,6 +36,7 @@
 #include "device/math_overloads.h"
 #include "device/memory.h"
 #include "device/min_max.h"
+#include "device/ordered_atomics.h"
 #include "device/packed.h"
 #include "device/surfaces.h"
 #include "device/textures.h"
@@ -42,7 +44,7 @@
 
 #if defined(__CLANG_RDC__) && !defined(__LOCKSTEP_DEVICE_PASS__)
 // Only the device link defines this. Without that step, the program would have no kernels.
-extern "C" __attribute__((visibility("hidden"))) const char __lockstep_device_link;
+extern "C" __attribute__((visibility("hidden"))) void** __lockstep_device_link;
 __attribute__((used, retain)) static const void* const __lockstep_needs_device_link =
     &__lockstep_device_link;
 #endif

@@ -8,8 +8,10 @@ namespace {
 
 using llvm::AtomicOrdering;
 
-void fence(llvm::AtomicRMWInst& atomic) {
+template <class Atomic>
+void fence(Atomic& atomic) {
   const AtomicOrdering order = atomic.getOrdering();
+  if (!llvm::isStrongerThanMonotonic(order)) return;
   llvm::IRBuilder<> builder(&atomic);
   if (llvm::isReleaseOrStronger(order)) {
     builder.CreateFence(
@@ -27,8 +29,13 @@ void fence(llvm::AtomicRMWInst& atomic) {
 
 void fenceAtomics(llvm::Module& module) {
   for (llvm::Function& function : module) {
+    // Before sm_70 there are no ordered loads and stores either, and llc refuses them.
+    const bool isOld = function.getFnAttribute("target-cpu").getValueAsString().starts_with("sm_6");
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      if (auto* atomic = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) fence(*atomic);
+      if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) fence(*update);
+      if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction); load && isOld) fence(*load);
+      if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction); store && isOld)
+        fence(*store);
     }
   }
 }

@@ -47,13 +47,4 @@
 #define __CUDACC_VER_BUILD__ 0
 #define __CUDACC_EXTENDED_LAMBDA__ 1
 #define __CUDACC_RELAXED_CONSTEXPR__ 1
-// Under clang, CCCL reads the version from this macro of cuda.h without including it.
-#define CUDA_VERSION 13000
-// It would take these parts from any vendor SDK that it finds on the include path.
-#ifndef CCCL_DISABLE_NVFP8_SUPPORT
-#define CCCL_DISABLE_NVFP8_SUPPORT
-#endif
-#ifndef CCCL_DISABLE_NVTX
-#define CCCL_DISABLE_NVTX
-#endif
 #endif
