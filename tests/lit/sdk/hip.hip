@@ -1,4 +1,4 @@
-// HIP sees the whole wave as its warp, and has operators on vectors and more atomics.
+// HIP sees the whole wave as its warp, and has richer vectors and more atomics.
 //
 // RUN: %everywhere %s
 #include <hip/hip_cooperative_groups.h>
@@ -31,6 +31,12 @@ __global__ void run(int waveSize) {
   float3 v = make_float3(t, 1, 2) * 2 + make_float3(1, 1, 1);
   v -= 1;
   EXPECT(-v == make_float3(-2 * t, -2, -4) && (make_int2(t, 6) & 3) != make_int2(t, 6));
+
+  constexpr int3 kBraced = {1, 2, 3};
+  const float4 zeros = {0};
+  EXPECT(float4(t, 1, 2, 3) == make_float4(t, 1, 2, 3) && kBraced.z == 3 && zeros.w == 0);
+  EXPECT(uchar3(7) == make_uchar3(7, 7, 7) && double2{2.5}.y == 2.5 && int1(t).x == t);
+  static_assert(__is_trivial(float4) && !__is_convertible(float, float4));
 }
 
 int main() {
