@@ -118,8 +118,9 @@ Invocation parseInvocation(std::span<const std::string> given) {
   // Unlike other compilers', nvcc's -x holds for all sources.
   for (Source& input : invocation.build.inputs) {
     const std::string extension = std::filesystem::path(input.name).extension();
-    if (extension != ".o" && extension != ".a" && !contains(input.name, ".so"))
-      input.language = invocation.build.language;
+    const bool isBuilt = extension == ".o" || extension == ".a" || extension == ".so" ||
+                         contains(input.name, ".so.");
+    if (!isBuilt) input.language = invocation.build.language;
   }
   return invocation;
 }

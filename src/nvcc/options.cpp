@@ -136,10 +136,11 @@ constexpr auto kOptions = std::to_array<Option>({
     {"-keep-dir --keep-dir", Word, keepFiles},
     {"-x --x", Word, setLanguage},
 
-    {"-arch --gpu-architecture --offload-arch", Word, addArchitecture},
+    {"-arch --gpu-architecture --offload-arch --amdgpu-target", Word, addArchitecture},
     {"-gencode --generate-code", Word, addGeneratedCode},
     {"--wave64", Nothing, [](Invocation& i, Value) { asBuild(i, "--wave64"); }},
     {"-rdc --relocatable-device-code", Word, [](Invocation& i, Value v) { asBuild(i, "-rdc", v); }},
+    {"-fgpu-rdc", Nothing, [](Invocation& i, Value) { asBuild(i, "-rdc", "true"); }},
     {"-use_fast_math --use_fast_math -use-fast-math --use-fast-math", Nothing,
      [](Invocation& i, Value) { asBuild(i, "--use_fast_math"); }},
     {"-fmad --fmad", Word, [](Invocation& i, Value v) { asBuild(i, "--fmad", v); }},
@@ -180,7 +181,8 @@ constexpr auto kOptions = std::to_array<Option>({
      "-Wno-deprecated-gpu-targets --Wno-deprecated-gpu-targets -res-usage --resource-usage -dlto --dlink-time-opt "
      "-src-in-ptx --source-in-ptx -restrict --restrict -no-compress --no-compress -err-no --display-error-number "
      "-extra-device-vectorization --extra-device-vectorization -Wext-lambda-captures-this "
-     "--Wext-lambda-captures-this -Wdefault-stream-launch --Wdefault-stream-launch --Wreorder", Nothing, ignore},
+     "--Wext-lambda-captures-this -Wdefault-stream-launch --Wdefault-stream-launch --Wreorder "
+     "--hip-link -munsafe-fp-atomics", Nothing, ignore},
 });
 // clang-format on
 
