@@ -23,6 +23,16 @@ struct Access {
   unsigned bytes() const { return event.operation.access.bytes(); }
   bool writes() const { return opcode() != ir::Opcode::Load; }
 
+  /// How many of its bytes must be in bounds. A compiler widens an atomic operation on a byte or a
+  /// half to the aligned word around it, which may reach past the end.
+  unsigned boundedBytes() const {
+    using enum ir::AtomicKind;
+    const ir::AtomicKind kind = event.operation.access.atomic;
+    const bool isBitwise = kind == CompareExchange || kind == And || kind == Or || kind == Xor;
+    const bool mayBeWidened = opcode() == ir::Opcode::Atomic ? isBitwise : site.seedsSwap;
+    return mayBeWidened && bytes() == 4 ? 1 : bytes();
+  }
+
   /// `count` bytes, at most four, of what a lane stores.
   uint32_t storedBytes(unsigned lane, unsigned offset, unsigned count) const {
     const unsigned size = event.operation.access.elementBytes;

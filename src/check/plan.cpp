@@ -97,6 +97,7 @@ class Plan::FunctionPlanner {
  private:
   void findLoops() {
     for (const ir::Loop& loop : ir::findLoops(program_, function_)) {
+      plan_.loopsPoll_ |= loop.polls;
       for (ir::BlockId block = loop.header; block <= loop.latch; ++block) {
         outerLoops_[block] = loop.latch;
         if (!innerLoops_[block]) innerLoops_[block] = loop;
@@ -223,7 +224,8 @@ class Plan::FunctionPlanner {
     ofOrigin_ = {.function = index_,
                  .line = static_cast<uint32_t>(place ? place->line : isText * origin.position),
                  .role = roleOf(origin.text),
-                 .inLibrary = !origin.source.empty() && isLibraryFile(origin.source[0].file)};
+                 .inLibrary = !origin.source.empty() && isLibraryFile(origin.source[0].file),
+                 .hasUsersLine = place != nullptr && !isLibraryFile(place->file)};
     if (ofOrigin_.role == Role::AwaitsCopyGroups) {
       const std::string_view count = trim(split(split(origin.text, ';')[0], ' ').back());
       ofOrigin_.groupsLeft = parseInteger<uint16_t>(count).value_or(0);

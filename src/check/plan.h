@@ -35,6 +35,7 @@ struct Site {
   Role role = Role::Ordinary;
 
   bool inLibrary = false;
+  bool hasUsersLine = false;   ///< It is in the user's code, or was inlined into it.
   bool decides = false;        ///< A branch depends on it.
   bool decidesExit = false;    ///< A branch out of a loop does.
   bool seedsSwap = false;      ///< A load of the value that a compare-and-swap expects.
@@ -64,6 +65,8 @@ class Plan {
   bool countsWaits() const { return countsWaits_; }
   /// Some compare-and-swap expects a value whose load could not be found.
   bool hasHiddenSeeds() const { return hasHiddenSeeds_; }
+  /// Some loop may be waiting for another thread.
+  bool polls() const { return loopsPoll_; }
   bool pollsShared() const { return pollsShared_; }
 
  private:
@@ -78,6 +81,7 @@ class Plan {
   bool hasSourceLines_;
   bool countsWaits_ = false;
   bool hasHiddenSeeds_ = false;
+  bool loopsPoll_ = false;
   bool pollsShared_ = false;
 };
 

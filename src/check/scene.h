@@ -24,6 +24,12 @@ struct CheckedKernel {
   Reporter reporter;
   Build build;
 
+  /// The site is Thrust's or CUB's own, in a kernel of theirs, and not in a functor of the user's.
+  bool isCccl(const Site& site) const {
+    return !site.hasUsersLine &&
+           (name.starts_with("void thrust::") || name.starts_with("void cub::"));
+  }
+
   /// A wave branches as one, and cannot wait for lanes that are switched off.
   bool masksLanes() const { return program.divergence == ir::Divergence::ByMask; }
   /// The code no longer shows which lanes were meant to wait for which.

@@ -120,7 +120,7 @@ uint64_t Bounds::claim(Access& access, LaneAddresses& addresses) {
   } else if (access.region = regionAt(addresses[first]); access.region != nullptr) {
     range = {access.region->allocation.address, access.region->allocation.size};
   }
-  access.lanes &= lanesWithin(addresses, scene_.waveSize, range, access.bytes());
+  access.lanes &= lanesWithin(addresses, scene_.waveSize, range, access.boundedBytes());
   if ((access.lanes >> first & 1) == 0) access.lanes = 0;
   const uint64_t claimed = access.lanes | uint64_t{1} << first;
   if (generic && access.space != Space::Global)
@@ -129,7 +129,7 @@ uint64_t Bounds::claim(Access& access, LaneAddresses& addresses) {
 }
 
 uint64_t Bounds::findForbidden(const Access& access, uint64_t privileged) const {
-  const unsigned last = access.bytes() - 1;
+  const unsigned last = access.boundedBytes() - 1;
   const auto lanesWhere = [&](uint64_t lanes, auto isForbidden) {
     uint64_t found = 0;
     forEachBit(lanes, [&](unsigned lane) {

@@ -314,10 +314,20 @@ bool Races::conflicts(const Visit& visit, const Stamp& old) const {
   return !(now.kind == Read && swaps(old)) && !(old.kind == Read && swaps(now));
 }
 
+/// CCCL's single-pass algorithms work in place: a block writes over the input of those whose flags
+/// it has seen, which they have read by then. They spend no fence on that.
+bool Races::isLookBack(const Stamp& now, const Stamp& old) const {
+  const CheckedKernel& kernel = scene_.kernel;
+  return old.block != now.block && isWrite(old.kind) != isWrite(now.kind) && kernel.plan.polls() &&
+         kernel.isCccl(kernel.plan.siteAtPlace(old.place)) &&
+         kernel.isCccl(kernel.plan.siteAtPlace(now.place));
+}
+
 /// What CUDA's guide does in the last block to arrive, with no fence of that block's own: it reads
 /// the others' results through volatile pointers, and resets the counter with a plain store.
 bool Races::isExcused(const Visit& visit, const Stamp& old) {
   const Stamp& now = visit.stamp;
+  if (isLookBack(now, old)) return true;
   if (visit.meaning.bypassesCache && ordering_.precedesButForFence(old, now.thread)) return true;
   const bool shared = visit.access == nullptr || visit.access->space == Space::Shared;
   return now.kind == Write && isAtomic(old.kind) &&

@@ -75,6 +75,7 @@ class Races {
   /// Whether a volatile read is of data, and not of a flag.
   bool readsData(const Visit& visit) const;
   bool conflicts(const Visit& visit, const Stamp& old) const;
+  bool isLookBack(const Stamp& now, const Stamp& old) const;
   bool isExcused(const Visit& visit, const Stamp& old);
   bool storesSameValue(const Visit& visit, const Stamp& old) const;
   void report(const Visit& visit, const Stamp& old);

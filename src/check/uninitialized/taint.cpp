@@ -3,6 +3,7 @@
 #include "check/uninitialized/taint.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "support/bits.h"
 
@@ -57,14 +58,8 @@ LaneTaint throughShift(Opcode opcode, const LaneTaint& taint, unsigned amount, u
               amount % 8 == 0 ? Handling::Copied : Handling::Computed);
 }
 
-}  // namespace
-
-LaneTaint computedFrom(LaneTaint taint, ir::Type type) {
-  return with(taint, taint.bits == 0 ? 0 : lowBits(ir::bitWidth(type)), Handling::Computed);
-}
-
-LaneTaint propagate(const ir::Operation& operation, const TaintedOperand& a,
-                    const TaintedOperand& b, const TaintedOperand& c) {
+LaneTaint propagateBits(const ir::Operation& operation, const TaintedOperand& a,
+                        const TaintedOperand& b, const TaintedOperand& c) {
   const ir::Type type = operation.results[0].type;
   const unsigned width = ir::bitWidth(type);
   const LaneTaint both = either(a.taint, b.taint);
@@ -104,6 +99,35 @@ LaneTaint propagate(const ir::Operation& operation, const TaintedOperand& a,
     default:
       return computedFrom(either(both, c.taint), type);
   }
+}
+
+}  // namespace
+
+uint32_t tokenFor(std::initializer_list<uint64_t> ingredients) {
+  uint64_t hash = 0;
+  for (const uint64_t ingredient : ingredients)
+    hash = (std::rotl(hash, 29) + ingredient + 1) * 0x9e3779b97f4a7c15;
+  return (hash ^ hash >> 29) * 0x9e3779b97f4a7c15 >> 32 | 1;
+}
+
+LaneTaint computedFrom(LaneTaint taint, ir::Type type) {
+  taint.token = tokenFor({taint.token});
+  return with(taint, taint.bits == 0 ? 0 : lowBits(ir::bitWidth(type)), Handling::Computed);
+}
+
+LaneTaint propagate(const ir::Operation& operation, const TaintedOperand& a,
+                    const TaintedOperand& b, const TaintedOperand& c) {
+  LaneTaint result = propagateBits(operation, a, b, c);
+  const auto tokenOf = [](const TaintedOperand& operand) {
+    return operand.taint.bits != 0 ? operand.taint.token : 0;
+  };
+  if (operation.opcode == Opcode::Add || operation.opcode == Opcode::Sub) {
+    result.token = tokenOf(a) + (operation.opcode == Opcode::Add ? tokenOf(b) : -tokenOf(b));
+    if (result.token == 0) return {};
+  } else if (operation.opcode != Opcode::Select) {
+    result.token = tokenFor({operation.results[0].id, tokenOf(a), tokenOf(b), tokenOf(c)});
+  }
+  return result;
 }
 
 }  // namespace lockstep::check

@@ -20,6 +20,9 @@ struct LaneTaint {
   uint8_t bytes = 0;    ///< 0 for a shuffle.
   uint16_t source = 0;  ///< An earlier load, if the value has been through memory since.
   Handling handling = Handling::Copied;
+  /// A random number that stands for the unknown part of the value, and is added and subtracted
+  /// along with it. Where it comes to 0 that part has cancelled, as in an exclusive scan.
+  uint32_t token = 0;
 };
 
 /// A per-wave value has the same in every lane.
@@ -33,6 +36,9 @@ struct TaintedOperand {
   const LaneTaint& taint;
   std::optional<uint64_t> value;
 };
+
+/// A token, never 0, that has no simple relation to those made from other `ingredients`.
+uint32_t tokenFor(std::initializer_list<uint64_t> ingredients);
 
 /// For an operation of class Pure.
 LaneTaint propagate(const ir::Operation& operation, const TaintedOperand& a,

@@ -141,6 +141,10 @@ LaneTaint Uninitialized::readAt(const Access& access, unsigned lane, unsigned of
   taint.thread = scene_.threadOf(access.event.wave, lane);
   taint.space = access.space;
   taint.bytes = bytes;
+  taint.token = tokenFor({++tokens_});
+  // The library's kernels read a little past the part of a tile that they have filled.
+  if (access.space == Space::Shared && taint.source == 0 && scene_.kernel.isCccl(access.site))
+    return {};
   return taint;
 }
 
@@ -265,7 +269,8 @@ void Uninitialized::shuffleFromAbsent(const engine::Event& event, uint64_t lanes
                     .address = event.operand(1)[lane] % scene_.waveSize,
                     .origin = event.operation.origin,
                     .thread = static_cast<uint16_t>(scene_.threadOf(event.wave, lane)),
-                    .handling = Handling::Computed};
+                    .handling = Handling::Computed,
+                    .token = tokenFor({++tokens_})};
   });
   registers_.taint(event.wave, result, taints);
 }

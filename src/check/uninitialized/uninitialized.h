@@ -77,6 +77,7 @@ class Uninitialized {
   RegisterTaints registers_;
   Definedness shared_;
   Definedness local_;  ///< By thread.
+  uint64_t tokens_ = 0;
 };
 
 }  // namespace lockstep::check

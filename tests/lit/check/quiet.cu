@@ -295,12 +295,27 @@ __global__ void usesHeap(int* out) {
   delete[] own;
 }
 
+// The first lane with no input takes its own garbage off its sum again.
+__global__ void exclusiveScan(const int* in, int* out, int n) {
+  const int own = in[threadIdx.x];
+  int sum = own;
+  for (int step = 1; step < 32; step *= 2) {
+    const int earlier = __shfl_up_sync(~0u, sum, step);
+    if (threadIdx.x >= step) sum += earlier;
+  }
+  if (threadIdx.x <= n) out[threadIdx.x] = sum - own;
+}
+
+// Some targets have only a compare-and-swap of the whole word.
+__global__ void swapsLastHalf(unsigned short* halves) { atomicCAS(&halves[2], 0, threadIdx.x); }
+
 int main() {
   sameValue<<<3, 128>>>(zeroed(), zeroed<char>());
   readsBack<<<1, 128>>>(zeroed(), zeroed(), 5);
   ownBytes<<<3, 67>>>(zeroed<char>(), zeroed<short>());
   conditionalLoad<<<1, 64>>>(zeroed(), 40);
   swapLoops<<<2, 64>>>(zeroed<double>(), zeroed<float>(), zeroed<double>());
+  swapsLastHalf<<<1, 8>>>(zeroed<unsigned short>(3));
   earlyExit<<<1, 128>>>(zeroed(), 70);
   exitsInALoop<<<1, 128>>>(zeroed());
   warpReduction<<<1, 128>>>(zeroed());
@@ -326,6 +341,7 @@ int main() {
   int* partial = fresh();
   cudaMemset(partial, 0, 20 * sizeof(int));
   movesGarbage<<<1, 32>>>(partial, fresh(), 20);
+  exclusiveScan<<<1, 32>>>(partial, fresh(), 20);
   usesHeap<<<2, 40>>>(fresh());
   return finish();
 }

@@ -108,6 +108,10 @@ __global__ void fromHeap(int* out) {
   free(own);
 }
 
+__global__ void subtracts(const int* in, int* out) {
+  out[threadIdx.x] = in[threadIdx.x + 1] - in[threadIdx.x];  // BUG: uninitialized
+}
+
 template <class T>
 T* partlySet(size_t count) {
   T* memory = fresh<T>();
@@ -137,6 +141,7 @@ int main() {
   usesCopy<<<1, 32>>>(second, fresh<float>());
   oneByte<<<1, 32>>>(partlySet<unsigned char>(31), fresh());
   prints<<<1, 1>>>(fresh());
+  subtracts<<<1, 32>>>(fresh(), fresh());
   fromHeap<<<1, 1>>>(zeroed());
   return finish();
 }
