@@ -119,9 +119,14 @@ int runCommand(const Arguments& arguments) {
   }
   Environment environment;
   if (arguments.device != "gpu") {
-    const std::string inherited = environmentVariable("LD_LIBRARY_PATH");
-    environment["LD_LIBRARY_PATH"] =
-        privateLibraryFolder().string() + (inherited.empty() ? "" : ":") + inherited;
+    const auto prepend = [&](const char* variable, const fs::path& folder) {
+      const std::string inherited = environmentVariable(variable);
+      environment[variable] = folder.string() + (inherited.empty() ? "" : ":") + inherited;
+    };
+    prepend("LD_LIBRARY_PATH", privateLibraryFolder());
+    prepend("PYTHONPATH", shareFolder() / "python");
+    if (environmentVariable("NUMBA_CUDA_MEMORY_MANAGER").empty())
+      environment["NUMBA_CUDA_MEMORY_MANAGER"] = "lockstep_numba";
     environment["LOCKSTEP_DEVICE"] = "virtual";
   }
   return runAndReport(arguments.rest, environment);

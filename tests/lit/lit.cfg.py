@@ -8,7 +8,8 @@ virtual GPU.
     %lib, %share        lib/lockstep and share/lockstep of the build
     %python             this Python
 
-REQUIRES may name tinygrad, chromium-headless-shell, ptxas, nvcc, nvcc-13, llc-21, make and numpy.
+REQUIRES may name tinygrad, numba, cccl, chromium-headless-shell, ptxas, nvcc, nvcc-13, llc-21, make
+and numpy.
 """
 
 import importlib.util
@@ -43,12 +44,15 @@ config.available_features.update(
 )
 if "nvcc" in config.available_features and "release 13." in subprocess.getoutput("nvcc --version"):
     config.available_features.add("nvcc-13")
+if (build / "share/lockstep/include/thrust").is_dir():
+    config.available_features.add("cccl")
 if importlib.util.find_spec("numpy"):
     config.available_features.add("numpy")
 
-if tinygrad := os.environ.get("LOCKSTEP_TINYGRAD"):
-    config.available_features.add("tinygrad")
-    config.substitutions.append(("%tinygrad", shlex.quote(tinygrad)))
+for package in ("tinygrad", "numba"):
+    if python := os.environ.get(f"LOCKSTEP_{package.upper()}"):
+        config.available_features.add(package)
+        config.substitutions.append((f"%{package}", shlex.quote(python)))
 
 config.substitutions += [
     (name, shlex.quote(str(value)))
