@@ -26,8 +26,7 @@ struct CheckedKernel {
 
   /// The site is Thrust's or CUB's own, in a kernel of theirs, and not in a functor of the user's.
   bool isCccl(const Site& site) const {
-    return !site.hasUsersLine &&
-           (name.starts_with("void thrust::") || name.starts_with("void cub::"));
+    return !site.hasUsersLine && (name.starts_with("thrust::") || name.starts_with("cub::"));
   }
 
   /// A wave branches as one, and cannot wait for lanes that are switched off.

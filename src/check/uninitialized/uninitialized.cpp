@@ -48,6 +48,7 @@ void Uninitialized::beginBlock() {
   registers_.beginBlock();
   shared_.undefineAll();
   local_.undefineAll();
+  stackTokens_.clear();
 }
 
 void Uninitialized::undefineLocal(unsigned thread, uint32_t offset, uint32_t bytes) {
@@ -141,7 +142,9 @@ LaneTaint Uninitialized::readAt(const Access& access, unsigned lane, unsigned of
   taint.thread = scene_.threadOf(access.event.wave, lane);
   taint.space = access.space;
   taint.bytes = bytes;
-  taint.token = tokenFor({++tokens_});
+  const auto kept =
+      access.space == Space::Local ? stackTokens_.find(shadow.offset + offset) : stackTokens_.end();
+  taint.token = kept != stackTokens_.end() ? kept->second : tokenFor({++tokens_});
   // The library's kernels read a little past the part of a tile that they have filled.
   if (access.space == Space::Shared && taint.source == 0 && scene_.kernel.isCccl(access.site))
     return {};
@@ -210,6 +213,7 @@ void Uninitialized::storeTaint(const Access& access, unsigned lane, unsigned off
   }
   const Shadow shadow = shadowOf(access, lane);
   if (shadow.memory == nullptr) return;
+  if (access.space == Space::Local) stackTokens_[shadow.offset + offset] = taint.token;
   const unsigned source = taint.source != 0 ? taint.source
                                             : sources_.add({scene_.kernel.id, taint.origin},
                                                            [&] { return describe(taint); });

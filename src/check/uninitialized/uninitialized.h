@@ -78,6 +78,8 @@ class Uninitialized {
   Definedness shared_;
   Definedness local_;  ///< By thread.
   uint64_t tokens_ = 0;
+  /// By offset in `local_`: unoptimised code keeps every value on the stack.
+  std::unordered_map<uint64_t, uint32_t> stackTokens_;
 };
 
 }  // namespace lockstep::check

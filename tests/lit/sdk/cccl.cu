@@ -2,6 +2,9 @@
 //
 // REQUIRES: cccl
 // RUN: lockstep run --target sm_80 %s
+#ifndef __NVCC__
+#error programs test this macro to learn that they may use CUDA
+#endif
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cuda_bf16.h>
