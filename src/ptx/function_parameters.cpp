@@ -78,6 +78,7 @@ void FunctionLifter::readPieces(const Operand& actual, const Formal& formal,
     return;
   }
   checkFits(actual, formal);
+  if (types.empty()) return;
   if (actual.kind != Operand::Kind::Variable) {
     std::vector<ir::Value> values;
     for (const Operand& part : registersOf(actual))

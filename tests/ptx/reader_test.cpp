@@ -81,11 +81,14 @@ TEST(Reader, WhatIsUnsupportedIsNamedWhenItIsLifted) {
            {"ld.global.v2.u32 r0, [d0];", "has 1 elements, but needs 2"},
            {".param .b32 x; ld.param.u32 r0, [x+4];", "reaches outside 'x'"},
            {"call missing;", "'missing' is called but not defined"},
+           {"call empty, (1);", "'empty' is a kernel"},
            {"call missing, (r0);", "takes 0 arguments"},
            {"ld.global.u32 r0, [elsewhere];", "'elsewhere' is declared but not defined"},
        }) {
-    const auto module = readModule(
-        moduleAround(body, ".extern .func missing(); .extern .global .u32 elsewhere;"), "a.ptx");
+    const auto module = readModule(moduleAround(body,
+                                                ".extern .func missing(); .extern .global .u32 "
+                                                "elsewhere; .extern .entry empty(.param .b8 x[]);"),
+                                   "a.ptx");
     EXPECT_THAT(errorOf([&] { module->lift(0); }),
                 testing::AllOf(HasSubstr("a.ptx:8:"), HasSubstr(message)));
   }
@@ -169,14 +172,16 @@ TEST(Reader, TheGridWorkspaceFollowsTheParameters) {
 }
 
 TEST(Reader, DamagedTextIsRefusedOrLiftsToValidIr) {
-  const std::string original =
-      moduleAround(R"(
+  const std::string original = moduleAround(
+      R"(
     .shared .align 8 .b8 s[64]; .param .b64 x; t: .branchtargets a, b;
     a: @!p1 st.param.b64 [x], d1; call (r0, h1), f, (x, p1); mov.b64 {r1, r2}, d2; cvt.rni.s16.f64 h1, d1;
     b: shfl.sync.up.b32 r1|p2, r2, 1, 0, -1; atom.shared.cas.b32 r1, [s+4], r2, 3; ld.v2.u16 {h1, h2}, [g+2];
+    st.u8 s[r1+2], h1; ld.param.u8 h1, x[d1]; call v, (1, x); call v, (r1);
     vadd4.u32.s32.u32 r1.b10, r2.b0123, r3, r4; fma.rn.f16x2 r1, r2, r3, r4; setp.lt.and.f32 p1|p2, r1, 1.5, !p3; @p1 brx.idx r1, t;)",
-                   ".global .u64 g[2] = {1 + 2, g + 8}; .func (.reg .b32 r, .reg .b16 h) f(.param "
-                   ".b64 a, .reg .pred p) { ld.param.u32 r, [a+4]; }");
+      ".func v(.reg .b32 n, .param .b8 a[]) { ld.param.u32 n, a[1]; } .global .u8 y<2>; "
+      ".global .u64 g[2] = {1 + 2, g + 8}; .func (.reg .b32 r, .reg .b16 h) f(.param "
+      ".b64 a, .reg .pred p) { ld.param.u32 r, [a+4]; }");
   constexpr std::string_view kAlphabet = "0123468_.,;:[]{}()|!-+ abdfghpqrstx";
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same input each time
   unsigned lifted = 0;
