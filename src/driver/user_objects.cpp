@@ -50,7 +50,7 @@ UserObjectReferences& UserObjectReferences::operator=(UserObjectReferences other
 // The destructor runs on the thread for host functions, since the caller may hold locks it needs.
 void UserObjectReferences::release(uint64_t count) {
   count_ -= count;
-  if (count == 0 || (object_->references -= count) != 0) return;
+  if (count == 0 || object_->references.fetch_sub(count) != count) return;
   Driver& state = object_->state;
   state.userObjects.removeIfPresent(state.userObjects.handleOf(*object_));
   const auto destroy = [object = object_] { object->destroy(object->data); };

@@ -1,3 +1,4 @@
+#include <bit>
 #include <numeric>
 #include <thread>
 #include <vector>
@@ -138,7 +139,7 @@ TEST_F(Memory, DescriptionsOfCopiesAreChecked) {
   };
   OK(cuMemcpy3D(&valid));
   INVALID(copyWith(&CUDA_MEMCPY3D::srcLOD, 1));
-  INVALID(copyWith(&CUDA_MEMCPY3D::dstMemoryType, CUmemorytype{}));
+  INVALID(copyWith(&CUDA_MEMCPY3D::dstMemoryType, std::bit_cast<CUmemorytype>(0)));
   INVALID(copyWith(&CUDA_MEMCPY3D::srcPitch, size_t{1} << 31));
   INVALID(copyWith(&CUDA_MEMCPY3D::srcXInBytes, SIZE_MAX));
 }
