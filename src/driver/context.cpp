@@ -347,14 +347,19 @@ CUresult cuCtxSetCacheConfig(CUfunc_cache preference) {
   });
 }
 
+// The width of shared memory's banks is fixed.
+
 CUresult cuCtxGetSharedMemConfig(CUsharedconfig* config) {
-  return guarded([&] { deref(config) = currentContext().sharedConfig; });
+  return guarded([&] {
+    currentContext();
+    deref(config) = CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE;
+  });
 }
 
 CUresult cuCtxSetSharedMemConfig(CUsharedconfig config) {
   return guarded([&] {
+    currentContext();
     require(config <= CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE);
-    currentContext().sharedConfig = config;
   });
 }
 

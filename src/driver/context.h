@@ -35,7 +35,6 @@ class Context {
   std::atomic<unsigned> flags;
   /// The rest change nothing on the virtual GPU, but can be read back.
   std::atomic<CUfunc_cache> cachePreference = CU_FUNC_CACHE_PREFER_NONE;
-  std::atomic<CUsharedconfig> sharedConfig = CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE;
   std::atomic<uint64_t> fetchGranularity = 64;
   std::atomic<uint64_t> persistingCacheBytes = 0;
   std::atomic<uint64_t> deviceSyncDepth = 2;

@@ -69,6 +69,13 @@ TEST_F(Contexts, LimitsHaveTheirDefaultsAndRanges) {
   EXPECT_EQ(cuCtxSetLimit(CU_LIMIT_MAX, 1), CUDA_ERROR_UNSUPPORTED_LIMIT);
 }
 
+TEST_F(Contexts, BanksStayFourBytesWide) {
+  CUsharedconfig config{};
+  OK(cuCtxSetSharedMemConfig(CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE));
+  OK(cuCtxGetSharedMemConfig(&config));
+  EXPECT_EQ(config, CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE);
+}
+
 TEST_F(Contexts, ThreadsShareAnExecutableAPoolAndAnEvent) {
   CUstream origin = newStream(CU_STREAM_NON_BLOCKING);
   CUevent event = newEvent();
