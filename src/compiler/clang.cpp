@@ -22,7 +22,8 @@ Command placeholderOptions(Session& session) {
 }
 
 /// Runs clang again, on edited sources, for as long as it refuses something that nvcc takes.
-StageResult runClangWithEdits(Session& session, const Command& command, const Input& input) {
+StageResult runClangWithEdits(Session& session, const Command& command, const Input& input,
+                              EditedSources& edited) {
   const std::string mainName = input.onDisk ? input.argument() : input.name;
   std::string mainText(input.onDisk ? input.contents : withoutByteOrderMark(input.contents));
   const auto readSource = [&](const std::string& name) {
@@ -32,7 +33,6 @@ StageResult runClangWithEdits(Session& session, const Command& command, const In
   };
   // Each round mends all that clang has reported, but clang stops after some twenty errors.
   constexpr unsigned kMostRounds = 30;
-  EditedSources edited;
   for (unsigned round = 1;; ++round) {
     Command attempt = command;
     std::string piped = mainText;
@@ -59,17 +59,21 @@ StageResult runClangWithEdits(Session& session, const Command& command, const In
 /// First takes a host and a device declaration of one signature for one function, as nvcc does. A
 /// source that was written for clang may mean two, and then gets them.
 StageResult runClangAsNvcc(Session& session, const Command& command, const Input& input) {
+  EditedSources edited;
   if (input.language == Language::Cuda) {
     Command merging = command;
     merging.push_back(fmt::format("-Werror={}", kOverloadWarning));
     try {
-      return runClangWithEdits(session, merging, input);
+      return runClangWithEdits(session, merging, input, edited);
     } catch (const Error& error) {
-      if (!contains(error.what(), kOverloadWarning) && !contains(error.what(), "redefinition of"))
+      if (contains(error.what(), "redefinition of")) {
+        edited.clear();
+      } else if (!contains(error.what(), kOverloadWarning)) {
         throw;
+      }
     }
   }
-  return runClangWithEdits(session, command, input);
+  return runClangWithEdits(session, command, input, edited);
 }
 
 std::string compileSide(Session& session, const Input& input, Side side, const Command& output) {

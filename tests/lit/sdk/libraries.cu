@@ -2,6 +2,7 @@
 // RUN: lockstep run %s -lcublas -lnvToolsExt
 #include <cublas_v2.h>
 #include <nvtx3/nvToolsExt.h>
+#include <sm_60_atomic_functions.h>
 
 // Column-major, with a row of padding in a: [1 2 3; 4 5 6] and [1 0; 0 1; 1 1].
 __managed__ float a[] = {1, 4, -1, 2, 5, -1, 3, 6, -1}, b[] = {1, 0, 1, 0, 1, 1}, c[9];
