@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 
 #include "check/slicer.h"
 #include "ir/control_flow.h"
@@ -149,8 +151,10 @@ class Plan::FunctionPlanner {
         if (branches || classOf(operation) >= OpcodeClass::Memory) add(effects, operation);
         if (repeats(block) && (opcode == Opcode::Store || opcode == Opcode::Atomic))
           add(stored, operation);
-        if (opcode == Opcode::Atomic && operation.operands.size() == 3)
-          expected.push_back(operation.operands[2]);
+        if (opcode != Opcode::Atomic || operation.operands.size() != 3) continue;
+        expected.push_back(operation.operands[2]);
+        if (const SourceLocation* at = usersPlaceOf(program_.origins[operation.origin]))
+          swapPlaces_.emplace(at->file, at->line, at->column);
       }
     }
     const Slicer slicer(function_);
@@ -199,7 +203,8 @@ class Plan::FunctionPlanner {
     if (classOf(operation) == OpcodeClass::Memory) {
       site.decides = deciding_.escapes || deciding_.contains(operation);
       site.precedesFence = operation.access.order != ir::Order::Plain && precedesFence(operation);
-      site.seedsSwap = operation.opcode == Opcode::Load && seeds_.contains(operation);
+      site.seedsSwap = operation.opcode == Opcode::Load &&
+                       (seeds_.contains(operation) || isPartOfSwap(operation));
       site.onlySelected = operation.opcode == Opcode::Load && !used_.contains(operation);
       if (innerLoops_[block] && exiting_.contains(operation) &&
           operation.access.space != ir::Space::Local)
@@ -214,6 +219,13 @@ class Plan::FunctionPlanner {
           readsClock_ && !exiting_.escapes ? exiting_.contains(operation) : site.decides;
     }
     return site;
+  }
+
+  /// Unoptimised code passes the load of a widened compare-and-swap on through the stack.
+  bool isPartOfSwap(const Operation& load) const {
+    const SourceLocation* at = usersPlaceOf(program_.origins[load.origin]);
+    return seeds_.escapes && at != nullptr && at->column != 0 &&
+           swapPlaces_.contains({at->file, at->line, at->column});
   }
 
   void describeOrigin(uint32_t index) {
@@ -330,6 +342,7 @@ class Plan::FunctionPlanner {
   Slice exiting_;
   Slice seeds_;
   Slice used_;
+  std::set<std::tuple<std::string_view, unsigned, unsigned>> swapPlaces_;
   bool readsClock_ = false;  ///< Then a loop may back off by the time, and never repeat itself.
   uint32_t describedOrigin_ = UINT32_MAX;
   Site ofOrigin_;

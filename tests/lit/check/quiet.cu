@@ -306,12 +306,16 @@ __global__ void exclusiveScan(const int* in, int* out, int n) {
   if (threadIdx.x <= n) out[threadIdx.x] = sum - own;
 }
 
+// Some targets have only a compare-and-swap of the whole word.
+__global__ void swapsLastHalf(unsigned short* halves) { atomicCAS(&halves[2], 0, threadIdx.x); }
+
 int main() {
   sameValue<<<3, 128>>>(zeroed(), zeroed<char>());
   readsBack<<<1, 128>>>(zeroed(), zeroed(), 5);
   ownBytes<<<3, 67>>>(zeroed<char>(), zeroed<short>());
   conditionalLoad<<<1, 64>>>(zeroed(), 40);
   swapLoops<<<2, 64>>>(zeroed<double>(), zeroed<float>(), zeroed<double>());
+  swapsLastHalf<<<1, 8>>>(zeroed<unsigned short>(3));
   earlyExit<<<1, 128>>>(zeroed(), 70);
   exitsInALoop<<<1, 128>>>(zeroed());
   warpReduction<<<1, 128>>>(zeroed());
