@@ -7,8 +7,10 @@ build_packages=(
   libfmt-dev libxxhash-dev nlohmann-json3-dev libzstd-dev liblz4-dev zlib1g-dev libdw-dev
 )
 packaging_packages=(dpkg-dev file)
-test_packages=(libgtest-dev libgmock-dev llvm-22-tools python3 libmpfr-dev chromium-headless-shell)
-test_packages+=("${packaging_packages[@]}")
+test_packages=(
+  libgtest-dev libgmock-dev llvm-22-tools clang-tools-22 python3 libmpfr-dev chromium-headless-shell
+  "${packaging_packages[@]}"
+)
 sanitizer_packages=(libclang-rt-22-dev)
 lint_packages=(clang-format-22 clang-tidy-22 git python3-venv)
 # A toolchain from rustup serves as well.
