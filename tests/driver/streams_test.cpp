@@ -45,6 +45,33 @@ TEST_F(Streams, NonBlockingAndPerThreadStreamsOvertake) {
   EXPECT_EQ(cells[0], 123);
 }
 
+TEST_F(Streams, AWaitInTheDefaultStreamHoldsUpThePerThreadStream) {
+  CUstream free = newStream(CU_STREAM_NON_BLOCKING);
+  CUevent event = newEvent();
+  close(free);
+  OK(launch("append", free, cells, 1));
+  OK(cuEventRecord(event, free));
+  OK(cuStreamWaitEvent(CU_STREAM_LEGACY, event, 0));
+  OK(launch("append", CU_STREAM_PER_THREAD, cells, 2));
+  OK(launch("append", CU_STREAM_LEGACY, cells, 3));
+  open();
+  OK(cuStreamSynchronize(CU_STREAM_LEGACY));
+  EXPECT_EQ(cells[0], 123);
+}
+
+TEST_F(Streams, EachThreadHasItsOwnPerThreadStream) {
+  close(CU_STREAM_PER_THREAD);
+  OK(launch("append", CU_STREAM_PER_THREAD, cells, 2));
+  std::thread([&] {
+    OK(cuCtxSetCurrent(context));
+    OK(launch("append", CU_STREAM_PER_THREAD, cells, 1));
+    OK(cuStreamSynchronize(CU_STREAM_PER_THREAD));
+  }).join();
+  open();
+  OK(cuCtxSynchronize());
+  EXPECT_EQ(cells[0], 12);
+}
+
 TEST_F(Streams, AWaitIsForTheRecordAtThatTime) {
   CUstream first = newStream();
   CUstream second = newStream();
