@@ -36,11 +36,16 @@ class Checker final : public device::Observer {
     const Diagnosis diagnosis = state_.regions.diagnose(address, 0);
     const bool atStart = diagnosis.region && diagnosis.region->allocation.address == address;
     if (!atStart) return reportCall(diagnosis, "this call frees a pointer " + diagnosis.where);
-    reportCall(diagnosis,
-               fmt::format(diagnosis.region->freed
-                               ? fmt::runtime("this call frees {} a second time")
-                               : fmt::runtime("this call cannot free {}, which is of another kind"),
-                           describeRegion(*diagnosis.region)));
+    if (diagnosis.region->freed) return freedTwice(address);
+    reportCall(diagnosis, fmt::format("this call cannot free {}, which is of another kind",
+                                      describeRegion(*diagnosis.region)));
+  }
+
+  void freedTwice(uint64_t address) override {
+    Diagnosis diagnosis = state_.regions.diagnose(address, 0);
+    diagnosis.kind = FindingKind::UseAfterFree;
+    const std::string what = diagnosis.region ? describeRegion(*diagnosis.region) : "memory";
+    reportCall(diagnosis, fmt::format("this call frees {} a second time", what));
   }
 
   void hostWaits(bool waits) override { state_.progress.waitingHostThreads += waits ? 1 : -1; }

@@ -37,6 +37,9 @@ class Observer {
   virtual void refusedAccess(uint64_t /*address*/, uint64_t /*bytes*/, bool /*writes*/) {}
   virtual void refusedFree(uint64_t /*address*/) {}
 
+  /// The program has freed it again, while a stream or a graph still keeps it from being released.
+  virtual void freedTwice(uint64_t /*address*/) {}
+
   /// One of the program's threads starts, or stops, waiting for the device.
   virtual void hostWaits(bool /*waits*/) {}
 

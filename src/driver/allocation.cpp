@@ -50,9 +50,14 @@ Allocation allocationAt(CUdeviceptr address) {
   return *std::move(allocation);
 }
 
+void refuseSecondFree(CUdeviceptr address, CUresult code) {
+  if (device::Observer* observer = driver().device.observer()) observer->freedTwice(address);
+  throw ApiError{code};
+}
+
 void requireStartOf(CUdeviceptr address, std::initializer_list<MemoryKind> kinds,
                     CUresult otherwise) {
-  require(!driver().pendingFrees.find(address), otherwise);
+  if (driver().pendingFrees.find(address)) refuseSecondFree(address, otherwise);
   const std::optional<Allocation> found = driver().device.memory().allocationAt(address);
   const bool startsOwn = found && found->address == address && found->name.empty();
   if (startsOwn && std::ranges::count(kinds, found->kind) != 0) return;

@@ -17,6 +17,9 @@ device::Allocation allocationAt(CUdeviceptr address);
 void requireStartOf(CUdeviceptr address, std::initializer_list<device::MemoryKind> kinds,
                     CUresult otherwise = CUDA_ERROR_INVALID_VALUE);
 
+/// For a call that frees memory which the program has freed before, but which is not yet released.
+[[noreturn]] void refuseSecondFree(CUdeviceptr address, CUresult code = CUDA_ERROR_INVALID_VALUE);
+
 /// Freeing waits for the device, as it does on hardware, so no kernel can be using the memory.
 void waitBeforeFreeing();
 

@@ -92,12 +92,12 @@ bool isAllocated(CUdeviceptr graphMemory) {
 }
 
 void freeGraphMemory(CUdeviceptr address) {
-  require(driver().graphMemory.get(address)->allocated.exchange(false));
+  if (!driver().graphMemory.get(address)->allocated.exchange(false)) refuseSecondFree(address);
   trimGraphMemory();
 }
 
 void freeGraphMemory(CUdeviceptr address, const Stream& inOrderOf) {
-  require(isAllocated(address));
+  if (!isAllocated(address)) refuseSecondFree(address);
   graphFreeOperation(address).enqueue(inOrderOf);
 }
 
