@@ -4,8 +4,7 @@
 #include "Inputs/buffers.h"
 
 __global__ void hold(const volatile int* released) {
-  while (*released == 0) {
-  }
+  while (*released == 0) {}
 }
 
 int main() {
