@@ -88,9 +88,10 @@ std::string runLlc(Session& session, const Llc& llc, const std::string& text, bo
   }
   if (session.options().forCheck) {
     // Each access must keep its own line, its own lane and its place in memory.
-    command.insert(command.end(),
-                   {"-enable-tail-merge=0", "-amdgpu-atomic-optimizer-strategy=None",
-                    "-disable-promote-alloca-to-vector", "-disable-promote-alloca-to-lds"});
+    command.insert(
+        command.end(),
+        {"-enable-tail-merge=0", "-disable-machine-sink", "-amdgpu-atomic-optimizer-strategy=None",
+         "-disable-promote-alloca-to-vector", "-disable-promote-alloca-to-lds"});
   }
   std::vector<std::string> key = command;
   key.insert(key.end(), {identityOf(llc.path), waveFeature(session),

@@ -25,6 +25,18 @@ __global__ void writeAfterRead(int* out, int steps) {
   }
 }
 
+// Only the loop needs the value, so a compiler would move the read there and forget its line.
+__global__ void readForALoop(int* out, int count) {
+  __shared__ int scale;
+  if (threadIdx.x == 0) scale = 2;
+  __syncthreads();
+  int factor = scale;  // BUG: race
+  for (int i = threadIdx.x; i < count; i += blockDim.x) out[i] *= factor;
+  if (threadIdx.x == 0) scale = 3;  // BUG: race
+  __syncthreads();
+  if (threadIdx.x == 0) *out = scale;
+}
+
 __global__ void withinAWarp(int* out) {
   __shared__ int row[32];
   row[threadIdx.x] = 0;
@@ -192,6 +204,7 @@ __global__ void sameValueTooLate(int* out, int* other) {
 int main() {
   readAfterWrite<<<1, 128>>>(zeroed());
   writeAfterRead<<<1, 128>>>(zeroed(), 2);
+  readForALoop<<<1, 64>>>(zeroed(), 128);
   withinAWarp<<<1, 32>>>(zeroed());
   syncwarpAcrossWarps<<<1, 128>>>(zeroed());
   syncwarpOfHalves<<<1, 32>>>(zeroed());
