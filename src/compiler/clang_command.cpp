@@ -184,8 +184,6 @@ StageResult runClang(Session& session, Command command, std::string_view piped) 
         "\nnote: inline PTX cannot be compiled for {}; guard it with #ifdef __LOCKSTEP_NVIDIA__",
         session.target().name);
   }
-  if (contains(diagnostics, "'omp.h' file not found"))
-    diagnostics += "\nnote: OpenMP needs clang's runtime for it; on Debian, install libomp-22-dev";
   for (const char* folder : {"error: 'thrust/", "error: 'cub/", "error: 'cuda/"}) {
     if (contains(diagnostics, folder) && !std::filesystem::exists(shareFolder() / "include/thrust"))
       diagnostics += "\nnote: this header is part of CCCL; name its include folder with -I";

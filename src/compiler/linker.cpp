@@ -4,6 +4,7 @@
 #include <array>
 
 #include "compiler/clang_command.h"
+#include "compiler/openmp.h"
 #include "compiler/tools.h"
 #include "support/error.h"
 #include "support/hash.h"
@@ -22,8 +23,9 @@ bool isReplacedLibrary(std::string_view option) {
   return option.starts_with("-l") && std::ranges::count(kNames, option.substr(2)) != 0;
 }
 
-/// The command that links `files`, less what names its outputs.
-Command linkCommand(const CompileOptions& options, const Command& files) {
+/// The command that links `files`, which hold `inputs`, less what names its outputs.
+Command linkCommand(const CompileOptions& options, const std::vector<Input>& inputs,
+                    const Command& files) {
   const std::string libraries = privateLibraryFolder();
   // Our folder is searched first, so that -lcudart means ours wherever an SDK is.
   Command command{requireTool(kClang), "--driver-mode=g++", "-Qunused-arguments",
@@ -31,6 +33,7 @@ Command linkCommand(const CompileOptions& options, const Command& files) {
   append(command, files);
   append(command, options.hostOptions);
   std::ranges::remove_copy_if(options.linkOptions, std::back_inserter(command), isReplacedLibrary);
+  chooseOpenMpRuntime(command, inputs);
   // The old kind of rpath outranks LD_LIBRARY_PATH, where NVIDIA's runtime may be. Unless the
   // program asks for our libcuda, it leads to a folder without one, which would hide a real driver.
   const bool usesDriver = std::ranges::count(command, "-lcuda") != 0;
@@ -51,7 +54,7 @@ StageResult runLinker(Session& session, const std::vector<Input>& inputs) {
   }
   const fs::path program = session.scratchFile(".out");
   const fs::path rule = session.scratchFile(".d");
-  Command command = linkCommand(session.options(), files);
+  Command command = linkCommand(session.options(), inputs, files);
   append(command, {"-Xlinker", "--dependency-file=" + rule.string(), "-o", program});
 
   const CapturedRun run = session.runTool(command);
@@ -61,7 +64,8 @@ StageResult runLinker(Session& session, const std::vector<Input>& inputs) {
     fail("'{}' has no main(); run one of its kernels with --kernel, or build it with --emit module",
          inputs.back().name);
   }
-  if (!run.status.succeeded()) throw Error::fromDiagnostics(diagnostics);
+  if (!run.status.succeeded())
+    throw Error::fromDiagnostics(diagnostics + adviceOnOpenMp(diagnostics));
 
   Dependencies dependencies{parseDependencyFile(readFile(rule)), searchedFolders(command), {}};
   for (const auto& [copy, name] : namesOfCopies)
@@ -76,7 +80,7 @@ StageResult runLinker(Session& session, const std::vector<Input>& inputs) {
 }  // namespace
 
 std::string linkProgram(Session& session, const std::vector<Input>& inputs) {
-  std::vector<std::string> key = keyOf(linkCommand(session.options(), {}));
+  std::vector<std::string> key = keyOf(linkCommand(session.options(), inputs, {}));
   for (const Input& input : inputs) append(key, {input.name, hashOf(input.contents)});
   return session.run({"link", key, [&] { return runLinker(session, inputs); }}).product;
 }

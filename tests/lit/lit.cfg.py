@@ -8,10 +8,11 @@ virtual GPU.
     %lib, %share        lib/lockstep and share/lockstep of the build
     %python             this Python
 
-REQUIRES may name tinygrad, numba, cccl, chromium-headless-shell, ptxas, nvcc, nvcc-13, llc-21, make
-and numpy.
+REQUIRES may name tinygrad, numba, cccl, chromium-headless-shell, ptxas, nvcc, nvcc-13, llc-21, make,
+libomp and numpy.
 """
 
+import ctypes.util
 import importlib.util
 import os
 import shlex
@@ -46,6 +47,8 @@ if "nvcc" in config.available_features and "release 13." in subprocess.getoutput
     config.available_features.add("nvcc-13")
 if (build / "share/lockstep/include/thrust").is_dir():
     config.available_features.add("cccl")
+if ctypes.util.find_library("omp"):
+    config.available_features.add("libomp")
 if importlib.util.find_spec("numpy"):
     config.available_features.add("numpy")
 
