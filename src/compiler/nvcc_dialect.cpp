@@ -87,6 +87,13 @@ void mergeDeclarations(EditsByFile& wanted, const Diagnostic& error, const Diagn
   complete(previous, error.text.substr(middle));
 }
 
+/// Without the keyword, clang reads `T::f<N>(x)` as two comparisons, and may not notice why.
+bool lacksTemplateKeyword(std::string_view error) {
+  return contains(error, "missing 'template' keyword") ||
+         contains(error, "reference to overloaded function could not be resolved") ||
+         contains(error, "reference to non-static member function must be called");
+}
+
 EditsByFile editsFor(std::string_view diagnostics) {
   EditsByFile wanted;
   Diagnostic error;
@@ -102,6 +109,8 @@ EditsByFile editsFor(std::string_view diagnostics) {
     if (isError && contains(error.text, "reference to __") &&
         contains(error.text, "in __host__ __device__"))
       addEdit(wanted, diagnostic, inlineEnclosingFunction);
+    if (isError && lacksTemplateKeyword(error.text))
+      addEdit(wanted, diagnostic, markMemberTemplate);
     if (contains(diagnostic.text, "note: previous declaration"))
       mergeDeclarations(wanted, error, diagnostic);
   }

@@ -82,6 +82,16 @@ std::vector<std::string_view> declaredNames(Tokens declaration) {
   return names;
 }
 
+/// Whether `tokens` start with a list of template arguments and a parenthesis.
+bool startsTemplateCall(Tokens tokens) {
+  int depth = 0;
+  for (size_t index = 0; index + 1 < tokens.size() && tokens[index] != ";"; ++index) {
+    depth += tokens[index] == "<" ? 1 : tokens[index] == ">" ? -1 : 0;
+    if (depth <= 0) return index != 0 && tokens[index + 1] == "(";
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string escapeRegisterNames(std::string_view source) {
@@ -144,6 +154,20 @@ std::string joinChevrons(std::string_view source) {
     inLaunch = !inLaunch;
   }
   return edited;
+}
+
+std::string markMemberTemplate(std::string_view source, size_t offset) {
+  const std::vector<std::string_view> tokens = tokensOf(source);
+  for (size_t index = 2; index < tokens.size(); ++index) {
+    const size_t at = offsetOf(tokens[index], source);
+    if (at < offset) continue;
+    if (tokens[index] == ";") break;
+    const bool isMember = isOneOf(tokens[index - 1], {"::", "."}) ||
+                          (tokens[index - 2] == "-" && tokens[index - 1] == ">");
+    if (isMember && startsTemplateCall(Tokens(tokens).subspan(index + 1)))
+      return std::string(source).insert(at, "template ");
+  }
+  return std::string(source);
 }
 
 std::string addAttributes(std::string_view source, size_t offset, std::string_view attributes) {

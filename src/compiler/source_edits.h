@@ -20,6 +20,9 @@ std::string joinChevrons(std::string_view source);
 /// side's functions only if the other side calls it, as nvcc does.
 std::string inlineEnclosingFunction(std::string_view source, size_t offset);
 
+/// Puts `template` into the first call like `T::f<N>()` or `t.f<N>()` from `offset` on.
+std::string markMemberTemplate(std::string_view source, size_t offset);
+
 /// Puts `attributes` into the declaration of the function whose name is at `offset`.
 std::string addAttributes(std::string_view source, size_t offset, std::string_view attributes);
 
