@@ -1,5 +1,7 @@
 #include "compiler/clang.h"
 
+#include <fmt/format.h>
+
 #include "compiler/clang_command.h"
 #include "compiler/nvcc_dialect.h"
 #include "compiler/prelude.h"
@@ -66,7 +68,8 @@ StageResult runClangAsNvcc(Session& session, const Command& command, const Input
     try {
       return runClangWithEdits(session, merging, input, edited);
     } catch (const Error& error) {
-      if (contains(error.what(), "redefinition of")) {
+      if (contains(error.what(), "redefinition of") ||
+          contains(error.what(), "cannot be redeclared")) {
         edited.clear();
       } else if (!contains(error.what(), kOverloadWarning)) {
         throw;
@@ -79,7 +82,9 @@ StageResult runClangAsNvcc(Session& session, const Command& command, const Input
 std::string compileSide(Session& session, const Input& input, Side side, const Command& output) {
   Command base = clangCommand(session, input, side);
   append(base, projectOptions(session));
-  const std::string identity = fmt::format("{}/{}", workingFolder(), input.name);
+  // One source may be compiled several times into a program, with different macros.
+  const std::string identity = fmt::format("{}/{} {}", workingFolder(), input.name,
+                                           fmt::join(session.options().clangOptions, " "));
   const auto make = [&] {
     Prelude prelude;
     Command command = base;
@@ -87,8 +92,13 @@ std::string compileSide(Session& session, const Input& input, Side side, const C
       prelude = preludeFor(session, input, side);
       append(command, prelude.options);
       if (side == Side::Host) append(command, placeholderOptions(session));
-      // This tells the static kernels and variables of different sources apart.
-      if (session.options().relocatable) command.push_back("-cuid=" + hashOf(identity));
+      // This tells the static kernels and variables of different sources apart. It also names a
+      // symbol that each of HIP's host objects defines.
+      if (session.options().relocatable) {
+        command.push_back("-cuid=" + hashOf(identity));
+      } else if (session.isAmd() && side == Side::Host) {
+        command.push_back("-cuid=" + hashOf(identity + input.contents));
+      }
     }
     append(command, forcedIncludes(session));
     append(command, output);

@@ -184,6 +184,9 @@ StageResult runClang(Session& session, Command command, std::string_view piped) 
         "\nnote: inline PTX cannot be compiled for {}; guard it with #ifdef __LOCKSTEP_NVIDIA__",
         session.target().name);
   }
+  if (session.isAmd() && (contains(diagnostics, "/thrust/") || contains(diagnostics, "/cub/") ||
+                          contains(diagnostics, "/cuda/std/")))
+    diagnostics += "\nnote: Thrust, CUB and libcu++ work on NVIDIA targets only";
   for (const char* folder : {"error: 'thrust/", "error: 'cub/", "error: 'cuda/"}) {
     if (contains(diagnostics, folder) && !std::filesystem::exists(shareFolder() / "include/thrust"))
       diagnostics += "\nnote: this header is part of CCCL; name its include folder with -I";

@@ -2,6 +2,7 @@
 //
 // REQUIRES: cccl
 // RUN: lockstep run --target sm_80 %s
+// RUN: %status 2 lockstep build --target gfx1100 -c %s -o %t.o 2>&1 | grep 'on NVIDIA targets only'
 #ifndef __NVCC__
 #error programs test this macro to learn that they may use CUDA
 #endif

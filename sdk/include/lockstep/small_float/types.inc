@@ -64,6 +64,10 @@ struct __align__(4) __Two {
   __API constexpr __Two(const __One& low, const __One& high) : x(low), y(high) {}
   __API constexpr __Two(const __TwoRaw& raw) : x(__OneRaw{raw.x}), y(__OneRaw{raw.y}) {}
   __API operator __TwoRaw() const { return __lockstep::bitCast<__TwoRaw>(*this); }
+#if defined(__LOCKSTEP_HIP_SOURCE__) && defined(__CONVERSIONS)
+  // HIP's pair holds a vector, which a number fills.
+  __API explicit __Two(double both) : x(both), y(both) {}
+#endif
 };
 
 namespace __lockstep {
