@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 
 #include "compiler/older_llc.h"
 #include "compiler/tools.h"
@@ -36,6 +37,19 @@ std::string waveFeature(const Session& session) {
   return fmt::format("-mattr=+wavefrontsize{}", session.waveSize());
 }
 
+/// What crashes llc when it optimises fully may not when it optimises less.
+CapturedRun runLlcPastCrash(Session& session, Command command, const std::string& text) {
+  CapturedRun run = session.runTool(command, text);
+  const unsigned level = session.deviceOptimization();
+  if (run.status.signal != SIGSEGV || level <= 1) return run;
+  std::ranges::replace(command, fmt::format("-O{}", level), std::string("-O1"));
+  CapturedRun again = session.runTool(command, text);
+  if (!again.status.succeeded()) return run;
+  again.errors += fmt::format("warning: {} crashed at -O{}, so it made the code at -O1\n",
+                              command.front(), level);
+  return again;
+}
+
 StageResult runLlcWithFeatures(Session& session, const Command& base, const std::string& text) {
   std::vector<std::string> features;
   if (session.isAmd()) {
@@ -49,7 +63,7 @@ StageResult runLlcWithFeatures(Session& session, const Command& base, const std:
   for (const std::string& feature : features) {
     Command command = base;
     command.push_back(feature);
-    CapturedRun run = session.runTool(command, text);
+    CapturedRun run = runLlcPastCrash(session, command, text);
     std::string diagnostics = diagnosticsOf(command, run);
     // llc only warns of a GPU that it does not know, and goes on to write code for another.
     const bool wrongGpu = contains(diagnostics, "is not a recognized processor");

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::array kSearchVariables{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
                                       "LIBRARY_PATH"};
+constexpr const char* kHipSourceMacro = "-D__LOCKSTEP_HIP_SOURCE__";
 
 bool isForcedInclude(const std::string& option) { return option.starts_with("-include"); }
 
@@ -80,7 +81,7 @@ Command offloadOptions(const Session& session, const Input& input) {
          {"-nogpuinc", "-nogpulib", "--cuda-path=/nonexistent", "-Qunused-arguments",
           "-fuse-cuid=none", fmt::format("--offload-arch={}", target.name), "-D__LOCKSTEP__",
           fmt::format("-D__LOCKSTEP_WAVE_SIZE__={}", session.waveSize())});
-  if (input.language == Language::Hip) options.push_back("-D__LOCKSTEP_HIP_SOURCE__");
+  if (input.language == Language::Hip) options.push_back(kHipSourceMacro);
   if (input.language == Language::Cuda || !session.isAmd()) options.push_back("-D__NVCC__");
   if (session.options().fastMath) options.push_back("-D__LOCKSTEP_FAST_MATH__");
   append(options, session.options().relocatable ? Command{"-fgpu-rdc", "--offload-new-driver"}
@@ -184,6 +185,9 @@ StageResult runClang(Session& session, Command command, std::string_view piped) 
         "\nnote: inline PTX cannot be compiled for {}; guard it with #ifdef __LOCKSTEP_NVIDIA__",
         session.target().name);
   }
+  if (std::ranges::count(command, kHipSourceMacro) == 0 &&
+      (contains(diagnostics, "identifier 'hip") || contains(diagnostics, "/include/hip/")))
+    diagnostics += "\nnote: this source was not taken for HIP; if it is, pass -x hip";
   if (session.isAmd() && (contains(diagnostics, "/thrust/") || contains(diagnostics, "/cub/") ||
                           contains(diagnostics, "/cuda/std/")))
     diagnostics += "\nnote: Thrust, CUB and libcu++ work on NVIDIA targets only";

@@ -66,7 +66,7 @@ bool mentions(std::span<const std::string_view> lines,
 bool includesHipRuntime(std::string_view text) {
   return std::ranges::any_of(codeLines(text, "//"), [](std::string_view line) {
     return line.starts_with('#') && contains(line, "include") &&
-           contains(line, "hip/hip_runtime.h");
+           (contains(line, "hip/hip_runtime.h") || contains(line, "hip/hip_cooperative_groups.h"));
   });
 }
 

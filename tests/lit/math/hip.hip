@@ -52,6 +52,7 @@ struct Others {
     ROW((old *= hip_bfloat16(3), old++, --old), 3.0)
     BOTH(implicitly<_Float16>(implicitly<__half>(_Float16(tie))) == _Float16(tie), true)
     BOTH(__hisinf2(__half2(one, -HIPRT_INF_FP16)).y, 1.0)
+    BOTH(__half2(3).x + __half2(0.5f).y, 3.5)
     BOTH(HIPRT_MAX_NORMAL_BF16, 0x1.fep127)
     BOTH(HIP_PI_F, float(M_PI))
 
