@@ -1,7 +1,5 @@
 #include "compiler/clang.h"
 
-#include <fmt/format.h>
-
 #include "compiler/clang_command.h"
 #include "compiler/nvcc_dialect.h"
 #include "compiler/prelude.h"
@@ -84,7 +82,7 @@ std::string compileSide(Session& session, const Input& input, Side side, const C
   append(base, projectOptions(session));
   // One source may be compiled several times into a program, with different macros.
   const std::string identity = fmt::format("{}/{} {}", workingFolder(), input.name,
-                                           fmt::join(session.options().clangOptions, " "));
+                                           join(session.options().clangOptions, " "));
   const auto make = [&] {
     Prelude prelude;
     Command command = base;
@@ -94,11 +92,8 @@ std::string compileSide(Session& session, const Input& input, Side side, const C
       if (side == Side::Host) append(command, placeholderOptions(session));
       // This tells the static kernels and variables of different sources apart. It also names a
       // symbol that each of HIP's host objects defines.
-      if (session.options().relocatable) {
-        command.push_back("-cuid=" + hashOf(identity));
-      } else if (session.isAmd() && side == Side::Host) {
+      if (session.options().relocatable || (session.isAmd() && side == Side::Host))
         command.push_back("-cuid=" + hashOf(identity + input.contents));
-      }
     }
     append(command, forcedIncludes(session));
     append(command, output);

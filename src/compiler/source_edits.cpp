@@ -50,10 +50,15 @@ bool isInDirective(std::string_view token, std::string_view source) {
   return trim(source.substr(start, offsetOf(token, source) + 1 - start)).starts_with('#');
 }
 
+/// The first token that starts at `offset` or later.
+Tokens::iterator tokenFrom(Tokens tokens, std::string_view source, size_t offset) {
+  return std::ranges::lower_bound(tokens, offset, {},
+                                  [&](std::string_view token) { return offsetOf(token, source); });
+}
+
 /// The declaration around `offset`, without its semicolon.
 Tokens declarationAt(Tokens tokens, std::string_view source, size_t offset) {
-  const auto inside = std::ranges::lower_bound(
-      tokens, offset, {}, [&](std::string_view token) { return offsetOf(token, source); });
+  const auto inside = tokenFrom(tokens, source, offset);
   auto first = inside;
   while (first != tokens.begin() && !isOneOf(first[-1], {";", "{", "}", ":"}) &&
          !isInDirective(first[-1], source)) {
@@ -157,15 +162,14 @@ std::string joinChevrons(std::string_view source) {
 }
 
 std::string markMemberTemplate(std::string_view source, size_t offset) {
-  const std::vector<std::string_view> tokens = tokensOf(source);
-  for (size_t index = 2; index < tokens.size(); ++index) {
-    const size_t at = offsetOf(tokens[index], source);
-    if (at < offset) continue;
-    if (tokens[index] == ";") break;
-    const bool isMember = isOneOf(tokens[index - 1], {"::", "."}) ||
-                          (tokens[index - 2] == "-" && tokens[index - 1] == ">");
-    if (isMember && startsTemplateCall(Tokens(tokens).subspan(index + 1)))
-      return std::string(source).insert(at, "template ");
+  const std::vector<std::string_view> all = tokensOf(source);
+  const Tokens tokens = all;
+  for (auto name = tokenFrom(tokens, source, offset); name != tokens.end() && *name != ";";
+       ++name) {
+    const bool isMember = name - tokens.begin() >= 2 &&
+                          (isOneOf(name[-1], {"::", "."}) || (name[-2] == "-" && name[-1] == ">"));
+    if (isMember && startsTemplateCall({name + 1, tokens.end()}))
+      return std::string(source).insert(offsetOf(*name, source), "template ");
   }
   return std::string(source);
 }
@@ -185,9 +189,9 @@ std::string addAttributes(std::string_view source, size_t offset, std::string_vi
 }
 
 std::string inlineEnclosingFunction(std::string_view source, size_t offset) {
-  const std::vector<std::string_view> tokens = tokensOf(source);
-  auto token = std::ranges::lower_bound(
-      tokens, offset, {}, [&](std::string_view other) { return offsetOf(other, source); });
+  const std::vector<std::string_view> all = tokensOf(source);
+  const Tokens tokens = all;
+  auto token = tokenFrom(tokens, source, offset);
   // Going backwards, the depth falls below 0 in the heads of the blocks around `offset`.
   for (int depth = 0; token != tokens.begin();) {
     --token;
