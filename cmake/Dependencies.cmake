@@ -13,3 +13,10 @@ target_link_libraries(lockstep_llvm INTERFACE LLVM)
 add_library(lockstep_mlir INTERFACE)
 target_include_directories(lockstep_mlir SYSTEM INTERFACE ${MLIR_INCLUDE_DIRS})
 target_link_libraries(lockstep_mlir INTERFACE MLIR lockstep_llvm)
+
+# clang's own package insists on files of tools that we do not use.
+find_path(LOCKSTEP_CLANG_HEADERS clang/AST/ASTConsumer.h HINTS ${LLVM_INCLUDE_DIRS} REQUIRED)
+find_library(LOCKSTEP_CLANG_LIBRARY clang-cpp HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
+add_library(lockstep_clang INTERFACE)
+target_include_directories(lockstep_clang SYSTEM INTERFACE ${LOCKSTEP_CLANG_HEADERS})
+target_link_libraries(lockstep_clang INTERFACE ${LOCKSTEP_CLANG_LIBRARY} lockstep_llvm)

@@ -4,6 +4,7 @@
 build_packages=(
   cmake ninja-build ccache g++
   clang-22 lld-22 llvm-22 llvm-22-dev libmlir-22-dev mlir-22-tools libclc-22
+  libclang-22-dev libclang-cpp22-dev
   libfmt-dev libxxhash-dev nlohmann-json3-dev libzstd-dev liblz4-dev zlib1g-dev libdw-dev
 )
 packaging_packages=(dpkg-dev file)

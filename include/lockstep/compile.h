@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -45,6 +46,12 @@ struct CompileOptions {
   bool forCheck = false;
   /// Approximate single-precision maths that flushes subnormal numbers.
   bool fastMath = false;
+  /// As nvcc's -ftz, -prec-div and -prec-sqrt. Where empty, they follow `fastMath`.
+  std::optional<bool> flushSubnormals = {};
+  std::optional<bool> preciseDivision = {};
+  std::optional<bool> preciseSquareRoot = {};
+  /// As nvcc's -maxrregcount, for kernels without launch bounds. 0 sets no limit.
+  unsigned maxRegisters = 0;
   /// Lets device code use the functions and variables of other sources.
   bool relocatable = false;
   /// 85 is PTX 8.5. If 0, a version that suits the target and the code.
@@ -61,6 +68,7 @@ struct CompileOptions {
   /// If not empty, the folder that receives every stage's file.
   std::filesystem::path keepFolder = {};
   /// Receive the tools' warnings, and a line for each stage. They are called one at a time.
+  /// Without `onWarning`, warnings go to standard error.
   std::function<void(std::string_view)> onWarning = {};
   std::function<void(std::string_view)> onProgress = {};
 };
@@ -72,6 +80,9 @@ struct Compiled {
   unsigned warpSize = 32;
   /// The C, C++, CUDA and HIP sources, and every header that they include.
   std::vector<std::string> filesRead;
+  /// For each kernel's symbol, what its parameters hold: "f32", "*f32" for a pointer to those,
+  /// "i32+f32" for a structure, "?" for anything. Integers have no sign here. Only for Module.
+  std::map<std::string, std::vector<std::string>> parameterTypes = {};
 };
 
 /// Object and Preprocessed take one source. The other kinds of output link all of them into one.

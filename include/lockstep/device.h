@@ -95,6 +95,9 @@ class Module {
   void launch(std::string_view kernelName, const LaunchShape& shape,
               const std::vector<Argument>& arguments) const;
 
+  /// The symbol of the kernel that `launch` would choose.
+  std::string symbolOf(std::string_view kernelName) const;
+
  private:
   friend class Device;
   struct State;

@@ -27,6 +27,12 @@ OPERATION void* lockstep_dynamic_shared() {
 __device__ u32 waveSize() __asm__("llvm.amdgcn.wavefrontsize");
 EXPORT void lockstep_printf(const char* format, ...);
 
+// The dispatch packet has the size of all the group's shared memory.
+OPERATION u32 lockstep_dynamic_shared_size() {
+  using Word = __attribute__((address_space(4))) const u32;
+  return ((Word*)__builtin_amdgcn_dispatch_ptr())[7] - __builtin_amdgcn_groupstaticsize();
+}
+
 OPERATION u32 lockstep_wave_size() { return waveSize(); }
 OPERATION u32 lockstep_lane_index() { return __lockstep::laneInWave(); }
 OPERATION u64 lockstep_wave_active() { return __lockstep::waveBallot(true); }
@@ -47,6 +53,12 @@ OPERATION void lockstep_fail(const char* message, const char* file, u32 line, co
 }
 
 #else
+
+OPERATION u32 lockstep_dynamic_shared_size() {
+  u32 bytes;
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+  return bytes;
+}
 
 OPERATION u32 lockstep_wave_size() { return 32; }
 OPERATION u32 lockstep_lane_index() { return __lockstep::laneIndex(); }

@@ -47,6 +47,11 @@ void checkShape(const std::string& name, uint32_t maxThreads, const LaunchShape&
 
 }  // namespace
 
+std::string Module::symbolOf(std::string_view kernelName) const {
+  const std::vector<std::string> symbols = state_->loaded->kernelSymbols();
+  return symbols[api::selectKernel(symbols, kernelName)];
+}
+
 void Module::launch(std::string_view kernelName, const LaunchShape& shape,
                     const std::vector<Argument>& arguments) const {
   api::LoadedModule& module = *state_->loaded;

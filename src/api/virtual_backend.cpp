@@ -23,7 +23,7 @@ class QuietConsole final : public device::Console {
 
   void warn(std::string_view message) override {
     const std::scoped_lock lock(mutex_);
-    if (options_.onWarning) options_.onWarning(message);
+    options_.onWarning ? options_.onWarning(message) : Console::warn(message);
   }
 
   void reportFailure(std::string_view message, std::string_view failedAssertions) override {
@@ -145,6 +145,11 @@ void VirtualModule::launch(size_t kernel, const LaunchShape& shape,
     fail("kernel '{}' needs {} bytes of local memory for each thread, and the limit is {}",
          function.displayName(), info.localBytes, device::kMaxLocalBytes);
   }
+  if (const std::string why = function.whyTooLarge(request.block.volume()); !why.empty())
+    fail("{}", why);
+  if (module_->hardware().vendor == Vendor::Amd &&
+      !device::fitsDispatch(request.grid, request.block))
+    fail("on {}, a grid has fewer than 2^32 threads along each axis", module_->hardware().name);
   for (size_t index = 0; index < arguments.size(); ++index) {
     const auto [offset, size] = info.parameters[index];
     request.parameters.resize(std::max<size_t>(request.parameters.size(), size_t{offset} + size));
@@ -168,7 +173,7 @@ uint64_t VirtualBackend::allocateZeroed(size_t bytes) {
 std::unique_ptr<LoadedModule> VirtualBackend::load(const std::string& image,
                                                    const std::string& name) {
   requireHealthy();
-  const device::Code code = device::extractCode(image, device_.settings().target);
+  const device::Code code = device::extractCode(image, device_.boundTarget());
   if (code.empty()) fail("{} holds neither PTX nor RDNA3 code", name);
   try {
     return std::make_unique<VirtualModule>(

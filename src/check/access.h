@@ -2,11 +2,10 @@
 
 #include <array>
 
+#include "check/memory/regions.h"
 #include "check/plan.h"
 
 namespace lockstep::check {
-
-struct Region;
 
 using LaneAddresses = std::array<uint64_t, 64>;
 
@@ -30,7 +29,7 @@ struct Access {
     const ir::AtomicKind kind = event.operation.access.atomic;
     const bool isBitwise = kind == CompareExchange || kind == And || kind == Or || kind == Xor;
     const bool mayBeWidened = opcode() == ir::Opcode::Atomic ? isBitwise : site.seedsSwap;
-    return mayBeWidened && bytes() == 4 ? 1 : bytes();
+    return mayBeWidened && bytes() == 4 ? 1 : event.operation.access.neededBytes();
   }
 
   /// `count` bytes, at most four, of what a lane stores.
@@ -46,7 +45,7 @@ struct Access {
   /// The bytes of shared or global memory at an address.
   const std::byte* contents(uint64_t address) const {
     return space == ir::Space::Shared ? event.memory.shared + address
-                                      : reinterpret_cast<const std::byte*>(address);
+                                      : region->allocation.range().storageOf(address);
   }
 };
 

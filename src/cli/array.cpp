@@ -24,6 +24,7 @@ constexpr auto kElementTypes = std::to_array<ElementType>({
     {"u32", 'u', 4},
     {"u64", 'u', 8},
     {"f16", 'f', 2},
+    {"bf16", 'V', 2},
     {"f32", 'f', 4},
     {"f64", 'f', 8},
     {"c64", 'c', 8},
@@ -65,6 +66,17 @@ Float parseFloat(std::string_view text) {
   return value;
 }
 
+/// Rounds once, to the nearest.
+uint16_t parseBfloat(std::string_view text) {
+  constexpr int kDigits = 8;
+  const auto wide = parseFloat<double>(text);
+  const int exponent = std::isfinite(wide) ? std::max(std::ilogb(wide), -126) + 1 - kDigits : 0;
+  const auto rounded =
+      static_cast<float>(std::ldexp(std::nearbyint(std::ldexp(wide, -exponent)), exponent));
+  if (std::isinf(rounded) && !std::isinf(wide)) fail("'{}' is too large for bf16", text);
+  return std::bit_cast<uint32_t>(rounded) >> 16;
+}
+
 uint64_t parseBits(const ElementType& type, std::string_view text) {
   if (type.kind == 'i' || type.kind == 'u') return parseIntegerBits(type, text);
   if (type.kind == 'c') fail("write a complex number as its two parts, as in f32=1,f32=0");
@@ -73,6 +85,7 @@ uint64_t parseBits(const ElementType& type, std::string_view text) {
       fail("'{}' is neither true nor false", text);
     return text == "true" || text == "1" ? 1 : 0;
   }
+  if (type.kind == 'V') return parseBfloat(text);
   if (type.size == 8) return std::bit_cast<uint64_t>(parseFloat<double>(text));
   if (type.size == 4) return std::bit_cast<uint32_t>(parseFloat<float>(text));
   const auto wide = parseFloat<double>(text);
@@ -92,6 +105,8 @@ std::string formatElement(char kind, unsigned size, const std::byte* data) {
   if (kind == 'b') return bits != 0 ? "true" : "false";
   if (kind == 'i') return std::to_string(signExtend(bits, size * 8));
   if (kind == 'u') return std::to_string(bits);
+  if (kind == 'V')
+    return fmt::format("{:.4}", std::bit_cast<float>(static_cast<uint32_t>(bits) << 16));
   if (size == 8) return fmt::format("{}", std::bit_cast<double>(bits));
   if (size == 4) return fmt::format("{}", std::bit_cast<float>(static_cast<uint32_t>(bits)));
   return fmt::format("{:.5}",
@@ -114,8 +129,9 @@ size_t sizeInBytes(const ElementType& type, std::span<const uint64_t> shape) {
   return size;
 }
 
-std::vector<std::byte> parseValue(std::string_view text) {
-  std::vector<std::byte> bytes;
+Scalar parseValue(std::string_view text) {
+  Scalar scalar;
+  std::vector<std::byte>& bytes = scalar.bytes;
   unsigned alignment = 1;
   for (const std::string_view field : split(text, ',')) {
     const size_t equals = field.find('=');
@@ -126,9 +142,10 @@ std::vector<std::byte> parseValue(std::string_view text) {
     bytes.resize(offset + type.size);
     std::memcpy(bytes.data() + offset, &bits, type.size);
     alignment = std::max(alignment, type.size);
+    scalar.fields.push_back(type);
   }
   bytes.resize(alignUp(bytes.size(), alignment));
-  return bytes;
+  return scalar;
 }
 
 Array parseArrayType(std::string_view text) {
@@ -158,6 +175,19 @@ std::string summarize(const Array& array) {
     }
     text += " " +
             formatElement(array.type.kind, array.type.size, &array.bytes[index * array.type.size]);
+  }
+  return text;
+}
+
+std::string encodeCsv(const Array& array) {
+  const ElementType& type = array.type;
+  const bool isComplex = type.kind == 'c';
+  const unsigned size = isComplex ? type.size / 2 : type.size;
+  const uint64_t rowBytes = type.size * (array.shape.size() < 2 ? 1 : array.shape.back());
+  std::string text;
+  for (size_t offset = 0; offset < array.bytes.size(); offset += size) {
+    text += formatElement(isComplex ? 'f' : type.kind, size, &array.bytes[offset]);
+    text += (offset + size) % rowBytes == 0 ? '\n' : ',';
   }
   return text;
 }

@@ -1,10 +1,12 @@
 #include "cli/lone_kernel.h"
 
+#include <algorithm>
 #include <map>
 
 #include "cli/console.h"
 #include "cli/numpy.h"
 #include "cli/outputs.h"
+#include "cli/parameter_types.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -12,6 +14,16 @@
 namespace lockstep::cli {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+std::string extensionOf(const fs::path& file) {
+  std::string extension = file.extension().string();
+  std::ranges::transform(extension, extension.begin(), ::tolower);
+  return extension;
+}
+
+}  // namespace
 
 LoneKernel::LoneKernel(KernelArguments arguments) : arguments_(std::move(arguments)) {
   for (const std::string& text : arguments_.values) {
@@ -25,7 +37,7 @@ LoneKernel::LoneKernel(KernelArguments arguments) : arguments_(std::move(argumen
 }
 
 LoneKernel::Value LoneKernel::parse(const std::string& text) {
-  if (!text.ends_with(".npy") && !text.ends_with(".NPY")) {
+  if (extensionOf(text) != ".npy") {
     if (contains(text, "=")) return {.scalar = parseValue(text)};
     if (contains(text, "[")) return {.array = parseArrayType(text)};
     std::error_code ignored;
@@ -41,6 +53,23 @@ void LoneKernel::checkSaves() const {
     if (index >= values_.size() || !values_[index].array) {
       fail("--save {0}={1}: argument {0} is not a buffer; arguments count from 0", index, file);
     }
+    if (fs::path(file).has_extension() && !isAmong(extensionOf(file), ".npy .csv"))
+      fail("--save {}={}: the file's name must end in .npy or .csv", index, file);
+  }
+}
+
+void LoneKernel::checkTypes(const Module& module, const Compiled& compiled) const {
+  const std::vector<std::string> types =
+      parameterTypesOf(module.symbolOf(arguments_.name), compiled);
+  // The launch reports a wrong number of them.
+  if (types.size() != values_.size()) return;
+  for (size_t index = 0; index < types.size(); ++index) {
+    const Value& value = values_[index];
+    try {
+      value.array ? requireFit(types[index], *value.array) : requireFit(types[index], value.scalar);
+    } catch (const Error& error) {
+      fail("--arg {} (argument {}): {}", arguments_.values[index], index, error.what());
+    }
   }
 }
 
@@ -49,7 +78,7 @@ void LoneKernel::run(const Device& device, const Module& module) {
   std::vector<Argument> arguments;
   for (const Value& value : values_) {
     if (!value.array) {
-      arguments.emplace_back(value.scalar);
+      arguments.emplace_back(value.scalar.bytes);
       continue;
     }
     const Buffer buffer = device.allocate(sizeInBytes(value.array->type, value.array->shape));
@@ -70,8 +99,10 @@ void LoneKernel::run(const Device& device, const Module& module) {
 }
 
 void LoneKernel::deliverResults() const {
-  for (const auto& [index, file] : arguments_.saves)
-    writeOutput(file, encodeNumpy(*values_[index].array));
+  for (const auto& [index, file] : arguments_.saves) {
+    const Array& array = *values_[index].array;
+    writeOutput(file, extensionOf(file) == ".csv" ? encodeCsv(array) : encodeNumpy(array));
+  }
   if (!arguments_.saves.empty()) return;
   for (size_t index = 0; index < values_.size(); ++index) {
     const std::optional<Array>& array = values_[index].array;

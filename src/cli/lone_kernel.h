@@ -5,6 +5,7 @@
 
 #include "cli/arguments.h"
 #include "cli/array.h"
+#include "lockstep/compile.h"
 #include "lockstep/device.h"
 
 namespace lockstep::cli {
@@ -15,12 +16,15 @@ class LoneKernel {
   /// Reads and checks the arguments, so that a slip is reported before anything is compiled.
   explicit LoneKernel(KernelArguments arguments);
 
+  /// Fails if an argument contradicts what is known of its parameter.
+  void checkTypes(const Module& module, const Compiled& compiled) const;
+
   /// Launches, then saves the buffers that were asked for, or prints them all.
   void run(const Device& device, const Module& module);
 
  private:
   struct Value {
-    std::vector<std::byte> scalar;
+    Scalar scalar;
     std::optional<Array> array;
   };
 

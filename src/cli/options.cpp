@@ -102,6 +102,16 @@ void setTimeout(Arguments& arguments, Value value) {
 
 void setDebugInfo(Arguments& arguments, Value) { arguments.compile.debugInfo = true; }
 void setFastMath(Arguments& arguments, Value) { arguments.compile.fastMath = true; }
+void setDeviceDebug(Arguments& arguments, Value value) {
+  setDebugInfo(arguments, value);
+  addClangOption(arguments, "-D__CUDACC_DEBUG__");
+}
+
+template <std::optional<bool> CompileOptions::* kChoice>
+void setChoice(Arguments& arguments, Value value) {
+  arguments.compile.*kChoice = choose(value, "false|true") == 1;
+}
+
 void alwaysOn(Arguments&, Value) {}
 
 constexpr std::string_view kStages = "exe|obj|ll|asm|module";
@@ -171,7 +181,7 @@ constexpr auto kOptions = std::to_array<Option>({
      [](Arguments& a, Value v) { addClangOption(a, "-I" + v); }},
     {kCompileOptions, "-D", "NAME[=VALUE]", "define a macro",
      [](Arguments& a, Value v) { addClangOption(a, "-D" + v); }},
-    {kCompileOptions, "-std", "c++NN", "the language standard (default c++17)",
+    {kCompileOptions, "-std", "c++NN", "the language standard (default gnu++17)",
      [](Arguments& a, Value v) { addClangOption(a, "-std=" + v); }},
     {kCompileOptions, "-x", "cu|hip|none", "the language of the inputs that follow",
      [](Arguments& a, Value v) { a.language = choose(v, "none|cu|hip") == 0 ? "" : "." + v; }},
@@ -182,6 +192,11 @@ constexpr auto kOptions = std::to_array<Option>({
     {kCompileOptions, "-rdc", "true|false", "let device code use that of other sources",
      [](Arguments& a, Value v) { a.compile.relocatable = choose(v, "false|true") == 1; }},
     {kCompileOptions, "--use_fast_math", "", "approximate float maths that flushes subnormals", setFastMath},
+    {kCompileOptions, "--ftz", "true|false", "flush subnormal floats", setChoice<&CompileOptions::flushSubnormals>},
+    {kCompileOptions, "--prec-div", "true|false", "round float division correctly", setChoice<&CompileOptions::preciseDivision>},
+    {kCompileOptions, "--prec-sqrt", "true|false", "round float roots correctly", setChoice<&CompileOptions::preciseSquareRoot>},
+    {kCompileOptions, "--maxrregcount", "N", "the most registers for a kernel without launch bounds",
+     [](Arguments& a, Value v) { a.compile.maxRegisters = number(v); }},
     {kCompileOptions, "--fmad", "true|false", "fuse multiplications and additions (default true)", setContraction},
     {kCompileOptions, "--ptx-version", "X.Y", "default: what the target and the code need", setPtxVersion},
     {kCompileOptions, "-Xcompiler", "OPTION[,...]", "pass options to the host compiler", addHostOptions},
@@ -206,7 +221,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {kCompileOptions, "--offload-arch", "gfx1100", "", setArchitecture},
     {kCompileOptions, "-gencode", "arch=compute_NN,code=sm_NN", "", setGeneratedCode},
     {kCompileOptions, "-lineinfo", "", "", setDebugInfo},
-    {kCompileOptions, "-G", "", "", setDebugInfo},
+    {kCompileOptions, "-G", "", "", setDeviceDebug},
     {kCompileOptions, "--extended-lambda", "", "", alwaysOn},
     {kCompileOptions, "--expt-extended-lambda", "", "", alwaysOn},
     {kCompileOptions, "--expt-relaxed-constexpr", "", "", alwaysOn},

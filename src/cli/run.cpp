@@ -8,6 +8,7 @@
 #include "cli/outputs.h"
 #include "cli/supervisor.h"
 #include "support/error.h"
+#include "support/fault_watcher.h"
 #include "support/files.h"
 #include "support/installation.h"
 #include "support/process.h"
@@ -37,6 +38,7 @@ void announceTarget(const Arguments& arguments, const std::string& target, unsig
   if (requireTarget(target).vendor == Vendor::Amd && arguments.device == "gpu") {
     fail("code for {} runs only on the virtual GPU; leave out --device gpu", target);
   }
+  if (requireTarget(target).vendor == Vendor::Amd) setVariable("LOCKSTEP_DEVICE", "virtual");
   setVariable("LOCKSTEP_TARGET", target);
   setVariable("LOCKSTEP_WAVE_SIZE", std::to_string(warpSize));
 }
@@ -47,6 +49,12 @@ int runAndReport(const Command& command, const Environment& environment = {}) {
   if (status.signal != 0 && status.signal != SIGINT && status.signal != SIGPIPE && !hasTimedOut()) {
     printMessage(fmt::format("{} ended with {}", fs::path(command.front()).filename().string(),
                              status.describe()));
+  }
+  // Otherwise the virtual GPU has said so, if that was the cause.
+  if (status.signal == SIGSEGV && !FaultWatcher().works()) {
+    printMessage(
+        "one cause is host code that reads or writes device memory, which only kernels and "
+        "copies such as cudaMemcpy can reach");
   }
   return status.code;
 }
@@ -101,6 +109,7 @@ int runKernel(const Arguments& arguments) {
   const Source& input = arguments.inputs.front();
   const Module module = isLoadedAsItIs(input, compiled) ? device.load(compiled.bytes, input.name)
                                                         : device.load(compiled.bytes);
+  kernel.checkTypes(module, compiled);
   if (environmentVariable(kToolVariable).empty()) return launchAndReport(kernel, device, module);
   // This process has a report to write. The supervisor stops the kernel.
   const DeferredInterrupt interrupt;

@@ -1,10 +1,15 @@
-# The subfolders make two plugins, so that a build that is found in the cache never loads LLVM.
-file(GLOB optimizer CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} optimizer/*.cpp
+# The subfolders make plugins, so that a build that is found in the cache never loads LLVM.
+file(GLOB_RECURSE optimizer CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} optimizer/*.cpp
      rust/*.cpp)
 file(GLOB mlir CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} mlir/*.cpp)
 
-lockstep_component(compiler USES lockstep_support lockstep_target EXCLUDE ${optimizer} ${mlir})
-lockstep_plugin(optimizer SOURCES ${optimizer} USES lockstep_support lockstep_llvm)
+set(clang clang_plugin/as_nvcc.cpp clang_plugin/parameter_types.cpp)
+
+lockstep_component(compiler USES lockstep_support lockstep_target
+                   EXCLUDE ${optimizer} ${mlir} ${clang})
+lockstep_plugin(clang SOURCES ${clang} USES lockstep_clang)
+target_include_directories(lockstep_clang_plugin PRIVATE ${PROJECT_SOURCE_DIR}/src)
+lockstep_plugin(optimizer SOURCES ${optimizer} USES lockstep_support lockstep_target lockstep_llvm)
 lockstep_plugin(mlir SOURCES ${mlir} USES lockstep_support lockstep_mlir)
 target_compile_definitions(lockstep_compiler PRIVATE
   LOCKSTEP_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
@@ -16,4 +21,6 @@ configure_file(rust_module.c ${LOCKSTEP_SHARE_DIR}/lib/rust_module.c COPYONLY)
 
 # Where programs find our runtime without finding our libcuda too.
 file(MAKE_DIRECTORY ${LOCKSTEP_PRIVATE_LIB_DIR}/runtime)
-file(CREATE_LINK ../libcudart.so.13 ${LOCKSTEP_PRIVATE_LIB_DIR}/runtime/libcudart.so.13 SYMBOLIC)
+foreach(library libcudart.so.13 liblockstep-cuda.so)
+  file(CREATE_LINK ../${library} ${LOCKSTEP_PRIVATE_LIB_DIR}/runtime/${library} SYMBOLIC)
+endforeach()

@@ -4,7 +4,10 @@
 #include <array>
 #include <csignal>
 
+#include "compiler/llc_faults.h"
 #include "compiler/older_llc.h"
+#include "compiler/plugins.h"
+#include "compiler/ptx_edits.h"
 #include "compiler/tools.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -22,7 +25,9 @@ std::vector<unsigned> ptxVersionsFor(const Session& session, std::string_view te
   if (session.options().ptxVersion != 0) return {session.options().ptxVersion};
   const Target& target = session.target();
   unsigned lowest = std::max(target.ptxVersion, kPtxVersions.front());
-  // Nobody checks inline PTX, and recent GPUs gained instructions after their first version.
+  if (contains(text, kLargeParametersMark)) lowest = std::max(lowest, kLargeParametersPtxVersion);
+  // llc does not look into inline PTX, and recent GPUs gained instructions after their first
+  // version.
   if (contains(text, " asm ") && target.ptxVersion >= 78) {
     lowest = std::max(lowest, target.major >= 10 ? 88U : 85U);
   }
@@ -37,20 +42,44 @@ std::string waveFeature(const Session& session) {
   return fmt::format("-mattr=+wavefrontsize{}", session.waveSize());
 }
 
+/// Stops llc before it structures control flow, edits the IR, and lets it go on.
+CapturedRun runLlcInHalves(Session& session, Command command, const std::string& text) {
+  command.emplace_back("-stop-before=structurizecfg");
+  CapturedRun first = session.runTool(command, text);
+  // The IR is the first document of a YAML file.
+  constexpr std::string_view kStart = "--- |\n";
+  if (!first.status.succeeded() || !first.output.starts_with(kStart)) return first;
+  std::string middle =
+      first.output.substr(kStart.size(), first.output.find("\n...\n") - kStart.size());
+  loadPlugin<decltype(lockstepEditMidway)>("optimizer", "lockstepEditMidway")(session.triple(),
+                                                                              middle);
+  command.back() = "-start-before=structurizecfg";
+  CapturedRun second = session.runTool(command, middle);
+  second.errors.insert(0, first.errors);
+  return second;
+}
+
 /// What crashes llc when it optimises fully may not when it optimises less.
-CapturedRun runLlcPastCrash(Session& session, Command command, const std::string& text) {
-  CapturedRun run = session.runTool(command, text);
+CapturedRun runLlcPastCrash(Session& session, const Llc& llc, Command command,
+                            const std::string& text) {
+  const bool branches = contains(text, "br i1 ") || contains(text, "switch ");
+  const bool inHalves = llc.version == 22 && branches && session.isAmd();
+  const auto runOnce = [&] {
+    return inHalves ? runLlcInHalves(session, command, text) : session.runTool(command, text);
+  };
+  CapturedRun run = runOnce();
   const unsigned level = session.deviceOptimization();
-  if (run.status.signal != SIGSEGV || level <= 1) return run;
+  if (run.status.signal != SIGSEGV || level <= 1 || !fault::crashes(session.isAmd())) return run;
   std::ranges::replace(command, fmt::format("-O{}", level), std::string("-O1"));
-  CapturedRun again = session.runTool(command, text);
+  CapturedRun again = runOnce();
   if (!again.status.succeeded()) return run;
   again.errors += fmt::format("warning: {} crashed at -O{}, so it made the code at -O1\n",
                               command.front(), level);
   return again;
 }
 
-StageResult runLlcWithFeatures(Session& session, const Command& base, const std::string& text) {
+StageResult runLlcWithFeatures(Session& session, const Llc& llc, const Command& base,
+                               const std::string& text) {
   std::vector<std::string> features;
   if (session.isAmd()) {
     features = {waveFeature(session)};
@@ -63,11 +92,14 @@ StageResult runLlcWithFeatures(Session& session, const Command& base, const std:
   for (const std::string& feature : features) {
     Command command = base;
     command.push_back(feature);
-    CapturedRun run = runLlcPastCrash(session, command, text);
+    CapturedRun run = runLlcPastCrash(session, llc, command, text);
     std::string diagnostics = diagnosticsOf(command, run);
     // llc only warns of a GPU that it does not know, and goes on to write code for another.
     const bool wrongGpu = contains(diagnostics, "is not a recognized processor");
     if (run.status.succeeded() && !wrongGpu && !run.output.empty()) {
+      if (!session.isAmd()) run.output = resolveStandIns(std::move(run.output));
+      if (!session.isAmd() && session.options().ptxVersion == 0)
+        run.output = raiseVersionForInlinePtx(std::move(run.output));
       return {.product = std::move(run.output), .warnings = std::move(diagnostics)};
     }
     if (firstError.empty()) firstError = diagnostics.empty() ? "it wrote nothing" : diagnostics;
@@ -91,14 +123,14 @@ std::string runLlc(Session& session, const Llc& llc, const std::string& text, bo
   if (!session.isAmd()) {
     // PTX has no directive for a file's folder, and no type for an integer wider than this.
     command.insert(command.end(), {"-dwarf-directory=0", "-expand-fp-convert-bits=64"});
-    if (session.options().fastMath) {
-      command.insert(command.end(), {"-nvptx-prec-divf32=0", "-nvptx-prec-sqrtf32=0"});
-    }
   }
   if (llc.version >= 22) {
-    // Its straight-line strength reduction takes the extension of a narrow difference for the
-    // difference of the extensions, and so computes wrong addresses. A counter is its only switch.
-    command.emplace_back("-debug-counter=slsr-counter=2147483647");
+#define OPTION(name, vendors, option) \
+  if (steersAround(#name, Vendors::vendors, session.isAmd())) command.emplace_back(option);
+#define PASS(...)
+#define MIDWAY(...)
+#define STEP(...)
+#include "compiler/llc_faults.inc"
   }
   if (session.options().forCheck) {
     // Each access must keep its own line, its own lane and its place in memory.
@@ -108,11 +140,11 @@ std::string runLlc(Session& session, const Llc& llc, const std::string& text, bo
          "-disable-promote-alloca-to-vector", "-disable-promote-alloca-to-lds"});
   }
   std::vector<std::string> key = command;
-  key.insert(key.end(), {identityOf(llc.path), waveFeature(session),
-                         std::to_string(session.options().ptxVersion), text});
+  key.insert(key.end(), {identityOf(llc.path), identityOf(pluginPath("optimizer")), keptLlcFault(),
+                         waveFeature(session), std::to_string(session.options().ptxVersion), text});
   return session
       .run({fmt::format("llc ({}, LLVM {})", llc.path.string(), llc.version), key,
-            [&] { return runLlcWithFeatures(session, command, text); }})
+            [&] { return runLlcWithFeatures(session, llc, command, text); }})
       .product;
 }
 

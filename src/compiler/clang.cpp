@@ -142,6 +142,26 @@ std::string preprocess(Session& session, const Input& input) {
   return std::move(result.product);
 }
 
+bool reachesHipRuntime(Session& session, const Input& input) {
+  Command command = clangCommand(session, input, Side::Host);
+  append(command, projectOptions(session));
+  append(command, forcedIncludes(session));
+  append(command, {"-w", "-E", input.argument()});
+  const auto make = [&] {
+    StageResult result = runClangAsNvcc(session, command, input);
+    result.product = contains(result.product, "/hip/hip_runtime.h\"") ? "HIP" : "";
+    return result;
+  };
+  std::vector<std::string> key = keyOf(command);
+  append(key, {workingFolder(), input.contents});
+  try {
+    return !session.run({"look for HIP in " + input.name, key, make}).product.empty();
+  } catch (const Error&) {
+    // Compiling it will say what is wrong.
+    return false;
+  }
+}
+
 std::string compileHostIr(Session& session, const std::string& bitcode) {
   Command command = hostIrCommand(session);
   append(command, {"-c", "-", "-o", "-"});

@@ -22,4 +22,7 @@ std::string compileHostIr(Session& session, const std::string& bitcode);
 /// The source with its macros and headers expanded; for CUDA and HIP, on the device pass.
 std::string preprocess(Session& session, const Input& input);
 
+/// Whether the source includes HIP's header, however indirectly.
+bool reachesHipRuntime(Session& session, const Input& input);
+
 }  // namespace lockstep::compiler

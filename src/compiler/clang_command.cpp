@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compiler/function_marks.h"
 #include "compiler/tools.h"
 #include "compiler/vendor_sdk.h"
 #include "support/error.h"
@@ -82,33 +83,42 @@ Command offloadOptions(const Session& session, const Input& input) {
           "-fuse-cuid=none", fmt::format("--offload-arch={}", target.name), "-D__LOCKSTEP__",
           fmt::format("-D__LOCKSTEP_WAVE_SIZE__={}", session.waveSize())});
   if (input.language == Language::Hip) options.push_back(kHipSourceMacro);
-  if (input.language == Language::Cuda || !session.isAmd()) options.push_back("-D__NVCC__");
+  if (input.language == Language::Cuda || !session.isAmd()) {
+    const unsigned architecture = session.isAmd() ? 800 : target.major * 100 + target.minor * 10;
+    append(options, {"-D__NVCC__", fmt::format("-D__CUDA_ARCH_LIST__={}", architecture)});
+    if (target.name.ends_with('a')) options.push_back("-D__LOCKSTEP_ARCH_SPECIFIC__");
+    if (target.name.ends_with('f')) options.push_back("-D__LOCKSTEP_FAMILY_SPECIFIC__");
+  }
   if (session.options().fastMath) options.push_back("-D__LOCKSTEP_FAST_MATH__");
   append(options, session.options().relocatable ? Command{"-fgpu-rdc", "--offload-new-driver"}
                                                 : Command{"--no-offload-new-driver"});
   return options;
 }
 
-Command deviceOptions(const Session& session) {
+Command deviceOptions(const Session& session, const Input& input) {
   // Line tables are always made, to place the optimizer's errors; it drops them unless asked.
   Command options{"--cuda-device-only", fmt::format("-O{}", session.deviceOptimization()),
                   "-ffp-contract=fast-honor-pragmas",
                   session.isAmd() ? "-gline-tables-only" : "-gline-directives-only"};
-  // nvcc draws no conclusions from the types of pointers, and kernels count on that.
-  options.push_back("-fno-strict-aliasing");
+  // nvcc draws no conclusions from the types of pointers, from a pointer's use or arithmetic, from
+  // an unset argument or from a loop that does nothing, and kernels count on that.
+  append(options, {"-fno-strict-aliasing", "-fno-delete-null-pointer-checks", "-fwrapv-pointer",
+                   "-fno-finite-loops", "-Xclang", "-no-enable-noundef-analysis",
+                   "-fplugin=" + pluginPath("clang").string()});
   if (session.options().forCheck) options.push_back("-fno-discard-value-names");
-  if (session.options().fastMath) {
-    append(options,
-           {"-fgpu-flush-denormals-to-zero", "-fno-hip-fp32-correctly-rounded-divide-sqrt"});
-  }
+  std::vector<std::string> marks = session.functionMarks();
+  if (session.isAmd() && input.language == Language::Hip) marks.emplace_back(kHipccMark);
+  for (const std::string& mark : marks)
+    append(options, {"-Xclang", "-default-function-attr", "-Xclang", mark});
   return options;
 }
 
 Command hostOptions(const Session& session) {
   Command options{fmt::format("-O{}", session.options().optimization.value_or(0)), "-fPIC",
                   "-ffp-contract=off"};
-  // Programs that were tested with gcc overflow integers unharmed, where clang would exploit it.
-  options.push_back("-fwrapv");
+  // Programs that were tested with gcc overflow integers and pointers unharmed, where clang would
+  // exploit it.
+  append(options, {"-fwrapv", "-fwrapv-pointer"});
   if (session.options().debugInfo) options.push_back("-g");
   return options;
 }
@@ -130,7 +140,7 @@ Command clangCommand(const Session& session, const Input& input, Side side) {
   // nvcc and gcc at most warn of these, so programs written for them have them.
   if (!isC) {
     append(command,
-           {"-std=c++17", "-Wno-error=c++11-narrowing", "-Wno-error=register",
+           {"-std=gnu++17", "-Wno-error=c++11-narrowing", "-Wno-error=register",
             "-Wno-error=reserved-user-defined-literal", "-Wno-vla-cxx-extension",
             "-Wno-error=non-pod-varargs", "-Wno-error=missing-template-arg-list-after-template-kw",
             "-fno-strict-return"});
@@ -145,7 +155,7 @@ Command clangCommand(const Session& session, const Input& input, Side side) {
   append(command, input.isSingleSource() ? offloadOptions(session, input)
                                          : Command{"-x", isC ? "c" : "c++"});
   if (input.isSingleSource() && side == Side::Host) command.push_back("--cuda-host-only");
-  append(command, side == Side::Device ? deviceOptions(session) : hostOptions(session));
+  append(command, side == Side::Device ? deviceOptions(session, input) : hostOptions(session));
   for (const std::string& option : session.options().clangOptions) {
     if (isProjectOption(option) || isForcedInclude(option)) continue;
     // One -std= serves a mix of C and C++ sources; it goes to those of its language.
@@ -232,7 +242,7 @@ std::vector<std::string> keyOf(Command command) {
   const auto isRelative = [](const std::string& path) { return !path.starts_with('/'); };
   if (std::ranges::any_of(searchedFolders(command), isRelative)) command.push_back(workingFolder());
   for (const char* variable : kSearchVariables) command.push_back(environmentVariable(variable));
-  command.push_back(identityOf(command.front()));
+  append(command, {identityOf(command.front()), identityOf(pluginPath("clang"))});
   return command;
 }
 

@@ -9,6 +9,7 @@
 #include "compiler/parallel.h"
 #include "compiler/program.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -21,6 +22,17 @@ std::vector<Input> readInputs(const std::vector<Source>& sources) {
     if (input.language == Language::LlvmBitcode) input = disassembleBitcode(input);
   }
   return inputs;
+}
+
+/// Whether it is worth a run of the preprocessor to learn if one of its headers includes HIP's.
+bool mayBeHip(const Input& input) {
+  const std::string& text = input.contents;
+  if (input.language == Language::Cxx &&
+      (contains(text, "__global__") || contains(text, "__device__") || contains(text, "<<<")))
+    return true;
+  return (input.language == Language::Cxx || input.language == Language::Cuda) &&
+         (contains(text, "hipLaunch") || contains(text, "hipMalloc") ||
+          contains(text, "hipThreadIdx"));
 }
 
 const Target& chooseTarget(const std::vector<Input>& inputs, const CompileOptions& options,
@@ -106,9 +118,15 @@ std::string build(Session& session, const std::vector<Input>& inputs, Emit emit)
 
 Compiled compile(const std::vector<Source>& sources, Emit emit, CompileOptions options,
                  const std::function<const Target&()>& nvidiaTarget) {
-  const std::vector<Input> inputs = readInputs(sources);
+  std::vector<Input> inputs = readInputs(sources);
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    if (!sources[index].language.empty() || !mayBeHip(inputs[index])) continue;
+    Session probe(options, chooseTarget(inputs, options, nvidiaTarget), 32);
+    if (reachesHipRuntime(probe, inputs[index])) inputs[index].language = Language::Hip;
+  }
   const Target& target = chooseTarget(inputs, options, nvidiaTarget);
   checkOptions(options, target);
+  if (options.relocatable) options.clangOptions.emplace_back("-D__CUDACC_RDC__");
   // A program of one source has no other device code to reach.
   if (emit == Emit::Executable && inputs.size() == 1 &&
       archivesNamedBy(options.linkOptions).empty())
@@ -118,7 +136,7 @@ Compiled compile(const std::vector<Source>& sources, Emit emit, CompileOptions o
       fmt::format("target {}, waves of {} lanes", target.name, session.waveSize()));
   const bool hasCuda = std::ranges::count(inputs, Language::Cuda, &Input::language) != 0;
   return {build(session, inputs, emit), std::string(target.name), hasCuda ? 32 : session.waveSize(),
-          session.filesRead()};
+          session.filesRead(), session.parameterTypes()};
 }
 
 }  // namespace lockstep::compiler

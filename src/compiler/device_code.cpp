@@ -2,16 +2,16 @@
 
 #include "compiler/backend.h"
 #include "compiler/clang.h"
+#include "compiler/llc_faults.h"
 #include "compiler/rustc.h"
 #include "compiler/tools.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace lockstep::compiler {
 namespace {
 
-std::string pluginIdentity(std::string_view name) {
-  return identityOf(privateLibraryFolder() / fmt::format("liblockstep-{}.so", name));
-}
+std::string pluginIdentity(std::string_view name) { return identityOf(pluginPath(name)); }
 
 std::string translateMlir(Session& session, const Input& input) {
   const auto make = [&] {
@@ -34,18 +34,31 @@ std::string optimize(Session& session, std::vector<IrModule> modules, Emit emit)
                                  .keepLines = session.options().debugInfo,
                                  .forCheck = session.options().forCheck,
                                  .mustBeComplete = emit == Emit::Module,
-                                 .deviceLibrary = shareFolder() / library};
+                                 .deviceLibrary = shareFolder() / library,
+                                 .marks = session.functionMarks()};
   std::vector key{
       pluginIdentity("optimizer"), identityOf(request.deviceLibrary),
       fmt::format("{} {} {} {} {} {}", request.gpu, request.waveSize, request.optimization,
                   request.keepLines, request.forCheck, request.mustBeComplete)};
+  key.insert(key.end(), {join(request.marks, " "), keptLlcFault()});
   for (const IrModule& module : request.modules) key.insert(key.end(), {module.name, module.bytes});
   const auto make = [&] {
     OptimizerResult result;
     loadPlugin<decltype(lockstepOptimize)>("optimizer", "lockstepOptimize")(request, result);
     return StageResult{.product = std::move(result.text), .warnings = std::move(result.warnings)};
   };
-  return session.run({"optimise and export", key, make}).product;
+  std::string text = session.run({"optimise and export", key, make}).product;
+  const size_t end = std::min(text.find(kParameterTypesLine), text.size());
+  const std::string lines =
+      replaceAll(std::string_view(text).substr(end), kParameterTypesLine, "\n");
+  for (const std::string_view line : split(lines, '\n')) {
+    const size_t space = line.find(' ');
+    if (space == 0 || space == std::string_view::npos) continue;
+    const std::vector<std::string_view> types = split(line.substr(0, space), ',');
+    session.noteParameterTypes(std::string(line.substr(space + 1)), {types.begin(), types.end()});
+  }
+  text.resize(end);
+  return text;
 }
 
 }  // namespace

@@ -34,12 +34,11 @@ Command linkCommand(const CompileOptions& options, const std::vector<Input>& inp
   append(command, options.hostOptions);
   std::ranges::remove_copy_if(options.linkOptions, std::back_inserter(command), isReplacedLibrary);
   chooseOpenMpRuntime(command, inputs);
-  // The old kind of rpath outranks LD_LIBRARY_PATH, where NVIDIA's runtime may be. Unless the
-  // program asks for our libcuda, it leads to a folder without one, which would hide a real driver.
-  const bool usesDriver = std::ranges::count(command, "-lcuda") != 0;
-  append(command,
-         {"-Xlinker", "-rpath", "-Xlinker", usesDriver ? libraries : libraries + "/runtime",
-          "-Wl,--disable-new-dtags,--as-needed", "-lcudart", "-pthread"});
+  std::ranges::replace(command, "-lcuda", "-llockstep-cuda");
+  // The old kind of rpath outranks LD_LIBRARY_PATH, where NVIDIA's runtime may be. It leads to a
+  // folder without our libcuda, which would hide a real driver.
+  append(command, {"-Xlinker", "-rpath", "-Xlinker", libraries + "/runtime",
+                   "-Wl,--disable-new-dtags,--as-needed", "-lcudart", "-pthread"});
   return command;
 }
 

@@ -111,6 +111,11 @@ EditsByFile editsFor(std::string_view diagnostics) {
       addEdit(wanted, diagnostic, inlineEnclosingFunction);
     if (isError && lacksTemplateKeyword(error.text))
       addEdit(wanted, diagnostic, markMemberTemplate);
+    const bool isAtError = isError || contains(diagnostic.text, "expanded from macro");
+    if (isAtError && contains(error.text, "use 'template' keyword to treat"))
+      addEdit(wanted, diagnostic, markDependentTemplate);
+    if (isAtError && contains(error.text, "missing 'typename' prior to"))
+      addEdit(wanted, diagnostic, markDependentType);
     if (contains(diagnostic.text, "note: previous declaration"))
       mergeDeclarations(wanted, error, diagnostic);
   }

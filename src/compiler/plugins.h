@@ -4,12 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "compiler/function_marks.h"
 #include "support/installation.h"
 
 namespace lockstep::compiler {
-
-/// The string attribute by which a front end marks a kernel.
-constexpr const char* kKernelMark = "gpu_kernel";
 
 /// LLVM IR as text, or as bitcode that clang has just written.
 struct IrModule {
@@ -32,10 +30,15 @@ struct OptimizerRequest {
   /// Whether the result is to be loaded, so that whatever it uses must be defined.
   bool mustBeComplete;
   std::string deviceLibrary;  ///< A path.
+  /// For the functions of the modules that clang has not marked already, as NAME or NAME=VALUE.
+  std::vector<std::string> marks;
 };
 
+/// Followed by the value of kParametersMark, a space and a kernel's symbol.
+constexpr std::string_view kParameterTypesLine = "\n; parameters ";
+
 struct OptimizerResult {
-  std::string text;
+  std::string text;  ///< The module, then a kParameterTypesLine for each kernel.
   std::string warnings;
 };
 
@@ -44,6 +47,9 @@ struct OptimizerResult {
 /// Links the modules with what they need of the device library, optimises them, and prints them.
 LOCKSTEP_PLUGIN_ENTRY void lockstepOptimize(const lockstep::compiler::OptimizerRequest& request,
                                             lockstep::compiler::OptimizerResult& result);
+
+/// Edits IR that llc has taken as far as its structuring of control flow: see llc_faults.inc.
+LOCKSTEP_PLUGIN_ENTRY void lockstepEditMidway(const std::string& triple, std::string& text);
 
 /// Makes host code reach CUDA's managed variables through the runtime.
 LOCKSTEP_PLUGIN_ENTRY void lockstepRedirectManaged(const lockstep::compiler::IrModule& host,

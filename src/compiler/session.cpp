@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <thread>
 
+#include "compiler/function_marks.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/text.h"
@@ -46,6 +48,20 @@ Session::Session(const CompileOptions& options, const Target& target, unsigned w
       target_(target),
       waveSize_(waveSize),
       cores_(std::max(2U, std::thread::hardware_concurrency())) {}
+
+std::vector<std::string> Session::functionMarks() const {
+  const bool fast = options_.fastMath;
+  const bool inexactDivision = !options_.preciseDivision.value_or(!fast);
+  std::vector<std::string> marks;
+  if (fast) marks.emplace_back(kFastFunctionsMark);
+  if (fast && inexactDivision) marks.emplace_back(kFastDivisionMark);
+  if (inexactDivision) marks.emplace_back(kInexactDivisionMark);
+  if (!options_.preciseSquareRoot.value_or(!fast)) marks.emplace_back(kInexactRootMark);
+  if (options_.flushSubnormals.value_or(fast)) marks.emplace_back(kFlushMark);
+  if (options_.maxRegisters != 0 && !isAmd())
+    marks.push_back(fmt::format("{}={}", kRegistersMark, options_.maxRegisters));
+  return marks;
+}
 
 StageResult Session::run(const Stage& stage) {
   const std::string key = "build stage " + hashOf(pack(stage.key));
@@ -132,6 +148,16 @@ std::vector<std::string> Session::filesRead() {
   return {filesRead_.begin(), filesRead_.end()};
 }
 
+void Session::noteParameterTypes(std::string symbol, std::vector<std::string> types) {
+  const std::lock_guard lock(mutex_);
+  parameterTypes_[std::move(symbol)] = std::move(types);
+}
+
+std::map<std::string, std::vector<std::string>> Session::parameterTypes() {
+  const std::lock_guard lock(mutex_);
+  return parameterTypes_;
+}
+
 void Session::reportProgress(const std::string& line) {
   const std::lock_guard lock(mutex_);
   if (options_.onProgress) options_.onProgress(line);
@@ -141,7 +167,8 @@ void Session::reportWarnings(const std::string& text) {
   const std::lock_guard lock(mutex_);
   // The host and device passes mostly warn of the same things.
   if (text.empty() || !reportedWarnings_.insert(text).second) return;
-  if (options_.onWarning) options_.onWarning(text);
+  if (options_.onWarning) return options_.onWarning(text);
+  std::fputs(text.c_str(), stderr);
 }
 
 std::mutex& Session::mutexFor(const std::string& key) {

@@ -44,6 +44,8 @@ class Session {
   unsigned waveSize() const { return waveSize_; }
   unsigned deviceOptimization() const { return options_.optimization.value_or(3); }
   std::string triple() const { return isAmd() ? "amdgcn-amd-amdhsa" : "nvptx64-nvidia-cuda"; }
+  /// What the options ask of each function: see function_marks.h.
+  std::vector<std::string> functionMarks() const;
   const Cache& cache() const { return cache_; }
 
   /// Runs the stage unless the cache has its result, and reports its warnings and its time.
@@ -61,6 +63,9 @@ class Session {
   /// The sources and headers that went into the build.
   void noteFilesRead(const std::set<std::string>& files);
   std::vector<std::string> filesRead();
+
+  void noteParameterTypes(std::string symbol, std::vector<std::string> types);
+  std::map<std::string, std::vector<std::string>> parameterTypes();
 
   void reportWarnings(const std::string& text);
   void reportProgress(const std::string& line);
@@ -81,6 +86,7 @@ class Session {
   std::map<std::string, std::mutex> stageMutexes_;
   std::set<std::string> reportedWarnings_;
   std::set<std::string> filesRead_;
+  std::map<std::string, std::vector<std::string>> parameterTypes_;
   std::map<std::string, unsigned> keptNames_;
   std::optional<TemporaryFolder> scratch_;
   unsigned scratchFiles_ = 0;

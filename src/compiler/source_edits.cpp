@@ -174,6 +174,26 @@ std::string markMemberTemplate(std::string_view source, size_t offset) {
   return std::string(source);
 }
 
+std::string markDependentTemplate(std::string_view source, size_t offset) {
+  const std::vector<std::string_view> all = tokensOf(source);
+  const Tokens tokens = all;
+  const auto name = tokenFrom(tokens, source, offset);
+  if (name == tokens.begin() || tokens.end() - name < 2 || name[1] != "<" ||
+      !isOneOf(name[-1], {"::", ".", ">"}))
+    return std::string(source);
+  return std::string(source).insert(offsetOf(*name, source), "template ");
+}
+
+std::string markDependentType(std::string_view source, size_t offset) {
+  const std::vector<std::string_view> all = tokensOf(source);
+  const Tokens tokens = all;
+  const auto name = tokenFrom(tokens, source, offset);
+  if (tokens.end() - name < 2 || !isOneOf(name[1], {"::", "<"}) ||
+      (name != tokens.begin() && name[-1] == "typename"))
+    return std::string(source);
+  return std::string(source).insert(offsetOf(*name, source), "typename ");
+}
+
 std::string addAttributes(std::string_view source, size_t offset, std::string_view attributes) {
   const std::vector<std::string_view> tokens = tokensOf(source);
   auto name = std::ranges::find(tokens, offset,

@@ -23,6 +23,10 @@ std::string inlineEnclosingFunction(std::string_view source, size_t offset);
 /// Puts `template` into the first call like `T::f<N>()` or `t.f<N>()` from `offset` on.
 std::string markMemberTemplate(std::string_view source, size_t offset);
 
+/// These put `template` or `typename` before the name at `offset`, unless that is a macro's.
+std::string markDependentTemplate(std::string_view source, size_t offset);
+std::string markDependentType(std::string_view source, size_t offset);
+
 /// Puts `attributes` into the declaration of the function whose name is at `offset`.
 std::string addAttributes(std::string_view source, size_t offset, std::string_view attributes);
 

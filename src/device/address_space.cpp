@@ -25,19 +25,23 @@ void advise(uint64_t begin, uint64_t size, int advice) {
 // into the kernel's limit on their number. Pages that are never touched cost nothing.
 AddressSpace::AddressSpace(uint64_t bytes) {
   for (size_ = bytes; size_ >= kSmallestRange; size_ /= 2) {
-    void* range = ::mmap(nullptr, size_, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* range =
+        ::mmap(nullptr, 2 * size_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (range == MAP_FAILED) continue;
+    if (::mprotect(range, size_, PROT_READ | PROT_WRITE) != 0) {
+      ::munmap(range, 2 * size_);
+      continue;
+    }
     begin_ = reinterpret_cast<uint64_t>(range);
     untouched_ = alignUp(begin_, kHugePageBytes) + kHugePageBytes;
-    advise(begin_, size_, MADV_NOHUGEPAGE);
-    advise(begin_, size_, MADV_DONTDUMP);
+    advise(begin_, 2 * size_, MADV_NOHUGEPAGE);
+    advise(begin_, 2 * size_, MADV_DONTDUMP);
     return;
   }
   fail("cannot reserve addresses for device memory; raise the limit that `ulimit -v` shows");
 }
 
-AddressSpace::~AddressSpace() { ::munmap(reinterpret_cast<void*>(begin_), size_); }
+AddressSpace::~AddressSpace() { ::munmap(reinterpret_cast<void*>(begin_), 2 * size_); }
 
 std::optional<AddressSpace::Slot> AddressSpace::take(uint64_t bytes) {
   if (bytes > size_) return std::nullopt;

@@ -10,7 +10,8 @@ namespace lockstep::device {
 
 /// A reserved range of host addresses, handed out in slots. A slot is at least twice the size of
 /// what it holds, so an overrun lands in a gap; and a freed slot rests before it is used again, so
-/// a stale pointer does too. Not thread-safe.
+/// a stale pointer does too. The range is followed by a closed one of the same size, whose
+/// addresses stand for its bytes where only kernels are to reach them. Not thread-safe.
 class AddressSpace {
  public:
   struct Slot {
@@ -32,7 +33,11 @@ class AddressSpace {
   std::optional<Slot> take(uint64_t bytes);
   void giveBack(Slot slot);
 
-  bool contains(uint64_t address) const { return address - begin_ < size_; }
+  bool contains(uint64_t address) const { return address - begin_ < 2 * size_; }
+
+  uint64_t closedBegin() const { return begin_ + size_; }
+  /// Also from a slot to the closed addresses that stand for it.
+  uint64_t closedSize() const { return size_; }
 
  private:
   uint64_t begin_ = 0;

@@ -19,6 +19,7 @@ enum class Failure : uint8_t {
   None,
   IllegalAddress,
   MisalignedAddress,
+  InvalidAddressSpace,
   IllegalInstruction,
   InvalidJump,
   StackOverflow,
@@ -47,6 +48,8 @@ class Stream {
 struct ContextLimits {
   std::atomic<uint64_t> stackBytes = 1024;
   std::atomic<uint64_t> printBytes = 8 << 20;
+  /// A kernel that can print has been launched.
+  std::atomic<bool> printBytesAreFixed = false;
 };
 
 /// Any thread may use it.

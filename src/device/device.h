@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 
 #include "device/background_compiler.h"
 #include "device/memory.h"
@@ -33,22 +34,27 @@ class Device {
   /// Null if there is none.
   Observer* observer() const { return observer_.get(); }
 
-  /// What the device presents itself as. Once that has been asked or offered, it stays.
-  const Target& target() {
-    if (target_ == nullptr) offerTarget(defaultTarget());
-    return *target_;
-  }
+  /// What the device presents itself as: the target of its settings, else that of its code, else,
+  /// if it is asked before it has any, the default one.
+  const Target& target();
 
-  void offerTarget(const Target& target) {
-    const Target* none = nullptr;
-    target_.compare_exchange_strong(none, &target);
-  }
+  /// The target that it is bound to, or null while it follows its code.
+  const Target* boundTarget() const { return isBound_ ? target_.load() : nullptr; }
+
+  /// For code that is being loaded. Fails unless the device can run it.
+  void admit(std::string_view codeTarget);
+
+  unsigned warpSize() const { return settings_.waveSize.value_or(offeredWarpSize_); }
+  void offerWarpSize(unsigned lanes) { offeredWarpSize_ = lanes; }
 
   uint64_t nextLaunchId() { return ++launches_; }
 
  private:
   const Settings settings_;
+  std::mutex targetMutex_;
   std::atomic<const Target*> target_;
+  std::atomic<bool> isBound_ = settings_.target != nullptr;
+  std::atomic<unsigned> offeredWarpSize_ = 32;
   std::atomic<uint64_t> launches_ = 0;
   std::unique_ptr<Observer> observer_;
   Memory memory_;

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "device/image_bytes.h"
+#include "support/text.h"
 
 namespace lockstep::device {
 namespace {
@@ -39,10 +40,13 @@ constexpr uint16_t kPtxEntry = 1;
 constexpr uint16_t kCubinEntry = 2;
 constexpr uint64_t kLz4Compressed = 0x2000;
 constexpr uint64_t kZstdCompressed = 0x8000;
+constexpr uint64_t kForOneArchitecture = 0x100000;  ///< As sm_90a.
+constexpr uint64_t kForOneFamily = 0x200000;        ///< As sm_100f.
 constexpr uint64_t kLargestEntry = uint64_t{1} << 30;
 
 struct Entry {
   EntryHeader header;
+  std::string_view options;  ///< The rest of the header, with the options for ptxas.
   std::string_view payload;
 };
 
@@ -53,7 +57,8 @@ std::vector<Entry> entriesOf(std::string_view image) {
   while (!rest.empty()) {
     const auto header = readAt<EntryHeader>(rest, 0);
     if (header.headerBytes < sizeof header) fail("the fat binary has a damaged entry");
-    entries.push_back({header, partOf(rest, header.headerBytes, header.paddedBytes)});
+    entries.push_back({header, partOf(rest, sizeof header, header.headerBytes - sizeof header),
+                       partOf(rest, header.headerBytes, header.paddedBytes)});
     rest.remove_prefix(header.headerBytes + header.paddedBytes);
   }
   return entries;
@@ -77,14 +82,30 @@ std::string contentsOf(const Entry& entry) {
   return {contents.get(), size};
 }
 
-/// Lower is better: the newest that the target can run, else the oldest; PTX before a cubin.
+/// Lower is better: the newest that the target can run, else the oldest; then the one that is most
+/// particular to its GPU; then PTX before a cubin.
 auto rankOf(const Entry& entry, const Target* target) {
-  const auto architecture = static_cast<int64_t>(entry.header.architecture);
-  const bool tooNew = target != nullptr && architecture > target->major * 10 + target->minor;
+  const auto number = static_cast<int64_t>(entry.header.architecture);
+  const uint64_t flags = entry.header.flags;
+  const int particular = (flags & kForOneArchitecture) != 0 ? 2
+                         : (flags & kForOneFamily) != 0     ? 1
+                                                            : 0;
+  const bool cannotRun = target != nullptr && (number > target->number() ||
+                                               (particular == 2 && number != target->number()) ||
+                                               (particular == 1 && number / 10 != target->major));
   // Without a target, the oldest is the least likely to need an instruction that we lack.
-  const bool prefersOld = tooNew || target == nullptr;
-  return std::tuple(entry.header.kind != kPtxEntry, tooNew,
-                    prefersOld ? architecture : -architecture);
+  const bool prefersOld = cannotRun || target == nullptr;
+  const bool isCubin = entry.header.kind != kPtxEntry;
+  return std::tuple(cannotRun, target == nullptr && isCubin, prefersOld ? number : -number,
+                    -particular, isCubin);
+}
+
+unsigned registerLimitOf(const Entry& entry) {
+  constexpr std::string_view kOption = "-maxrregcount=";
+  const size_t at = entry.options.find(kOption);
+  if (at == std::string_view::npos) return 0;
+  const std::string_view rest = entry.options.substr(at + kOption.size());
+  return parseInteger<unsigned>(rest.substr(0, rest.find_first_not_of("0123456789"))).value_or(0);
 }
 
 /// The section has a NUL for each line break, and in a linked cubin one file after another.
@@ -109,16 +130,17 @@ size_t fatBinarySize(const void* image) {
   return header.headerBytes + header.contentBytes;
 }
 
-std::vector<std::string> ptxInFatBinary(std::string_view image, const Target* target) {
+Code codeInFatBinary(std::string_view image, const Target* target) {
   std::vector<Entry> entries = entriesOf(image);
   std::ranges::sort(entries, {}, [&](const Entry& entry) { return rankOf(entry, target); });
   for (const Entry& entry : entries) {
     if (entry.header.kind == kPtxEntry) {
       const std::string text = contentsOf(entry);
-      return {text.substr(0, text.find('\0'))};
+      return {.ptx = {text.substr(0, text.find('\0'))}, .maxRegisters = registerLimitOf(entry)};
     }
     if (entry.header.kind != kCubinEntry) continue;
-    if (auto files = ptxInCubin(contentsOf(entry)); !files.empty()) return files;
+    if (auto files = ptxInCubin(contentsOf(entry)); !files.empty())
+      return {.ptx = std::move(files)};
   }
   return {};
 }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "target/target.h"
+#include "device/image.h"
 
 namespace lockstep::device {
 
@@ -13,8 +13,8 @@ constexpr std::string_view kFatBinaryMagic = "\x50\xed\x55\xba";
 
 size_t fatBinarySize(const void* image);
 
-/// The PTX, if there is any, for the newest architecture that `target`, if given, could run.
-std::vector<std::string> ptxInFatBinary(std::string_view image, const Target* target);
+/// The PTX, if there is any, that `target` would run.
+Code codeInFatBinary(std::string_view image, const Target* target);
 
 /// ptxas keeps the PTX in a cubin that has line information.
 std::vector<std::string> ptxInCubin(std::string_view image);

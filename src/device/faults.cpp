@@ -64,6 +64,9 @@ std::string describeCause(const engine::Fault& fault, const engine::Launch& laun
       return access("misaligned");
     case FaultKind::ReadOnlyAddress:
       return access("read-only");
+    case FaultKind::InvalidAddressSpace:
+      return fmt::format("atomic operation on local memory, {}; it needs global or shared memory",
+                         describePlace(fault, launch, memory));
     case FaultKind::Trap:
       return describeTrap(fault.trap);
     case FaultKind::FailedAssertion:
@@ -107,6 +110,8 @@ Failure failureOf(const engine::Fault& fault) {
       return Failure::IllegalAddress;
     case FaultKind::MisalignedAddress:
       return Failure::MisalignedAddress;
+    case FaultKind::InvalidAddressSpace:
+      return Failure::InvalidAddressSpace;
     case FaultKind::FailedAssertion:
       return Failure::FailedAssertion;
     case FaultKind::InvalidCall:

@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "device/fat_binary.h"
@@ -61,7 +62,9 @@ Code extractWrapped(const FatBinaryWrapper& wrapper, const Target* target) {
   }
   Code code;
   for (const void* const* part = wrapper.parts; *part != nullptr; ++part) {
-    for (std::string& file : extractCodeAt(*part, target).ptx) code.ptx.push_back(std::move(file));
+    Code own = extractCodeAt(*part, target);
+    std::ranges::move(own.ptx, std::back_inserter(code.ptx));
+    if (own.maxRegisters != 0) code.maxRegisters = own.maxRegisters;
   }
   return code;
 }
@@ -69,7 +72,7 @@ Code extractWrapped(const FatBinaryWrapper& wrapper, const Target* target) {
 }  // namespace
 
 Code extractCode(std::string_view image, const Target* target) {
-  if (image.starts_with(kFatBinaryMagic)) return {.ptx = ptxInFatBinary(image, target)};
+  if (image.starts_with(kFatBinaryMagic)) return codeInFatBinary(image, target);
   if (image.starts_with(kBundleMagic))
     return {.codeObject = std::string(codeObjectInBundle(image))};
   if (image.starts_with(kElfMagic)) {
@@ -100,13 +103,12 @@ std::string joinPtx(std::span<const std::string> files) {
 
 std::unique_ptr<ir::Module> readCode(const Code& code, std::string_view name) {
   if (code.ptx.empty()) return rdna3::readModule(std::as_bytes(std::span(code.codeObject)), name);
-  if (code.ptx.size() == 1) return ptx::readModule(code.ptx.front(), name);
-
   std::vector<std::string> names(code.ptx.size());
   std::vector<ptx::Source> sources;
   for (size_t index = 0; index < names.size(); ++index) {
-    names[index] = fmt::format("{} (part {})", name, index + 1);
-    sources.push_back({code.ptx[index], names[index]});
+    names[index] =
+        names.size() == 1 ? std::string(name) : fmt::format("{} (part {})", name, index + 1);
+    sources.push_back({code.ptx[index], names[index], code.maxRegisters});
   }
   return ptx::linkModules(sources);
 }

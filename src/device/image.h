@@ -18,12 +18,14 @@ namespace lockstep::device {
 struct Code {
   std::vector<std::string> ptx;
   std::string codeObject;
+  unsigned maxRegisters = 0;  ///< What -maxrregcount asked, or 0.
 
   bool empty() const { return ptx.empty() && codeObject.empty(); }
 };
 
 /// An image that is PTX text, an ELF file, a fat binary or its wrapper, an offload bundle, or what
-/// joinPtx() made. Of several versions, the newest that `target`, if given, could run is taken.
+/// joinPtx() made. Of several versions, the one that `target` would run is taken, or
+/// without a target the oldest.
 Code extractCode(std::string_view image, const Target* target);
 
 /// The same for the APIs that give no length; the image then says where it ends.

@@ -5,6 +5,7 @@
 #include "device/exit_guard.h"
 #include "interpreter/interpreter.h"
 #include "ir/control_flow.h"
+#include "ir/unused_loads.h"
 #include "support/messages.h"
 
 namespace lockstep::device {
@@ -17,6 +18,15 @@ KernelCode::KernelCode(const Function& function, ir::Program program)
       name_(function.displayName()),
       trigger_(program_) {
   ir::orderBlocks(program_);
+  ir::markUnusedElements(program_);
+  for (const ir::Function& each : program_.functions) {
+    for (const ir::BasicBlock& block : each.blocks) {
+      prints_ |= std::ranges::any_of(block.operations, [](const ir::Operation& operation) {
+        return operation.opcode == ir::Opcode::Service &&
+               static_cast<ir::Service>(operation.immediate) == ir::Service::Print;
+      });
+    }
+  }
   if (Observer* tool = device_.observer()) {
     observer_ = tool->observeKernel({name_, function.module().name(), function.info(), program_,
                                      device_.target().name, function.module().image()});

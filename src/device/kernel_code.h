@@ -37,6 +37,7 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   KernelCode(const Function& function, ir::Program program);
 
   const ir::Program& program() const { return program_; }
+  bool prints() const { return prints_; }
 
   /// Null unless a tool watches this kernel.
   engine::KernelObserver* observer() const { return observer_.get(); }
@@ -56,6 +57,7 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
 
   Device& device_;
   ir::Program program_;
+  bool prints_ = false;
   std::string name_;
   CompileTrigger trigger_;
   std::unique_ptr<engine::KernelObserver> observer_;

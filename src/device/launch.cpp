@@ -13,6 +13,7 @@
 namespace lockstep::device {
 namespace {
 
+constexpr uint32_t kLdsGranule = 1024;
 constexpr auto kCountedBlockTime = std::chrono::microseconds(50);
 
 class Launch final : public Command {
@@ -64,6 +65,7 @@ class Launch final : public Command {
 
   Context& context_;
   LaunchRequest request_;
+  std::shared_ptr<const Variables> variables_;
   KernelCode& code_;
   KernelCode::Variant& variant_;
   uint64_t id_;
@@ -81,6 +83,7 @@ class Launch final : public Command {
 Launch::Launch(Context& context, LaunchRequest request)
     : context_(context),
       request_(std::move(request)),
+      variables_(function().module().variablesIn(context)),
       code_(function().code()),
       variant_(code_.variantFor(
           {request_.block, function().info().staticSharedBytes, function().info().argumentBytes})),
@@ -90,12 +93,17 @@ Launch::Launch(Context& context, LaunchRequest request)
               request_.cooperative) {
   const ir::KernelInfo& info = function().info();
   const uint64_t stackBytes = info.dynamicStack ? alignUp(context.limits().stackBytes, 16) : 0;
+  const uint32_t sharedBytes = info.staticSharedBytes + request_.dynamicSharedBytes;
+  // RDNA3 ignores only what lies past the last granule of a block's shared memory.
+  const uint32_t granule = code_.program().forgivingSharedMemory ? kLdsGranule : 1;
+  if (info.printsToBuffer || code_.prints()) context.limits().printBytesAreFixed = true;
   launch_ = {.grid = request_.grid,
              .block = request_.block,
-             .sharedBytes = info.staticSharedBytes + request_.dynamicSharedBytes,
+             .sharedBytes = static_cast<uint32_t>(alignUp(sharedBytes, granule)),
+             .declaredSharedBytes = sharedBytes,
              .dynamicSharedBytes = request_.dynamicSharedBytes,
              .localBytes = static_cast<uint32_t>(info.localBytes + stackBytes),
-             .segmentAddresses = function().module().segmentAddresses(),
+             .segmentAddresses = variables_->addresses,
              .memory = &context.device().memory(),
              .services = &services_,
              .control = &control_};
@@ -103,7 +111,7 @@ Launch::Launch(Context& context, LaunchRequest request)
 
 void Launch::start() {
   if (context_.failure() != Failure::None) return control_.cancel();
-  memory_.emplace(context_, request_, id_, launch_.localBytes);
+  memory_.emplace(context_, request_, id_, launch_.localBytes, launch_.segmentAddresses);
   launch_.arguments = memory_->arguments();
   if (code_.observer() != nullptr) observer_ = code_.observer()->beginLaunch(launch_);
   launch_.observer = observer_.get();
@@ -149,9 +157,10 @@ void Launch::end() {
   ir::PrintedText text = collectText();
   if (!text.output.empty()) context_.addPrintedText(id_, text.output);
   if (services_.droppedText()) {
-    context_.console().warn(fmt::format(
-        "kernel {} printed more than {} bytes, and the rest is lost; raise cudaLimitPrintfFifoSize",
-        function().displayName(), context_.limits().printBytes.load()));
+    context_.console().warn(
+        fmt::format("kernel {} printed more than {} bytes, and its oldest text is lost; raise "
+                    "cudaLimitPrintfFifoSize",
+                    function().displayName(), context_.limits().printBytes.load()));
   }
   if (const auto fault = control_.fault()) {
     reportFault(*fault, text.failedAssertions);

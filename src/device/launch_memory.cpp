@@ -19,7 +19,7 @@ OwnedMemory allocateInternal(Memory& memory, uint64_t size, const char* name) {
 }  // namespace
 
 LaunchMemory::LaunchMemory(Context& context, const LaunchRequest& request, uint64_t launchId,
-                           uint32_t localBytes) {
+                           uint32_t localBytes, std::span<const uint64_t> segmentAddresses) {
   const Function& function = *request.function;
   const ir::KernelInfo& info = function.info();
   Memory& memory = context.device().memory();
@@ -43,11 +43,12 @@ LaunchMemory::LaunchMemory(Context& context, const LaunchRequest& request, uint6
        .launchId = launchId,
        .argumentAddress = argumentRange_.address(),
        .printBuffer = printBuffer_.address(),
-       .printBufferBytes = printBufferBytes_,
+       .printBufferBytes = {printBuffer_.storage(), printBufferBytes_},
        .heap = heap,
-       .heapBytes = info.usesHeap ? context.heapBytes() : 0,
+       .heapBytes = info.usesHeap ? std::span(memory.storageOf(heap), context.heapBytes())
+                                  : std::span<std::byte>(),
        .gridWorkspace = gridWorkspace_.address(),
-       .segmentAddresses = function.module().segmentAddresses()},
+       .segmentAddresses = segmentAddresses},
       arguments_);
 }
 
@@ -60,7 +61,10 @@ void LaunchMemory::placeArguments(Memory& memory, uint64_t size) {
                          .kind = MemoryKind::Internal,
                          .writable = false,
                          .name = "arguments"};
-  argumentRange_ = {memory, memory.adopt(range) ? range.address : memory.allocate(range)};
+  // Kernels take the address of these bytes for that of their arguments.
+  Allocation elsewhere = range;
+  elsewhere.kind = MemoryKind::ManagedModule;
+  argumentRange_ = {memory, memory.adopt(range) ? range.address : memory.allocate(elsewhere)};
   arguments_ = {hostPointer(argumentRange_.address()), size};
 }
 

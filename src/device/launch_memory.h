@@ -11,13 +11,13 @@ namespace lockstep::device {
 class LaunchMemory {
  public:
   LaunchMemory(Context& context, const LaunchRequest& request, uint64_t launchId,
-               uint32_t localBytes);
+               uint32_t localBytes, std::span<const uint64_t> segmentAddresses);
 
   std::span<const std::byte> arguments() const { return arguments_; }
 
   /// Empty unless the kernel prints to a buffer.
   std::span<const std::byte> printBuffer() const {
-    return {hostPointer(printBuffer_.address()), printBufferBytes_};
+    return {printBuffer_.storage(), printBufferBytes_};
   }
 
  private:

@@ -9,12 +9,19 @@
 
 namespace lockstep::device {
 
-constexpr uint32_t kProcessors = 16;
+constexpr uint32_t kProcessors = kVirtualProcessors;
 constexpr uint32_t kRegistersPerProcessor = 64 * 1024;
 constexpr uint32_t kMaxThreadsPerBlock = 1024;
 constexpr Dim3 kMaxBlock{1024, 1024, 64};
 constexpr Dim3 kMaxGrid{0x7fffffff, 65535, 65535};
 constexpr uint32_t kMaxLocalBytes = 512 * 1024;
+
+/// AMD's dispatch packet counts the threads along each axis in 32 bits.
+constexpr bool fitsDispatch(Dim3 grid, Dim3 block) {
+  return (uint64_t{grid.x} * block.x | uint64_t{grid.y} * block.y | uint64_t{grid.z} * block.z) >>
+             32 ==
+         0;
+}
 
 /// What a block may use unless its kernel opts in to more.
 constexpr uint32_t defaultSharedBytes(const Target& target) {

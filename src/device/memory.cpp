@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "device/observer.h"
+#include "device/threads.h"
 
 namespace lockstep::device {
 namespace {
@@ -48,7 +49,27 @@ std::string nameOf(const Allocation& allocation) {
 Memory::Memory(Observer* observer, bool oneOfSeveral)
     : observer_(observer),
       totalBytes_(usableMemoryBytes()),
-      space_(oneOfSeveral ? std::bit_ceil(8 * totalBytes_) : AddressSpace::kLargestRange) {}
+      space_(oneOfSeveral ? std::bit_ceil(8 * totalBytes_) : AddressSpace::kLargestRange) {
+  // A library that is one of several devices prints nothing.
+  if (oneOfSeveral || !watcher_.emplace().works()) return;
+  guard(space_.closedBegin(), space_.closedSize());
+  watching_ = startThread("lockstep-guard", [this](const std::stop_token& ending) {
+    watcher_->watch(ending, std::bind_front(&Memory::explainHostAccess, this));
+  });
+}
+
+void Memory::guard(uint64_t begin, uint64_t size) const {
+  if (watcher_) watcher_->guard(begin, size);
+}
+
+void Memory::explainHostAccess(uint64_t address, bool writes) const {
+  const std::string text = fmt::format(
+      "lockstep: error: the host {} device memory, {}; as beside a GPU, that is a crash. Use "
+      "cudaMemcpy, or memory from cudaMallocManaged\n",
+      writes ? "writes" : "reads", describeStray(address));
+  // The thread that made the access may hold the lock of stderr.
+  std::ignore = ::write(STDERR_FILENO, text.data(), text.size());
+}
 
 uint64_t Memory::allocate(Allocation wanted) {
   const std::scoped_lock lock(mutex_);
@@ -60,7 +81,10 @@ uint64_t Memory::allocate(Allocation wanted) {
   if (!slot) slot = space_.take(wanted.size);
   if (!slot) throw std::bad_alloc();
 
-  const uint64_t address = slot->begin + staggerOf(wanted, lastId_);
+  const bool isShared = wanted.kind == MemoryKind::Managed || wanted.kind == MemoryKind::Pinned ||
+                        wanted.kind == MemoryKind::ManagedModule;
+  wanted.distance = isShared ? 0 : space_.closedSize();
+  const uint64_t address = slot->begin + staggerOf(wanted, lastId_) + wanted.distance;
   // Internal buffers are large and mostly untouched, and a huge page is zeroed as a whole.
   if (wanted.size >= kHugePageBytes && wanted.kind != MemoryKind::Internal) {
     ::madvise(hostPointer(slot->begin), slot->size, MADV_HUGEPAGE);
@@ -129,8 +153,25 @@ const Allocation* Memory::lookUp(uint64_t address) const {
 engine::Range Memory::find(uint64_t address) const {
   const std::shared_lock lock(mutex_);
   const Allocation* found = lookUp(address);
-  if (found == nullptr) return {};
-  return {found->address, found->size, found->writable};
+  return found != nullptr && found->reachable ? found->range() : engine::Range{};
+}
+
+void Memory::clear(uint64_t address) {
+  const std::shared_lock lock(mutex_);
+  const AddressSpace::Slot slot = entries_.at(address).slot.value();
+  ::madvise(hostPointer(slot.begin), slot.size, MADV_DONTNEED);
+}
+
+void Memory::setReachable(uint64_t address, bool reachable) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = entries_.find(address); found != entries_.end())
+    found->second.allocation.reachable = reachable;
+}
+
+std::byte* Memory::storageOf(uint64_t address) const {
+  if (space_.contains(address))
+    return hostPointer(address - (address >= space_.closedBegin() ? space_.closedSize() : 0));
+  return find(address).storageOf(address);
 }
 
 std::optional<Allocation> Memory::allocationAt(uint64_t address) const {
@@ -148,7 +189,8 @@ uint64_t Memory::availableBytes() const {
 std::string Memory::describeStray(uint64_t address) const {
   const std::shared_lock lock(mutex_);
   if (const Allocation* holder = lookUp(address)) {
-    return fmt::format("at offset {} in {}", address - holder->address, nameOf(*holder));
+    return fmt::format("at offset {} in {}{}", address - holder->address, nameOf(*holder),
+                       holder->reachable ? "" : ", to whose pool the device has no access");
   }
   for (const Allocation& freed : recentlyFreed_) {
     if (freed.contains(address, 1)) return fmt::format("in {}, which was freed", nameOf(freed));

@@ -1,4 +1,6 @@
-// The global memory of the virtual GPU. A device address is also a host address.
+// The global memory of the virtual GPU. As beside a GPU, the host crashes if it uses a device
+// address; the bytes lie elsewhere. Only managed, pinned and registered memory has one address for
+// both.
 #pragma once
 
 #include <deque>
@@ -6,10 +8,12 @@
 #include <optional>
 #include <shared_mutex>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "device/address_space.h"
 #include "engine/launch.h"
+#include "support/fault_watcher.h"
 
 namespace lockstep::device {
 
@@ -20,9 +24,10 @@ enum class MemoryKind : uint8_t {
   Device,
   Managed,
   Pinned,
-  Registered,  ///< The program's own memory, opened to kernels.
-  Module,      ///< A module's variables or code.
-  Internal,    ///< Arguments, the device heap and the like.
+  Registered,     ///< The program's own memory, opened to kernels.
+  Module,         ///< A module's variables or code.
+  ManagedModule,  ///< Those that the host reads and writes directly.
+  Internal,       ///< Arguments, the device heap and the like.
 };
 
 struct Allocation {
@@ -34,9 +39,13 @@ struct Allocation {
   const Context* owner = nullptr;  ///< It ends with this context, if any.
   std::string name;                ///< For messages; empty for the program's own allocations.
   uint64_t id = 0;                 ///< Never used twice.
+  uint64_t distance = 0;           ///< As engine::Range has it.
+  bool reachable = true;           ///< By kernels.
 
-  bool contains(uint64_t begin, uint64_t bytes) const {
-    return engine::Range{address, size}.contains(begin, bytes);
+  engine::Range range() const { return {address, size, writable, distance}; }
+  bool contains(uint64_t begin, uint64_t bytes) const { return range().contains(begin, bytes); }
+  bool isOfModule() const {
+    return kind == MemoryKind::Module || kind == MemoryKind::ManagedModule;
   }
 };
 
@@ -55,6 +64,16 @@ class Memory final : public engine::MemoryMap {
   /// Undoes allocate() or adopt(). Does nothing if no allocation starts at `address`.
   void release(uint64_t address);
   void releaseAllOf(const Context& owner);
+
+  /// Makes an allocation zeros again.
+  void clear(uint64_t address);
+  void setReachable(uint64_t address, bool reachable);
+
+  /// Makes the host's access to these closed addresses explain itself before it crashes.
+  void guard(uint64_t begin, uint64_t size) const;
+
+  /// Where the byte at a device address lies. Any other address is taken for the host's own.
+  std::byte* storageOf(uint64_t address) const;
 
   engine::Range find(uint64_t address) const override;
   std::optional<Allocation> allocationAt(uint64_t address) const;
@@ -77,6 +96,7 @@ class Memory final : public engine::MemoryMap {
 
   const Allocation* lookUp(uint64_t address) const;
   void insert(Entry entry);
+  void explainHostAccess(uint64_t address, bool writes) const;
 
   Observer* observer_;
   const uint64_t totalBytes_;
@@ -86,6 +106,8 @@ class Memory final : public engine::MemoryMap {
   std::deque<Allocation> recentlyFreed_;
   uint64_t usedBytes_ = 0;
   uint64_t lastId_ = 0;
+  std::optional<FaultWatcher> watcher_;
+  std::jthread watching_;
 };
 
 /// Releases an allocation at the end of its scope.
@@ -105,6 +127,7 @@ class OwnedMemory {
 
   /// 0 if there is none.
   uint64_t address() const { return address_; }
+  std::byte* storage() const { return memory_ != nullptr ? memory_->storageOf(address_) : nullptr; }
 
  private:
   Memory* memory_ = nullptr;

@@ -4,12 +4,11 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
 
 #include "device/kernel_code.h"
 #include "device/limits.h"
-#include "support/bits.h"
 #include "support/error.h"
+#include "target/residency.h"
 
 namespace lockstep::device {
 
@@ -48,59 +47,76 @@ bool Function::setDynamicSharedLimit(uint32_t bytes) {
   return true;
 }
 
+uint32_t Function::blocksWith(uint32_t registers, uint32_t threads, uint64_t sharedBytes) const {
+  return residencyOf(module_.hardware(), {.registers = registers,
+                                          .sharedBytes = sharedBytes,
+                                          .blockThreads = threads,
+                                          .lanes = info().lanes,
+                                          .wgpMode = info().wgpMode})
+      .blocks;
+}
+
+uint32_t Function::registers() const {
+  if (registers_ != 0) return registers_;
+  // So few limit nothing, and are reported where the code does not say.
+  constexpr uint32_t kNominal = 32;
+  const Target& target = module_.hardware();
+  std::optional<uint32_t> known;
+  if (target.vendor == Vendor::Amd) {
+    known = info().registers;
+  } else if (blocksWith(info().mostRegisters, kMaxThreadsPerBlock, 0) == 0) {
+    // ptxas 13 knows no older GPU.
+    known =
+        module_.contents().askForRegisters(index_, target.number() < 75 ? "sm_75" : target.name);
+  }
+  return registers_ = known.value_or(std::max(info().registers, kNominal));
+}
+
+uint32_t Function::largestBlock() const {
+  uint32_t threads = std::min(info().maxThreadsPerBlock, kMaxThreadsPerBlock);
+  while (threads > info().lanes && !whyTooLarge(threads).empty())
+    threads = (threads - 1) / info().lanes * info().lanes;
+  return threads;
+}
+
+std::string Function::whyTooLarge(uint32_t threads) const {
+  const bool surelyFits =
+      blocksWith(std::max(info().registers, info().mostRegisters), threads, 0) != 0;
+  if (surelyFits || blocksWith(registers(), threads, 0) != 0) return {};
+  return fmt::format(
+      "kernel '{}' needs {} registers for each thread, which a processor does not have for a block "
+      "of {}; use smaller blocks, __launch_bounds__ or --maxrregcount",
+      displayName(), registers(), threads);
+}
+
 uint32_t Function::blocksPerProcessor(uint32_t threads, uint64_t dynamicSharedBytes) const {
-  if (threads > info().maxThreadsPerBlock || dynamicSharedBytes > dynamicSharedLimit_) return 0;
-  const Target& target = module_.device().target();
-  const uint64_t lanes = alignUp(threads, module_.device().settings().waveSize);
-  const uint64_t sharedBytes = std::max<uint64_t>(info().staticSharedBytes + dynamicSharedBytes, 1);
-  return std::min<uint64_t>({target.maxBlocksPerProcessor, target.maxThreadsPerProcessor / lanes,
-                             target.sharedBytesPerProcessor / sharedBytes});
+  if (threads > std::min(info().maxThreadsPerBlock, kMaxThreadsPerBlock) ||
+      dynamicSharedBytes > dynamicSharedLimit_)
+    return 0;
+  return std::min(blocksWith(registers(), threads, info().staticSharedBytes + dynamicSharedBytes),
+                  module_.hardware().maxBlocksPerProcessor);
 }
 
 Module::Module(Device& device, std::unique_ptr<ir::Module> contents, std::string name,
                std::string_view image)
-    : device_(device), contents_(std::move(contents)), name_(std::move(name)) {
+    : device_(device),
+      contents_(std::move(contents)),
+      name_(std::move(name)),
+      variables_(device, contents_->segments()) {
   if (device.observer() != nullptr) image_ = image;
-  if (const Target* target = findTarget(contents_->target())) device.offerTarget(*target);
-  placeSegments();
-  initialiseSegments();
+  device.admit(contents_->target());
+  if (std::ranges::count(contents_->symbols(), kWideWarpsSymbol, &ir::Symbol::name) != 0)
+    device.offerWarpSize(64);
   for (size_t index = 0; index < contents_->kernels().size(); ++index) {
     functions_.emplace_back(*this, index);
   }
 }
 
-void Module::placeSegments() {
-  Memory& memory = device_.memory();
-  for (const ir::Segment& segment : contents_->segments()) {
-    const uint64_t address =
-        memory.allocate({.size = std::max<uint64_t>({segment.size, segment.contents.size(), 1}),
-                         .kind = MemoryKind::Module,
-                         .writable = segment.writable,
-                         .name = fmt::format("object '{}'", demangle(segment.name))});
-    segments_.emplace_back(memory, address);
-    segmentAddresses_.push_back(address);
-    if (segment.alignment != 0 && address % segment.alignment != 0) {
-      fail("'{}' asks for an alignment of {} bytes, which is too large", segment.name,
-           segment.alignment);
-    }
-  }
-}
-
-void Module::initialiseSegments() {
-  for (size_t index = 0; index < segmentAddresses_.size(); ++index) {
-    const ir::Segment& segment = contents_->segments()[index];
-    std::byte* bytes = hostPointer(segmentAddresses_[index]);
-    std::ranges::copy(segment.contents, bytes);
-    for (const ir::Relocation& relocation : segment.relocations) {
-      const uint64_t value = segmentAddresses_.at(relocation.target) + relocation.addend;
-      if (!engine::Range{0, segment.size}.contains(relocation.offset, sizeof value)) {
-        fail("a relocation lies outside '{}'", segment.name);
-      }
-      std::memcpy(bytes + relocation.offset, &value, sizeof value);
-    }
-    if (Observer* observer = device_.observer())
-      observer->written(addressOf(bytes), segment.size, 0);
-  }
+const Target& Module::hardware() const {
+  const Target& presented = device_.target();
+  const Target* own = findTarget(contents_->target());
+  const Vendor vendor = own != nullptr ? own->vendor : Vendor::Nvidia;
+  return vendor == presented.vendor ? presented : own != nullptr ? *own : defaultTarget();
 }
 
 Function* Module::findFunction(std::string_view name) {
@@ -109,11 +125,12 @@ Function* Module::findFunction(std::string_view name) {
   return found != kernels.end() ? &functions_[found - kernels.begin()] : nullptr;
 }
 
-std::optional<engine::Range> Module::findVariable(std::string_view name) const {
+std::optional<engine::Range> Module::findVariable(std::string_view name, const Context& context) {
   const auto symbols = contents_->symbols();
   const auto found = std::ranges::find(symbols, name, &ir::Symbol::name);
   if (found == symbols.end()) return std::nullopt;
-  return engine::Range{segmentAddresses_.at(found->segment) + found->offset, found->size};
+  return engine::Range{variablesIn(context)->addresses.at(found->segment) + found->offset,
+                       found->size};
 }
 
 }  // namespace lockstep::device

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "device/device.h"
+#include "device/variables.h"
 #include "ir/module.h"
 
 namespace lockstep::device {
@@ -37,6 +38,15 @@ class Function {
   /// False if a block cannot have so much.
   bool setDynamicSharedLimit(uint32_t bytes);
 
+  /// Of each thread. For PTX that may need many, the first call asks ptxas, if it is installed.
+  uint32_t registers() const;
+
+  /// Within its launch bounds, and a processor's registers.
+  uint32_t largestBlock() const;
+
+  /// Why a processor cannot hold a block of so many threads; empty if it can.
+  std::string whyTooLarge(uint32_t threads) const;
+
   /// How many such blocks fit on one processor of the device's target.
   uint32_t blocksPerProcessor(uint32_t threads, uint64_t dynamicSharedBytes) const;
 
@@ -44,16 +54,19 @@ class Function {
   std::atomic<int> carveout = -1;
 
  private:
+  uint32_t blocksWith(uint32_t registers, uint32_t threads, uint64_t sharedBytes) const;
+
   Module& module_;
   size_t index_;
   std::atomic<uint32_t> dynamicSharedLimit_;
+  mutable std::atomic<uint32_t> registers_ = 0;
   std::mutex mutex_;
   std::shared_ptr<KernelCode> code_;
 };
 
 class Module {
  public:
-  /// Places the module's variables in device memory, where they stay while it exists.
+  /// Fails if the device cannot run it.
   Module(Device& device, std::unique_ptr<ir::Module> contents, std::string name = {},
          std::string_view image = {});
 
@@ -63,23 +76,24 @@ class Module {
   const std::string& image() const { return image_; }
   Device& device() const { return device_; }
   const ir::Module& contents() const { return *contents_; }
-  std::span<const uint64_t> segmentAddresses() const { return segmentAddresses_; }
+  /// The GPU whose limits its kernels meet: the device, unless that is the other vendor's.
+  const Target& hardware() const;
+  std::shared_ptr<const Variables> variablesIn(const Context& context) {
+    return variables_.in(context);
+  }
+  void forget(const Context& context, bool wasTheLast) { variables_.forget(context, wasTheLast); }
   std::deque<Function>& functions() { return functions_; }
 
   /// Null if there is none.
   Function* findFunction(std::string_view name);
-  std::optional<engine::Range> findVariable(std::string_view name) const;
+  std::optional<engine::Range> findVariable(std::string_view name, const Context& context);
 
  private:
-  void placeSegments();
-  void initialiseSegments();
-
   Device& device_;
   std::unique_ptr<ir::Module> contents_;
   std::string name_;
   std::string image_;
-  std::vector<OwnedMemory> segments_;
-  std::vector<uint64_t> segmentAddresses_;
+  VariableSets variables_;
   std::deque<Function> functions_;
 };
 

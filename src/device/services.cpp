@@ -96,14 +96,19 @@ engine::ServiceResult LaunchServices::print(const engine::Caller& caller, uint64
   if (format == 0) return {.value = static_cast<uint32_t>(-1)};
   ThreadMemory memory(caller);
   PackedArguments arguments(memory, packed);
-  const std::string text = formatPrintf(memory.string(format), arguments);
+  std::string text = formatPrintf(memory.string(format), arguments);
   if (const auto address = memory.badAddress()) return illegalAddress(*address);
 
   const std::scoped_lock lock(mutex_);
-  droppedText_ |= textBytes_ + text.size() > context_.limits().printBytes;
-  if (!droppedText_) {
-    textBytes_ += text.size();
-    textByBlock_[caller.block()] += text;
+  textBytes_ += text.size();
+  textByBlock_[caller.block()].push_back(std::move(text));
+  // As on hardware, the buffer is a ring.
+  while (textBytes_ > context_.limits().printBytes) {
+    std::deque<std::string>& oldest = textByBlock_.begin()->second;
+    textBytes_ -= oldest.front().size();
+    oldest.pop_front();
+    if (oldest.empty()) textByBlock_.erase(textByBlock_.begin());
+    droppedText_ = true;
   }
   return {.value = arguments.count()};
 }
@@ -122,6 +127,8 @@ engine::ServiceResult LaunchServices::failAssertion(const engine::Caller& caller
   if (failedAssertion_.empty() || caller.block() < failedBlock_) {
     failedAssertion_ = std::move(message);
     failedBlock_ = caller.block();
+  } else if (caller.block() == failedBlock_) {
+    failedAssertion_ += message;
   }
   return {.fault = engine::FaultKind::FailedAssertion};
 }
@@ -133,7 +140,9 @@ engine::ServiceResult LaunchServices::release(uint64_t address) {
 
 std::string LaunchServices::printedText() const {
   std::string all;
-  for (const auto& [block, text] : textByBlock_) all += text;
+  for (const auto& [block, texts] : textByBlock_) {
+    for (const std::string& text : texts) all += text;
+  }
   return all;
 }
 

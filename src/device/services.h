@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <mutex>
 #include <string>
@@ -24,7 +25,7 @@ class LaunchServices final : public engine::Services {
   std::string printedText() const;
   bool droppedText() const { return droppedText_; }
 
-  /// The message of the failed assertion in the lowest block, or nothing.
+  /// The messages of the failed assertions in the lowest block, or nothing.
   const std::string& failedAssertion() const { return failedAssertion_; }
 
  private:
@@ -37,7 +38,7 @@ class LaunchServices final : public engine::Services {
   Dim3 grid_;
   Dim3 block_;
   std::mutex mutex_;
-  std::map<uint64_t, std::string> textByBlock_;
+  std::map<uint64_t, std::deque<std::string>> textByBlock_;
   uint64_t textBytes_ = 0;
   bool droppedText_ = false;
   std::string failedAssertion_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "target/target.h"
 
 namespace lockstep::device {
@@ -8,9 +10,10 @@ enum class EngineChoice { Auto, Interpreter, Jit, JitOnly };
 
 struct Settings {
   EngineChoice engine = EngineChoice::Auto;
-  /// What the device presents itself as. If null, it follows the first module that is loaded.
+  /// What the device presents itself as. If null, it follows the code that is loaded.
   const Target* target = nullptr;
-  unsigned waveSize = 32;
+  /// The warpSize property. If empty, it follows the code too.
+  std::optional<unsigned> waveSize;
   unsigned threads = 1;
   bool verbose = false;
   /// It then reserves fewer addresses, so that a process can have hundreds.

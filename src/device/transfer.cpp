@@ -60,23 +60,34 @@ class Transfer final : public Command {
   uint64_t moved_ = 0;
 };
 
-void copyPiece(const Copy& copy, const Piece& piece, Observer* observer) {
-  const uint64_t to = addressOf(piece, copy.to, copy.extent);
-  const uint64_t from = addressOf(piece, copy.from, copy.extent);
-  std::memmove(hostPointer(to), hostPointer(from), piece.size);
-  if (observer != nullptr) observer->written(to, piece.size, from);
+/// Gives each of a transfer's addresses on one side its byte.
+engine::Range sideOf(Context& context, const Strided& place) {
+  return {.distance = place.address -
+                      device::addressOf(context.device().memory().storageOf(place.address))};
 }
 
-void fillPiece(const Fill& fill, const Piece& piece, Observer* observer) {
-  const uint64_t to = addressOf(piece, fill.to, fill.extent);
+std::unique_ptr<Command> makeCopyKeeping(Context& context, const Copy& copy,
+                                         std::shared_ptr<const void> source) {
+  return std::make_unique<Transfer>(
+      context, copy.extent,
+      [copy, source = std::move(source), target = sideOf(context, copy.to),
+       origin = sideOf(context, copy.from),
+       observer = context.device().observer()](const Piece& piece) {
+        const uint64_t to = addressOf(piece, copy.to, copy.extent);
+        const uint64_t from = addressOf(piece, copy.from, copy.extent);
+        std::memmove(target.storageOf(to), origin.storageOf(from), piece.size);
+        if (observer != nullptr) observer->written(to, piece.size, from);
+      });
+}
+
+void fillBytes(const Fill& fill, std::byte* to, uint64_t size) {
   if (fill.elementBytes == 1) {
-    std::memset(hostPointer(to), static_cast<uint8_t>(fill.value), piece.size);
+    std::memset(to, static_cast<uint8_t>(fill.value), size);
   } else if (fill.elementBytes == 2) {
-    std::fill_n(reinterpret_cast<uint16_t*>(to), piece.size / 2, static_cast<uint16_t>(fill.value));
+    std::fill_n(reinterpret_cast<uint16_t*>(to), size / 2, static_cast<uint16_t>(fill.value));
   } else {
-    std::fill_n(reinterpret_cast<uint32_t*>(to), piece.size / 4, fill.value);
+    std::fill_n(reinterpret_cast<uint32_t*>(to), size / 4, fill.value);
   }
-  if (observer != nullptr) observer->written(to, piece.size, 0);
 }
 
 }  // namespace
@@ -95,9 +106,7 @@ std::optional<uint64_t> spanOf(const Strided& place, const Extent& extent) {
 }
 
 std::unique_ptr<Command> makeCopy(Context& context, const Copy& copy) {
-  Observer* observer = context.device().observer();
-  return std::make_unique<Transfer>(context, copy.extent,
-                                    [=](const Piece& piece) { copyPiece(copy, piece, observer); });
+  return makeCopyKeeping(context, copy, nullptr);
 }
 
 std::unique_ptr<Command> makeStagedCopy(Context& context, const Copy& copy) {
@@ -106,16 +115,17 @@ std::unique_ptr<Command> makeStagedCopy(Context& context, const Copy& copy) {
       source, source + spanOf(copy.from, copy.extent).value());
   Copy fromStage = copy;
   fromStage.from.address = device::addressOf(staged->data());
-  Observer* observer = context.device().observer();
-  return std::make_unique<Transfer>(
-      context, copy.extent,
-      [fromStage, observer, staged](const Piece& piece) { copyPiece(fromStage, piece, observer); });
+  return makeCopyKeeping(context, fromStage, staged);
 }
 
 std::unique_ptr<Command> makeFill(Context& context, const Fill& fill) {
-  Observer* observer = context.device().observer();
   return std::make_unique<Transfer>(context, fill.extent,
-                                    [=](const Piece& piece) { fillPiece(fill, piece, observer); });
+                                    [fill, target = sideOf(context, fill.to),
+                                     observer = context.device().observer()](const Piece& piece) {
+                                      const uint64_t to = addressOf(piece, fill.to, fill.extent);
+                                      fillBytes(fill, target.storageOf(to), piece.size);
+                                      if (observer != nullptr) observer->written(to, piece.size, 0);
+                                    });
 }
 
 }  // namespace lockstep::device

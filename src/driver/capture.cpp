@@ -17,8 +17,8 @@ struct Capture {
   /// Nodes that need not lead to the end: those that were there before, or were let go of.
   std::set<CUgraphNode> excused = {};
   std::vector<Stream*> streams = {};
-  /// Edge data is not kept, so a program that asks for it is shown zeros.
-  std::vector<CUgraphEdgeData> plainEdges = {};
+  /// What the program was last shown, for each stream.
+  std::map<const Stream*, std::vector<CUgraphEdgeData>> shownEdges = {};
   bool invalidated = false;
   bool ended = false;
 };
@@ -94,7 +94,8 @@ bool allLeadTo(const Capture& capture, std::span<const CUgraphNode> last) {
                              [&](const auto& node) { return followed.contains(node->handle()); });
 }
 
-void addToLast(Stream& stream, std::span<const CUgraphNode> nodes) {
+void addToLast(Stream& stream, std::span<const CUgraphNode> nodes, const EdgeData& data) {
+  stream.captured.edgeData.insert(data.begin(), data.end());
   std::vector<CUgraphNode>& last = stream.captured.last;
   for (CUgraphNode node : nodes) {
     if (std::ranges::find(last, node) == last.end()) last.push_back(node);
@@ -103,7 +104,7 @@ void addToLast(Stream& stream, std::span<const CUgraphNode> nodes) {
 
 /// Into a new graph, if `graph` is null.
 void beginCapture(Stream& stream, CUstreamCaptureMode mode, std::shared_ptr<Graph> graph,
-                  std::span<const CUgraphNode> after) {
+                  std::span<const CUgraphNode> after, const EdgeData& data = {}) {
   require(mode <= CU_STREAM_CAPTURE_MODE_RELAXED);
   require(!stream.isLegacy(), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
   Driver& state = driver();
@@ -115,7 +116,7 @@ void beginCapture(Stream& stream, CUstreamCaptureMode mode, std::shared_ptr<Grap
   const auto capture = std::make_shared<Capture>(graph, &stream, ++state.lastId, mode, ownsGraph);
   for (const auto& node : graph->nodes) capture->excused.insert(node->handle());
   join(stream, capture);
-  addToLast(stream, after);
+  addToLast(stream, after, data);
 }
 
 void endCapture(Stream& origin, CUgraph* graph) {
@@ -140,8 +141,9 @@ bool captureOperation(Stream& stream, Operation& operation) {
   Lock lock;
   Capture* capture = activeCapture(stream, lock);
   if (capture == nullptr) return false;
-  stream.captured.last = {
-      addNode(*capture->graph, stream.captured.last, std::move(operation)).handle()};
+  GraphNode& node = addNode(*capture->graph, stream.captured.last, std::move(operation));
+  node.edgeData = std::exchange(stream.captured.edgeData, {});
+  stream.captured.last = {node.handle()};
   return true;
 }
 
@@ -171,7 +173,7 @@ bool captureWait(Stream& stream, Event& event) {
   } else if (capture != &events) {
     invalidate(*capture, CUDA_ERROR_STREAM_CAPTURE_MERGE);
   }
-  addToLast(stream, event.captured.last);
+  addToLast(stream, event.captured.last, event.captured.edgeData);
   return true;
 }
 
@@ -230,16 +232,17 @@ CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
 }
 
 CUresult cuStreamBeginCaptureToGraph(CUstream stream, CUgraph handle, const CUgraphNode* after,
-                                     const CUgraphEdgeData* /*edges*/, size_t count,
+                                     const CUgraphEdgeData* edges, size_t count,
                                      CUstreamCaptureMode mode) {
   return guarded([&] {
     const std::shared_ptr<Graph> graph = driver().graphs.get(handle);
-    beginCapture(*streamOf(stream), mode, graph, nodesOf(*graph, after, count));
+    const std::vector<CUgraphNode> nodes = nodesOf(*graph, after, count);
+    beginCapture(*streamOf(stream), mode, graph, nodes, edgeDataOf(nodes, edges));
   });
 }
 
 CUresult cuStreamUpdateCaptureDependencies(CUstream handle, CUgraphNode* nodes,
-                                           const CUgraphEdgeData* /*edges*/, size_t count,
+                                           const CUgraphEdgeData* edges, size_t count,
                                            unsigned flags) {
   return guarded([&] {
     const std::shared_ptr<Stream> stream = streamOf(handle);
@@ -249,11 +252,13 @@ CUresult cuStreamUpdateCaptureDependencies(CUstream handle, CUgraphNode* nodes,
     if (capture == nullptr) throw ApiError{CUDA_ERROR_ILLEGAL_STATE};
     // They may be the very array that cuStreamGetCaptureInfo gave out.
     const std::vector<CUgraphNode> wanted = nodesOf(*capture->graph, nodes, count);
+    const EdgeData data = edgeDataOf(wanted, edges);
     if (flags == CU_STREAM_SET_CAPTURE_DEPENDENCIES) {
+      stream->captured.edgeData.clear();
       for (CUgraphNode node : std::exchange(stream->captured.last, {}))
         capture->excused.insert(node);
     }
-    addToLast(*stream, wanted);
+    addToLast(*stream, wanted, data);
   });
 }
 
@@ -277,8 +282,15 @@ CUresult cuStreamGetCaptureInfo(CUstream handle, CUstreamCaptureStatus* status, 
     storeIfWanted(id, capture->id);
     storeIfWanted(graph, capture->graph->handle());
     storeIfWanted(last, stream->captured.last.data());
-    capture->plainEdges.resize(std::max(capture->plainEdges.size(), stream->captured.last.size()));
-    storeIfWanted(edges, capture->plainEdges.data());
+    require(last == nullptr || edges != nullptr || stream->captured.edgeData.empty(),
+            CUDA_ERROR_LOSSY_QUERY);
+    if (edges != nullptr) {
+      std::vector<CUgraphEdgeData>& shown = capture->shownEdges[stream.get()];
+      const auto current = listEdges(stream->captured.last, stream->captured.edgeData);
+      // In place, since an array that was given out earlier stays valid.
+      shown.assign(current.begin(), current.end());
+      *edges = shown.data();
+    }
     storeIfWanted(count, stream->captured.last.size());
   });
 }

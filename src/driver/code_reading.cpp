@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "device/limits.h"
 #include "driver/driver.h"
+#include "support/bits.h"
 #include "support/files.h"
 
 namespace lockstep::driver {
 namespace {
 
 device::Code requireRunnable(device::Code code, const Options& options) {
+  if (const unsigned limit = options.maxRegisters(); limit != 0) code.maxRegisters = limit;
   reading(options, CUDA_ERROR_NO_BINARY_FOR_GPU, [&] {
     if (!code.empty()) return;
     fail(
@@ -25,6 +28,15 @@ device::Code requireRunnable(device::Code code, const Options& options) {
 Options::Options(unsigned count, const CUjit_option* names, void** values) {
   require(count == 0 || (names != nullptr && values != nullptr));
   for (unsigned index = 0; index < count; ++index) values_[names[index]] = &values[index];
+}
+
+unsigned Options::maxRegisters() const {
+  const auto number = [&](CUjit_option name) -> uint32_t {
+    return values_.contains(name) ? device::addressOf(*values_.at(name)) : 0;
+  };
+  const uint32_t threads = number(CU_JIT_THREADS_PER_BLOCK);
+  return threads != 0 ? device::kRegistersPerProcessor / alignUp(threads, 128) / 8 * 8
+                      : number(CU_JIT_MAX_REGISTERS);
 }
 
 void Options::report(const char* error) const {
@@ -44,14 +56,14 @@ void Options::writeLog(CUjit_option buffer, CUjit_option size, const char* text)
 
 device::Code codeAt(const void* image, const Options& options) {
   require(image != nullptr);
-  const Target* target = driver().device.settings().target;
+  const Target* target = driver().device.boundTarget();
   return requireRunnable(reading(options, CUDA_ERROR_INVALID_IMAGE,
                                  [&] { return device::extractCodeAt(image, target); }),
                          options);
 }
 
 device::Code codeIn(std::string_view image, const Options& options) {
-  const Target* target = driver().device.settings().target;
+  const Target* target = driver().device.boundTarget();
   return requireRunnable(reading(options, CUDA_ERROR_INVALID_IMAGE,
                                  [&] { return device::extractCode(image, target); }),
                          options);

@@ -11,12 +11,14 @@ namespace lockstep::driver {
 
 constexpr std::string_view kNameOfImage = "<device code>";
 
-/// The options for NVIDIA's compiler. Only those about its logs mean anything here.
+/// The options for NVIDIA's compiler. Only those about logs and registers mean anything here.
 class Options {
  public:
   Options() = default;
   Options(unsigned count, const CUjit_option* names, void** values);
 
+  /// For each thread; 0 if there is no limit.
+  unsigned maxRegisters() const;
   void report(const char* error) const;
 
  private:

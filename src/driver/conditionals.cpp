@@ -10,8 +10,6 @@
 namespace lockstep::driver {
 namespace {
 
-/// Fewer than a stream takes before it makes the caller wait, which a worker must never do.
-constexpr size_t kStepsPerTurn = 256;
 constexpr unsigned kMostBodies = 1 << 16;
 
 using Bodies = std::vector<std::vector<Step>>;
@@ -42,7 +40,7 @@ class Conditional final : public device::Command {
   const std::vector<Step>* nextBody() {
     if (std::exchange(hasChosen_, true) && type_ != CU_GRAPH_COND_TYPE_WHILE) return nullptr;
     uint32_t value = 0;
-    std::memcpy(&value, device::hostPointer(word_), sizeof value);
+    std::memcpy(&value, driver().device.memory().storageOf(word_), sizeof value);
     const uint32_t index = type_ == CU_GRAPH_COND_TYPE_SWITCH ? value : value != 0 ? 0 : 1;
     return index < bodies_->size() ? &(*bodies_)[index] : nullptr;
   }

@@ -20,6 +20,10 @@ bool mayBeConditional(CUgraphNodeType type);
 
 void enqueueValueAtLaunch(const Condition& condition, const Stream& stream);
 
+/// How much of a body is enqueued at a time: less than a stream takes before it makes the caller
+/// wait, which a worker must never do.
+constexpr size_t kStepsPerTurn = 256;
+
 /// The condition must last until the step has run.
 Step conditionalStep(const CUDA_CONDITIONAL_NODE_PARAMS& parameters,
                      std::vector<std::vector<Step>> bodies);

@@ -34,15 +34,13 @@ thread_local ContextStack contextStack;
 
 CUcontext primaryHandle() { return reinterpret_cast<CUcontext>(&driver().primary); }
 
-/// The primary context starts afresh when it is used after a reset.
+/// After a reset, the primary context starts afresh once it has been retained again.
 Context& contextOf(CUcontext handle, CUresult otherwise = CUDA_ERROR_INVALID_CONTEXT) {
   Driver& state = driver();
   if (const auto context = state.contexts.find(handle)) return *context;
   const std::scoped_lock lock(state.primary.mutex);
-  if (handle == primaryHandle() && state.primary.retains != 0 && !state.contexts.find(handle)) {
+  if (handle == primaryHandle() && state.primary.isActive && !state.contexts.find(handle))
     state.contexts.addAs(handle, std::make_shared<Context>(handle, state.primary.flags));
-    state.primary.isActive = true;
-  }
   const std::shared_ptr<Context> context = state.contexts.find(handle);
   require(context != nullptr, otherwise);
   return *context;
@@ -129,6 +127,8 @@ CUresult Context::status() const {
       return CUDA_ERROR_ILLEGAL_ADDRESS;
     case device::Failure::MisalignedAddress:
       return CUDA_ERROR_MISALIGNED_ADDRESS;
+    case device::Failure::InvalidAddressSpace:
+      return CUDA_ERROR_INVALID_ADDRESS_SPACE;
     case device::Failure::IllegalInstruction:
       return CUDA_ERROR_ILLEGAL_INSTRUCTION;
     case device::Failure::InvalidJump:
@@ -332,6 +332,7 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
     Context& context = currentContext();
     value = granted(limit, value);
     if (limit == CU_LIMIT_MALLOC_HEAP_SIZE) return require(context.work().setHeapBytes(value));
+    require(limit != CU_LIMIT_PRINTF_FIFO_SIZE || !context.work().limits().printBytesAreFixed);
     limitOf(context, limit) = value;
   });
 }

@@ -20,7 +20,11 @@ std::optional<uint32_t> targetAttribute(CUdevice_attribute attribute, Device& de
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
       return target.minor;
     case CU_DEVICE_ATTRIBUTE_WARP_SIZE:
-      return device.settings().waveSize;
+      return device.warpSize();
+    case CU_DEVICE_ATTRIBUTE_CLOCK_RATE:  // In kHz: the rate at which clock64() counts.
+      return target.vendor == Vendor::Amd ? 100'000 : 1'000'000;
+    case CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK:
+      return target.reservedSharedBytes();
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK:
       return defaultSharedBytes(target);
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
@@ -54,7 +58,6 @@ constexpr auto kFixedAttributes = std::to_array<std::pair<CUdevice_attribute, ui
     {CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT, kTexturePitchAlignment},
     {CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT, kTextureAlignment},
     // In kHz: a kernel's clock counts nanoseconds.
-    {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 1'000'000},
     // Nominal, for programs that divide by them.
     {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 1'000'000},
     {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 128},

@@ -9,6 +9,7 @@
 #include "driver/pools.h"
 #include "driver/tools.h"
 #include "support/messages.h"
+#include "support/visible_devices.h"
 
 namespace lockstep::driver {
 namespace {
@@ -39,6 +40,7 @@ void finishAtExit() {
 }
 
 CUresult start() noexcept {
+  if (hidesFirstDevice("CUDA_VISIBLE_DEVICES")) return CUDA_ERROR_NO_DEVICE;
   try {
     // Never destroyed: the program's own destructors may use the device after ours have run.
     static auto& created = *new Driver(device::Settings::fromEnvironment(), makeObserver());

@@ -37,7 +37,7 @@ struct PrimaryContext {
   std::mutex mutex;
   unsigned retains = 0;
   unsigned flags = 0;
-  bool isActive = false;  ///< Retained or used since it was last reset.
+  bool isActive = false;  ///< Retained since it was last reset.
 };
 
 struct Driver {

@@ -3,21 +3,18 @@
 
 #include "device/limits.h"
 #include "driver/modules.h"
-#include "support/text.h"
+#include "target/residency.h"
 
 namespace lockstep::driver {
 namespace {
-
-/// Registers do not limit the virtual GPU. This is reported where the code does not say.
-constexpr uint32_t kNominalRegisters = 32;
 
 CUfunction asFunction(CUkernel kernel) { return reinterpret_cast<CUfunction>(kernel); }
 
 /// 80 for code that was compiled for sm_80.
 uint32_t architectureOf(const device::Module& module) {
   const std::string_view name = module.contents().target();
-  if (const Target* target = findTarget(name)) return target->major * 10 + target->minor;
-  return parseInteger<uint32_t>(name.substr(name.find('_') + 1)).value_or(0);
+  const Target* target = findTarget(name);
+  return target != nullptr ? target->number() : architectureNumberOf(name);
 }
 
 /// A kernel can reach all of its module's constants.
@@ -35,7 +32,7 @@ int attributeOf(const device::Function& function, CUfunction_attribute attribute
   const Target& target = function.module().device().target();
   switch (attribute) {
     case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
-      return std::min(info.maxThreadsPerBlock, device::kMaxThreadsPerBlock);
+      return function.largestBlock();
     case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES:
       return info.staticSharedBytes;
     case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES:
@@ -43,7 +40,7 @@ int attributeOf(const device::Function& function, CUfunction_attribute attribute
     case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES:
       return info.localBytes;
     case CU_FUNC_ATTRIBUTE_NUM_REGS:
-      return info.registers != 0 ? info.registers : kNominalRegisters;
+      return function.registers();
     case CU_FUNC_ATTRIBUTE_PTX_VERSION:
       return architectureOf(function.module());
     case CU_FUNC_ATTRIBUTE_BINARY_VERSION:
@@ -177,7 +174,7 @@ CUresult cuOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize, CUfunct
     const device::FunctionPointer function = functionOf(handle);
     require(blockSizeLimit >= 0);
     deref(gridSize) = deref(blockSize) = 0;
-    const auto lanes = static_cast<int>(driver().device.settings().waveSize);
+    const auto lanes = static_cast<int>(driver().device.warpSize());
     int threads = attributeOf(*function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     if (blockSizeLimit != 0) threads = std::min(threads, blockSizeLimit);
     for (uint32_t mostResident = 0; threads > 0; threads = (threads - 1) / lanes * lanes) {
@@ -207,7 +204,10 @@ CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, CUfunction handl
     const device::FunctionPointer function = functionOf(handle);
     require(blocks > 0 && threads > 0);
     require(function->blocksPerProcessor(threads, 0) >= static_cast<uint32_t>(blocks));
-    const uint32_t share = driver().device.target().sharedBytesPerProcessor / blocks;
+    const Target& target = function->module().hardware();
+    const uint32_t granule = sharedGranuleOf(target);
+    const uint32_t share =
+        target.sharedBytesPerProcessor / blocks / granule * granule - target.reservedSharedBytes();
     deref(bytes) =
         std::min(share - function->info().staticSharedBytes, function->dynamicSharedLimit());
   });

@@ -1,11 +1,11 @@
-// A launched graph runs its nodes one after another, in an order that respects its edges. Each
-// kernel or copy already uses all the cores, and CUDA promises no overlap between branches.
 #include "driver/graph_executables.h"
 
 #include <algorithm>
+#include <set>
 
 #include "driver/capture.h"
 #include "driver/conditionals.h"
+#include "driver/graph_branches.h"
 #include "driver/graph_memory.h"
 
 namespace lockstep::driver {
@@ -35,31 +35,53 @@ void indexNodes(Snapshot& snapshot, GraphExecutable& executable) {
   }
 }
 
-/// Appends the snapshot's steps to `steps`, and the rest to `whole`.
-void flatten(const Snapshot& snapshot, std::vector<Step>& steps, Sequence& whole) {
+Step conditionalOf(const Snapshot::Node& node, Sequence& whole);
+
+/// Appends the snapshot's work to `tasks`, to start after `entry`, and the rest to `whole`. Returns
+/// the tasks that end it.
+std::vector<size_t> flatten(const Snapshot& snapshot, const std::vector<size_t>& entry,
+                            std::vector<Task>& tasks, Sequence& whole) {
   std::ranges::copy(snapshot.resources.conditions, std::back_inserter(whole.resources.conditions));
   std::ranges::copy(snapshot.resources.objects, std::back_inserter(whole.resources.objects));
+  std::vector<size_t> taskOf(snapshot.nodes.size());
+  std::set<size_t> ends(entry.begin(), entry.end());
   for (const size_t index : snapshot.order) {
     const Snapshot::Node& node = snapshot.nodes[index];
-    const CUgraphNodeParams& parameters = node.operation.parameters;
-    if (parameters.type == CU_GRAPH_NODE_TYPE_MEM_ALLOC)
-      whole.allocations.push_back(parameters.alloc.dptr);
-    if (parameters.type == CU_GRAPH_NODE_TYPE_CONDITIONAL) {
-      std::vector<std::vector<Step>> bodies;
-      for (const Snapshot& body : node.bodies) flatten(body, bodies.emplace_back(), whole);
-      steps.push_back(conditionalStep(parameters.conditional, std::move(bodies)));
+    Task task{[](const Stream&) {}, node.after.empty() ? entry : std::vector<size_t>()};
+    for (const size_t earlier : node.after) task.after.push_back(taskOf[earlier]);
+    for (const size_t earlier : task.after) ends.erase(earlier);
+    if (node.operation.type() == CU_GRAPH_NODE_TYPE_MEM_ALLOC)
+      whole.allocations.push_back(node.operation.parameters.alloc.dptr);
+    if (node.operation.type() == CU_GRAPH_NODE_TYPE_CONDITIONAL) {
+      task.step = conditionalOf(node, whole);
     } else if (!node.bodies.empty()) {
-      flatten(node.bodies.front(), steps, whole);
+      task.after = flatten(node.bodies.front(), task.after, tasks, whole);
     } else if (node.enabled) {
-      steps.push_back(node.operation.enqueue);
+      task.step = node.operation.enqueue;
     }
+    ends.insert(taskOf[index] = tasks.size());
+    tasks.push_back(std::move(task));
   }
+  return {ends.begin(), ends.end()};
+}
+
+Step conditionalOf(const Snapshot::Node& node, Sequence& whole) {
+  std::vector<std::vector<Step>> bodies;
+  for (const Snapshot& body : node.bodies) {
+    std::vector<Task> tasks;
+    flatten(body, {}, tasks, whole);
+    bodies.push_back(tasks.size() <= kStepsPerTurn ? stepsFor(std::move(tasks))
+                                                   : stepsInTurn(std::move(tasks)));
+  }
+  return conditionalStep(node.operation.parameters.conditional, std::move(bodies));
 }
 
 const std::shared_ptr<const Sequence>& sequenceOf(GraphExecutable& executable) {
   if (executable.sequence == nullptr) {
     const auto sequence = std::make_shared<Sequence>();
-    flatten(executable.snapshot, sequence->steps, *sequence);
+    std::vector<Task> tasks;
+    flatten(executable.snapshot, {}, tasks, *sequence);
+    sequence->steps = stepsFor(std::move(tasks));
     executable.sequence = sequence;
   }
   return executable.sequence;

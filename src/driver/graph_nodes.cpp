@@ -177,9 +177,12 @@ CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType* type) {
 }
 
 CUresult cuGraphAddNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
-                        const CUgraphEdgeData* /*edges*/, size_t count,
-                        CUgraphNodeParams* parameters) {
-  return guarded([&] { *parameters = add(node, graph, after, count, deref(parameters)); });
+                        const CUgraphEdgeData* edges, size_t count, CUgraphNodeParams* parameters) {
+  return guarded([&] {
+    EdgeData data = edgeDataOf(listOf(after, count), edges);
+    *parameters = add(node, graph, after, count, deref(parameters));
+    driver().nodes.get(*node)->edgeData = std::move(data);
+  });
 }
 
 CUresult cuGraphNodeSetParams(CUgraphNode node, CUgraphNodeParams* parameters) {

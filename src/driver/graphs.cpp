@@ -1,8 +1,8 @@
-// The structure of graphs: their nodes and edges. Edge data only permits more overlap, so it is not
-// kept.
+// The structure of graphs: their nodes and edges.
 #include "driver/graphs.h"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "driver/conditionals.h"
@@ -30,9 +30,12 @@ std::shared_ptr<Graph> cloneGraph(CUgraph handle) {
       copy.bodies.push_back(bodyFrom(body, CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE, *clone));
   }
   for (const auto& node : original->nodes) {
-    for (CUgraphNode earlier : node->after)
-      clone->nodes[node->index]->after.push_back(
-          clone->nodes[driver().nodes.get(earlier)->index]->handle());
+    GraphNode& copy = *clone->nodes[node->index];
+    for (CUgraphNode earlier : node->after) {
+      copy.after.push_back(clone->nodes[driver().nodes.get(earlier)->index]->handle());
+      if (node->edgeData.contains(earlier))
+        copy.edgeData[copy.after.back()] = node->edgeData.at(earlier);
+    }
   }
   return clone;
 }
@@ -50,15 +53,28 @@ void destroyBodiesOf(GraphNode& node) {
 }
 
 /// With no array the caller asks for the count; entries of a longer array become null.
-void giveOut(std::vector<CUgraphNode> found, CUgraphNode* nodes, size_t* count,
-             CUgraphEdgeData* edges = nullptr) {
+void giveOut(std::vector<CUgraphNode> found, CUgraphNode* nodes, size_t* count) {
   const size_t room = std::exchange(deref(count), found.size());
-  require(nodes != nullptr || edges == nullptr);
   if (nodes == nullptr) return;
   *count = std::min(*count, room);
   found.resize(room);
   std::ranges::copy(found, nodes);
-  if (edges != nullptr) std::fill_n(edges, room, CUgraphEdgeData{});
+}
+
+uint64_t bitsOf(const CUgraphEdgeData& edge) { return std::bit_cast<uint64_t>(edge); }
+
+CUgraphEdgeData edgeTo(const GraphNode& node, CUgraphNode from) {
+  return listEdges({&from, 1}, node.edgeData).front();
+}
+
+/// For the edges whose ends are about to be given out in `nodes`.
+void giveOut(std::vector<CUgraphEdgeData> found, const CUgraphNode* nodes, CUgraphEdgeData* edges,
+             size_t room) {
+  require(nodes != nullptr || edges == nullptr);
+  if (nodes == nullptr) return;
+  found.resize(room);
+  if (edges != nullptr) std::ranges::copy(found, edges);
+  require(edges != nullptr || std::ranges::none_of(found, bitsOf), CUDA_ERROR_LOSSY_QUERY);
 }
 
 template <class Predicate>
@@ -70,18 +86,18 @@ std::vector<CUgraphNode> nodesThat(const Graph& graph, Predicate matches) {
   return found;
 }
 
-/// Calls `change` with the graph, the edges that lead to each node of `to`, and its partner in
-/// `from`.
+/// Calls `change` with each node of `to`, its partner in `from`, and the data of their edge.
 template <class Change>
-CUresult changeEdges(CUgraph handle, const CUgraphNode* from, const CUgraphNode* to, size_t count,
-                     Change change) {
+CUresult changeEdges(CUgraph handle, const CUgraphNode* from, const CUgraphNode* to,
+                     const CUgraphEdgeData* edges, size_t count, Change change) {
   return guarded([&] {
     const std::shared_ptr<Graph> graph = driver().graphs.get(handle);
     const std::vector<CUgraphNode> earlier = nodesOf(*graph, from, count);
     const std::vector<CUgraphNode> later = nodesOf(*graph, to, count);
     for (size_t index = 0; index < count; ++index) {
       require(earlier[index] != later[index]);
-      change(*graph, driver().nodes.get(later[index])->after, earlier[index]);
+      change(*driver().nodes.get(later[index]), earlier[index],
+             edges != nullptr ? edges[index] : CUgraphEdgeData{});
     }
   });
 }
@@ -116,6 +132,28 @@ std::vector<CUgraphNode> dependenciesIn(const Graph& graph, const CUgraphNode* n
   std::vector<CUgraphNode> found = nodesOf(graph, nodes, count);
   require(std::set(found.begin(), found.end()).size() == count);
   return found;
+}
+
+EdgeData edgeDataOf(std::span<const CUgraphNode> from, const CUgraphEdgeData* edges) {
+  constexpr unsigned kLastPort = 2;
+  constexpr unsigned kLastType = 1;
+  EdgeData data;
+  for (size_t index = 0; edges != nullptr && index < from.size(); ++index) {
+    const CUgraphEdgeData& edge = edges[index];
+    if (bitsOf(edge) == 0) continue;
+    require(driver().nodes.get(from[index])->operation.type() == CU_GRAPH_NODE_TYPE_KERNEL &&
+            edge.from_port <= kLastPort && edge.type <= kLastType &&
+            bitsOf(edge) == bitsOf({.from_port = edge.from_port, .type = edge.type}));
+    data[from[index]] = edge;
+  }
+  return data;
+}
+
+std::vector<CUgraphEdgeData> listEdges(std::span<const CUgraphNode> from, const EdgeData& data) {
+  std::vector<CUgraphEdgeData> edges;
+  for (CUgraphNode node : from)
+    edges.push_back(data.contains(node) ? data.at(node) : CUgraphEdgeData{});
+  return edges;
 }
 
 GraphNode& addNode(Graph& graph, std::vector<CUgraphNode> after, Operation operation) {
@@ -184,24 +222,29 @@ CUresult cuGraphDestroyNode(CUgraphNode handle) {
     for (size_t index = 0; index < nodes.size(); ++index) {
       nodes[index]->index = index;
       std::erase(nodes[index]->after, handle);
+      nodes[index]->edgeData.erase(handle);
     }
   });
 }
 
 CUresult cuGraphAddDependencies(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to,
-                                const CUgraphEdgeData* /*edges*/, size_t count) {
-  return changeEdges(graph, from, to, count, [](const Graph&, auto& after, CUgraphNode earlier) {
-    require(std::ranges::count(after, earlier) == 0);
-    after.push_back(earlier);
-  });
+                                const CUgraphEdgeData* edges, size_t count) {
+  const auto add = [](GraphNode& node, CUgraphNode earlier, const CUgraphEdgeData& edge) {
+    require(std::ranges::count(node.after, earlier) == 0);
+    node.edgeData.merge(edgeDataOf({&earlier, 1}, &edge));
+    node.after.push_back(earlier);
+  };
+  return changeEdges(graph, from, to, edges, count, add);
 }
 
 CUresult cuGraphRemoveDependencies(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to,
-                                   const CUgraphEdgeData* /*edges*/, size_t count) {
-  return changeEdges(graph, from, to, count,
-                     [](const Graph& whole, auto& after, CUgraphNode earlier) {
-                       require(!whole.hasMemoryNodes && std::erase(after, earlier) != 0);
-                     });
+                                   const CUgraphEdgeData* edges, size_t count) {
+  const auto remove = [](GraphNode& node, CUgraphNode earlier, const CUgraphEdgeData& edge) {
+    require(!node.graph->hasMemoryNodes && bitsOf(edge) == bitsOf(edgeTo(node, earlier)));
+    require(std::erase(node.after, earlier) != 0);
+    node.edgeData.erase(earlier);
+  };
+  return changeEdges(graph, from, to, edges, count, remove);
 }
 
 CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
@@ -224,19 +267,26 @@ CUresult cuGraphGetEdges(CUgraph graph, CUgraphNode* from, CUgraphNode* to, CUgr
     require((from == nullptr) == (to == nullptr));
     std::vector<CUgraphNode> earlier;
     std::vector<CUgraphNode> later;
+    std::vector<CUgraphEdgeData> data;
     for (const auto& node : driver().graphs.get(graph)->nodes) {
       earlier.insert(earlier.end(), node->after.begin(), node->after.end());
       later.resize(earlier.size(), node->handle());
+      std::ranges::copy(listEdges(node->after, node->edgeData), std::back_inserter(data));
     }
     size_t room = deref(count);
+    giveOut(data, to, edges, room);
     giveOut(earlier, from, &room);
-    giveOut(later, to, count, edges);
+    giveOut(later, to, count);
   });
 }
 
 CUresult cuGraphNodeGetDependencies(CUgraphNode node, CUgraphNode* nodes, CUgraphEdgeData* edges,
                                     size_t* count) {
-  return guarded([&] { giveOut(driver().nodes.get(node)->after, nodes, count, edges); });
+  return guarded([&] {
+    const std::shared_ptr<GraphNode> later = driver().nodes.get(node);
+    giveOut(listEdges(later->after, later->edgeData), nodes, edges, deref(count));
+    giveOut(later->after, nodes, count);
+  });
 }
 
 CUresult cuGraphNodeGetDependentNodes(CUgraphNode node, CUgraphNode* nodes, CUgraphEdgeData* edges,
@@ -245,7 +295,12 @@ CUresult cuGraphNodeGetDependentNodes(CUgraphNode node, CUgraphNode* nodes, CUgr
     const auto follows = [&](const GraphNode& other) {
       return std::ranges::count(other.after, node) != 0;
     };
-    giveOut(nodesThat(*driver().nodes.get(node)->graph, follows), nodes, count, edges);
+    const std::vector<CUgraphNode> later = nodesThat(*driver().nodes.get(node)->graph, follows);
+    std::vector<CUgraphEdgeData> data;
+    data.reserve(later.size());
+    for (CUgraphNode other : later) data.push_back(edgeTo(*driver().nodes.get(other), node));
+    giveOut(data, nodes, edges, deref(count));
+    giveOut(later, nodes, count);
   });
 }
 

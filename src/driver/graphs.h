@@ -19,6 +19,7 @@ struct GraphNode {
   std::vector<CUgraph> bodies = {};
   std::shared_ptr<Condition> condition = nullptr;
   CUgraphNode original = nullptr;  ///< If the graph is a clone.
+  EdgeData edgeData = {};
 
   CUgraphNode handle() const { return decltype(Driver::nodes)::handleOf(*this); }
 };
@@ -52,6 +53,12 @@ std::vector<CUgraphNode> nodesOf(const Graph& graph, const CUgraphNode* nodes, s
 
 /// Also fails if one is named twice.
 std::vector<CUgraphNode> dependenciesIn(const Graph& graph, const CUgraphNode* nodes, size_t count);
+
+/// `edges` may be null. Fails if one is of a kind that cannot lead from its node.
+EdgeData edgeDataOf(std::span<const CUgraphNode> from, const CUgraphEdgeData* edges);
+
+/// One for each of `from`.
+std::vector<CUgraphEdgeData> listEdges(std::span<const CUgraphNode> from, const EdgeData& data);
 
 GraphNode& addNode(Graph& graph, std::vector<CUgraphNode> after, Operation operation);
 

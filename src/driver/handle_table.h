@@ -70,6 +70,15 @@ class HandleTable {
     return removed;
   }
 
+  std::vector<Handle> handlesOf(const Object& wanted) const {
+    std::vector<Handle> handles;
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [handle, object] : objects_) {
+      if (object.get() == &wanted) handles.push_back(handle);
+    }
+    return handles;
+  }
+
   std::vector<Pointer> all() const {
     std::vector<Pointer> objects;
     const std::scoped_lock lock(mutex_);

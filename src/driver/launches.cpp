@@ -7,6 +7,7 @@
 #include "device/limits.h"
 #include "driver/events.h"
 #include "driver/modules.h"
+#include "support/messages.h"
 #include "support/process.h"
 
 namespace lockstep::driver {
@@ -35,6 +36,12 @@ void checkShape(const device::LaunchRequest& request) {
   require(info.staticSharedBytes <= function.module().device().target().maxSharedBytesPerBlock &&
               info.localBytes <= device::kMaxLocalBytes,
           CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
+  require(function.module().hardware().vendor != Vendor::Amd ||
+          device::fitsDispatch(request.grid, request.block));
+  if (const std::string why = function.whyTooLarge(threads); !why.empty()) {
+    note("error: {}", why);
+    throw ApiError{CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES};
+  }
   if (!request.cooperative) return;
   const uint32_t resident = function.blocksPerProcessor(threads, request.dynamicSharedBytes);
   require(request.grid.volume() <= resident * device::kProcessors,

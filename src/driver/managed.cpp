@@ -32,11 +32,10 @@ namespace {
 
 using Pages = Advice::Pages;
 
-/// Any variable of a module counts, since only a library is told which are managed.
 device::Allocation managedAllocationOf(CUdeviceptr address, uint64_t bytes) {
   device::Allocation allocation = allocationAt(address);
   require(allocation.kind == device::MemoryKind::Managed ||
-          allocation.kind == device::MemoryKind::Module);
+          allocation.kind == device::MemoryKind::ManagedModule);
   require(allocation.contains(address, bytes));
   return allocation;
 }
@@ -127,7 +126,7 @@ void treatAsManaged(const engine::Range& variable) {
 }
 
 bool isManaged(const device::Allocation& allocation, CUdeviceptr address) {
-  if (allocation.kind != device::MemoryKind::Module)
+  if (allocation.kind != device::MemoryKind::ManagedModule)
     return allocation.kind == device::MemoryKind::Managed;
   const std::scoped_lock lock(driver().hintsMutex);
   const auto [first, end] = driver().managedVariables.equal_range(allocation.id);
@@ -211,7 +210,7 @@ CUresult cuStreamAttachMemAsync(CUstream handle, CUdeviceptr address, size_t byt
             (flags == CU_MEM_ATTACH_SINGLE && !stream->isLegacy()));
     const device::Allocation allocation = managedAllocationOf(address, bytes);
     require(bytes == 0 || bytes == allocation.size ||
-            allocation.kind == device::MemoryKind::Module);
+            allocation.kind == device::MemoryKind::ManagedModule);
   });
 }
 

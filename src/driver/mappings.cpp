@@ -59,10 +59,15 @@ struct Reservation {
   using Mappings = std::map<CUdeviceptr, Mapping>;
 
   Reservation(uint64_t bytes, uint64_t alignment)
-      : pages(bytes + alignment, PROT_NONE, kPlaceholder),
-        range{alignUp(pages.address(), alignment), bytes} {}
+      : closed(bytes + alignment, PROT_NONE, kPlaceholder),
+        storage(bytes, PROT_NONE, kPlaceholder),
+        range{alignUp(closed.address(), alignment), bytes} {
+    range.distance = range.begin - storage.address();
+    driver().device.memory().guard(range.begin, bytes);
+  }
 
-  HostPages pages;
+  HostPages closed;  ///< The addresses that the program sees.
+  HostPages storage;
   engine::Range range;
   Mappings mappings;
   std::vector<device::OwnedMemory> accessible;
@@ -115,7 +120,10 @@ void openToKernels(Reservation& reservation) {
     const bool writable = mapping.access == CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
     if (runs.empty() || runs.back().address + runs.back().size != address ||
         runs.back().writable != writable) {
-      runs.push_back({.address = address, .writable = writable, .name = "mapping"});
+      runs.push_back({.address = address,
+                      .writable = writable,
+                      .name = "mapping",
+                      .distance = reservation.range.distance});
     }
     runs.back().size += mapping.bytes;
   }
@@ -226,7 +234,8 @@ CUresult cuMemMap(CUdeviceptr address, size_t bytes, size_t offset,
     const auto* last = lastBefore(*reservation, address + bytes);
     require(last == nullptr || last->first + last->second.bytes <= address);
     require(::mremap(device::hostPointer(memory->pages.address()), 0, bytes,
-                     MREMAP_MAYMOVE | MREMAP_FIXED, device::hostPointer(address)) != MAP_FAILED,
+                     MREMAP_MAYMOVE | MREMAP_FIXED,
+                     reservation->range.storageOf(address)) != MAP_FAILED,
             CUDA_ERROR_OUT_OF_MEMORY);
     reservation->mappings[address] = {bytes, memory};
   });
@@ -236,8 +245,8 @@ CUresult cuMemUnmap(CUdeviceptr address, size_t bytes) {
   return guarded([&] {
     changeMappings(address, bytes,
                    [](auto& mappings, CUdeviceptr start) { mappings.erase(start); });
-    require(::mmap(device::hostPointer(address), bytes, PROT_NONE, kPlaceholder | MAP_FIXED, -1,
-                   0) != MAP_FAILED,
+    require(::mmap(reservationOf(address, bytes)->range.storageOf(address), bytes, PROT_NONE,
+                   kPlaceholder | MAP_FIXED, -1, 0) != MAP_FAILED,
             CUDA_ERROR_OUT_OF_MEMORY);
   });
 }

@@ -30,7 +30,8 @@ class Word {
  private:
   template <class Integer>
   std::atomic_ref<Integer> as() const {
-    return std::atomic_ref(*reinterpret_cast<Integer*>(address_));
+    return std::atomic_ref(
+        *reinterpret_cast<Integer*>(driver().device.memory().storageOf(address_)));
   }
 
   CUdeviceptr address_;

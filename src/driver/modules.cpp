@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "driver/allocation.h"
 #include "driver/code_reading.h"
 #include "driver/managed.h"
 
@@ -21,7 +22,10 @@ CUmodule load(const device::Code& code, std::string_view name, const Context* ow
               const Options& options) {
   const auto module = reading(options, errorFor(code), [&] {
     const std::string& image = code.ptx.size() == 1 ? code.ptx.front() : code.codeObject;
-    return std::make_shared<Module>(device::readCode(code, name), owner, std::string(name), image);
+    std::unique_ptr<ir::Module> contents = device::readCode(code, name);
+    reading(options, CUDA_ERROR_NO_BINARY_FOR_GPU,
+            [&] { driver().device.admit(contents->target()); });
+    return std::make_shared<Module>(std::move(contents), owner, std::string(name), image);
   });
   options.report("");
   for (Kernel& kernel : module->kernels) driver().functions.add({module, &kernel});
@@ -36,7 +40,10 @@ void removeFunctionsOf(Module& module) {
 
 engine::Range giveVariable(CUdeviceptr* address, size_t* bytes, CUmodule module, const char* name) {
   require(name != nullptr && (address != nullptr || bytes != nullptr));
-  const auto variable = driver().modules.get(module)->loaded.findVariable(name);
+  const std::shared_ptr<Module> found = driver().modules.get(module);
+  Context& context =
+      found->owner != nullptr ? *driver().contexts.get(found->owner->handle()) : boundContext();
+  const auto variable = found->loaded.findVariable(name, context.work());
   require(variable.has_value(), CUDA_ERROR_NOT_FOUND);
   storeIfWanted(address, variable->begin);
   storeIfWanted(bytes, variable->size);
@@ -58,9 +65,12 @@ device::FunctionPointer functionOf(CUfunction handle) {
   return {kernel, &kernel->function};
 }
 
-void unloadModulesOf(const Context& context) {
+void unloadModulesOf(Context& context) {
   const auto isOwned = [&](const Module& module) { return module.owner == &context; };
   for (const auto& module : driver().modules.removeIf(isOwned)) removeFunctionsOf(*module);
+  const bool isTheLast = driver().contexts.all().size() == 1;
+  for (const auto& module : driver().modules.all())
+    module->loaded.forget(context.work(), isTheLast);
 }
 
 extern "C" {
@@ -197,7 +207,12 @@ CUresult cuLibraryGetGlobal(CUdeviceptr* address, size_t* bytes, CUlibrary libra
 
 CUresult cuLibraryGetManaged(CUdeviceptr* address, size_t* bytes, CUlibrary library,
                              const char* name) {
-  return guarded([&] { treatAsManaged(giveVariable(address, bytes, asModule(library), name)); });
+  return guarded([&] {
+    const engine::Range variable = giveVariable(address, bytes, asModule(library), name);
+    require(allocationAt(variable.begin).kind == device::MemoryKind::ManagedModule,
+            CUDA_ERROR_NOT_FOUND);
+    treatAsManaged(variable);
+  });
 }
 
 }  // extern "C"

@@ -27,6 +27,6 @@ struct Module {
 /// It keeps its module loaded.
 device::FunctionPointer functionOf(CUfunction handle);
 
-void unloadModulesOf(const Context& context);
+void unloadModulesOf(Context& context);
 
 }  // namespace lockstep::driver

@@ -15,7 +15,7 @@ struct Pool {
   uint64_t mostUsedBytes = 0;
   uint64_t releaseThreshold = 0;
   std::array<int, 3> reusePolicies{1, 1, 1};
-  /// To a pool of host memory. It is only read back: kernels can always reach that memory.
+  /// To a pool of host memory.
   CUmemAccess_flags deviceAccess = CU_MEM_ACCESS_FLAGS_PROT_NONE;
 };
 
@@ -51,12 +51,18 @@ CUmemAccess_flags accessTo(const Pool& pool, const CUmemLocation& from) {
   return isOutOfReach ? CU_MEM_ACCESS_FLAGS_PROT_NONE : CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
 }
 
+void applyAccess(const Pool& pool, CUdeviceptr address) {
+  driver().device.memory().setReachable(address,
+                                        accessTo(pool, kDevice) != CU_MEM_ACCESS_FLAGS_PROT_NONE);
+}
+
 CUdeviceptr allocateFrom(const std::shared_ptr<Pool>& pool, uint64_t bytes) {
   const std::scoped_lock lock(pool->mutex);
   const uint64_t limit = pool->properties.maxSize;
   require(limit == 0 || bytes <= limit - pool->usedBytes, CUDA_ERROR_OUT_OF_MEMORY);
   const CUdeviceptr address =
       driver().device.memory().allocate({.size = bytes, .kind = memoryOf(*pool)});
+  applyAccess(*pool, address);
   pool->usedBytes += bytes;
   pool->mostUsedBytes = std::max(pool->mostUsedBytes, pool->usedBytes);
   driver().poolOfAllocation.addAs(address, pool);
@@ -233,6 +239,8 @@ CUresult cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc* access, 
         pool->deviceAccess = wanted.flags;
       require(accessTo(*pool, wanted.location) == wanted.flags, CUDA_ERROR_INVALID_DEVICE);
     }
+    for (const CUdeviceptr address : driver().poolOfAllocation.handlesOf(*pool))
+      applyAccess(*pool, address);
   });
 }
 

@@ -83,7 +83,9 @@ CUresult cuGetProcAddress(const char* name, void** function, int version, cuuint
                           CUdriverProcAddressQueryResult* status) {
   return guarded([&] {
     require(name != nullptr && flags <= CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM);
-    deref(function) =
+    deref(function) = nullptr;
+    require(version <= CUDA_VERSION);
+    *function =
         findEntryPoint(name, version, flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM);
     storeIfWanted(status, *function != nullptr ? CU_GET_PROC_ADDRESS_SUCCESS
                                                : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);

@@ -16,10 +16,15 @@ constexpr int kGreatestPriority = -5;
 
 using Attributes = std::map<CUlaunchAttributeID, CUlaunchAttributeValue>;
 
+/// Of the edges that lead to one node, those that are not plain, by the node that they come from.
+/// They only permit more overlap.
+using EdgeData = std::map<CUgraphNode, CUgraphEdgeData>;
+
 /// A place in a graph that is being captured. Driver::captureMutex guards it.
 struct CapturePoint {
   std::shared_ptr<Capture> capture;
   std::vector<CUgraphNode> last;  ///< What the next node comes after.
+  EdgeData edgeData = {};
 };
 
 struct Stream {

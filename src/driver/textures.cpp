@@ -138,7 +138,7 @@ CUtexObject publish(const TextureDescriptor& descriptor, Texture texture) {
                                                .writable = false,
                                                .name = "texture object"});
   texture.descriptor = {memory, address};
-  std::memcpy(device::hostPointer(address), &descriptor, sizeof descriptor);
+  std::memcpy(memory.storageOf(address), &descriptor, sizeof descriptor);
   if (device::Observer* observer = driver().device.observer())
     observer->written(address, sizeof descriptor, 0);
   driver().textures.addAs(address, std::make_shared<Texture>(std::move(texture)));

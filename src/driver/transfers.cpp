@@ -76,8 +76,10 @@ Residence checkRange(CUmemorytype type, const device::Strided& place, const devi
     }
     throw ApiError{CUDA_ERROR_INVALID_VALUE};
   }
+  // What a kernel's malloc gives is no memory of the API's.
+  require(allocation->kind != MemoryKind::Internal);
   // Constant variables are read-only to kernels alone.
-  require(use == Use::Read || allocation->writable || allocation->kind == MemoryKind::Module);
+  require(use == Use::Read || allocation->writable || allocation->isOfModule());
   if (isHostMemory(allocation->kind)) return Residence::Pinned;
   return isManaged(*allocation, place.address) ? Residence::Managed : Residence::Device;
 }

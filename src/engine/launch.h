@@ -13,11 +13,18 @@
 
 namespace lockstep::engine {
 
-/// Global memory that kernels may touch. Its device address is also its host address.
+/// Global memory that kernels may touch.
 struct Range {
   uint64_t begin = 0;
   uint64_t size = 0;
   bool writable = true;
+  /// Its addresses less those of its bytes in the host's memory. 0 if the host shares its
+  /// addresses.
+  uint64_t distance = 0;
+
+  std::byte* storageOf(uint64_t address) const {
+    return reinterpret_cast<std::byte*>(address - distance);
+  }
 
   bool contains(uint64_t address, uint64_t bytes) const {
     return address - begin < size && bytes <= size - (address - begin);
@@ -38,6 +45,7 @@ enum class FaultKind : uint8_t {
   IllegalAddress,
   MisalignedAddress,
   ReadOnlyAddress,
+  InvalidAddressSpace,
   Trap,
   FailedAssertion,
   InvalidCall,
@@ -119,6 +127,8 @@ struct Launch {
   Dim3 grid;
   Dim3 block;
   uint32_t sharedBytes = 0;  ///< Static and dynamic. Zero at the start of each block.
+  /// What the kernel has asked for, which the hardware may have rounded up to `sharedBytes`.
+  uint32_t declaredSharedBytes = sharedBytes;
   uint32_t dynamicSharedBytes = 0;
   uint32_t localBytes = 0;               ///< Per thread.
   std::span<const std::byte> arguments;  ///< Part of a range in `memory`.

@@ -52,12 +52,17 @@ void Places::findAll(unsigned alignment, Find find) {
   }
 }
 
+/// Only an aligned load is ever widened, and so its last bytes lie in the page of its first.
+unsigned Places::neededBytesAt(uint64_t address) const {
+  return address % std::bit_ceil(bytes_) == 0 ? operation_.access.neededBytes() : bytes_;
+}
+
 inline bool Places::findGlobal(unsigned lane, uint64_t address) {
   if (!range_.contains(address, bytes_)) [[unlikely]] {
     const Range found = memory_.launch->memory->find(address);
     // Compilers widen narrow loads and atomics to the word around them, which may be a partial one.
     const bool mayBeWidened = bytes_ == 4 && address % 4 == 0 && opcode_ != ir::Opcode::Store;
-    if (!found.contains(address, mayBeWidened ? 1 : bytes_)) return false;
+    if (!found.contains(address, mayBeWidened ? 1 : neededBytesAt(address))) return false;
     if (opcode_ != ir::Opcode::Load && !found.writable) {
       problem_ = FaultKind::ReadOnlyAddress;
       return false;
@@ -65,17 +70,27 @@ inline bool Places::findGlobal(unsigned lane, uint64_t address) {
     range_ = found;
   }
   global_ = true;
-  pointers_[lane] = reinterpret_cast<std::byte*>(address);
+  pointers_[lane] = range_.storageOf(address);
   return true;
 }
 
 inline bool Places::findShared(unsigned lane, uint32_t offset) {
   const bool inside = uint64_t{offset} + bytes_ <= memory_.launch->sharedBytes;
   pointers_[lane] = inside ? memory_.shared + offset : nullptr;
-  return inside || memory_.program->forgivingSharedMemory;
+  if (inside) [[likely]] {
+    return true;
+  }
+  if (!memory_.program->forgivingSharedMemory)
+    return uint64_t{offset} + neededBytesAt(offset) <= memory_.launch->sharedBytes;
+  if (opcode_ == ir::Opcode::Load) zeroLanes_ |= uint64_t{1} << lane;
+  return true;
 }
 
 inline bool Places::findLocal(unsigned lane, uint32_t offset) {
+  if (opcode_ == ir::Opcode::Atomic) {
+    problem_ = FaultKind::InvalidAddressSpace;
+    return false;
+  }
   if (uint64_t{offset} + bytes_ > memory_.launch->localBytes) return false;
   localLanes_ |= uint64_t{1} << lane;
   pointers_[lane] = offset % 4 + bytes_ <= 4
@@ -86,7 +101,7 @@ inline bool Places::findLocal(unsigned lane, uint32_t offset) {
 
 inline bool Places::findArgument(unsigned lane, uint32_t offset) {
   const std::span<const std::byte> arguments = memory_.launch->arguments;
-  if (uint64_t{offset} + bytes_ > arguments.size()) return false;
+  if (uint64_t{offset} + neededBytesAt(offset) > arguments.size()) return false;
   if (opcode_ != ir::Opcode::Load) {
     problem_ = FaultKind::ReadOnlyAddress;
     return false;
@@ -106,7 +121,8 @@ std::byte* Places::byteAt(unsigned lane, unsigned offset) const {
   if ((localLanes_ >> lane & 1) != 0) {
     return memory_.local + localPosition(at, lane, memory_.program->lanes);
   }
-  return at < memory_.launch->sharedBytes ? memory_.shared + at : nullptr;
+  const bool exists = at < memory_.launch->sharedBytes && (zeroLanes_ >> lane & 1) == 0;
+  return exists ? memory_.shared + at : nullptr;
 }
 
 void Places::read(unsigned lane, unsigned offset, std::span<std::byte> bytes) const {

@@ -30,6 +30,7 @@ class Places {
  private:
   template <class Find>
   void findAll(unsigned alignment, Find find);
+  unsigned neededBytesAt(uint64_t address) const;
   bool findGlobal(unsigned lane, uint64_t address);
   bool findShared(unsigned lane, uint32_t offset);
   bool findLocal(unsigned lane, uint32_t offset);
@@ -44,6 +45,8 @@ class Places {
   Range range_;
   uint64_t lanes_;
   uint64_t localLanes_ = 0;
+  uint64_t zeroLanes_ =
+      0;  ///< They read past the end of a forgiving shared memory, in part or whole.
   bool global_ = false;
   FaultKind problem_ = FaultKind::IllegalAddress;
   std::optional<LaneFault> fault_;

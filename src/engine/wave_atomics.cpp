@@ -193,6 +193,20 @@ std::optional<LaneFault> atomic(const WaveMemory& memory, const WaveAccess& oper
                                 const void* values, const void* expected, void* results) {
   const ir::Access& access = operation.access;
   const ir::CanonicalNans& nans = memory.program->nans;
+  if (access.atomic == AtomicKind::AddFlushing && access.space == ir::Space::Generic) {
+    WaveAccess shared = operation;
+    shared.access.atomic = AtomicKind::Add;
+    forEachBit(operation.lanes, [&](unsigned lane) {
+      if (operation.addresses[lane] >> 32 != ir::kSharedAperture >> 32)
+        shared.lanes ^= uint64_t{1} << lane;
+    });
+    if (shared.lanes != 0) {
+      WaveAccess others = operation;
+      others.lanes ^= shared.lanes;
+      const std::optional<LaneFault> fault = atomic(memory, shared, values, expected, results);
+      return fault ? fault : atomic(memory, others, values, expected, results);
+    }
+  }
   const Places places(memory, operation, ir::Opcode::Atomic);
   switch (access.elementBytes) {
     case 2:

@@ -25,6 +25,7 @@ struct Segment {
   uint64_t size = 0;
   uint64_t alignment = 1;
   bool writable = true;             ///< By kernels; the host may always write.
+  bool managed = false;             ///< The host reads and writes it directly.
   std::vector<std::byte> contents;  ///< Its start; the rest is zero.
   std::vector<Relocation> relocations;
 };
@@ -49,7 +50,12 @@ struct KernelInfo {
   uint32_t staticSharedBytes = 0;     ///< Dynamic shared memory starts here.
   uint32_t localBytes = 0;            ///< Per thread.
   bool dynamicStack = false;          ///< It needs the device's stack limit on top of localBytes.
-  uint32_t registers = 0;             ///< Per thread; 0 if unknown.
+  /// Per thread. For PTX, whose registers are virtual, this is at least what it will need.
+  uint32_t registers = 0;
+  /// For PTX: about the most that it could need, or 0 if its own limits make it fit any block.
+  uint32_t mostRegisters = 0;
+  uint32_t lanes = 32;
+  bool wgpMode = true;  ///< On RDNA3, whether a block may span both CUs of a WGP.
   uint32_t maxThreadsPerBlock = 1024;
   std::optional<Dim3> requiredBlock;
   bool printsToBuffer = false;  ///< It needs LaunchFacts::printBuffer.
@@ -65,9 +71,9 @@ struct LaunchFacts {
   uint64_t launchId = 0;
   uint64_t argumentAddress = 0;
   uint64_t printBuffer = 0;  ///< Zeroed memory, of printBufferBytes.
-  uint64_t printBufferBytes = 0;
+  std::span<std::byte> printBufferBytes;
   uint64_t heap = 0;  ///< Of heapBytes; zero at first, and kept from launch to launch.
-  uint64_t heapBytes = 0;
+  std::span<std::byte> heapBytes;
   uint64_t gridWorkspace = 0;  ///< 256 zeroed bytes in a cooperative launch, else 0.
   std::span<const uint64_t> segmentAddresses;
 };
@@ -88,6 +94,12 @@ class Module {
   virtual std::span<const Segment> segments() const = 0;
   virtual std::span<const Symbol> symbols() const = 0;
   virtual std::span<const KernelInfo> kernels() const = 0;
+
+  /// The registers of a thread, as the assembler for `target` would allot them, if one is there.
+  virtual std::optional<uint32_t> askForRegisters(size_t /*kernel*/,
+                                                  std::string_view /*target*/) const {
+    return std::nullopt;
+  }
 
   /// Fails, naming the instruction and its place, if the kernel needs an unsupported one.
   virtual Program lift(size_t kernel) const = 0;

@@ -1,6 +1,7 @@
 // Values and operations of the wave IR. opcodes.inc says what each operation does.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -130,7 +131,7 @@ enum class AtomicKind : uint8_t {
   CompareExchange,
   Increment,    ///< old >= value ? 0 : old + 1
   Decrement,    ///< old == 0 || old > value ? value : old - 1
-  AddFlushing,  ///< A float Add that takes denormal inputs and results for zero.
+  AddFlushing,  ///< A float Add that takes denormals for zero, except in shared memory.
 };
 
 struct Access {
@@ -144,8 +145,15 @@ struct Access {
   Scope scope = Scope::Device;
   AtomicKind atomic = AtomicKind::Add;
   Number number = Number::U32;  ///< What an atomic computes with; 4 bytes of F16 are a pair.
+  /// A bit for each byte of a load that nothing reads, since a compiler has only widened the load
+  /// to take it in. Such a byte may lie outside the memory, or be another thread's. Never all.
+  uint64_t unusedBytes = 0;
 
   constexpr unsigned bytes() const { return unsigned{elementBytes} * count; }
+  /// Up to the last one that is used.
+  constexpr unsigned neededBytes() const {
+    return unusedBytes == 0 ? bytes() : bytes() - std::countl_one(unusedBytes << (64 - bytes()));
+  }
   constexpr Type elementType() const { return elementBytes == 8 ? Type::B64 : Type::B32; }
 
   bool operator==(const Access&) const = default;

@@ -83,6 +83,7 @@ void visitOperationAttributes(AnyOperation& operation, Visit visit) {
   visit("order", access.order, kUsual.order, kOrders);
   visit("scope", access.scope, kUsual.scope, kScopes);
   visit("atomic", access.atomic, kUsual.atomic, kAtomics);
+  visit("unused", access.unusedBytes, kUsual.unusedBytes, Names());
   visit("number", access.number, kUsual.number, kNumbers);
 }
 

@@ -20,8 +20,9 @@ if(NOT TARGET lockstep::cudart)
     INTERFACE_INCLUDE_DIRECTORIES ${lockstep_root}/share/lockstep/include)
   add_library(lockstep::cuda SHARED IMPORTED)
   set_target_properties(lockstep::cuda PROPERTIES
-    IMPORTED_LOCATION ${lockstep_root}/lib/lockstep/libcuda.so.1
-    IMPORTED_SONAME libcuda.so.1
+    IMPORTED_LOCATION ${lockstep_root}/lib/lockstep/runtime/liblockstep-cuda.so
+    IMPORTED_SONAME liblockstep-cuda.so
+    IMPORTED_LINK_DEPENDENT_LIBRARIES lockstep::cudart
     INTERFACE_INCLUDE_DIRECTORIES ${lockstep_root}/share/lockstep/include)
 endif()
 unset(lockstep_root)

@@ -73,7 +73,8 @@ void setHostOptimization(Invocation& invocation, Value value) {
 
 /// Our headers need C++17, which takes nearly all older code too.
 void setStandard(Invocation& invocation, Value value) {
-  if (value != "c++03" && value != "c++11" && value != "c++14") asBuild(invocation, "-std", value);
+  const bool isOlder = value == "c++03" || value == "c++11" || value == "c++14";
+  asBuild(invocation, "-std", isOlder ? "c++17" : value);
 }
 
 void setDefaultStream(Invocation& invocation, Value value) {
@@ -81,9 +82,12 @@ void setDefaultStream(Invocation& invocation, Value value) {
   if (value != "legacy" && value != "null") fail("expected legacy, null or per-thread");
 }
 
-void setFlushing(Invocation& invocation, Value value) {
-  if (value == "true")
-    invocation.build.compile.clangOptions.emplace_back("-fgpu-flush-denormals-to-zero");
+/// ptxas is not run, so only what decides whether a launch fits is kept.
+void addAssemblerOption(Invocation& invocation, Value value) {
+  for (const std::string& word : wordsOf(value)) {
+    if (contains(word, "-maxrregcount="))
+      asBuild(invocation, "--maxrregcount", word.substr(word.find('=') + 1));
+  }
 }
 
 void setErrors(Invocation& invocation, Value value) {
@@ -144,9 +148,14 @@ constexpr auto kOptions = std::to_array<Option>({
     {"-use_fast_math --use_fast_math -use-fast-math --use-fast-math", Nothing,
      [](Invocation& i, Value) { asBuild(i, "--use_fast_math"); }},
     {"-fmad --fmad", Word, [](Invocation& i, Value v) { asBuild(i, "--fmad", v); }},
-    {"-ftz --ftz", Word, setFlushing},
+    {"-ftz --ftz", Word, [](Invocation& i, Value v) { asBuild(i, "--ftz", v); }},
+    {"-prec-div --prec-div", Word, [](Invocation& i, Value v) { asBuild(i, "--prec-div", v); }},
+    {"-prec-sqrt --prec-sqrt", Word, [](Invocation& i, Value v) { asBuild(i, "--prec-sqrt", v); }},
+    {"-maxrregcount --maxrregcount", Word, [](Invocation& i, Value v) { asBuild(i, "--maxrregcount", v); }},
+    {"-Xptxas --ptxas-options", List, addAssemblerOption},
+    {"-G --device-debug", Nothing, [](Invocation& i, Value) { asBuild(i, "-G"); }},
     {"-default-stream --default-stream", Word, setDefaultStream},
-    {"-g --debug -G --device-debug -lineinfo --generate-line-info", Nothing,
+    {"-g --debug -lineinfo --generate-line-info", Nothing,
      [](Invocation& i, Value) { asBuild(i, "-g"); }},
     {"-O --optimize", Word, setHostOptimization},
     {"-std --std", Word, setStandard},
@@ -166,9 +175,9 @@ constexpr auto kOptions = std::to_array<Option>({
     {"-shared --shared", Nothing, [](Invocation& i, Value) { asBuild(i, "-shared"); }},
 
     // These choose among NVIDIA's tools, tune their output, or switch on what is always on here.
-    {"-code --gpu-code -ccbin --compiler-bindir -cudart --cudart -cudadevrt --cudadevrt -maxrregcount --maxrregcount "
-     "-Xptxas --ptxas-options -Xnvlink --nvlink-options -Xfatbin --fatbin-options -Xcudafe -Xcicc "
-     "-prec-div --prec-div -prec-sqrt --prec-sqrt -threads --threads -split-compile --split-compile "
+    {"-code --gpu-code -ccbin --compiler-bindir -cudart --cudart -cudadevrt --cudadevrt "
+     "-Xnvlink --nvlink-options -Xfatbin --fatbin-options -Xcudafe -Xcicc "
+     "-threads --threads -split-compile --split-compile "
      "-diag-suppress --diag-suppress -diag-warn --diag-warn -diag-error --diag-error -dopt --dopt "
      "-compress-mode --compress-mode -ldir --libdevice-directory -static-global-template-stub "
      "--static-global-template-stub -device-entity-has-hidden-visibility --device-entity-has-hidden-visibility "

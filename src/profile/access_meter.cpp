@@ -124,15 +124,17 @@ AccessMeter::AccessMeter(const Plan& plan, const engine::Launch& launch, unsigne
   uint32_t bytes = 0;
   uint32_t sectors = 0;
   for (const Footprint::Touched& each : touched) {
-    // The access itself follows, and so waits for the host's memory while the model runs.
-    __builtin_prefetch(reinterpret_cast<const void*>(each.line * kLineBytes));
-    __builtin_prefetch(reinterpret_cast<const void*>(each.line * kLineBytes + kLineBytes / 2));
     bytes += each.bytes();
     sectors += std::popcount(each.sectors());
     if (!region.contains(each.line)) [[unlikely]] {
       region = addresses_.regionAt(each.firstAddress());
       if (!region.contains(each.line)) continue;
     }
+    // The access itself follows, and so waits for the host's memory while the model runs.
+    const auto* storage =
+        reinterpret_cast<const std::byte*>(each.line * kLineBytes - region.distance);
+    __builtin_prefetch(storage);
+    __builtin_prefetch(storage + kLineBytes / 2);
     *end++ = {region.translate(each.line), each.sectors()};
   }
 

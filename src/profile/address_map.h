@@ -17,6 +17,7 @@ class AddressMap {
     uint64_t firstLine = 0;
     uint64_t lines = 0;
     uint32_t modelLine = 0;
+    uint64_t distance = 0;  ///< As engine::Range has it.
 
     bool contains(uint64_t line) const { return line - firstLine < lines; }
     uint32_t translate(uint64_t line) const { return line - firstLine + modelLine; }
@@ -34,6 +35,7 @@ class AddressMap {
     const uint64_t firstLine = range.begin / kLineBytes;
     const uint64_t lines = divideRoundingUp(range.begin + range.size, kLineBytes) - firstLine;
     if (region.lines != lines) region = {firstLine, lines, reserve(lines)};
+    region.distance = range.distance;
     return region;
   }
 

@@ -51,7 +51,8 @@ struct InstructionFacts {
   bool scalar = false;
   Branch branch = Branch::None;
   bool constantLoad = false;
-  bool texture = false;  ///< Its accesses are those of our sampler, not the hardware's.
+  bool texture = false;      ///< Its accesses are those of our sampler, not the hardware's.
+  bool movesMatrix = false;  ///< Besides its request, it has an access that only ever faults.
   CacheHints hints;
   uint64_t Counters::* precision = &Counters::singleFlops;
   uint32_t flops = 0;  ///< Per lane, but for matrixFlops per wave.

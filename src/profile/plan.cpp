@@ -157,7 +157,10 @@ class Plan::Builder {
     probe.closesRequest =
         std::none_of(after, std::find_if(after, block.end(), isForeign), isSibling);
     // A guard alone does not spread a request.
-    if (!byMask()) probe.spread = accessBlocks_[probe.instruction] > 1;
+    if (!byMask()) {
+      probe.spread =
+          accessBlocks_[probe.instruction] > 1 && !listing_[probe.instruction].facts.movesMatrix;
+    }
   }
 
   Probe& probeAt(const Operation& operation) {

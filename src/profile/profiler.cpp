@@ -158,7 +158,7 @@ class KernelProfiler final : public engine::KernelObserver {
                           .kernel = kernel_.id_,
                           .grid = {launch_.grid.x, launch_.grid.y, launch_.grid.z},
                           .block = {launch_.block.x, launch_.block.y, launch_.block.z},
-                          .sharedBytes = launch_.sharedBytes,
+                          .sharedBytes = launch_.declaredSharedBytes,
                           .dynamicSharedBytes = launch_.dynamicSharedBytes,
                           .floatEvents = tally.floatEvents};
       for (const auto [runs, lanes] : tally.stretches) {

@@ -135,6 +135,7 @@ InstructionFacts ptxFacts(std::string_view text) {
   }
   facts.constantLoad = in.is("ld") && in.has("const");
   facts.texture = in.is("tex tld4 txq suld sust sured suq");
+  facts.movesMatrix = in.is("ldmatrix stmatrix wmma");
   facts.hints = {
       .deviceScope = in.has("cg cv volatile L1::no_allocate") ||
                      (in.has("relaxed acquire") && !in.has("cta cluster")),

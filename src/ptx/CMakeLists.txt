@@ -1,1 +1,1 @@
-lockstep_component(ptx USES lockstep_ir lockstep_support)
+lockstep_component(ptx USES lockstep_ir lockstep_target lockstep_support)

@@ -14,15 +14,6 @@ std::string withDots(std::string_view choices) { return "." + replaceAll(choices
 
 }  // namespace
 
-bool isAmong(std::string_view word, std::string_view choices) {
-  for (size_t start = 0; start < choices.size();) {
-    const size_t end = std::min(choices.find(' ', start), choices.size());
-    if (choices.substr(start, end - start) == word) return true;
-    start = end + 1;
-  }
-  return false;
-}
-
 std::string Instruction::spelling() const {
   std::string text(statement_.name);
   for (const std::string_view modifier : statement_.modifiers) text.append(".").append(modifier);

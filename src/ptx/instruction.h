@@ -6,6 +6,7 @@
 
 #include "ptx/bit_fields.h"
 #include "ptx/function_lifter.h"
+#include "support/text.h"
 
 namespace lockstep::ptx {
 
@@ -98,8 +99,5 @@ class Instruction {
   uint32_t takenOperands_ = 0;
   std::optional<Value> writeGuard_;
 };
-
-/// Whether `word` is one of the space-separated `choices`.
-bool isAmong(std::string_view word, std::string_view choices);
 
 }  // namespace lockstep::ptx

@@ -4,6 +4,9 @@
 
 #include "ptx/function_lifter.h"
 #include "ptx/parser.h"
+#include "ptx/ptxas.h"
+#include "ptx/register_pressure.h"
+#include "ptx/validation.h"
 #include "support/error.h"
 
 namespace lockstep::ptx {
@@ -12,6 +15,22 @@ namespace {
 // Each stands for a few gigabytes of memory.
 constexpr size_t kLargestText = size_t{256} << 20;
 constexpr size_t kMostInstructions = 1'000'000;
+
+/// ptxas spills registers to keep within launch bounds or a stated limit, and else only past 255.
+void estimateRegisters(const Function& kernel, unsigned limit, ir::KernelInfo& info) {
+  constexpr unsigned kMostRegisters = 255;
+  if (const auto own = kernel.directives.find("maxnreg");
+      own != kernel.directives.end() && !own->second.empty()) {
+    limit = own->second.front();
+  } else if (kernel.directives.contains("maxntid") || kernel.directives.contains("reqntid")) {
+    return;
+  }
+  limit = limit == 0 ? kMostRegisters : std::min(limit, kMostRegisters);
+  const RegisterPressure pressure = registerPressureOf(kernel);
+  info.registers = std::min(pressure.firm, limit);
+  // It starts loads early, and needs some for itself.
+  info.mostRegisters = std::min(pressure.peak * 3 / 2 + 16, limit);
+}
 
 class PtxModule final : public ir::Module {
  public:
@@ -23,13 +42,18 @@ class PtxModule final : public ir::Module {
       syntax_.files.push_back({std::string(source.name), std::string(source.text), {}});
       Parser(syntax_, syntax_.files.size() - 1).parseFile();
     }
+    requireKnownToTarget(syntax_);
+    requireConstantsFit(syntax_);
     segments_ = buildSegments(syntax_);
     usage_ = findUsage(syntax_);
     for (uint32_t index = 0; index < syntax_.functions.size(); ++index) {
       const Function& function = syntax_.functions[index];
       if (!function.isKernel || !function.isDefined) continue;
       KernelLayout layout = layOutKernel(syntax_, usage_, index);
-      entries_.push_back({index, layout.launchTail});
+      requireKernelFits(syntax_, function, layout.info);
+      const unsigned limit = sources[function.place.file].maxRegisters;
+      estimateRegisters(function, limit, layout.info);
+      entries_.push_back({index, layout.launchTail, limit});
       kernels_.push_back(std::move(layout.info));
     }
   }
@@ -38,6 +62,16 @@ class PtxModule final : public ir::Module {
   std::span<const ir::Segment> segments() const override { return segments_.all; }
   std::span<const ir::Symbol> symbols() const override { return segments_.symbols; }
   std::span<const ir::KernelInfo> kernels() const override { return kernels_; }
+
+  std::optional<uint32_t> askForRegisters(size_t kernel, std::string_view target) const override {
+    const Function& function = syntax_.functions[entries_.at(kernel).function];
+    const std::string name(function.name);
+    const Assembled assembled = askPtxas(syntax_.files[function.place.file].text, target, name);
+    const auto found = assembled.kernels.find(name);
+    if (found == assembled.kernels.end()) return std::nullopt;
+    const unsigned limit = entries_[kernel].registerLimit;
+    return limit != 0 ? std::min(found->second.registers, limit) : found->second.registers;
+  }
 
   ir::Program lift(size_t kernel) const override {
     const KernelLayout layout = layOutKernel(syntax_, usage_, entries_.at(kernel).function);
@@ -66,6 +100,7 @@ class PtxModule final : public ir::Module {
   struct Entry {
     uint32_t function;
     std::optional<uint32_t> launchTail;
+    unsigned registerLimit;
   };
 
   Syntax syntax_;

@@ -13,10 +13,13 @@ namespace lockstep::ptx {
 struct Source {
   std::string_view text;
   std::string_view name;
+  /// What -maxrregcount asked of its kernels, or 0.
+  unsigned maxRegisters = 0;
 };
 
-/// Fails, with file, line and column, on malformed PTX. An unsupported instruction, or a symbol
-/// that nothing defines, fails only in lift(), for the kernels that reach it. The text is copied.
+/// Fails, with file, line and column, on malformed PTX and on what NVIDIA's driver would refuse. An
+/// unsupported instruction, or a symbol that nothing defines, fails only in lift(), for the kernels
+/// that reach it. The text is copied.
 std::unique_ptr<ir::Module> readModule(std::string_view text, std::string_view name);
 
 /// Links several files into one module: each `.extern` finds a `.visible` or `.weak` definition.

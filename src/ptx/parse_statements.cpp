@@ -132,6 +132,7 @@ void Parser::parseStatement(Function& function) {
   const Token name = lexer_.expect(Token::Kind::Name, "an instruction, a declaration or '}'");
   if (!statement.guard && lexer_.accept(":")) return parseLabelled(function, name);
 
+  statement.usedBytes = std::exchange(usedBytes_, 0);
   statement.name = name.text;
   statement.place = name.place;
   while (lexer_.at(Token::Kind::DotWord)) statement.modifiers.push_back(lexer_.next().word());

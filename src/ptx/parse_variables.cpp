@@ -8,6 +8,7 @@
 #include "ptx/constant_expression.h"
 #include "ptx/parser.h"
 #include "support/bits.h"
+#include "support/text.h"
 
 namespace lockstep::ptx {
 namespace {
@@ -65,7 +66,9 @@ Parser::Declaration Parser::parseDeclaration(Linkage linkage) {
     } else if (word == "v2" || word == "v4" || word == "v8") {
       declaration.shape.vectorLength = word[1] - '0';
     } else if (word == "attribute") {
+      const char* start = lexer_.peek().text.data();
       skipBracketed("(", ")");
+      declaration.isManaged = contains({start, lexer_.peek().text.data()}, ".managed");
     } else if (word == "ptr") {
       // What follows describes the memory pointed to, not the parameter.
       if (atDeclaration()) lexer_.next();
@@ -173,6 +176,7 @@ Operand Parser::addLocalVariable(const Token& name, Variable variable) {
 void Parser::parseVariable(const Declaration& declaration, const Token& name) {
   const std::vector<uint64_t> dimensions = parseDimensions(declaration);
   Variable variable = describe(declaration, name, dimensions);
+  variable.isManaged = declaration.isManaged;
   // The name comes first, because an initialiser may hold the variable's own address.
   const uint32_t index = scopes_.atModuleLevel()
                              ? declareGlobally(name, Operand::Kind::Variable, declaration.linkage)

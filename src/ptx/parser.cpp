@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "ptx/constant_expression.h"
+#include "support/text.h"
 
 namespace lockstep::ptx {
 namespace {
@@ -28,7 +29,13 @@ void Parser::parseFile() {
 
 void Parser::parseHeader() {
   if (!lexer_.accept(".version")) lexer_.failExpecting("the .version directive that starts PTX");
-  lexer_.expect(Token::Kind::Number, "a version such as 8.0");
+  const Token version = lexer_.expect(Token::Kind::Number, "a version such as 8.0");
+  const std::vector<std::string_view> parts = split(version.text, '.');
+  const std::optional<uint8_t> major = lockstep::parseInteger<uint8_t>(parts.front());
+  const std::optional<uint8_t> minor = lockstep::parseInteger<uint8_t>(parts.back());
+  if (parts.size() != 2 || !major || !minor || *minor > 9)
+    lexer_.fail(version.place, "'{}' is not a version such as 8.0", version.text);
+  file_.version = 10 * *major + *minor;
   const Place place = lexer_.expect(".target").place;
   std::string_view target;
   do {
@@ -40,6 +47,7 @@ void Parser::parseHeader() {
     }
   } while (lexer_.accept(","));
   if (target.empty()) lexer_.fail(place, ".target names no architecture, such as sm_80");
+  file_.target = target;
   if (rankOf(target) > rankOf(syntax_.target)) syntax_.target = target;
 }
 
@@ -99,8 +107,15 @@ void Parser::parseAlias() {
 }
 
 void Parser::parsePragma() {
-  do lexer_.expect(Token::Kind::String, "a string");
-  while (lexer_.accept(","));
+  do {
+    const std::string text = unquote(lexer_.expect(Token::Kind::String, "a string").text);
+    constexpr std::string_view kMask = "used_bytes_mask ";
+    if (!text.starts_with(kMask)) continue;
+    const std::string_view number = trim(std::string_view(text).substr(kMask.size()));
+    const bool isHex = number.starts_with("0x");
+    usedBytes_ =
+        lockstep::parseInteger<uint32_t>(number.substr(isHex ? 2 : 0), isHex ? 16 : 10).value_or(0);
+  } while (lexer_.accept(","));
   lexer_.expect(";");
 }
 

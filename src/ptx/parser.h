@@ -24,6 +24,7 @@ class Parser {
     Linkage linkage = Linkage::Private;
     RegisterShape shape;
     uint64_t alignment = 0;
+    bool isManaged = false;
   };
 
   enum class Formals : uint8_t { Results, OfFunction, OfKernel };
@@ -82,6 +83,7 @@ class Parser {
   uint64_t gapBytes_ = 0;        ///< What all the initialisers so far have skipped.
   /// The latest .loc of the current function at each position, for inlined_at to refer to.
   std::map<std::tuple<uint32_t, uint32_t, uint32_t>, uint32_t> marksByPosition_;
+  uint32_t usedBytes_ = 0;  ///< For the next statement.
 };
 
 }  // namespace lockstep::ptx

@@ -71,6 +71,7 @@ Segments buildSegments(Syntax& syntax) {
                             .size = variable.size,
                             .alignment = variable.alignment,
                             .writable = variable.space == StateSpace::Global,
+                            .managed = variable.isManaged,
                             .contents = std::move(variable.contents)});
     segments.symbols.push_back({name, segment, 0, variable.size});
     segments.byVariable[index] = segment;

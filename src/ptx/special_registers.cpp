@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "ptx/instruction.h"
+#include "target/target.h"
 
 namespace lockstep::ptx {
 namespace {
@@ -20,6 +21,14 @@ constexpr uint32_t kWarpsPerProcessor = 64;
 Value laneBit(Builder& b) { return b.shl(b.b32(1), b.special(Special::Lane)); }
 Value lanesBelow(Builder& b) { return b.sub(laneBit(b), 1); }
 Value lanesAbove(Builder& b) { return b.shl(b.b32(~1U), b.special(Special::Lane)); }
+
+/// Blocks are dealt out in turn.
+Value processorOfBlock(Builder& b) {
+  const Value row = b.add(b.mul(b.special(Special::BlockZ), b.special(Special::GridSizeY)),
+                          b.special(Special::BlockY));
+  const Value block = b.add(b.mul(row, b.special(Special::GridSizeX)), b.special(Special::BlockX));
+  return b.binary(Opcode::RemU, block, kVirtualProcessors);
+}
 
 Value fromLaunchTail(FunctionLifter& lifter, size_t offset, uint8_t bytes) {
   Builder& b = lifter.builder();
@@ -47,8 +56,8 @@ constexpr auto kScalars = std::to_array<Row>({
     {"%laneid", special<Special::Lane>},
     {"%warpid", special<Special::Wave>},
     {"%nwarpid", always<kWarpsPerProcessor>},
-    {"%smid", always<0>},
-    {"%nsmid", always<1>},
+    {"%smid", [](FunctionLifter&, Builder& b) { return processorOfBlock(b); }},
+    {"%nsmid", always<kVirtualProcessors>},
     {"%lanemask_eq", [](FunctionLifter&, Builder& b) { return laneBit(b); }},
     {"%lanemask_lt", [](FunctionLifter&, Builder& b) { return lanesBelow(b); }},
     {"%lanemask_ge", [](FunctionLifter&, Builder& b) { return b.bitNot(lanesBelow(b)); }},

@@ -76,6 +76,8 @@ struct Statement {
   std::optional<Operand> guard;
   std::vector<Operand> operands;
   std::optional<uint32_t> lineMark;
+  /// For a load, a bit for each byte that the program wants, if a pragma has said.
+  uint32_t usedBytes = 0;
 };
 
 enum class StateSpace : uint8_t {
@@ -105,6 +107,7 @@ struct Variable {
   Place place;
   StateSpace space = StateSpace::Global;
   Linkage linkage = Linkage::Private;
+  bool isManaged = false;
   uint64_t size = 0;
   uint64_t alignment = 1;
   uint64_t elementBytes = 1;
@@ -150,6 +153,8 @@ struct SourceFile {
   std::string name;
   std::string text;  ///< What every string_view in the syntax points into.
   std::unordered_map<uint32_t, std::string> sourceNames;  ///< From .file.
+  unsigned version = 0;                                   ///< 85 for PTX 8.5.
+  std::string_view target = {};
 };
 
 /// One or more files. A name that they share stands for one variable or function.

@@ -80,6 +80,8 @@ ir::KernelInfo describeKernel(const Kernel& kernel) {
       .localBytes = kernel.descriptor.scratchBytes,
       .dynamicStack = kernel.descriptor.dynamicStack,
       .registers = kernel.vgprs,
+      .lanes = kernel.descriptor.lanes,
+      .wgpMode = kernel.descriptor.wgpMode,
       .maxThreadsPerBlock = kernel.maxThreads,
       .requiredBlock = kernel.requiredBlock,
   };

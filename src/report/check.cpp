@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "report/json.h"
 #include "report/source_text.h"
 #include "report/wording.h"
 #include "support/text.h"
@@ -71,7 +72,9 @@ std::string summary(const CheckReport& report) {
 }
 
 std::string escaped(std::string_view text) {
-  return replaceAll(replaceAll(replaceAll(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+  // The JSON library replaces the bytes that are not UTF-8.
+  const std::string valid = Json::parse(print(Json(text)));
+  return replaceAll(replaceAll(replaceAll(valid, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
 }
 
 }  // namespace

@@ -138,6 +138,7 @@ CUDA_MEMCPY3D describeCopy(cudaMemcpy3DParms copy) {
 
 CUDA_MEMCPY3D describeCopy(void* to, size_t toPitch, const void* from, size_t fromPitch,
                            size_t width, size_t height, cudaMemcpyKind kind) {
+  require(height == 0 || width <= std::min(toPitch, fromPitch), cudaErrorInvalidPitchValue);
   return describeCopy({.srcPtr = {const_cast<void*>(from), fromPitch, width, height},
                        .dstPtr = {to, toPitch, width, height},
                        .extent = {width, height, 1},

@@ -60,6 +60,7 @@ DriverLibrary load(const std::string& name) {
   if (::dladdr(::dlsym(handle, "cuInit"), &info) == 0) fail("{} is not a CUDA driver", name);
   return {.functions = bindAll(handle, false),
           .perThreadFunctions = bindAll(handle, true),
+          .handle = handle,
           .path = info.dli_fname};
 }
 
@@ -68,7 +69,6 @@ std::filesystem::path virtualDriverPath() { return privateLibraryFolder() / kLib
 DriverLibrary openVirtualDriver() {
   DriverLibrary library = load(virtualDriverPath());
   library.isVirtual = true;
-  library.check(library.functions.cuInit(0), "starting the virtual GPU");
   return library;
 }
 
@@ -83,14 +83,6 @@ DriverLibrary openRealDriver() {
   library.check(library.functions.cuDeviceGetCount(&devices), "counting GPUs");
   if (devices == 0) fail("NVIDIA's driver finds no GPU");
   return library;
-}
-
-bool isAmdCodeObject(const void* image) {
-  // strncmp stops at the end of a text that is shorter than an ELF header.
-  if (std::strncmp(static_cast<const char*>(image), ELFMAG, SELFMAG) != 0) return false;
-  Elf64_Ehdr header;
-  std::memcpy(&header, image, sizeof header);
-  return header.e_machine == EM_AMDGPU;
 }
 
 /// Only the driver knows which architectures and PTX versions it accepts, so it is asked.
@@ -130,6 +122,14 @@ DriverLibrary openGpuFor(std::span<const void* const> images) {
 }
 
 }  // namespace
+
+bool isAmdCodeObject(const void* image) {
+  // strncmp stops at the end of a text that is shorter than an ELF header.
+  if (std::strncmp(static_cast<const char*>(image), ELFMAG, SELFMAG) != 0) return false;
+  Elf64_Ehdr header;
+  std::memcpy(&header, image, sizeof header);
+  return header.e_machine == EM_AMDGPU;
+}
 
 std::string DriverLibrary::describe(CUresult result) const {
   const char* name = nullptr;

@@ -20,11 +20,13 @@ struct DriverFunctions {
 #undef LOCKSTEP_DRIVER_FUNCTION
 };
 
-/// An initialised libcuda with at least one device. It stays loaded until the process ends.
+/// A libcuda that stays loaded until the process ends. NVIDIA's has been initialised and has a
+/// device; the virtual GPU still awaits cuInit.
 struct DriverLibrary {
   DriverFunctions functions;
   /// The same, but stream 0 is the calling thread's own stream.
   DriverFunctions perThreadFunctions;
+  void* handle = nullptr;  ///< For dlsym.
   std::string path;
   bool isVirtual = false;
   /// Why DeviceChoice::Auto passed over the real GPU.
@@ -37,6 +39,8 @@ struct DriverLibrary {
   void check(CUresult result, std::string_view action) const;
 };
 
+bool isAmdCodeObject(const void* image);
+
 enum class DeviceChoice { Auto, Gpu, Virtual };
 
 /// From "auto", "gpu" or "virtual"; fails on anything else.
@@ -46,8 +50,7 @@ DeviceChoice parseDeviceChoice(std::string_view text);
 DeviceChoice deviceChoiceFromEnvironment();
 
 /// `images` are what the program will load, as cuModuleLoadData takes them. Auto uses the real GPU
-/// if it accepts them all; Gpu fails, with the reason, where Auto would fall back. The virtual GPU
-/// reads its LOCKSTEP_ variables during this call.
+/// if it accepts them all; Gpu fails, with the reason, where Auto would fall back.
 DriverLibrary openDriver(DeviceChoice choice, std::span<const void* const> images = {});
 
 struct GpuDescription {

@@ -28,14 +28,12 @@ __LOCKSTEP_API void __hipRegisterVar(void** image, const void* standIn, const ch
 // Host and device each reach the variable through a pointer, and neither asks before it does. The
 // device's pointer has the variable's name, and the variable itself is in the image under another.
 __LOCKSTEP_API void __hipRegisterManagedVar(void** image, void** hostPointer,
-                                            const void* initialValue, const char* name) {
+                                            const void* /*initialValue*/, const char* name) {
   guarded([&] {
     registry().addManagedVariable(imageOf(image), hostPointer,
                                   (std::string(name) + ".managed").c_str());
     registry().bindManagedVariables(imageOf(image));
-    registry().addVariable(imageOf(image), initialValue, name);
-    return current().cuMemcpyHtoD(registry().variable(initialValue).address, hostPointer,
-                                  sizeof *hostPointer);
+    return cudaSuccess;
   });
 }
 

@@ -35,7 +35,6 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
 }
 
 cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
-  if (bytes == 0) return cudaMalloc(pointer, 0);
   return forward(&Driver::cuMemAllocManaged, asAddress(pointer), bytes, flags);
 }
 

@@ -1,12 +1,15 @@
 #include "runtime/runtime.h"
 
+#include <dlfcn.h>
+
+#include <algorithm>
 #include <cstdlib>
 #include <map>
 #include <mutex>
-#include <optional>
 
 #include "runtime/registry.h"
 #include "support/messages.h"
+#include "support/visible_devices.h"
 
 namespace lockstep::runtime {
 namespace {
@@ -19,7 +22,7 @@ struct ThreadState {
 thread_local ThreadState thisThread;
 
 struct Runtime {
-  std::optional<DriverLibrary> library;
+  const DriverLibrary* library = nullptr;  ///< Null if there is no device.
   std::mutex mutex;
   std::map<int, CUcontext> primaryContexts;
 };
@@ -31,22 +34,40 @@ void announce(const DriverLibrary& library) {
        library.whyNotGpu.empty() ? "" : " (" + library.whyNotGpu + ")");
 }
 
-std::optional<DriverLibrary> openLibrary() {
+const DriverLibrary* openLibrary() {
   try {
-    DriverLibrary library = openDriver(deviceChoiceFromEnvironment(), registry().images());
-    announce(library);
-    // The virtual GPU presents itself as the target of the first code that it is given.
-    if (library.isVirtual) registry().loadFirstImage(library);
+    const auto* library =
+        new DriverLibrary(openDriver(deviceChoiceFromEnvironment(), registry().images()));
+    announce(*library);
     return library;
   } catch (const Error& error) {
     noteError(error);
-    return std::nullopt;
+    return nullptr;
   }
+}
+
+/// Chosen once, for this API and for the program's own calls of the driver. Null if there is none.
+const DriverLibrary* chosenLibrary() {
+  static const DriverLibrary* const library = openLibrary();
+  return library;
+}
+
+const DriverLibrary* startedLibrary() {
+  const DriverLibrary* library = chosenLibrary();
+  if (library == nullptr || !library->isVirtual) return library;
+  if (std::ranges::any_of(registry().images(), isAmdCodeObject) &&
+      hidesFirstDevice("HIP_VISIBLE_DEVICES"))
+    return nullptr;
+  // The driver has said why it does not start.
+  if (library->functions.cuInit(0) != CUDA_SUCCESS) return nullptr;
+  // The virtual GPU presents itself as the target of the first code that it is given.
+  registry().loadFirstImage(*library);
+  return library;
 }
 
 Runtime& runtime() {
   // Never destroyed: the program's own destructors may use the device after ours have run.
-  static auto& instance = *new Runtime{.library = openLibrary()};
+  static auto& instance = *new Runtime{.library = startedLibrary()};
   return instance;
 }
 
@@ -56,9 +77,12 @@ bool usesOwnContext(int device) {
   return context != nullptr && context != primaryContext(device);
 }
 
-void resetPrimaryContext(int device) {
-  check(driver().cuDevicePrimaryCtxReset(device));
-  // A reset leaves the context inactive until it is retained again.
+/// A reset, through either API, leaves the context inactive until it is retained again.
+void reviveIfReset(int device) {
+  unsigned flags = 0;
+  int isActive = 0;
+  check(driver().cuDevicePrimaryCtxGetState(device, &flags, &isActive));
+  if (isActive != 0) return;
   Runtime& state = runtime();
   const std::scoped_lock lock(state.mutex);
   if (CUcontext& primary = state.primaryContexts[device]; primary != nullptr) {
@@ -72,7 +96,7 @@ void resetPrimaryContext(int device) {
 PerThreadDefaultStream::PerThreadDefaultStream() { thisThread.perThreadDefaultStream = true; }
 PerThreadDefaultStream::~PerThreadDefaultStream() { thisThread.perThreadDefaultStream = false; }
 
-bool hasDriver() { return runtime().library.has_value(); }
+bool hasDriver() { return runtime().library != nullptr; }
 
 const DriverLibrary& driverLibrary() {
   require(hasDriver(), cudaErrorNoDevice);
@@ -89,6 +113,7 @@ const DriverFunctions& current() {
   CUcontext context = nullptr;
   check(functions.cuCtxGetCurrent(&context));
   if (context == nullptr) selectDevice(thisThread.device);
+  reviveIfReset(thisThread.device);
   return functions;
 }
 
@@ -120,11 +145,17 @@ int currentDevice() {
 
 extern "C" {
 
+/// For the library that -lcuda stands for. Null if the driver lacks it, or there is no driver.
+__LOCKSTEP_API void* __cudaLockstepDriverFunction(const char* name) {
+  return chosenLibrary() != nullptr ? ::dlsym(chosenLibrary()->handle, name) : nullptr;
+}
+
 // A context that the program made with the driver API stays, and only our part in it starts afresh.
 cudaError_t cudaDeviceReset() {
   return guarded([] {
     const int device = currentDevice();
-    if (!usesOwnContext(device)) resetPrimaryContext(device);
+    if (!usesOwnContext(device)) check(driver().cuDevicePrimaryCtxReset(device));
+    reviveIfReset(device);
     registry().reset();
     cudaGetLastError();
   });

@@ -54,9 +54,12 @@ std::string ownBinaryStamp() {
   return stamp;
 }
 
+fs::path pluginPath(std::string_view name) {
+  return privateLibraryFolder() / fmt::format("liblockstep-{}.so", name);
+}
+
 void* loadPluginSymbol(std::string_view name, const char* symbol) {
-  const fs::path path = privateLibraryFolder() / fmt::format("liblockstep-{}.so", name);
-  void* library = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+  void* library = ::dlopen(pluginPath(name).c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
   void* address = library != nullptr ? ::dlsym(library, symbol) : nullptr;
   if (address == nullptr) fail("cannot load lockstep's {} component: {}", name, ::dlerror());
   return address;

@@ -16,6 +16,8 @@ std::filesystem::path shareFolder();
 /// Changes whenever the program or shared object that holds the caller is replaced.
 std::string ownBinaryStamp();
 
+std::filesystem::path pluginPath(std::string_view name);
+
 /// The address of `symbol` in the plugin `name`, which stays loaded. Plugins hold the parts that
 /// need LLVM, whose loading would otherwise slow every start.
 void* loadPluginSymbol(std::string_view name, const char* symbol);

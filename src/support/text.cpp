@@ -6,6 +6,15 @@
 
 namespace lockstep {
 
+bool isAmong(std::string_view word, std::string_view choices, char separator) {
+  for (size_t start = 0; start < choices.size();) {
+    const size_t end = std::min(choices.find(separator, start), choices.size());
+    if (choices.substr(start, end - start) == word) return true;
+    start = end + 1;
+  }
+  return false;
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\n\v\f\r";
   const size_t first = text.find_first_not_of(kSpace);

@@ -14,6 +14,9 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+/// Whether `word` is one of the `choices`.
+bool isAmong(std::string_view word, std::string_view choices, char separator = ' ');
+
 /// Without white space at either end.
 std::string_view trim(std::string_view text);
 

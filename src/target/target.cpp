@@ -4,6 +4,7 @@
 #include <string>
 
 #include "support/error.h"
+#include "support/text.h"
 
 namespace lockstep {
 namespace {
@@ -46,6 +47,12 @@ constexpr std::array kTargets{
 
 }  // namespace
 
+bool Target::runs(const Target& code) const {
+  if (vendor != code.vendor) return false;
+  if (vendor == Vendor::Amd || code.name.ends_with('a')) return number() == code.number();
+  return number() >= code.number() && (major == code.major || !code.name.ends_with('f'));
+}
+
 std::span<const Target> allTargets() { return kTargets; }
 
 const Target* findTarget(std::string_view name) {
@@ -53,6 +60,11 @@ const Target* findTarget(std::string_view name) {
     if (target.name == name) return &target;
   }
   return nullptr;
+}
+
+unsigned architectureNumberOf(std::string_view name) {
+  name.remove_prefix(name.find('_') + 1);
+  return parseInteger<unsigned>(name.substr(0, name.find_first_of("af"))).value_or(0);
 }
 
 const Target& requireTarget(std::string_view name) {

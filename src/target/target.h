@@ -9,6 +9,17 @@ namespace lockstep {
 
 enum class Vendor { Nvidia, Amd };
 
+/// Of the virtual GPU, whatever it presents itself as.
+constexpr uint32_t kVirtualProcessors = 16;
+
+/// A code object has this symbol if its source saw a warpSize of 64.
+constexpr std::string_view kWideWarpsSymbol = "__lockstep_wide_warps";
+
+// NVIDIA's limits. Larger parameters need PTX 8.1.
+constexpr uint32_t kMostConstantBytes = 65536;
+constexpr uint32_t kMostSmallParameterBytes = 4352;
+constexpr unsigned kLargeParametersPtxVersion = 81;
+
 struct Target {
   std::string_view name;  ///< As llc spells it: sm_80, sm_90a, gfx1100.
   Vendor vendor;
@@ -19,12 +30,28 @@ struct Target {
   uint32_t sharedBytesPerProcessor;
   uint32_t maxThreadsPerProcessor;
   uint32_t maxBlocksPerProcessor;
+
+  /// 80 for sm_80.
+  unsigned number() const { return 10 * major + minor; }
+
+  uint32_t mostStaticSharedBytes() const {
+    return vendor == Vendor::Amd || name.ends_with('a') ? maxSharedBytesPerBlock : 48 * 1024;
+  }
+  uint32_t mostParameterBytes() const { return major >= 7 ? 32764 : kMostSmallParameterBytes; }
+  /// What NVIDIA's driver adds to each block's shared memory for itself.
+  uint32_t reservedSharedBytes() const { return vendor == Vendor::Nvidia && major >= 8 ? 1024 : 0; }
+
+  /// Whether this GPU runs code that was compiled for `code`.
+  bool runs(const Target& code) const;
 };
 
 std::span<const Target> allTargets();
 
 /// Null if there is no such target.
 const Target* findTarget(std::string_view name);
+
+/// 90 for "sm_90a" or "compute_90", whether or not the target is known; 0 if it names no number.
+unsigned architectureNumberOf(std::string_view name);
 
 /// Fails with the list of known targets.
 const Target& requireTarget(std::string_view name);

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 std::string bytesOf(std::string_view value) {
-  const std::vector<std::byte> bytes = parseValue(value);
+  const std::vector<std::byte> bytes = parseValue(value).bytes;
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 

@@ -33,14 +33,14 @@ TEST(Memory, AnOverrunByMostOfTheSizeReachesNoNeighbour) {
 TEST(Memory, FreedAddressesRestAndComeBackZeroed) {
   Memory memory;
   const uint64_t first = memory.allocate({.size = 8});
-  *hostPointer(first) = std::byte{1};
+  *memory.storageOf(first) = std::byte{1};
   memory.release(first);
   int allocations = 0;
   for (uint64_t next = 0; (next = memory.allocate({.size = 8})) != first; memory.release(next)) {
     ASSERT_LT(++allocations, 10000);
   }
   EXPECT_GT(allocations, 1000);
-  EXPECT_EQ(*hostPointer(first), std::byte{0});
+  EXPECT_EQ(*memory.storageOf(first), std::byte{0});
 }
 
 TEST(Memory, HoldsMoreAllocationsThanTheKernelAllowsMappings) {

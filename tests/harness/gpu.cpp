@@ -127,9 +127,9 @@ Outcome Gpu::tryRun(const ir::Module& module, std::string_view kernel, const Lau
       .launchId = launches_++,
       .argumentAddress = addressOf(buffer),
       .printBuffer = addressOf(printBuffer),
-      .printBufferBytes = printBuffer.size(),
+      .printBufferBytes = printBuffer,
       .heap = addressOf(heap_),
-      .heapBytes = heap_.size(),
+      .heapBytes = heap_,
       .gridWorkspace = addressOf(memory_.allocate(256)),
       .segmentAddresses = load(module)};
   module.completeArguments(index, facts, buffer);

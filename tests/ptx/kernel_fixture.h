@@ -13,7 +13,7 @@
 
 namespace lockstep::ptx {
 
-constexpr std::string_view kHeader = ".version 8.7\n.target sm_89\n.address_size 64\n";
+constexpr std::string_view kHeader = ".version 8.7\n.target sm_90\n.address_size 64\n";
 
 /// A module whose kernel `k` runs `body`, after `declarations`. The body has the registers p0-p7,
 /// c0-c7 (8 bits), h0-h7, r0-r63, d0-d15 and q0-q1 (128 bits). `data` holds the kernel's one

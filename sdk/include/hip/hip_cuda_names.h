@@ -369,7 +369,6 @@ typedef cudaFuncCache hipFuncCache_t;
 #define hipMalloc cudaMalloc
 #define hipMallocPitch cudaMallocPitch
 #define hipMalloc3D cudaMalloc3D
-#define hipMallocManaged cudaMallocManaged
 #define hipFree cudaFree
 #define hipMallocHost cudaMallocHost
 #define hipHostAlloc cudaHostAlloc

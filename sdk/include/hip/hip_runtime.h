@@ -11,6 +11,13 @@
 
 #ifdef __LOCKSTEP_SINGLE_SOURCE__
 
+#if defined(__LOCKSTEP_HIP_SOURCE__) && __LOCKSTEP_WAVE_SIZE__ == 64
+// The device runs both wave sizes, and reports 64 once it has loaded a module with this variable.
+extern "C" {
+__attribute__((weak, used)) __device__ char __lockstep_wide_warps;
+}
+#endif
+
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
 
 #define hipLaunchKernelGGL(kernel, grid, block, sharedBytes, stream, ...) \

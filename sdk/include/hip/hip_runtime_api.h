@@ -144,22 +144,16 @@ __CALL __hipPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes __LO
 #define hipCtxGetSharedMemConfig cudaDeviceGetSharedMemConfig
 #define hipCtxSetSharedMemConfig cudaDeviceSetSharedMemConfig
 
-// The device runs both wave sizes; a program that was compiled for 64 lanes must be told 64.
-#if defined(__LOCKSTEP_WAVE_SIZE__) && __LOCKSTEP_WAVE_SIZE__ == 64
-#undef hipGetDeviceProperties
-#undef hipDeviceGetAttribute
-
-static __inline__ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
-  const hipError_t error = cudaGetDeviceProperties(properties, device);
-  if (error == hipSuccess) properties->warpSize = 64;
-  return error;
+// Unlike CUDA, HIP gives a null pointer for no bytes.
+static __inline__ hipError_t hipMallocManaged(
+    void** pointer, size_t bytes, unsigned flags __LOCKSTEP_DEFAULT(hipMemAttachGlobal)) {
+  return bytes == 0 ? cudaMalloc(pointer, 0) : cudaMallocManaged(pointer, bytes, flags);
 }
 
-static __inline__ hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute,
-                                                   int device) {
-  const hipError_t error = cudaDeviceGetAttribute(value, attribute, device);
-  if (error == hipSuccess && attribute == hipDeviceAttributeWarpSize) *value = 64;
-  return error;
+#ifdef __cplusplus
+extern "C++" template <class T>
+inline hipError_t hipMallocManaged(T** pointer, size_t bytes, unsigned flags = hipMemAttachGlobal) {
+  return hipMallocManaged((void**)pointer, bytes, flags);
 }
 #endif
 

@@ -19,7 +19,13 @@
 #include <string.h>
 #include <time.h>
 
+#include <cmath>
+#include <cstdlib>
+#include <initializer_list>
+#include <limits>
 #include <new>
+#include <type_traits>
+#include <utility>
 
 #include "../builtin_types.h"
 #include "../cuda_runtime.h"

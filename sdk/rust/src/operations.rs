@@ -43,7 +43,9 @@ unsafe extern "C" {
 // Marks that the compiler's Rust front end reads and removes.
 operations! { "Rust", "lockstep.rust.":
     fn begin_kernel(name: &str, module: &str, types: &str, id: u64);
-    fn parameter(slot: *mut u8, words: usize, is_reference: bool, size: usize, alignment: usize);
+    fn parameter(
+        slot: *mut u8, words: usize, is_reference: bool, size: usize, alignment: usize, type_: &str
+    );
     fn shared(size: usize, alignment: usize) -> *mut u8;
     fn is_nvidia() -> bool;
 }

@@ -2,7 +2,7 @@
 
 use core::fmt::Arguments;
 
-/// Like `std::print!`, in a kernel too. There, one call's text is cut at 1,023 bytes.
+/// Like `std::print!`, in a kernel too.
 #[macro_export]
 macro_rules! print {
     ($($arguments:tt)*) => {
@@ -10,7 +10,7 @@ macro_rules! print {
     };
 }
 
-/// Like `std::println!`, in a kernel too. There, one call's text is cut at 1,023 bytes.
+/// Like `std::println!`, in a kernel too.
 #[macro_export]
 macro_rules! println {
     () => {
@@ -36,15 +36,51 @@ macro_rules! printf {
     };
 }
 
-/// Prints in one piece, so that the texts of different threads do not mix.
+/// Collects text, so that what different threads print does not mix unless it is long.
+#[cfg(lockstep_device)]
+struct Printer(crate::text::Text<1024>);
+
+#[cfg(lockstep_device)]
+impl Printer {
+    #[inline(always)]
+    fn flush(&mut self) {
+        unsafe { crate::operations::printf(const { c"%s".as_ptr().cast() }, self.0.finish()) };
+        self.0.clear();
+    }
+}
+
+#[cfg(lockstep_device)]
+impl core::fmt::Write for Printer {
+    #[cold]
+    #[inline(never)]
+    fn write_str(&mut self, text: &str) -> core::fmt::Result {
+        for byte in text.bytes() {
+            if byte == 0 || self.0.is_full() {
+                self.flush();
+            }
+            match byte {
+                // It would end a C string.
+                0 => unsafe { crate::operations::printf(const { c"%c".as_ptr().cast() }, 0) },
+                _ => self.0.push(byte),
+            }
+        }
+        Ok(())
+    }
+}
+
 #[cfg(lockstep_device)]
 #[cold]
 #[inline(never)]
 pub fn print(arguments: Arguments, ending: &str) {
-    let mut text = crate::text::Text::<1024>::new();
-    text.push_formatted(arguments);
-    text.push_str(ending);
-    unsafe { crate::operations::printf(const { c"%s".as_ptr().cast() }, text.finish()) };
+    use core::fmt::Write;
+    let mut printer = Printer(crate::text::Text::new());
+    // A formatter that fails has written what it could.
+    _ = match arguments.as_str() {
+        Some(text) => printer.write_str(text),
+        None => core::fmt::write(&mut printer, arguments),
+    };
+    _ = printer.write_str(ending);
+    printer.flush();
 }
 
 /// Prints to standard output.

@@ -19,6 +19,16 @@ impl<const N: usize> Text<N> {
     }
 
     #[inline(always)]
+    pub fn clear(&mut self) {
+        self.length = 0;
+    }
+
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.length >= N - 1
+    }
+
+    #[inline(always)]
     fn put(&mut self, at: usize, byte: u8) {
         // The last place takes all that does not fit, which saves a branch.
         unsafe { self.bytes.as_mut_ptr().cast::<u8>().add(at.min(N - 1)).write(byte) };

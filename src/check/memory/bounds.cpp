@@ -114,7 +114,7 @@ uint64_t Bounds::claim(Access& access, LaneAddresses& addresses) {
   engine::Range range;
   if (access.space != Space::Global) {
     range = {generic ? addresses[first] >> 32 << 32 : 0,
-             access.space == Space::Shared  ? launch.sharedBytes
+             access.space == Space::Shared  ? launch.declaredSharedBytes
              : access.space == Space::Local ? launch.localBytes
                                             : launch.arguments.size()};
   } else if (access.region = regionAt(addresses[first]); access.region != nullptr) {
@@ -212,26 +212,27 @@ Diagnosis Bounds::locate(Space space, uint64_t address, unsigned bytes) const {
     return within(start, variable.size,
                   describeVariable(variable.size, stringAt(variable.nameAddress)) + " in " + name);
   }
-  const uint32_t dynamicStart = launch.sharedBytes - launch.dynamicSharedBytes;
+  const uint32_t dynamicStart = launch.declaredSharedBytes - launch.dynamicSharedBytes;
   if (shared && launch.dynamicSharedBytes != 0 && (offset >= dynamicStart || dynamicStart == 0))
     return whole(dynamicStart, launch.dynamicSharedBytes, "dynamic shared memory");
-  return whole(0, shared ? launch.sharedBytes : launch.localBytes, name);
+  return whole(0, shared ? launch.declaredSharedBytes : launch.localBytes, name);
 }
 
 std::string Bounds::stringAt(uint64_t address) const {
   const std::shared_ptr<Region> region = regions_.find(address);
   if (!region) return {};
-  const std::string_view rest(reinterpret_cast<const char*>(address),
-                              region->allocation.address + region->allocation.size - address);
+  const engine::Range range = region->allocation.range();
+  const std::string_view rest(reinterpret_cast<const char*>(range.storageOf(address)),
+                              range.begin + range.size - address);
   return std::string(rest.substr(0, rest.find('\0')));
 }
 
 void Bounds::declareShared(uint32_t offset, Note note, uint64_t nameAddress) {
   const uint64_t end = uint64_t{offset} + note.size;
-  if (end + note.detail > scene_.launch.sharedBytes) return;
+  if (end + note.detail > scene_.launch.declaredSharedBytes) return;
   sharedVariables_.declare(offset, {note.size, note.detail, nameAddress});
   if (note.detail == 0) return;
-  sharedZones_.resize(scene_.launch.sharedBytes);
+  sharedZones_.resize(scene_.launch.declaredSharedBytes);
   std::fill_n(&sharedZones_[end], note.detail, 1);
 }
 

@@ -129,8 +129,7 @@ Diagnosis Regions::diagnose(uint64_t address, uint64_t bytes) const {
       // Around these lie unrelated objects of the host, or the device's own buffers.
       const bool blameless = allocation.kind >= MemoryKind::Registered || region->freed;
       const uint64_t distance = distanceFrom(allocation, address);
-      if (distance >= least ||
-          (blameless && distance > (allocation.kind == MemoryKind::Module ? 1 << 16 : 64)))
+      if (distance >= least || (blameless && distance > (allocation.isOfModule() ? 1 << 16 : 64)))
         continue;
       least = distance;
       nearest = region;

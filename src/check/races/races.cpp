@@ -200,11 +200,13 @@ void Races::checkLanes(const Access& access, uint64_t lanes, Meaning meaning) {
     stamp.thread = thread;
     bool safe = !isWrite(meaning.kind);
     stamp.bytes = 0xf;
-    const bool isOneWord = bytes == 4 && address % 4 == 0;
+    const uint64_t unused = access.event.operation.access.unusedBytes;
+    const bool isOneWord = bytes == 4 && address % 4 == 0 && unused == 0;
     if (meaning.isChecked && !(isOneWord && recordIfFirst<Shared>(address / 4, stamp))) {
       forEachWord(address, bytes, [&](uint64_t word, unsigned mask) __attribute__((always_inline)) {
-        stamp.bytes = mask;
-        safe &= visit<Shared>({&access, meaning, lane, word, stamp});
+        stamp.bytes =
+            unused == 0 ? mask : mask & ~(unused << address % 4 >> 4 * (word - address / 4));
+        if (stamp.bytes != 0) safe &= visit<Shared>({&access, meaning, lane, word, stamp});
       });
     }
     settled = safe ? address : ~uint64_t{0};

@@ -34,7 +34,7 @@ int countHostThreads() {
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
     std::string name;
     std::getline(std::ifstream(task.path() / "comm"), name);
-    count += name != "lockstep worker";
+    count += name != "lockstep worker" && name != "lockstep-guard";
   }
   return count;
 }

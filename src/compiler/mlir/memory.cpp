@@ -7,7 +7,9 @@
 #include <mlir/Dialect/SCF/IR/SCF.h>
 
 #include "compiler/address_spaces.h"
+#include "compiler/function_marks.h"
 #include "compiler/mlir/lowering.h"
+#include "compiler/mlir/portable_builder.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -144,11 +146,24 @@ Value unpack(mlir::ImplicitLocOpBuilder& builder, mlir::Block& entry, mlir::MemR
                                            knownOrPassed(typeOffset), sizes, strides);
 }
 
+/// As kParametersMark has it.
+std::string describePointerTo(mlir::Type element) {
+  if (const auto vector = mlir::dyn_cast<mlir::VectorType>(element))
+    element = vector.getElementType();
+  if (element.isIndex()) return "*i64";
+  if (element.isBF16()) return "*bf16";
+  if (!element.isIntOrFloat() || element.getIntOrFloatBitWidth() > 64) return "*?";
+  const unsigned bits = element.getIntOrFloatBitWidth();
+  if (bits <= 8) return "*i8";
+  return (element.isInteger() ? "*i" : "*f") + std::to_string(bits);
+}
+
 mlir::LogicalResult unpackParameters(mlir::func::FuncOp kernel) {
   mlir::Block& entry = kernel.front();
   auto builder = mlir::ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), &entry);
   const unsigned count = entry.getNumArguments();
   llvm::SmallVector<mlir::DictionaryAttr> attributes;
+  std::vector<std::string> types;
   for (unsigned index = 0; index < count; ++index) {
     mlir::BlockArgument old = entry.getArgument(index);
     auto type = mlir::dyn_cast<mlir::MemRefType>(old.getType());
@@ -161,14 +176,17 @@ mlir::LogicalResult unpackParameters(mlir::func::FuncOp kernel) {
                                 : entry.addArgument(old.getType(), old.getLoc()));
     attributes.push_back(kernel.getArgAttrDict(index));
     attributes.resize(entry.getNumArguments() - count);
+    if (type) types.push_back(describePointerTo(type.getElementType()));
+    types.resize(attributes.size());
   }
+  kernel->setAttr(kParametersMark, builder.getStringAttr(llvm::join(types, ",")));
   entry.eraseArguments(0, count);
   kernel.setType(builder.getFunctionType(entry.getArgumentTypes(), kernel.getResultTypes()));
   kernel.setAllArgAttrs(attributes);
   return mlir::success();
 }
 
-/// The portable operation gives a generic address, and no size.
+/// The portable operation gives a generic address.
 void findDynamicShared(mlir::gpu::DynamicSharedMemoryOp old, mlir::SymbolTable& symbols) {
   constexpr llvm::StringLiteral kName = "lockstep_dynamic_shared";
   mlir::ImplicitLocOpBuilder builder(old.getLoc(), old.getContext());
@@ -182,7 +200,10 @@ void findDynamicShared(mlir::gpu::DynamicSharedMemoryOp old, mlir::SymbolTable& 
       builder, LLVM::LLVMPointerType::get(old.getContext(), kSharedSpace),
       LLVM::CallOp::create(builder, function, mlir::ValueRange()).getResult());
   const mlir::MemRefType type = old.getType();
-  const mlir::OpFoldResult size = mlir::arith::ConstantIndexOp::create(builder, 0).getResult();
+  const mlir::OpFoldResult size = mlir::arith::IndexCastUIOp::create(
+                                      builder, builder.getIndexType(),
+                                      PortableBuilder(old, symbols).call("dynamic_shared_size", 32))
+                                      .getResult();
   const mlir::OpFoldResult stride = builder.getIndexAttr(1);
   old.replaceAllUsesWith(memref::ReinterpretCastOp::create(
                              builder, type, elementAt(builder, address, type),

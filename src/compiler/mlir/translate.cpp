@@ -60,7 +60,11 @@ std::unique_ptr<llvm::Module> translate(mlir::ModuleOp module, const std::string
   if (!result) return nullptr;
   // Translation drops the attributes that it does not know.
   for (mlir::LLVM::LLVMFuncOp function : module.getOps<mlir::LLVM::LLVMFuncOp>()) {
-    if (isMarkedAsKernel(function)) result->getFunction(function.getName())->addFnAttr(kKernelMark);
+    if (!isMarkedAsKernel(function)) continue;
+    llvm::Function& kernel = *result->getFunction(function.getName());
+    kernel.addFnAttr(kKernelMark);
+    if (const auto types = function->getAttrOfType<mlir::StringAttr>(kParametersMark))
+      kernel.addFnAttr(kParametersMark, types.getValue());
   }
   return result;
 }

@@ -1,4 +1,6 @@
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/optimizer/passes.h"
@@ -26,6 +28,21 @@ void fence(Atomic& atomic) {
 }
 
 }  // namespace
+
+void keepLocalAtomics(llvm::Module& module) {
+  auto* pointer = llvm::PointerType::get(module.getContext(), 0);
+  auto* copy = llvm::InlineAsm::get(llvm::FunctionType::get(pointer, {pointer}, false),
+                                    "mov.b64 $0, $1;", "=l,l", /*hasSideEffects=*/false);
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& atomic : llvm::instructions(function)) {
+      if (!llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(atomic)) continue;
+      llvm::Value* address = atomic.getOperand(0);
+      if (!llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(address, 0))) continue;
+      llvm::IRBuilder<> builder(&atomic);
+      atomic.setOperand(0, builder.CreateCall(copy, builder.CreateAddrSpaceCast(address, pointer)));
+    }
+  }
+}
 
 void fenceAtomics(llvm::Module& module) {
   for (llvm::Function& function : module) {

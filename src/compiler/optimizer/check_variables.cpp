@@ -183,7 +183,10 @@ void declareVariablesForCheck(llvm::Module& module, const OptimizerRequest& requ
         declareLocalArray(*local);
       }
     }
-    if (isKernel(function)) NoteBuilder(startOf(function)).note(start);
+    if (!isKernel(function)) continue;
+    NoteBuilder(startOf(function)).note(start);
+    // Notes take registers, which must not be what makes a launch fail.
+    if (!isAmd(module)) function.addFnAttr(kRegistersMark, "64");
   }
 }
 

@@ -65,6 +65,15 @@ void markKernels(llvm::Module& module) {
   }
 }
 
+void limitRegisters(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    const llvm::Attribute limit = function.getFnAttribute(kRegistersMark);
+    if (limit.isValid() && isKernel(function) && !function.hasFnAttribute("nvvm.maxntid") &&
+        !function.hasFnAttribute("nvvm.maxnreg"))
+      function.addFnAttr("nvvm.maxnreg", limit.getValueAsString());
+  }
+}
+
 void annotateForNvvm(llvm::GlobalValue& value, llvm::StringRef property) {
   llvm::LLVMContext& context = value.getContext();
   llvm::Constant* one = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), 1);

@@ -1,6 +1,7 @@
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm/Analysis/UniformityAnalysis.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -60,8 +61,21 @@ struct KeepDivergentLoopsWhole : llvm::PassInfoMixin<KeepDivergentLoopsWhole> {
 
 }  // namespace
 
+void replaceInstructions(llvm::Module& module,
+                         llvm::function_ref<llvm::Value*(llvm::Instruction&)> replacementFor) {
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction :
+         llvm::make_early_inc_range(llvm::instructions(function))) {
+      llvm::Value* replacement = replacementFor(instruction);
+      if (replacement == nullptr) continue;
+      instruction.replaceAllUsesWith(replacement);
+      instruction.eraseFromParent();
+    }
+  }
+}
+
 void runLlvmPasses(llvm::Module& module, const std::string& pipeline, const std::string& gpu,
-                   const std::string& features) {
+                   const std::string& features, bool settlesUnsetValues) {
   // The newest PTX, so that no target is refused; what llc writes is settled later.
   const auto machine =
       makeMachine(module.getTargetTriple().str(), gpu, isAmd(module) ? features : "+ptx90");
@@ -73,6 +87,13 @@ void runLlvmPasses(llvm::Module& module, const std::string& pipeline, const std:
   llvm::PassInstrumentationCallbacks callbacks;
   llvm::StandardInstrumentations instrumentation(module.getContext(), /*DebugLogging=*/false);
   instrumentation.registerCallbacks(callbacks, &modules);
+
+  // These passes turn an unset variable into an undefined value, and the very next may act on that.
+  callbacks.registerAfterPassCallback([=](llvm::StringRef pass, llvm::Any unit,
+                                          const llvm::PreservedAnalyses&) {
+    if (settlesUnsetValues && (pass == "SROAPass" || pass == "GVNPass"))
+      settleUnsetValues(*const_cast<llvm::Function*>(llvm::any_cast<const llvm::Function*>(unit)));
+  });
 
   llvm::PipelineTuningOptions tuning;
   tuning.SLPVectorization = true;

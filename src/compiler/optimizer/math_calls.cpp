@@ -1,5 +1,4 @@
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/optimizer/passes.h"
@@ -57,8 +56,12 @@ llvm::Value* callScalar(llvm::IRBuilder<>& builder, llvm::StringRef name, Operan
                                                 : builder.CreateFPExt(operand, type);
   }
   const llvm::SmallVector<llvm::Type*, 2> parameters(operands.size(), type);
+  const bool isFast =
+      !inDouble && builder.GetInsertBlock()->getParent()->hasFnAttribute(kFastFunctionsMark) &&
+      llvm::is_contained(
+          {"exp", "exp10", "log", "log2", "log10", "sin", "cos", "tan", "tanh", "pow"}, name);
   const llvm::FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      fmt::format("__lockstep_{}{}", name.str(), inDouble ? "" : "f"),
+      fmt::format("{}{}{}", isFast ? "__nv_fast_" : "__lockstep_", name.str(), inDouble ? "" : "f"),
       llvm::FunctionType::get(type, parameters, false));
   return builder.CreateFPTrunc(builder.CreateCall(callee, operands), given);
 }
@@ -144,16 +147,6 @@ llvm::Value* replacementFor(llvm::Instruction& instruction) {
 
 }  // namespace
 
-void callMathLibrary(llvm::Module& module) {
-  for (llvm::Function& function : module) {
-    for (llvm::Instruction& instruction :
-         llvm::make_early_inc_range(llvm::instructions(function))) {
-      llvm::Value* replacement = replacementFor(instruction);
-      if (replacement == nullptr) continue;
-      instruction.replaceAllUsesWith(replacement);
-      instruction.eraseFromParent();
-    }
-  }
-}
+void callMathLibrary(llvm::Module& module) { replaceInstructions(module, replacementFor); }
 
 }  // namespace lockstep::compiler

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "compiler/optimizer/llc_faults/passes.h"
 #include "compiler/optimizer/passes.h"
 #include "compiler/rust/guards.h"
 #include "support/error.h"
@@ -67,6 +68,21 @@ void rejoinStaticVariables(llvm::Module& module) {
   }
 }
 
+void addMarks(llvm::Module& module, std::span<const std::string> marks) {
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    for (const llvm::StringRef mark : marks)
+      function.addFnAttr(mark.split('=').first, mark.split('=').second);
+  }
+}
+
+void defineBehaviour(llvm::Module& module) {
+  defineArithmetic(module);
+  wrapSignedArithmetic(module);
+  distrustReferences(module);
+  holdPlainAssembly(module);
+}
+
 std::unique_ptr<llvm::Module> prepare(const IrModule& input, const OptimizerRequest& request,
                                       llvm::LLVMContext& context) {
   std::unique_ptr<llvm::Module> module = readModule(input, request.triple, context);
@@ -76,6 +92,8 @@ std::unique_ptr<llvm::Module> prepare(const IrModule& input, const OptimizerRequ
   if (!isAmd(*module)) markManagedVariables(*module);
   placeAllocas(*module);
   verify(*module);
+  input.fromClang ? defineBehaviour(*module) : addMarks(*module, request.marks);
+  applyFloatModes(*module);
   return module;
 }
 
@@ -156,21 +174,20 @@ std::unique_ptr<llvm::Module> linkInputs(const OptimizerRequest& request,
 
 void addLibraryCode(llvm::Module& module, const std::string& library) {
   callMathLibrary(module);
+  flushLibraryArguments(module);
   linkDeviceLibrary(module, library);
   // The library both prints and supports printing.
   if (lowerPortablePrintf(module)) linkDeviceLibrary(module, library);
+  spreadFlushing(module);
 }
 
 void prepareForLlc(llvm::Module& module) {
   shapePanicGuards(module);
-  if (isAmd(module)) {
-    padTraps(module);
-    splitByteSwaps(module);
-    waitForStoresInLoops(module);
-  } else {
-    for (llvm::Function& function : module) moveLibraryLinesToCallers(function);
-    annotateKernels(module);
-  }
+  steerAroundLlcFaults(module);
+  if (isAmd(module)) return;
+  for (llvm::Function& function : module) moveLibraryLinesToCallers(function);
+  limitRegisters(module);
+  annotateKernels(module);
 }
 
 OptimizerResult optimize(const OptimizerRequest& request) {
@@ -180,13 +197,13 @@ OptimizerResult optimize(const OptimizerRequest& request) {
   const std::string features =
       isAmd(*module) ? fmt::format("+wavefrontsize{}", request.waveSize) : "";
 
+  const std::string parameterTypes = takeParameterTypes(*module);
   const UsageCheck usage(*module);
   reduceDebugInfo(*module, request);
-  if (std::ranges::all_of(request.modules, &IrModule::fromClang)) {
-    hideDeviceFunctions(*module);
-    alignDynamicSharedAccesses(*module);
-  }
+  const bool fromClang = std::ranges::all_of(request.modules, &IrModule::fromClang);
+  if (fromClang) hideDeviceFunctions(*module);
   runLlvmPasses(*module, "globaldce", request.gpu, features);
+  isAmd(*module) ? lowerConstantTests(*module) : relieveConstantMemory(*module);
   addLibraryCode(*module, request.deviceLibrary);
   diagnostics.failOnError();
 
@@ -194,17 +211,23 @@ OptimizerResult optimize(const OptimizerRequest& request) {
   if (!isAmd(*module)) fenceAtomics(*module);
   if (request.forCheck) declareVariablesForCheck(*module, request);
   runLlvmPasses(*module, fmt::format("default<O{}>,globaldce", request.optimization), request.gpu,
-                features);
+                features, /*settlesUnsetValues=*/fromClang);
   diagnostics.failOnError();
+  if (fromClang) {
+    finishPlainAssembly(*module);
+    alignVariablesForAccesses(*module);
+    if (!isAmd(*module)) keepLocalAtomics(*module);
+  }
   if (request.forCheck) guardAccessesForCheck(*module);
 
   if (isAmd(*module)) usage.rejectInlinePtx(*module, request.gpu);
+  if (!isAmd(*module)) enforceSizeLimits(*module, requireTarget(request.gpu), usage);
   if (request.mustBeComplete) {
     usage.rejectUndefinedSymbols(*module);
     dropComdats(*module);
   }
   prepareForLlc(*module);
-  return {print(*module), diagnostics.warnings()};
+  return {print(*module) + parameterTypes, diagnostics.warnings()};
 }
 
 }  // namespace
@@ -213,6 +236,14 @@ OptimizerResult optimize(const OptimizerRequest& request) {
 void lockstepOptimize(const lockstep::compiler::OptimizerRequest& request,
                       lockstep::compiler::OptimizerResult& result) {
   result = lockstep::compiler::optimize(request);
+}
+
+void lockstepEditMidway(const std::string& triple, std::string& text) {
+  using namespace lockstep::compiler;
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> module = readModule({"llc's IR", text}, triple, context);
+  steerAroundFaultsMidway(*module);
+  text = print(*module);
 }
 
 void lockstepRedirectManaged(const lockstep::compiler::IrModule& host, std::string& bitcode) {

@@ -10,6 +10,7 @@
 #include "compiler/address_spaces.h"
 #include "compiler/plugins.h"
 #include "lockstep/error.h"
+#include "target/target.h"
 
 namespace llvm {
 class DIScope;
@@ -36,6 +37,9 @@ void resolveIntrinsics(llvm::Module& module);
 /// Gives marked functions the target's kernel convention, and lets any call reach a barrier.
 void markKernels(llvm::Module& module);
 
+/// Gives kernels without launch bounds the limit on registers that they are marked with.
+void limitRegisters(llvm::Module& module);
+
 /// Lists NVIDIA kernels in !nvvm.annotations, where tools other than llc look for them.
 void annotateKernels(llvm::Module& module);
 
@@ -52,6 +56,12 @@ void placeAllocas(llvm::Module& module);
 /// Spells out the ordering of atomic read-modify-writes as fences, because NVPTX drops it.
 void fenceAtomics(llvm::Module& module);
 
+/// llc makes plain accesses of atomics that it sees are on local memory. nvcc's code faults there.
+void keepLocalAtomics(llvm::Module& module);
+
+/// Removes kParametersMark, and returns a kParameterTypesLine for each kernel.
+std::string takeParameterTypes(llvm::Module& module);
+
 /// Turns maths intrinsics into calls of the device library. NVPTX cannot compile them, and AMDGPU
 /// would silently use the hardware's approximations.
 void callMathLibrary(llvm::Module& module);
@@ -59,13 +69,31 @@ void callMathLibrary(llvm::Module& module);
 /// Turns calls of lockstep_printf into the target's own. False if the module has none.
 bool lowerPortablePrintf(llvm::Module& module);
 
-/// Gives accesses through a cast of `extern __shared__` bytes the alignment of their own type.
-void alignDynamicSharedAccesses(llvm::Module& module);
+/// Puts `replacementFor(instruction)`, unless that is null, in the place of each instruction.
+void replaceInstructions(llvm::Module& module,
+                         llvm::function_ref<llvm::Value*(llvm::Instruction&)> replacementFor);
 
-/// Each steers llc around a fault that it has for AMD, which the pass's file describes.
-void padTraps(llvm::Module& module);
-void splitByteSwaps(llvm::Module& module);
-void waitForStoresInLoops(llvm::Module& module);
+/// These give CUDA and HIP the results that they have on a GPU, where clang's IR has none. Each
+/// one's file says why.
+void defineArithmetic(llvm::Module& module);
+void wrapSignedArithmetic(llvm::Module& module);
+void distrustReferences(llvm::Module& module);
+void settleUnsetValues(llvm::Function& function);
+void holdPlainAssembly(llvm::Module& module);
+void finishPlainAssembly(llvm::Module& module);
+void alignVariablesForAccesses(llvm::Module& module);
+
+/// Approximates and flushes floats in the functions that are marked for it.
+void applyFloatModes(llvm::Module& module);
+/// These two extend flushing to the device library, before and after it is linked.
+void flushLibraryArguments(llvm::Module& module);
+void spreadFlushing(llvm::Module& module);
+
+/// If NVIDIA's constant memory is too small, moves out the tables that clang put there unasked.
+void relieveConstantMemory(llvm::Module& module);
+
+/// Gives `__isConstant` its answers on AMD, where constants lie in global memory.
+void lowerConstantTests(llvm::Module& module);
 
 /// Brings in the functions of the device library that the module uses and does not define.
 void linkDeviceLibrary(llvm::Module& module, const std::string& path);
@@ -76,7 +104,7 @@ void guardAccessesForCheck(llvm::Module& module);
 
 /// Runs LLVM's pipeline, such as "default<O3>", tuned for the GPU.
 void runLlvmPasses(llvm::Module& module, const std::string& pipeline, const std::string& gpu,
-                   const std::string& features);
+                   const std::string& features, bool settlesUnsetValues = false);
 
 /// Cuts debugging information down to what becomes PTX's .loc and .file directives.
 void keepOnlyLineDirectives(llvm::Module& module);
@@ -105,11 +133,14 @@ class UsageCheck {
   void rejectInlinePtx(const llvm::Module& module, const std::string& gpu) const;
   void rejectUndefinedSymbols(const llvm::Module& module) const;
 
- private:
+  /// By the name of a kernel or an undefined symbol, or the text of inline assembly.
   SourceLocation placeOf(const llvm::Module& module, llvm::StringRef text) const;
 
-  /// By the name of a symbol, or the text of inline assembly.
+ private:
   std::map<std::string, SourceLocation> places_;
 };
+
+/// Fails on what ptxas would refuse for its size: parameters, shared memory and constants.
+void enforceSizeLimits(llvm::Module& module, const Target& target, const UsageCheck& usage);
 
 }  // namespace lockstep::compiler

@@ -1,4 +1,5 @@
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstrTypes.h>
@@ -49,6 +50,11 @@ bool isUndefined(const llvm::GlobalValue& value) {
 UsageCheck::UsageCheck(const llvm::Module& module) {
   for (const llvm::GlobalValue& value : module.global_values()) {
     if (isUndefined(value)) places_.emplace(value.getName(), firstUseOf(value));
+  }
+  for (const llvm::Function& kernel : llvm::make_filter_range(module, isKernel)) {
+    if (const llvm::DISubprogram* source = kernel.getSubprogram())
+      places_.emplace(kernel.getName(),
+                      SourceLocation{source->getFilename().str(), source->getLine()});
   }
   forEachInlineAssembly(module, [&](llvm::StringRef text, const llvm::Instruction& instruction) {
     places_.emplace(text, locationOf(instruction));

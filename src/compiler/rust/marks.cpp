@@ -14,7 +14,7 @@ namespace {
 
 // The operands of the marks `begin_kernel` and `parameter`.
 enum { kName = 0, kModule = 2, kTypes = 4, kInstanceId = 6 };
-enum { kSlot, kWords, kIsReference, kSize, kAlignment };
+enum { kSlot, kWords, kIsReference, kSize, kAlignment, kType };
 
 [[noreturn]] void rejectOperand(const llvm::CallInst& mark) {
   failAt(locationOf(mark), "an operand of {} is not constant; use the lockstep crate's macros",
@@ -71,6 +71,38 @@ llvm::SmallVector<llvm::Type*, 3> typesOf(const llvm::CallInst& parameter) {
   return {size == unit ? word : llvm::ArrayType::get(word, size / unit)};
 }
 
+/// As kParametersMark has it, if the type is a number or leads to nothing but one kind of number.
+std::string numberOf(llvm::StringRef type) {
+  for (bool isWrapped = true; isWrapped;) {
+    isWrapped = llvm::any_of(std::array{"&", "*const ", "*", "mut ", "[",
+                                        "lockstep::output::Output<", "lockstep::output::Output2d<"},
+                             [&](const char* wrapper) { return type.consume_front(wrapper); });
+  }
+  if (type.consume_front("core::sync::atomic::Atomic") ||
+      type.consume_front("lockstep::atomic::Atomic"))
+    type.consume_front("<");
+  const std::string name =
+      type.take_until([](char c) { return c == ']' || c == '>' || c == ';'; }).lower();
+  if (name == "bool") return "i8";
+  if (name == "usize" || name == "isize") return "i64";
+  if (name.size() < 2 || !isAmong(name.substr(1), "8 16 32 64")) return "?";
+  return name[0] == 'f' ? name : name[0] == 'i' || name[0] == 'u' ? "i" + name.substr(1) : "?";
+}
+
+std::string describe(std::span<llvm::CallInst* const> parameters) {
+  std::vector<std::string> types;
+  for (const llvm::CallInst* parameter : parameters) {
+    const size_t parts = typesOf(*parameter).size();
+    if (parts == 0) continue;
+    const llvm::StringRef type = strIn(*parameter, kType);
+    const bool isAddress =
+        numberIn(*parameter, kWords) != 0 || type.starts_with("*") || type.starts_with("&");
+    types.push_back((isAddress ? "*" : "") + numberOf(type));
+    types.resize(types.size() + parts - 1);
+  }
+  return join(types, ",");
+}
+
 /// An entry point has no parameters; it asks for each to be written to a slot.
 void makeKernel(llvm::CallInst& begin, const std::string& name) {
   llvm::Function& entry = *begin.getFunction();
@@ -93,6 +125,7 @@ void makeKernel(llvm::CallInst& begin, const std::string& name) {
   kernel->addFnAttrs(llvm::AttrBuilder(module.getContext(), entry.getAttributes().getFnAttrs()));
   kernel->removeFnAttr(llvm::Attribute::NoInline);
   kernel->addFnAttr(kKernelMark);
+  kernel->addFnAttr(kParametersMark, describe(parameters));
   kernel->copyMetadata(&entry, 0);
   kernel->splice(kernel->begin(), &entry);
 

@@ -1,10 +1,10 @@
 #include "inspect/inspect.h"
 #include "inspect/occupancy.h"
 #include "inspect/ptx/function_code.h"
-#include "inspect/ptx/ptxas.h"
 #include "ptx/kernel_layout.h"
 #include "ptx/origin.h"
 #include "ptx/parser.h"
+#include "ptx/ptxas.h"
 #include "support/error.h"
 #include "support/library_files.h"
 
@@ -68,7 +68,7 @@ void appendFunction(const ptx::Syntax& syntax, const ptx::Function& function,
   }
 }
 
-InspectedKernel describeResources(const ir::KernelInfo& info, const Assembled& assembled,
+InspectedKernel describeResources(const ir::KernelInfo& info, const ptx::Assembled& assembled,
                                   const Target& target, const InspectOptions& options) {
   InspectedKernel kernel{.name = info.name,
                          .sharedBytes = info.staticSharedBytes,
@@ -124,9 +124,9 @@ Inspection inspectPtx(std::span<const std::string> files, const InspectOptions& 
   const Target& target = chooseTarget(syntax.target, options);
   Inspection result{.target = std::string(target.name)};
   const std::string only = chosen.size() < symbols.size() ? symbols[chosen.front()] : "";
-  const Assembled assembled = files.size() == 1
-                                  ? askPtxas(files.front(), result.target, only)
-                                  : Assembled{.failure = "the code is linked from several files"};
+  const ptx::Assembled assembled =
+      files.size() == 1 ? ptx::askPtxas(files.front(), result.target, only)
+                        : ptx::Assembled{.failure = "the code is linked from several files"};
   const ptx::Usage usage = ptx::findUsage(syntax);
   for (const size_t index : chosen) {
     const ptx::KernelLayout layout = ptx::layOutKernel(syntax, usage, kernels[index]);

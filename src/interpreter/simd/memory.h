@@ -44,7 +44,8 @@ Target targetOf(Frame* frame, const Instruction* instruction, ir::Space space, A
     if (offset >= range.size) return {};
     const uint64_t skipped = offset > kReach ? offset - kReach : 0;
     const uint64_t size = range.size - skipped < 2 * kReach ? range.size - skipped : 2 * kReach;
-    return {range.begin + skipped, {reinterpret_cast<std::byte*>(range.begin + skipped), size}};
+    return {range.begin + skipped,
+            {reinterpret_cast<std::byte*>(range.begin + skipped - range.distance), size}};
   }
   return {aperture, frame->windows[static_cast<size_t>(space)], space == ir::Space::Local};
 }

@@ -102,10 +102,8 @@ Value* AccessEmitter::isWithin(Value* distance, size_t limitField) {
 
 /// For one address or a vector, in any space but local memory.
 Value* AccessEmitter::hostPointer(Value* address, Value* distance) {
-  llvm::Type* type = address->getType();
   switch (access_.space) {
     case Space::Global:
-      return builder_.CreateIntToPtr(address, type->getWithNewType(builder_.getPtrTy()));
     case Space::Generic:
       return builder_.CreatePtrAdd(cacheField(builder_.getPtrTy(), offsetof(RangeCache, host)),
                                    distance);

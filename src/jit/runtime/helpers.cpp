@@ -45,7 +45,7 @@ void refill(RangeCache& cache, const Site& site, const engine::WaveMemory& memor
   const engine::Launch& launch = *memory.launch;
   const Space space = site.access.space;
   engine::Range range = cache.range;
-  auto* host = reinterpret_cast<std::byte*>(range.begin);
+  std::byte* host = range.storageOf(range.begin);
   if (space == Space::Local) {
     range = {0, launch.localBytes};
   } else if (space == Space::Argument) {

@@ -11,6 +11,8 @@ namespace {
 
 using Role = Fragment::Role;
 
+constexpr unsigned kRowAlignment = 16;
+
 /// Transposes a tile of 8 by 8 halves.
 Value transposed(Builder& b, Value tile) {
   const Value lane = b.special(ir::Special::Lane);
@@ -20,6 +22,16 @@ Value transposed(Builder& b, Value tile) {
   const Value low = b.shrU(b.permute(tile, firstSource), start);
   const Value high = b.shrU(b.permute(tile, b.add(firstSource, kTileRuns)), start);
   return withField(b, low, 16, 16, high);
+}
+
+/// The hardware moves a row of a matrix `bytes` at a time. Here its words are moved singly, so an
+/// access of that width is made only in order to fault, in the `lanes` whose row is misaligned.
+template <class Row>
+void requireAlignedRow(Instruction& in, Builder& b, unsigned bytes, Value lanes, Row row) {
+  in.lifter().when(b.bitAnd(lanes, b.ne(b.bitAnd(row().address, bytes - 1), 0)), [&] {
+    const Pointer start = row();
+    b.load(sized({}, start.space, 4, bytes / 4), start.address);
+  });
 }
 
 void takeHalfTile(Instruction& in, Builder& b) {
@@ -39,9 +51,12 @@ void moveTiles(Instruction& in, Builder& b) {
   const bool loads = in.name() == "ldmatrix";
   const unsigned count = in.require("x1 x2 x4")[1] - '0';
   const bool transposes = in.take("trans");
+  const ir::Space space = in.take("shared shared::cta") ? ir::Space::Shared : ir::Space::Generic;
+  const auto ownRow = [&] { return in.pointer(loads ? 1 : 0, space); };
+  requireAlignedRow(in, b, kRowAlignment, b.ltU(b.special(ir::Special::Lane), count * kTileLines),
+                    ownRow);
   takeHalfTile(in, b);
-  const Pointer rows = in.pointer(
-      loads ? 1 : 0, in.take("shared shared::cta") ? ir::Space::Shared : ir::Space::Generic);
+  const Pointer rows = ownRow();
   const Value lane = b.special(ir::Special::Lane);
   const Value row = b.shrU(lane, 2);
   const Value inRow = resize(b, b.shl(b.bitAnd(lane, 3), 2), rows.address.type);
@@ -73,11 +88,22 @@ FragmentAccesses locate(Instruction& in, Builder& b, const Fragment& fragment,
   const bool byLines = (in.require("row col") == "row") == (fragment.role != Role::B);
   const unsigned bits = fragment.type.bits;
   if (!byLines && bits < 8) in.fail("so small a type needs A in .row layout and B in .col layout");
+  const ir::Space space = takeSpace(in);
+  const unsigned length = byLines ? fragment.lineLength() : fragment.lines();
+  const auto readStride = [&] { return in.operandCount() > 2 ? in.read(2, kU32) : b.b32(length); };
+  const auto bytesOf = [&](Value elements, ir::Type type) {
+    elements = resize(b, elements, type);
+    return bits < 8 ? b.shrU(elements, bits == 4 ? 1 : 3) : b.mul(elements, bits / 8);
+  };
+  // Even lanes try the first row, and odd ones the second.
+  requireAlignedRow(in, b, std::min(kRowAlignment, length * bits / 8), b.b1(true), [&] {
+    const Pointer first = in.pointer(addressOperand, space);
+    const Value skipped = b.mul(b.bitAnd(b.special(ir::Special::Lane), 1), readStride());
+    return Pointer{first.space, b.add(first.address, bytesOf(skipped, first.address.type))};
+  });
   gatherWarp(in, b);
-  const Pointer base = in.pointer(addressOperand, takeSpace(in));
-  const Value stride = in.operandCount() > 2
-                           ? in.read(2, kU32)
-                           : b.b32(byLines ? fragment.lineLength() : fragment.lines());
+  const Pointer base = in.pointer(addressOperand, space);
+  const Value stride = readStride();
   const Value lane = b.special(ir::Special::Lane);
   const Value line = b.shrU(lane, 2);
   const Value place = b.mul(b.bitAnd(lane, 3), fragment.runLength());
@@ -94,8 +120,7 @@ FragmentAccesses locate(Instruction& in, Builder& b, const Fragment& fragment,
       Value major = addOffset(b, line, across * kTileLines);
       Value minor = addOffset(b, place, along * kTileRuns * fragment.runLength() + step % perRun);
       if (!byLines) std::swap(major, minor);
-      const Value index = resize(b, b.add(b.mul(major, stride), minor), base.address.type);
-      const Value offset = bits < 8 ? b.shrU(index, bits == 4 ? 1 : 3) : b.mul(index, bits / 8);
+      const Value offset = bytesOf(b.add(b.mul(major, stride), minor), base.address.type);
       result.addresses[fragment.runIndex(across, along) * perRun + step % perRun] =
           b.add(base.address, offset);
     }

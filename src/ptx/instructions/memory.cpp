@@ -51,7 +51,11 @@ class ParameterView {
     if (!pieces) return {};
     const uint64_t offset = variable->constant.bits;
     const uint64_t size = alignUp(in.lifter().context().syntax.variables[variable->index].size, 4);
-    if (offset > size || transfer.access.bytes() > size - offset) {
+    // A compiler widens a load of three elements to four, whatever follows them.
+    const unsigned needed = in.name() == "ld" && transfer.count > 1
+                                ? transfer.access.bytes() / 2 + 1
+                                : transfer.access.bytes();
+    if (offset > size || needed > size - offset) {
       in.fail("this reaches outside '{}'", variable->name);
     }
     if (offset % std::min(transfer.type.bytes(), 4U) != 0) in.fail("this offset is misaligned");
@@ -84,6 +88,7 @@ class ParameterView {
   bool isWhole() const { return pieces_.front().type == ir::Type::B64; }
 
   Value word(size_t index) const {
+    if (index >= (isWhole() ? 2 : pieces_.size())) return b_.b32(0);
     if (!isWhole()) return b_.get(pieces_[index]);
     const Value whole = b_.get(pieces_.front());
     return index == 0 ? b_.truncate(whole) : b_.highHalf(whole);
@@ -123,6 +128,8 @@ std::vector<Value> loadElements(Instruction& in, Builder& b, Transfer transfer) 
   const Value address = aim(in, 1, access);
   access.signExtend = transfer.type.isSigned() && transfer.type.bits < 32;
   access.perWave = access.space == ir::Space::Argument && address.shape == ir::Shape::PerWave;
+  if (const uint64_t used = in.statement().usedBytes & lowBits(access.bytes()); used != 0)
+    access.unusedBytes = lowBits(access.bytes()) & ~used;
   return b.load(access, address);
 }
 

@@ -1,6 +1,7 @@
 // WMMA: D = A * B + C on 16 x 16 matrices, in all lanes whatever EXEC holds. Lane l holds row
 // l % 16 of A and column l % 16 of B. Register r of C and D holds that column's element of row
-// r * (lanes / 16) + l / 16.
+// r * (lanes / 16) + l / 16. Each group of 16 lanes must hold all of A and B, and computes its rows
+// from its own copy; so a program that does not repeat them gets wrong results here too.
 #include "rdna3/lift/floats.h"
 #include "rdna3/lift/packed.h"
 
@@ -34,11 +35,11 @@ class Multiplication {
     const Factors a = factors(0);
     const Factors b = factors(1);
     const unsigned rowsPerRegister = w_.lanes() / kSize;
-    const Value firstRow = w_.shrU(w_.lane(), 4);
+    const Value firstRow = w_.add(w_.bitAnd(w_.lane(), ~(kSize - 1)), w_.shrU(w_.lane(), 4));
     std::vector<Value> sums;
     for (unsigned index = 0; index < kSize / rowsPerRegister; ++index) {
-      const Value matrixRow = w_.add(firstRow, index * rowsPerRegister);
-      sums.push_back(accumulate(a, b, matrixRow, addend(index)));
+      const Value rowLane = w_.add(firstRow, index * rowsPerRegister);
+      sums.push_back(accumulate(a, b, rowLane, addend(index)));
     }
     for (unsigned index = 0; index < sums.size(); ++index) write(index, sums[index]);
   }
@@ -75,10 +76,10 @@ class Multiplication {
     return source.negate ? w_.pure(Opcode::FNeg, {value}) : value;
   }
 
-  Value accumulate(const Factors& a, const Factors& b, Value matrixRow, Value addend) {
+  Value accumulate(const Factors& a, const Factors& b, Value rowLane, Value addend) {
     Value sum = isInteger() ? w_.b32(0) : addend;
     for (unsigned k = 0; k < kSize; ++k) {
-      const Value element = w_.permute(a[k], matrixRow);
+      const Value element = w_.permute(a[k], rowLane);
       sum = isInteger() ? w_.add(sum, w_.mul(element, b[k]))
                         : w_.pure(Opcode::FFma, {element, b[k], sum});
     }

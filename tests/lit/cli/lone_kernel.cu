@@ -17,7 +17,8 @@
 
 // DEFINE: %{fill} = lockstep run k.ptx --kernel fill --arg 'f32[4]'
 // RUN: %status 2 %{fill} 2>&1 | grep -F "takes 2 arguments (of 8, 4 bytes), not 1"
-// RUN: %status 2 %{fill} --arg f64=1 2>&1 | grep "argument 1 of .* must have 4 bytes, not 8"
+// RUN: %status 2 %{fill} --arg f64=1 2>&1 | grep "(argument 1): the kernel takes f32 here"
+// RUN: %status 2 %{fill} --arg f32=1,f32=2 2>&1 | grep "argument 1 of .* must have 4 bytes, not 8"
 // RUN: %status 2 %{fill} --arg 1 2>&1 | grep "expected a scalar such as f32=2.5"
 // RUN: %status 2 %{fill} --arg f32=1 --save 1=b.npy 2>&1 | grep "argument 1 is not a buffer"
 // RUN: %status 2 %{fill} --arg f32=1 --block 64,64 2>&1 | grep "allows 1024 threads in a block"

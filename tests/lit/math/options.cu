@@ -7,7 +7,7 @@
 // The virtual GPU divides exactly whatever the instruction, so look at the code.
 // RUN: lockstep build --target sm_80 --use_fast_math --emit asm %s -o - | FileCheck %s --check-prefix=PTX
 // PTX-NOT: div.approx
-// PTX: div.rn.f32
+// PTX: div.rn.ftz.f32
 // PTX-NOT: div.approx
 #include <cuda_fp16.h>
 #include <math_constants.h>

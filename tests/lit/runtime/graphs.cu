@@ -62,7 +62,8 @@ void editing(const char* dotFile) {
   OK(cudaGraphAddChildGraphNode(&found, parent, nullptr, 0, clone));
   OK(cudaGraphDestroy(clone));
   OK(cudaGraphChildGraphNodeGetGraph(found, &child));
-  add(child, 4);
+  OK(cudaGraphGetNodes(child, from, &(count = 2)));
+  add(child, 4, &from[1]);
   assert(run(instantiate(parent)) == 234);
 }
 

@@ -21,7 +21,7 @@ fn show(tenth: f64) {
     println!("{own}: {} {:.3} {point:?}", tenth + 0.2, tenth as f32);
     lockstep::barrier();
     if own == 0 {
-        // CHECK: plain, and {{x+}}...
+        // CHECK: plain, and {{(x{250}){8}$}}
         print!("plain, ");
         println!("and {:x<2000}", "");
     }

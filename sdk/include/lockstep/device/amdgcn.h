@@ -144,11 +144,14 @@ __LOCKSTEP_DEVICE void __threadfence_block() {
 __LOCKSTEP_DEVICE void __threadfence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
 __LOCKSTEP_DEVICE void __threadfence_system() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, ""); }
 
-// __constant__ variables live in global memory.
+// __constant__ variables lie in global memory, so the compiler writes a test for each of them.
+extern "C" __device__ bool __lockstep_is_constant(const void* p);
+__LOCKSTEP_DEVICE unsigned __isConstant(const void* p) { return __lockstep_is_constant(p); }
 __LOCKSTEP_DEVICE unsigned __isShared(const void* p) { return __builtin_amdgcn_is_shared(p); }
 __LOCKSTEP_DEVICE unsigned __isLocal(const void* p) { return __builtin_amdgcn_is_private(p); }
-__LOCKSTEP_DEVICE unsigned __isGlobal(const void* p) { return !__isShared(p) && !__isLocal(p); }
-__LOCKSTEP_DEVICE unsigned __isConstant(const void*) { return 0; }
+__LOCKSTEP_DEVICE unsigned __isGlobal(const void* p) {
+  return !__isShared(p) && !__isLocal(p) && !__isConstant(p);
+}
 
 // The cycle counter has only 20 bits, so this is the 100 MHz real-time counter.
 __LOCKSTEP_DEVICE long long clock64() { return __builtin_readsteadycounter(); }

@@ -16,6 +16,11 @@
 #define CCCL_DISABLE_NVTX
 #endif
 
+// With -rdc=true they would launch kernels from kernels.
+#ifndef CUB_DISABLE_CDP
+#define CUB_DISABLE_CDP
+#endif
+
 // Programs see __NVCC__, but CCCL must know that this is clang. One guarded header decides that.
 #if __has_include(<cuda/std/__cccl/compiler.h>)
 #pragma push_macro("__NVCC__")

@@ -64,7 +64,6 @@ __LOCKSTEP_OPERATION(float, __fdiv, div, _f, (float x, float y), x, y)
 __LOCKSTEP_OPERATION(float, __frcp, div, _f, (float x), 1, x)
 __LOCKSTEP_OPERATION(float, __fsqrt, sqrt, _f, (float x), x)
 __LOCKSTEP_OPERATION(float, __fmaf, fma, _f, (float x, float y, float z), x, y, z)
-__LOCKSTEP_OPERATION(float, __fmaf_ieee, fma, _f, (float x, float y, float z), x, y, z)
 __LOCKSTEP_OPERATION(double, __dadd, add, _d, (double x, double y), x, y)
 __LOCKSTEP_OPERATION(double, __dsub, add, _d, (double x, double y), x, -y)
 __LOCKSTEP_OPERATION(double, __dmul, mul, _d, (double x, double y), x, y)
@@ -72,6 +71,21 @@ __LOCKSTEP_OPERATION(double, __ddiv, div, _d, (double x, double y), x, y)
 __LOCKSTEP_OPERATION(double, __drcp, div, _d, (double x), 1, x)
 __LOCKSTEP_OPERATION(double, __dsqrt, sqrt, _d, (double x), x)
 __LOCKSTEP_OPERATION(double, __fma, fma, _d, (double x, double y, double z), x, y, z)
+#ifdef __LOCKSTEP_AMDGCN__
+__LOCKSTEP_OPERATION(float, __fmaf_ieee, fma, _f, (float x, float y, float z), x, y, z)
+#else
+// As assembly, these keep subnormal numbers under -ftz=true too.
+#define __LOCKSTEP_IEEE_FMA(suffix, modifier)                                \
+  __LOCKSTEP_DEVICE float __fmaf_ieee_##suffix(float x, float y, float z) {  \
+    asm("fma." #modifier ".f32 %0, %0, %1, %2;" : "+f"(x) : "f"(y), "f"(z)); \
+    return x;                                                                \
+  }
+__LOCKSTEP_IEEE_FMA(rn, rn)
+__LOCKSTEP_IEEE_FMA(rz, rz)
+__LOCKSTEP_IEEE_FMA(ru, rp)
+__LOCKSTEP_IEEE_FMA(rd, rm)
+#undef __LOCKSTEP_IEEE_FMA
+#endif
 #undef __LOCKSTEP_OPERATION
 #undef __LOCKSTEP_ROUNDED
 

@@ -47,4 +47,17 @@
 #define __CUDACC_VER_BUILD__ 0
 #define __CUDACC_EXTENDED_LAMBDA__ 1
 #define __CUDACC_RELAXED_CONSTEXPR__ 1
+#define __CUDACC_DEVICE_ATOMIC_BUILTINS__ 1
+#define __CUDA_API_VER_MAJOR__ 13
+#define __CUDA_API_VER_MINOR__ 0
+
+// For targets such as sm_90a and sm_100f.
+#if defined(__CUDA_ARCH__) && defined(__LOCKSTEP_ARCH_SPECIFIC__)
+#define __CUDA_ARCH_SPECIFIC__ __CUDA_ARCH__
+#endif
+#if defined(__CUDA_ARCH_SPECIFIC__) || \
+    (defined(__CUDA_ARCH__) && defined(__LOCKSTEP_FAMILY_SPECIFIC__))
+#define __CUDA_ARCH_FAMILY_SPECIFIC__ __CUDA_ARCH__
+#endif
+#define __CUDA_ARCH_HAS_FEATURE__(feature) __CUDA_ARCH_FEAT_##feature
 #endif

@@ -64,6 +64,7 @@ fn entry(signature: &Signature) -> String {
                     const {{ Classify::<{type_}>::KIND.is_reference() }},
                     const {{ ::core::mem::size_of::<{type_}>() }},
                     const {{ ::core::mem::align_of::<{type_}>() }},
+                    ::core::any::type_name::<{type_}>(),
                 );
                 slot.assume_init()
             }},"

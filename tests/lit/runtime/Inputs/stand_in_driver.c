@@ -11,6 +11,9 @@ CUresult cuDriverGetVersion(int* version) { return *version = 13000, CUDA_SUCCES
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   return *context = (CUcontext)&current, CUDA_SUCCESS;
 }
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* flags, int* isActive) {
+  return *isActive = 1, CUDA_SUCCESS;
+}
 CUresult cuCtxPushCurrent(CUcontext context) { return CUDA_SUCCESS; }
 CUresult cuCtxGetCurrent(CUcontext* context) { return *context = current, CUDA_SUCCESS; }
 CUresult cuCtxSetCurrent(CUcontext context) { return current = context, CUDA_SUCCESS; }

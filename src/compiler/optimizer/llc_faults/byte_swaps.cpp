@@ -4,7 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "compiler/optimizer/passes.h"
+#include "compiler/optimizer/llc_faults/passes.h"
 
 namespace lockstep::compiler {
 namespace {

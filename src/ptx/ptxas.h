@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace lockstep::inspection {
+namespace lockstep::ptx {
 
 struct AssembledKernel {
   unsigned registers = 0;
@@ -22,4 +22,4 @@ struct Assembled {
 /// Runs the ptxas on PATH, if there is one, on the named kernel or else on all.
 Assembled askPtxas(std::string_view ptx, std::string_view target, std::string_view kernel);
 
-}  // namespace lockstep::inspection
+}  // namespace lockstep::ptx

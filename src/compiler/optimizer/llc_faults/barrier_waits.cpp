@@ -8,7 +8,7 @@
 
 #include <set>
 
-#include "compiler/optimizer/passes.h"
+#include "compiler/optimizer/llc_faults/passes.h"
 
 namespace lockstep::compiler {
 namespace {

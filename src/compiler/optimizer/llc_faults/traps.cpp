@@ -4,7 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 
-#include "compiler/optimizer/passes.h"
+#include "compiler/optimizer/llc_faults/passes.h"
 
 namespace lockstep::compiler {
 

@@ -1,4 +1,4 @@
-#include "inspect/ptx/ptxas.h"
+#include "ptx/ptxas.h"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include "support/process.h"
 #include "support/text.h"
 
-namespace lockstep::inspection {
+namespace lockstep::ptx {
 namespace {
 
 void readNumberBefore(std::string_view line, std::string_view words, unsigned& number) {
@@ -66,4 +66,4 @@ Assembled askPtxas(std::string_view ptx, std::string_view target, std::string_vi
   return {.failure = "ptxas failed"};
 }
 
-}  // namespace lockstep::inspection
+}  // namespace lockstep::ptx

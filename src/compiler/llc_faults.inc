@@ -1,0 +1,49 @@
+// The faults of llc 22, and the way around each. tests/lit/compiler/llc_faults/NAME.* shows one.
+//
+//   OPTION(name, vendors, option)   llc gets this option.
+//   PASS(name, vendors, function)   It edits the optimised IR; see optimizer/llc_faults/.
+//   MIDWAY(name, vendors, function) The same, where llc is about to structure control flow.
+//   STEP(name, vendors)             backend.cpp runs llc in a special way.
+
+// Straight-line strength reduction takes the extension of a narrow difference for the difference of
+// the extensions, and so computes wrong addresses. A counter is its only switch.
+OPTION(extended_indices, Both, "-debug-counter=slsr-counter=2147483647")
+// A constant is pulled out of an index that is cut short and extended again, so it no longer wraps.
+PASS(wrapping_indices, Both, hideTruncatedIndices)
+// A choice between two floats becomes their minimum or maximum, which picks the other zero.
+PASS(chosen_zeros, Both, keepChoicesBetweenZeros)
+
+// Variables whose initial values name one another are refused.
+PASS(cyclic_variables, Nvidia, declareCyclicVariablesAhead)
+// A copy of an aligned structure is made in halves, which have bank conflicts and need not fault.
+PASS(split_copies, Nvidia, widenCopies)
+
+// A 24-bit product ignores its operands' top bytes, so these are left with stray bits. Then the
+// product is merged with an addition into an instruction that does read them.
+OPTION(stray_top_byte, Amd, "-amdgpu-codegenprepare-mul24=false")
+// An `or` with a register of all ones gives its other operand.
+PASS(words_of_ones, Amd, hideWordsOfOnes)
+// A product that is rounded to a half becomes v_fma_mix with +0 added, which loses a zero's sign.
+PASS(half_products, Amd, fenceRoundingToHalf)
+// A branch to two entries of one cycle always takes the same one.
+PASS(several_loop_entries, Amd, giveCyclesOneEntry)
+// Code after a trap that ends its block is left unfinished.
+PASS(code_after_trap, Amd, padTraps)
+// Without optimisation, a 64-bit byte swap loses bits.
+PASS(byte_swaps, Amd, splitByteSwaps)
+// The wait for a store is dropped where it reaches a barrier around a loop.
+PASS(barrier_waits, Amd, waitForStoresInLoops)
+// Structuring makes two loops of one with several ways back or in, and misses what lanes that left
+// the inner one earlier had computed.
+MIDWAY(shared_loop_headers, Amd, giveLoopsOneWayBack)
+// Structuring moves a free instruction out of an `else`, and its value replaces those of other
+// paths.
+MIDWAY(hoisted_values, Amd, separateElseBlocks)
+
+// Some loops over small arrays of bytes crash it. It runs again at -O1, with a warning.
+STEP(crashes, Both)
+
+#undef OPTION
+#undef PASS
+#undef MIDWAY
+#undef STEP
