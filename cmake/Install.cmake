@@ -6,7 +6,7 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/include
         DESTINATION . USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs examples DESTINATION share/doc/lockstep USE_SOURCE_PERMISSIONS
         PATTERN target EXCLUDE PATTERN Cargo.lock EXCLUDE)
-install(FILES README.md DESTINATION share/doc/lockstep)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/lockstep)
 install(FILES LICENSE DESTINATION share/doc/lockstep RENAME copyright)
 
 set(CPACK_GENERATOR DEB)
@@ -23,6 +23,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${LOCKSTEP_PRIVATE_LIB_DIR})
 # The programs that lockstep runs. clang's package brings the C and C++ libraries' headers.
 # dpkg-shlibdeps may miss libLLVM, which the plugins reach through a link.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, llvm-22, libllvm22")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, llvm-22, libllvm22, libclang-cpp22")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "rustc-web, libomp-22-dev, cmake, bash-completion")
 include(CPack)

@@ -10,6 +10,8 @@
 OPTION(extended_indices, Both, "-debug-counter=slsr-counter=2147483647")
 // A constant is pulled out of an index that is cut short and extended again, so it no longer wraps.
 PASS(wrapping_indices, Both, hideTruncatedIndices)
+// So it is out of a narrow sum, since the index of an `inbounds` address is taken to be positive.
+PASS(negative_indices, Both, allowNegativeIndices)
 // A choice between two floats becomes their minimum or maximum, which picks the other zero.
 PASS(chosen_zeros, Both, keepChoicesBetweenZeros)
 

@@ -20,11 +20,12 @@ For a Makefile that wants a whole toolkit: make CUDA_PATH=$(lockstep-nvcc --prin
   Rules         -M -MM -MD -MMD -MF FILE -MT NAME -MP
   Files         -o FILE -odir DIR -x c|c++|cu|hip -keep -keep-dir DIR -optf FILE
   Device code   -arch=sm_NN|gfx1100 -gencode arch=compute_NN,... -rdc=true -G -lineinfo
-                --use_fast_math -ftz=true -fmad=false --default-stream per-thread --wave64
+                --use_fast_math -ftz= -prec-div= -prec-sqrt= -fmad= -maxrregcount=N
+                --default-stream per-thread --wave64
   Sources       -I -isystem -D -U -include -std= -w -Werror all-warnings
   Host code     -O -g -Xcompiler -L -l -Xlinker; other -f, -W and -m options go to clang
 
-Options that only tune NVIDIA's tools, such as -Xptxas, -maxrregcount, -ccbin and -cudart,
+Options that only tune NVIDIA's tools, such as -ccbin, -cudart and most of -Xptxas,
 have no effect. Of several architectures, one is built: the newest that the GPU runs, or
 without a GPU the newest up to sm_80.
 )";

@@ -4,6 +4,8 @@ lockstep, FileCheck, not, count, split-file and LLVM's other tools are on PATH. 
 virtual GPU.
 
     %status N COMMAND   passes if COMMAND exits with status N
+    %everywhere ARGS    lockstep run ARGS for sm_80, and for gfx1100 in both wave sizes
+    %inputs             the folder of what many tests use
     %examples           the examples folder
     %lib, %share        lib/lockstep and share/lockstep of the build
     %python             this Python
@@ -37,6 +39,7 @@ path = os.pathsep.join([str(build / "bin"), config.llvm_tools, os.environ["PATH"
 config.environment.update(
     PATH=path, LOCKSTEP_CACHE=str(build / "test-cache"), LOCKSTEP_DEVICE="virtual"
 )
+config.environment["LOCKSTEP_KEEP_LLC_FAULT"] = os.environ.get("LOCKSTEP_KEEP_LLC_FAULT", "")
 
 config.available_features.update(
     tool
@@ -60,7 +63,9 @@ for package in ("tinygrad", "numba"):
 config.substitutions += [
     (name, shlex.quote(str(value)))
     for name, value in {
+        "%inputs": source / "tests/lit/Inputs",
         "%status": source / "tests/lit/Inputs/status",
+        "%everywhere": source / "tests/lit/Inputs/everywhere",
         "%examples": source / "examples",
         "%lib": build / "lib/lockstep",
         "%share": build / "share/lockstep",

@@ -189,6 +189,7 @@ TEST_P(Float, Conversions) {
       {"cvt.sat.f32.f32 r0, r1", {kNan}, 0},
       {"cvt.rm.f32.f64 r0, d1", {f64(-1) + 1}, f32(-1) + 1},
       {"cvt.ftz.f64.f32 d0, r1", {1}, 0},
+      {"cvt.rp.ftz.f16.f32 h0, r1", {1}, 1},  // As on the GPUs of vosen/ptx_tests.
       {"cvt.f32.f16 r0, h1", {1}, f32(0x1p-24F)},
       {"cvt.f32.bf16 r0, h1", {0xc040}, f32(-3)},
       {"cvt.rn.f16.f64 h0, d1", {f64(1 + 0x1p-11) + 1}, 0x3c01},

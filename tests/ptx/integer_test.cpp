@@ -119,6 +119,9 @@ TEST_P(Integer, BitFields) {
       {"bfe.s32 r0, r1, r2, r3", {0xffffffff, 3, 0}, 0},
       {"bfe.s64 d0, d1, r2, r3", {uint64_t{1} << 63, 100, 1}, kOnes},
       {"bfe.u64 d0, d1, r2, r3", {kOnes, 60, 200}, 15},
+      // As on the GPUs of vosen/ptx_tests.
+      {"bfe.u64 d0, d1, r2, r3", {kOnes, 256, 4}, 0},
+      {"bfi.b64 d0, d1, d2, r3, r4", {kOnes, 0, 0, 256}, kOnes},
       {"bfi.b32 r0, r1, r2, r3, r4", {0xabc, 0x11111111, 8, 8}, 0x1111bc11},
       {"bfi.b32 r0, r1, r2, r3, r4", {0xff, 0, 28, 8}, 0xf0000000},
       {"bfi.b64 d0, d1, d2, r3, r4", {1, 6, 64, 8}, 6},

@@ -155,17 +155,19 @@ Value extendLowBits(Builder& b, Value value, Value length, bool isSigned) {
   return b.sub(b.bitXor(kept, sign), sign);
 }
 
-Value readByte(Instruction& in, Builder& b, size_t index) {
+/// The manual reads only the low byte. GPUs do so only for 32 bits (vosen/ptx_tests).
+Value readBitCount(Instruction& in, Builder& b, const DataType& type, size_t index) {
   const Value value = in.read(index, kU32);
-  const std::optional<uint64_t> known = b.constantBits(value);
-  return known ? b.b32(*known & 0xff) : b.bitAnd(value, 0xff);
+  if (const std::optional<uint64_t> known = b.constantBits(value))
+    return b.b32(type.bits == 64 ? std::min<uint64_t>(*known, 0xff) : *known & 0xff);
+  return type.bits == 64 ? b.binary(Opcode::MinU, value, b.b32(0xff)) : b.bitAnd(value, 0xff);
 }
 
 void bfe(Instruction& in, Builder& b) {
   const DataType type = in.type("u32 u64 s32 s64");
   const Value value = in.read(1, type);
-  const Value start = readByte(in, b, 2);
-  const Value length = readByte(in, b, 3);
+  const Value start = readBitCount(in, b, type, 2);
+  const Value length = readBitCount(in, b, type, 3);
   const auto knownStart = b.constantBits(start);
   const auto knownLength = b.constantBits(length);
   if (knownStart && knownLength && *knownLength != 0 && *knownStart + *knownLength <= type.bits) {
@@ -180,9 +182,9 @@ void bfi(Instruction& in, Builder& b) {
   const DataType type = in.type("b32 b64");
   const Value value = in.read(1, type);
   const Value into = in.read(2, type);
-  const Value start = readByte(in, b, 3);
+  const Value start = readBitCount(in, b, type, 3);
   const Value mask =
-      clampedShift(b, Opcode::Shl, lowMask(b, value.type, readByte(in, b, 4)), start);
+      clampedShift(b, Opcode::Shl, lowMask(b, value.type, readBitCount(in, b, type, 4)), start);
   const Value placed = b.bitAnd(b.shl(value, start), mask);
   in.write(0, type, b.bitOr(b.bitAnd(into, b.bitNot(mask)), placed));
 }

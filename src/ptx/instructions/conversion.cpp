@@ -114,7 +114,8 @@ Value toSmallFloats(Instruction& in, Builder& b, const DataType& to, const DataT
 Value convertScalar(Instruction& in, Builder& b, const DataType& to, const DataType& from) {
   const bool flushes = (from.name == "f32" || to.name == "f32") && in.take("ftz");
   Value x = in.readLowPart(in.operand(1), from);
-  if (flushes && from.name == "f32") x = ir::flushDenormal(b, x, Number::F32);
+  // Against the manual, a GPU rounds a subnormal to a half as it is (vosen/ptx_tests).
+  if (flushes && from.name == "f32" && to.name != "f16") x = ir::flushDenormal(b, x, Number::F32);
   if (!to.isFloat()) return (from.isFloat() ? toInteger : betweenIntegers)(in, b, to, from, x);
   x = toFloat(in, b, to, from, x);
   if (flushes && to.name == "f32") x = ir::flushDenormal(b, x, Number::F32);

@@ -1,6 +1,7 @@
 // Two warps meet at a barrier object in shared memory.
 // RUN: lockstep run %s
 #include <cuda_awbarrier_primitives.h>
+#include <cuda_pipeline_primitives.h>
 
 #include "Inputs/expect.h"
 

@@ -43,4 +43,20 @@ void hideTruncatedIndices(llvm::Module& module) {
   for (llvm::Function& function : module) hideIn(function);
 }
 
+void allowNegativeIndices(llvm::Module& module) {
+  const auto isWrappingSum = [](const llvm::Value* index) {
+    while (llvm::isa<llvm::SExtInst, llvm::TruncInst>(index))
+      index = llvm::cast<Instruction>(index)->getOperand(0);
+    const auto* sum = llvm::dyn_cast<llvm::AddOperator>(index);
+    return sum != nullptr && !sum->hasNoSignedWrap() && sum->getType()->getScalarSizeInBits() < 64;
+  };
+  for (llvm::Function& function : module) {
+    for (Instruction& instruction : llvm::instructions(function)) {
+      auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
+      if (address != nullptr && llvm::any_of(address->indices(), isWrappingSum))
+        address->setNoWrapFlags(llvm::GEPNoWrapFlags::none());
+    }
+  }
+}
+
 }  // namespace lockstep::compiler

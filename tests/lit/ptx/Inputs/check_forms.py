@@ -83,14 +83,17 @@ def refusals(command: list[str], scratch: Path, forms: list[str], place: str) ->
     return found
 
 
-def main() -> int:
-    scratch = Path(sys.argv[1])
-    patterns = dict(read_patterns())
+def valid_forms(patterns: dict[str, list[str]], scratch: Path) -> list[str]:
     forms = list(dict.fromkeys(form for group in patterns.values() for form in group))
     assemble = ["ptxas", "-arch=sm_89", str(scratch), "-o", f"{scratch}.cubin"]
     invalid = refusals(assemble, scratch, forms, r"ptx, line (\d+); error *: (.*)")
-    forms = [form for form in forms if form not in invalid]
+    return [form for form in forms if form not in invalid]
 
+
+def main() -> int:
+    scratch = Path(sys.argv[1])
+    patterns = dict(read_patterns())
+    forms = valid_forms(patterns, scratch)
     valid = set(forms)
     problems = [
         f"nothing valid in {line}" for line, group in patterns.items() if not valid & {*group}
