@@ -45,7 +45,11 @@
 // __noinline__ is one of clang's keywords. A register limit changes no result.
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __inline_hint__ __inline__
+#if defined(__CUDA_ARCH__) && !defined(__LOCKSTEP_AMD__)
+#define __maxnreg__(registers) __attribute__((annotate("lockstep-registers", registers)))
+#else
 #define __maxnreg__(registers)
+#endif
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 #define __device_builtin__

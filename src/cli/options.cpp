@@ -162,7 +162,7 @@ constexpr auto kOptions = std::to_array<Option>({
      [](Arguments& a, Value v) { kernel(a).sharedBytes = number(v); }},
     {kKernelOptions, "--arg", "VALUE", "the next argument: f32=2.5, a zeroed u32[64], or FILE.npy",
      [](Arguments& a, Value v) { kernel(a).values.push_back(v); }},
-    {kKernelOptions, "--save", "N=FILE", "write buffer argument N (from 0) as a NumPy file", addSave},
+    {kKernelOptions, "--save", "N=FILE", "write buffer argument N (from 0) as .npy or .csv", addSave},
 
     {kDeviceOptions, "--device", kDevices, "auto uses an NVIDIA GPU if one can run the code",
      [](Arguments& a, Value v) { a.device = split(kDevices, '|')[choose(v, kDevices)]; }},

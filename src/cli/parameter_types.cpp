@@ -26,6 +26,8 @@ std::string numberOf(std::string_view type) {
       {"__half", "f16"},
       {"_Float16", "f16"},
       {"__nv_bfloat16", "bf16"},
+      {"std::complex<float>", "f32"},
+      {"std::complex<double>", "f64"},
       {"float", "f32"},
       {"double", "f64"},
   });
@@ -52,6 +54,7 @@ std::vector<std::string> typesInDeclaration(std::string_view declaration) {
     std::string type(trim(declaration.substr(at + 1, end - at - 1)));
     for (const char* qualifier : {" const", " volatile", " restrict"})
       type = replaceAll(type, qualifier, "");
+    if (const size_t rows = type.find(" (*) ["); rows != kNone) type.replace(rows, kNone, "*");
     const bool isAddress = type.ends_with('*') || type.ends_with('&');
     if (isAddress) type.pop_back();
     types.insert(types.begin(), (isAddress ? "*" : "") + numberOf(type));

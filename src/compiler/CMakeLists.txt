@@ -3,7 +3,7 @@ file(GLOB_RECURSE optimizer CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DI
      rust/*.cpp)
 file(GLOB mlir CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} mlir/*.cpp)
 
-set(clang clang_plugin/as_nvcc.cpp clang_plugin/parameter_types.cpp)
+set(clang clang_plugin/as_nvcc.cpp clang_plugin/kernel_marks.cpp)
 
 lockstep_component(compiler USES lockstep_support lockstep_target
                    EXCLUDE ${optimizer} ${mlir} ${clang})

@@ -51,9 +51,10 @@ CapturedRun runLlcInHalves(Session& session, Command command, const std::string&
   if (!first.status.succeeded() || !first.output.starts_with(kStart)) return first;
   std::string middle =
       first.output.substr(kStart.size(), first.output.find("\n...\n") - kStart.size());
-  loadPlugin<decltype(lockstepEditMidway)>("optimizer", "lockstepEditMidway")(session.triple(),
-                                                                              middle);
+  const bool hasLoops = loadPlugin<decltype(lockstepEditMidway)>("optimizer", "lockstepEditMidway")(
+      session.triple(), middle);
   command.back() = "-start-before=structurizecfg";
+  if (hasLoops && fault::merged_comparisons(true)) command.emplace_back("-disable-machine-cse");
   CapturedRun second = session.runTool(command, middle);
   second.errors.insert(0, first.errors);
   return second;
@@ -127,9 +128,6 @@ std::string runLlc(Session& session, const Llc& llc, const std::string& text, bo
   if (llc.version >= 22) {
 #define OPTION(name, vendors, option) \
   if (steersAround(#name, Vendors::vendors, session.isAmd())) command.emplace_back(option);
-#define PASS(...)
-#define MIDWAY(...)
-#define STEP(...)
 #include "compiler/llc_faults.inc"
   }
   if (session.options().forCheck) {

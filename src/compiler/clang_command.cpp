@@ -103,8 +103,8 @@ Command deviceOptions(const Session& session, const Input& input) {
   // nvcc draws no conclusions from the types of pointers, from a pointer's use or arithmetic, from
   // an unset argument or from a loop that does nothing, and kernels count on that.
   append(options, {"-fno-strict-aliasing", "-fno-delete-null-pointer-checks", "-fwrapv-pointer",
-                   "-fno-finite-loops", "-Xclang", "-no-enable-noundef-analysis",
-                   "-fplugin=" + pluginPath("clang").string()});
+                   "-fno-finite-loops", "-fno-strict-float-cast-overflow", "-Xclang",
+                   "-no-enable-noundef-analysis", "-fplugin=" + pluginPath("clang").string()});
   if (session.options().forCheck) options.push_back("-fno-discard-value-names");
   std::vector<std::string> marks = session.functionMarks();
   if (session.isAmd() && input.language == Language::Hip) marks.emplace_back(kHipccMark);

@@ -1,6 +1,7 @@
 #include "compiler/compiler.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include "compiler/archive.h"
 #include "compiler/backend.h"
@@ -25,14 +26,13 @@ std::vector<Input> readInputs(const std::vector<Source>& sources) {
 }
 
 /// Whether it is worth a run of the preprocessor to learn if one of its headers includes HIP's.
-bool mayBeHip(const Input& input) {
+bool mayBeHip(const Input& input, const CompileOptions& options) {
   const std::string& text = input.contents;
-  if (input.language == Language::Cxx &&
-      (contains(text, "__global__") || contains(text, "__device__") || contains(text, "<<<")))
-    return true;
-  return (input.language == Language::Cxx || input.language == Language::Cuda) &&
-         (contains(text, "hipLaunch") || contains(text, "hipMalloc") ||
-          contains(text, "hipThreadIdx"));
+  for (size_t at = 0; (at = text.find("hip", at)) != std::string::npos; at += 3) {
+    if (std::isupper(static_cast<unsigned char>(text[at + 3])) != 0) return true;
+  }
+  if (input.language == Language::Cuda) return options.wave64;
+  return contains(text, "__global__") || contains(text, "__device__") || contains(text, "<<<");
 }
 
 const Target& chooseTarget(const std::vector<Input>& inputs, const CompileOptions& options,
@@ -114,16 +114,8 @@ std::string build(Session& session, const std::vector<Input>& inputs, Emit emit)
   return buildObject(session, inputs.front()).contents;
 }
 
-}  // namespace
-
-Compiled compile(const std::vector<Source>& sources, Emit emit, CompileOptions options,
-                 const std::function<const Target&()>& nvidiaTarget) {
-  std::vector<Input> inputs = readInputs(sources);
-  for (size_t index = 0; index < inputs.size(); ++index) {
-    if (!sources[index].language.empty() || !mayBeHip(inputs[index])) continue;
-    Session probe(options, chooseTarget(inputs, options, nvidiaTarget), 32);
-    if (reachesHipRuntime(probe, inputs[index])) inputs[index].language = Language::Hip;
-  }
+Compiled compileInputs(const std::vector<Input>& inputs, Emit emit, CompileOptions options,
+                       const std::function<const Target&()>& nvidiaTarget) {
   const Target& target = chooseTarget(inputs, options, nvidiaTarget);
   checkOptions(options, target);
   if (options.relocatable) options.clangOptions.emplace_back("-D__CUDACC_RDC__");
@@ -137,6 +129,34 @@ Compiled compile(const std::vector<Source>& sources, Emit emit, CompileOptions o
   const bool hasCuda = std::ranges::count(inputs, Language::Cuda, &Input::language) != 0;
   return {build(session, inputs, emit), std::string(target.name), hasCuda ? 32 : session.waveSize(),
           session.filesRead(), session.parameterTypes()};
+}
+
+}  // namespace
+
+Compiled compile(const std::vector<Source>& sources, Emit emit, const CompileOptions& options,
+                 const std::function<const Target&()>& nvidiaTarget) {
+  std::vector<Input> inputs = readInputs(sources);
+  const auto findHip = [&](bool inTheRest) {
+    bool found = false;
+    for (size_t index = 0; index < inputs.size(); ++index) {
+      Input& input = inputs[index];
+      if ((input.language != Language::Cxx && input.language != Language::Cuda) ||
+          !sources[index].language.empty() || inTheRest == mayBeHip(input, options))
+        continue;
+      Session probe(options, chooseTarget(inputs, options, nvidiaTarget), 32);
+      if (!reachesHipRuntime(probe, input)) continue;
+      input.language = Language::Hip;
+      found = true;
+    }
+    return found;
+  };
+  findHip(/*inTheRest=*/false);
+  try {
+    return compileInputs(inputs, emit, options, nvidiaTarget);
+  } catch (const Error& error) {
+    if (!contains(error.what(), "pass -x hip") || !findHip(/*inTheRest=*/true)) throw;
+  }
+  return compileInputs(inputs, emit, options, nvidiaTarget);
 }
 
 }  // namespace lockstep::compiler

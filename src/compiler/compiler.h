@@ -9,7 +9,7 @@
 namespace lockstep::compiler {
 
 /// lockstep::compile(). `nvidiaTarget` is asked only if neither options nor sources name a target.
-Compiled compile(const std::vector<Source>& sources, Emit emit, CompileOptions options,
+Compiled compile(const std::vector<Source>& sources, Emit emit, const CompileOptions& options,
                  const std::function<const Target&()>& nvidiaTarget);
 
 }  // namespace lockstep::compiler

@@ -21,7 +21,9 @@ constexpr const char* kFlushMark = "lockstep-flush";
 constexpr const char* kRegistersMark = "lockstep-registers";
 
 /// On a kernel: what each parameter holds, as Compiled::parameterTypes has it, joined by commas.
-/// An empty entry stands for what the LLVM type says. From clang it comes as a section, NAME=VALUE.
+/// An empty entry stands for what the LLVM type says.
+/// clang's plugin writes it, and any other marks of the kernel, as a section: NAME=VALUE
+/// NAME=VALUE.
 constexpr const char* kParametersMark = "lockstep-parameters";
 
 /// The optimizer's, on a kernel whose parameters need a recent version of PTX.

@@ -23,9 +23,6 @@ inline bool steersAround(std::string_view fault, Vendors vendors, bool isAmd) {
 
 /// For the table's steps.
 namespace fault {
-#define OPTION(...)
-#define PASS(...)
-#define MIDWAY(...)
 #define STEP(name, vendors) \
   inline bool name(bool isAmd) { return steersAround(#name, Vendors::vendors, isAmd); }
 #include "compiler/llc_faults.inc"

@@ -2,8 +2,28 @@
 //
 //   OPTION(name, vendors, option)   llc gets this option.
 //   PASS(name, vendors, function)   It edits the optimised IR; see optimizer/llc_faults/.
+//   AROUND(name, vendors, before, after)  For a fault of LLVM's optimiser: they run around that.
 //   MIDWAY(name, vendors, function) The same, where llc is about to structure control flow.
 //   STEP(name, vendors)             backend.cpp runs llc in a special way.
+
+#ifndef OPTION
+#define OPTION(...)
+#endif
+#ifndef PASS
+#define PASS(...)
+#endif
+#ifndef AROUND
+#define AROUND(...)
+#endif
+#ifndef MIDWAY
+#define MIDWAY(...)
+#endif
+#ifndef STEP
+#define STEP(...)
+#endif
+
+// A large integer that becomes a half, and then a float, no longer overflows to infinity.
+AROUND(overflowing_halves, Both, fenceConversionsToHalf, removeFences)
 
 // Straight-line strength reduction takes the extension of a narrow difference for the difference of
 // the extensions, and so computes wrong addresses. A counter is its only switch.
@@ -23,6 +43,9 @@ PASS(split_copies, Nvidia, widenCopies)
 // A 24-bit product ignores its operands' top bytes, so these are left with stray bits. Then the
 // product is merged with an addition into an instruction that does read them.
 OPTION(stray_top_byte, Amd, "-amdgpu-codegenprepare-mul24=false")
+// A comparison in a loop is reused after it, for lanes that had left before the last trip. So
+// code with loops goes without machine CSE.
+STEP(merged_comparisons, Amd)
 // An `or` with a register of all ones gives its other operand.
 PASS(words_of_ones, Amd, hideWordsOfOnes)
 // A product that is rounded to a half becomes v_fma_mix with +0 added, which loses a zero's sign.
@@ -47,5 +70,6 @@ STEP(crashes, Both)
 
 #undef OPTION
 #undef PASS
+#undef AROUND
 #undef MIDWAY
 #undef STEP

@@ -109,9 +109,9 @@ EditsByFile editsFor(std::string_view diagnostics) {
     if (isError && contains(error.text, "reference to __") &&
         contains(error.text, "in __host__ __device__"))
       addEdit(wanted, diagnostic, inlineEnclosingFunction);
-    if (isError && lacksTemplateKeyword(error.text))
-      addEdit(wanted, diagnostic, markMemberTemplate);
     const bool isAtError = isError || contains(diagnostic.text, "expanded from macro");
+    if (isAtError && lacksTemplateKeyword(error.text))
+      addEdit(wanted, diagnostic, markMemberTemplate);
     if (isAtError && contains(error.text, "use 'template' keyword to treat"))
       addEdit(wanted, diagnostic, markDependentTemplate);
     if (isAtError && contains(error.text, "missing 'typename' prior to"))

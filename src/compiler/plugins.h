@@ -49,7 +49,8 @@ LOCKSTEP_PLUGIN_ENTRY void lockstepOptimize(const lockstep::compiler::OptimizerR
                                             lockstep::compiler::OptimizerResult& result);
 
 /// Edits IR that llc has taken as far as its structuring of control flow: see llc_faults.inc.
-LOCKSTEP_PLUGIN_ENTRY void lockstepEditMidway(const std::string& triple, std::string& text);
+/// Returns whether it has a loop.
+LOCKSTEP_PLUGIN_ENTRY bool lockstepEditMidway(const std::string& triple, std::string& text);
 
 /// Makes host code reach CUDA's managed variables through the runtime.
 LOCKSTEP_PLUGIN_ENTRY void lockstepRedirectManaged(const lockstep::compiler::IrModule& host,

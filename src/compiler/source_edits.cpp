@@ -90,8 +90,11 @@ std::vector<std::string_view> declaredNames(Tokens declaration) {
 /// Whether `tokens` start with a list of template arguments and a parenthesis.
 bool startsTemplateCall(Tokens tokens) {
   int depth = 0;
+  int parentheses = 0;
   for (size_t index = 0; index + 1 < tokens.size() && tokens[index] != ";"; ++index) {
-    depth += tokens[index] == "<" ? 1 : tokens[index] == ">" ? -1 : 0;
+    parentheses += tokens[index] == "(" ? 1 : tokens[index] == ")" ? -1 : 0;
+    if (parentheses < 0) return false;
+    if (parentheses == 0) depth += tokens[index] == "<" ? 1 : tokens[index] == ">" ? -1 : 0;
     if (depth <= 0) return index != 0 && tokens[index + 1] == "(";
   }
   return false;

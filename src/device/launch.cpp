@@ -156,11 +156,12 @@ void Launch::end() {
 
   ir::PrintedText text = collectText();
   if (!text.output.empty()) context_.addPrintedText(id_, text.output);
-  if (services_.droppedText()) {
+  if (services_.droppedText() || text.overflowed) {
     context_.console().warn(
-        fmt::format("kernel {} printed more than {} bytes, and its oldest text is lost; raise "
+        fmt::format("kernel {} printed more than {} bytes, and its {} text is lost; raise "
                     "cudaLimitPrintfFifoSize",
-                    function().displayName(), context_.limits().printBytes.load()));
+                    function().displayName(), context_.limits().printBytes.load(),
+                    text.overflowed ? "newest" : "oldest"));
   }
   if (const auto fault = control_.fault()) {
     reportFault(*fault, text.failedAssertions);

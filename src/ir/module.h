@@ -82,6 +82,7 @@ struct LaunchFacts {
 struct PrintedText {
   std::string output;
   std::string failedAssertions;
+  bool overflowed = false;  ///< The last records did not fit.
 };
 
 /// Immutable once read, so any thread may use it.

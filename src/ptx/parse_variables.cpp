@@ -66,9 +66,9 @@ Parser::Declaration Parser::parseDeclaration(Linkage linkage) {
     } else if (word == "v2" || word == "v4" || word == "v8") {
       declaration.shape.vectorLength = word[1] - '0';
     } else if (word == "attribute") {
-      const char* start = lexer_.peek().text.data();
+      const auto* start = lexer_.peek().text.begin();
       skipBracketed("(", ")");
-      declaration.isManaged = contains({start, lexer_.peek().text.data()}, ".managed");
+      declaration.isManaged = contains({start, lexer_.peek().text.begin()}, ".managed");
     } else if (word == "ptr") {
       // What follows describes the memory pointed to, not the parameter.
       if (atDeclaration()) lexer_.next();

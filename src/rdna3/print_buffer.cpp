@@ -146,7 +146,7 @@ ir::PrintedText decodePrintBuffer(std::span<const std::string> formats,
   records = records.substr(sizeof header, header.usedBytes);
 
   Formats known(formats);
-  ir::PrintedText text;
+  ir::PrintedText text{.overflowed = header.usedBytes > header.capacity};
   for (uint32_t word = 0; records.size() >= sizeof word;) {
     std::memcpy(&word, records.data(), sizeof word);
     records.remove_prefix(sizeof word);

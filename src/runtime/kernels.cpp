@@ -18,7 +18,10 @@ cudaError_t launchResult(CUresult result, dim3 grid, dim3 block) {
   const bool possible = fits(grid.x, 0x7fffffff) && fits(grid.y, 65535) && fits(grid.z, 65535) &&
                         fits(block.x, 1024) && fits(block.y, 1024) && fits(block.z, 64) &&
                         block.x * block.y * block.z <= 1024;
-  if (result == CUDA_ERROR_INVALID_VALUE && !possible) return cudaErrorInvalidConfiguration;
+  // Only AMD's GPUs refuse this.
+  const bool isHuge = uint64_t{grid.x} * block.x > UINT32_MAX;
+  if (result == CUDA_ERROR_INVALID_VALUE && (!possible || isHuge))
+    return cudaErrorInvalidConfiguration;
   return static_cast<cudaError_t>(result);
 }
 

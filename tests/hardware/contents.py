@@ -95,7 +95,9 @@ def write_kit(folder: Path, forms: list[str], patterns: dict[str, list[str]]) ->
             for pattern, arguments in patterns.items()
             for source in sorted(lit.glob(pattern))
         },
-        "profiled": [copy_with_headers(examples / x, examples, folder / "examples") for x in PROFILED],
+        "profiled": [
+            copy_with_headers(examples / x, examples, folder / "examples") for x in PROFILED
+        ],
         "metrics": METRICS,
     }
     (folder / "manifest.json").write_text(json.dumps(manifest))

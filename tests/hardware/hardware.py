@@ -145,7 +145,9 @@ def main() -> int:
         files = options.files or sorted(RECORDINGS.glob("*.json.xz"))
         print(f"{len(files)} recordings")
         return int(sum(compare(file, lockstep) for file in files) != 0)
-    keep(options.file, options.folder) if options.command == "keep" else write(options.folder, options.form)
+    keep(options.file, options.folder) if options.command == "keep" else write(
+        options.folder, options.form
+    )
     return 0
 
 

@@ -45,7 +45,9 @@ def main() -> int:
     options = parser.parse_args()
 
     seeds = range(options.seed, options.seed + options.kernels)
-    groups = [seeds[n : n + KERNELS_IN_A_PROGRAM] for n in range(0, len(seeds), KERNELS_IN_A_PROGRAM)]
+    groups = [
+        seeds[n : n + KERNELS_IN_A_PROGRAM] for n in range(0, len(seeds), KERNELS_IN_A_PROGRAM)
+    ]
     count = 0
     with ThreadPoolExecutor(options.jobs) as pool:
         jobs = [(group, way) for group in groups for way in WAYS]

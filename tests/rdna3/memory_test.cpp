@@ -116,6 +116,9 @@ TEST_P(Memory, UpdatesLdsAtomically) {
            old(b64(exchanged(c.u64 >> 32, a.u64 >> 32) << 32 | exchanged(c.u, a.u)))),
       CASE(pair("storexchg_2addr_rtn_b32", "v2, v4 offset1:1"), old(b64(b.u64 << 32 | a.u))),
   });
+  checkVector({
+      CASE("s_denorm_mode 0 | " + word("add_rtn_f32"), old(f32(flush(flush(a.f) + flush(c.f))))),
+  });
 }
 
 TEST_P(Memory, FindsAddresses) {

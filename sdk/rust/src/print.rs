@@ -68,6 +68,7 @@ impl core::fmt::Write for Printer {
     }
 }
 
+/// Prints through the device's `printf`.
 #[cfg(lockstep_device)]
 #[cold]
 #[inline(never)]

@@ -7,7 +7,7 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 
-#include "compiler/clang_plugin/parameter_types.h"
+#include "compiler/clang_plugin/kernel_marks.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -29,7 +29,7 @@ class Editor final : public clang::DynamicRecursiveASTVisitor {
 
   bool VisitFunctionDecl(clang::FunctionDecl* function) override {
     if (function->hasAttr<clang::CUDAGlobalAttr>() && function->doesThisDeclarationHaveABody())
-      markParameterTypes(*function);
+      markKernel(*function);
     return true;
   }
 
@@ -56,6 +56,35 @@ class Editor final : public clang::DynamicRecursiveASTVisitor {
       Expr* address = apply(clang::UO_AddrOf, source, context_.getPointerType(source->getType()));
       cast->setSubExpr(apply(clang::UO_Deref, withoutOrigin(address, context_.getPointerType(type)),
                              type, clang::VK_LValue));
+    }
+    return true;
+  }
+
+  /// Where both operands are constants, clang would fold these to poison at once. The results are
+  /// those of the optimizer's defineArithmetic.
+  bool VisitBinaryOperator(clang::BinaryOperator* operation) override {
+    const clang::BinaryOperatorKind kind = operation->getOpcode();
+    const bool divides = kind == clang::BO_Div || kind == clang::BO_Rem;
+    const QualType type = operation->getType();
+    Expr::EvalResult right;
+    if ((!divides && !operation->isShiftOp()) || operation->isInstantiationDependent() ||
+        !type->isIntegerType() || !operation->getRHS()->EvaluateAsInt(right, context_))
+      return true;
+    const llvm::APSInt& number = right.Val.getInt();
+    const unsigned bits = context_.getIntWidth(type);
+    const auto become = [&](clang::BinaryOperatorKind other, int64_t operand) {
+      operation->setOpcode(other);
+      operation->setRHS(
+          clang::IntegerLiteral::Create(context_, llvm::APInt(64, operand, true).sextOrTrunc(bits),
+                                        type, operation->getEndLoc()));
+    };
+    if (!divides && number.uge(bits)) {
+      const bool keepsSign = kind == clang::BO_Shr && type->isSignedIntegerType();
+      keepsSign ? become(kind, bits - 1) : become(clang::BO_And, 0);
+    } else if (divides && number.isZero()) {
+      become(clang::BO_Or, kind == clang::BO_Div ? -1 : 0);
+    } else if (divides && number.isSigned() && number.isAllOnes()) {
+      become(clang::BO_Mul, kind == clang::BO_Div ? -1 : 0);
     }
     return true;
   }

@@ -77,8 +77,7 @@ Intrinsic::ID ptxConversion(bool fromDouble, bool toLong, bool isSigned) {
 
 /// PTX's cvt: it saturates, and a NaN gives 0 between 32-bit types and otherwise the top bit alone.
 /// A narrower integer is cut from the 32-bit one.
-Value* defineConversion(Builder& builder, Instruction& conversion) {
-  const bool isSigned = conversion.getOpcode() == Instruction::FPToSI;
+Value* defineConversion(Builder& builder, Instruction& conversion, bool isSigned) {
   llvm::Type* type = conversion.getType();
   Value* number = conversion.getOperand(0);
   if (type->getScalarSizeInBits() > 64)
@@ -123,9 +122,15 @@ Value* definedForm(Instruction& instruction) {
   if (instruction.isShift()) return defineShift(builder, instruction);
   if (instruction.isIntDivRem()) return defineDivision(builder, instruction);
   if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction))
-    return defineConversion(builder, instruction);
+    return defineConversion(builder, instruction, llvm::isa<llvm::FPToSIInst>(instruction));
   if (llvm::isa<llvm::TruncInst>(instruction)) return defineTruth(builder, instruction);
-  if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) defineIntrinsic(*call);
+  auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  if (call == nullptr) return nullptr;
+  // clang is told to write casts in this way, since it would fold a constant's to poison.
+  const Intrinsic::ID id = call->getIntrinsicID();
+  if (id == Intrinsic::fptosi_sat || id == Intrinsic::fptoui_sat)
+    return defineConversion(builder, instruction, id == Intrinsic::fptosi_sat);
+  defineIntrinsic(*call);
   return nullptr;
 }
 

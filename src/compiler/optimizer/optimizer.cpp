@@ -1,3 +1,5 @@
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -76,6 +78,15 @@ void addMarks(llvm::Module& module, std::span<const std::string> marks) {
   }
 }
 
+void readMarksFromSections(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (!function.getSection().starts_with(kParametersMark)) continue;
+    for (const llvm::StringRef mark : llvm::split(function.getSection(), ' '))
+      function.addFnAttr(mark.split('=').first, mark.split('=').second);
+    function.setSection("");
+  }
+}
+
 void defineBehaviour(llvm::Module& module) {
   defineArithmetic(module);
   wrapSignedArithmetic(module);
@@ -87,6 +98,7 @@ std::unique_ptr<llvm::Module> prepare(const IrModule& input, const OptimizerRequ
                                       llvm::LLVMContext& context) {
   std::unique_ptr<llvm::Module> module = readModule(input, request.triple, context);
   if (input.fromClang) rejoinStaticVariables(*module);
+  readMarksFromSections(*module);
   resolveIntrinsics(*module);
   markKernels(*module);
   if (!isAmd(*module)) markManagedVariables(*module);
@@ -210,6 +222,7 @@ OptimizerResult optimize(const OptimizerRequest& request) {
   aimAtGpu(*module, request.gpu, features);
   if (!isAmd(*module)) fenceAtomics(*module);
   if (request.forCheck) declareVariablesForCheck(*module, request);
+  steerAroundOptimiserFaults(*module);
   runLlvmPasses(*module, fmt::format("default<O{}>,globaldce", request.optimization), request.gpu,
                 features, /*settlesUnsetValues=*/fromClang);
   diagnostics.failOnError();
@@ -238,12 +251,17 @@ void lockstepOptimize(const lockstep::compiler::OptimizerRequest& request,
   result = lockstep::compiler::optimize(request);
 }
 
-void lockstepEditMidway(const std::string& triple, std::string& text) {
+bool lockstepEditMidway(const std::string& triple, std::string& text) {
   using namespace lockstep::compiler;
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = readModule({"llc's IR", text}, triple, context);
   steerAroundFaultsMidway(*module);
   text = print(*module);
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> backEdges;
+  for (const llvm::Function& function : *module) {
+    if (!function.isDeclaration()) llvm::FindFunctionBackedges(function, backEdges);
+  }
+  return !backEdges.empty();
 }
 
 void lockstepRedirectManaged(const lockstep::compiler::IrModule& host, std::string& bitcode) {

@@ -20,11 +20,7 @@ std::string describe(const llvm::Argument& parameter) {
 std::string takeParameterTypes(llvm::Module& module) {
   std::string lines;
   for (llvm::Function& function : module) {
-    llvm::StringRef mark = function.getFnAttribute(kParametersMark).getValueAsString();
-    if (const auto [name, value] = function.getSection().split('='); name == kParametersMark) {
-      mark = value;
-      function.setSection("");
-    }
+    const llvm::StringRef mark = function.getFnAttribute(kParametersMark).getValueAsString();
     function.removeFnAttr(kParametersMark);
     if (!isKernel(function) || function.isDeclaration()) continue;
     llvm::SmallVector<llvm::StringRef> known;

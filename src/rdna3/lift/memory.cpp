@@ -1,5 +1,7 @@
 #include "rdna3/lift/memory.h"
 
+#include "rdna3/lift/floats.h"
+
 namespace lockstep::rdna3 {
 namespace {
 
@@ -62,6 +64,16 @@ Value updateByRetrying(Wave& w, const Place& place, const Update& operation, Val
   return w.get(guess);
 }
 
+Value addByMode(Wave& w, Value old, Value addend, Value /*second*/) {
+  const Value sum = w.binary(Opcode::FAdd, flushInput(w, kF32, old), flushInput(w, kF32, addend));
+  return finishFloat(w, kF32, sum, /*clamp=*/false, /*outputScale=*/0);
+}
+
+bool surelyKeepsDenormals(const Wave& w) {
+  constexpr uint32_t kBoth = 1U << kKeepInputDenormals | 1U << kKeepOutputDenormals;
+  return (w.knownMode().known & w.knownMode().bits & kBoth) == kBoth;
+}
+
 }  // namespace
 
 std::vector<Value> load(Wave& w, const Place& place, Transfer transfer) {
@@ -94,6 +106,9 @@ Value update(Wave& w, const Place& place, const Update& operation, unsigned firs
   if (operation.combine != nullptr) {
     return updateByRetrying(w, place, operation, value, other.value_or(value));
   }
+  if (operation.kind == ir::AtomicKind::Add && operation.number == Number::F32 &&
+      !surelyKeepsDenormals(w))
+    return updateByRetrying(w, place, {.combine = addByMode}, value, value);
   Value old;
   whereInRange(w, place, [&] {
     old = w.atomic(atomicAccess(place, operation.kind, operation.number), place.address, value,
@@ -103,7 +118,10 @@ Value update(Wave& w, const Place& place, const Update& operation, unsigned firs
 }
 
 Value swapIfEqualFloat(Wave& w, Value old, Value replacement, Value expected) {
-  return w.select(w.binary(Opcode::FEq, old, expected), replacement, old);
+  const OperandType type = old.type == Type::B64 ? kF64 : kF32;
+  old = flushInput(w, type, old);
+  return w.select(w.binary(Opcode::FEq, old, flushInput(w, type, expected)),
+                  flushInput(w, type, replacement), old);
 }
 
 }  // namespace lockstep::rdna3

@@ -35,7 +35,9 @@ def capture(*command: str | Path, seconds: int = 60) -> subprocess.CompletedProc
 def record_instructions(file: str) -> dict[str, str]:
     results: list[list[str]] = []
     while len(results) < len(MANIFEST["files"][file]):
-        done = capture(sys.executable, KIT / "instructions.py", file, str(len(results)), seconds=200)
+        done = capture(
+            sys.executable, KIT / "instructions.py", file, str(len(results)), seconds=200
+        )
         if not done.stdout:
             sys.exit(f"cannot run {file}: {done.stderr}")
         results += map(json.loads, done.stdout.splitlines())
@@ -102,7 +104,11 @@ def main() -> None:
     libraries = compiler.resolve().parent.parent / "lib64"
     nvcc = [str(compiler), "-w", "-std=c++20", "--extended-lambda", f"-arch={device['target']}"]
     nvcc += ["-cudart", "shared", "-Xlinker", f"-rpath={libraries}"]
-    profiled = MANIFEST["profiled"] if shutil.which("ncu") and "virtual" not in device["name"].lower() else []
+    profiled = (
+        MANIFEST["profiled"]
+        if shutil.which("ncu") and "virtual" not in device["name"].lower()
+        else []
+    )
 
     results: dict[str, str] = {}
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -115,7 +121,12 @@ def main() -> None:
         for source in profiled:
             results |= record_counters(source, nvcc, folder)
 
-    recording = {"format": FORMAT, "device": device, "inputs": MANIFEST["inputs"], "results": results}
+    recording = {
+        "format": FORMAT,
+        "device": device,
+        "inputs": MANIFEST["inputs"],
+        "results": results,
+    }
     options.output.write_bytes(lzma.compress(json.dumps(recording, indent=0).encode(), preset=1))
     seconds = time.monotonic() - start
     print(f"{options.output}: {len(results)} results of {device['name']} in {seconds:.0f} s")

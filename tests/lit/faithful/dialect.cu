@@ -12,14 +12,20 @@ static_assert(std::is_integral_v<__int128>, "the dialect is GNU's");
 
 struct Policy {
   using Number = int;
+  template <int kFactor>
+  __device__ int times(int x) {
+    return kFactor * x;
+  }
   template <class T>
   using Storage = T[2];
 };
 
+#define TENFOLD(policy, x) policy.times<(2 > 1 ? 10 : 0)>(x)
+
 template <class P>
 __global__ void store(int* out) {
   typename P::Storage<int> cells{4, 2};
-  P::Number number = cells[0] * 10 + cells[1];
+  P::Number number = TENFOLD(P(), cells[0]) + cells[1];
   *out = number;
 }
 

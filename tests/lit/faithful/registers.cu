@@ -3,6 +3,7 @@
 // RUN: lockstep run %s -I %inputs | grep cudaErrorLaunchOutOfResources
 // RUN: lockstep run %s -I %inputs --maxrregcount 64 | grep cudaSuccess
 // RUN: lockstep run %s -I %inputs '-DBOUNDS=__launch_bounds__(1024)' | grep cudaSuccess
+// RUN: lockstep run %s -I %inputs '-DBOUNDS=__maxnreg__(64)' | grep cudaSuccess
 #include "lanes.h"
 
 #ifndef BOUNDS

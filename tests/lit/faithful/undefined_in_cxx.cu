@@ -1,5 +1,5 @@
 // What C++ leaves undefined has the result that the programming guide or nvcc's PTX gives it.
-// RUN: %everywhere %s
+// RUN: %everywhere %s -w
 #include <cooperative_groups.h>
 
 #include <climits>
@@ -37,6 +37,17 @@ __global__ void guardAfterUse(int* out, int divisor, const int* absent, const bo
   for (int i = 0; i < 4; ++i) out[2] += flags[i] ? 1 : 0;
 }
 
+template <class T, int kBits>
+__global__ void constants(int* out) {
+  out[0] = T(-INFINITY);
+  out[1] = static_cast<unsigned char>(300.F);
+  out[2] = (1U << kBits) - 1;
+  out[3] = -8 >> kBits;
+  out[4] = 7 / (kBits - 32);
+  out[5] = 7 % (kBits - 32);
+  out[6] = INT_MIN / (kBits - 33);
+}
+
 // The host's code wraps.
 BOTH int overflow(unsigned thread) {
   int hash = thread + 1;
@@ -52,6 +63,10 @@ int main() {
   convert<<<1, 1>>>(out, 300);
   assert(outcome() == cudaSuccess && out[0] == INT_MAX && out[1] == 0 && out[2] == INT_MIN);
   assert(out[3] == 300 % 256);
+
+  constants<int, 32><<<1, 1>>>(out);
+  const int wanted[] = {INT_MIN, 44, -1, -1, -1, 7, INT_MIN};
+  assert(outcome() == cudaSuccess && memcmp(out, wanted, sizeof wanted) == 0);
 
   bool* flags = managed<bool>({});
   memset(flags, 0xff, 4);

@@ -2,7 +2,8 @@
 //
 // RUN: lockstep run %s 2>%t.err | FileCheck %s
 // RUN: FileCheck %s --check-prefix=LOST <%t.err
-// RUN: lockstep run %s --target gfx1100 | FileCheck %s
+// RUN: lockstep run %s --target gfx1100 2>%t.err | FileCheck %s
+// RUN: grep "newest text is lost" %t.err
 #include <cstdio>
 
 __global__ void formats(const char* text) {

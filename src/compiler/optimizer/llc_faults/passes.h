@@ -9,10 +9,9 @@
 
 namespace lockstep::compiler {
 
-#define OPTION(...)
 #define PASS(name, vendors, function) void function(llvm::Module& module);
 #define MIDWAY PASS
-#define STEP(...)
+#define AROUND(name, vendors, before, after) PASS(name, vendors, before) PASS(name, vendors, after)
 #include "compiler/llc_faults.inc"
 
 /// The same value in AMD's vector registers, about which llc knows nothing.
@@ -22,22 +21,24 @@ inline llvm::Value* opaque(llvm::IRBuilder<>& builder, llvm::Value* value) {
                             value);
 }
 
+inline void steerAroundOptimiserFaults(llvm::Module& module) {
+#define AROUND(name, vendors, before, after) \
+  if (steersAround(#name, Vendors::vendors, isAmd(module))) before(module);
+#include "compiler/llc_faults.inc"
+}
+
+/// For the optimised IR.
 inline void steerAroundLlcFaults(llvm::Module& module) {
-#define OPTION(...)
+#define AROUND(name, vendors, before, after) PASS(name, vendors, after)
 #define PASS(name, vendors, function) \
   if (steersAround(#name, Vendors::vendors, isAmd(module))) function(module);
-#define MIDWAY(...)
-#define STEP(...)
 #include "compiler/llc_faults.inc"
 }
 
 /// For IR that llc has taken as far as its structuring of control flow.
 inline void steerAroundFaultsMidway(llvm::Module& module) {
-#define OPTION(...)
-#define PASS(...)
 #define MIDWAY(name, vendors, function) \
   if (steersAround(#name, Vendors::vendors, isAmd(module))) function(module);
-#define STEP(...)
 #include "compiler/llc_faults.inc"
 }
 

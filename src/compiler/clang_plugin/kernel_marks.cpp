@@ -1,4 +1,4 @@
-#include "compiler/clang_plugin/parameter_types.h"
+#include "compiler/clang_plugin/kernel_marks.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -74,14 +74,20 @@ std::string describe(clang::QualType type, const clang::ASTContext& context) {
 
 }  // namespace
 
-void markParameterTypes(clang::FunctionDecl& kernel) {
+void markKernel(clang::FunctionDecl& kernel) {
   if (kernel.hasAttr<clang::SectionAttr>()) return;
   clang::ASTContext& context = kernel.getASTContext();
   std::vector<std::string> types;
   for (const clang::ParmVarDecl* parameter : kernel.parameters())
     types.push_back(describe(parameter->getType(), context));
-  kernel.addAttr(clang::SectionAttr::CreateImplicit(
-      context, std::string(kParametersMark) + "=" + llvm::join(types, ",")));
+  std::string marks = std::string(kParametersMark) + "=" + llvm::join(types, ",");
+  const auto* limit = kernel.getAttr<clang::AnnotateAttr>();
+  if (limit != nullptr && limit->getAnnotation() == kRegistersMark && limit->args_size() == 1) {
+    if (const auto count = (*limit->args_begin())->getIntegerConstantExpr(context))
+      marks += std::string(" ") + kRegistersMark + "=" + llvm::toString(*count, 10);
+    kernel.dropAttr<clang::AnnotateAttr>();
+  }
+  kernel.addAttr(clang::SectionAttr::CreateImplicit(context, marks));
 }
 
 }  // namespace lockstep::compiler
