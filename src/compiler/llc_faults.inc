@@ -46,6 +46,9 @@ OPTION(stray_top_byte, Amd, "-amdgpu-codegenprepare-mul24=false")
 // A comparison in a loop is reused after it, for lanes that had left before the last trip. So
 // code with loops goes without machine CSE.
 STEP(merged_comparisons, Amd)
+// Bytes that an arithmetic shift has filled with the sign are packed as if they came from its
+// operand.
+PASS(sign_bytes, Amd, hideShiftedSigns)
 // An `or` with a register of all ones gives its other operand.
 PASS(words_of_ones, Amd, hideWordsOfOnes)
 // A product that is rounded to a half becomes v_fma_mix with +0 added, which loses a zero's sign.
