@@ -69,7 +69,7 @@ Values AccessEmitter::updateByLane() {
         function_.loadState(addressType, inRow(addressType, offsetof(Context, addresses)));
     Value* value = isUniform ? values_.scalar(operand)
                              : function_.loadState(word, inRow(word, offsetof(Context, rows)));
-    Value* place = hostPointer(address, distanceInRange(address));
+    Value* place = hostPointer(address);
     Value* old = nullptr;
     if (access_.space == ir::Space::Shared) {
       old = function_.load(MemoryKind::Device, word, place);

@@ -101,12 +101,12 @@ Value* AccessEmitter::isWithin(Value* distance, size_t limitField) {
 }
 
 /// For one address or a vector, in any space but local memory.
-Value* AccessEmitter::hostPointer(Value* address, Value* distance) {
+Value* AccessEmitter::hostPointer(Value* address) {
   switch (access_.space) {
     case Space::Global:
     case Space::Generic:
-      return builder_.CreatePtrAdd(cacheField(builder_.getPtrTy(), offsetof(RangeCache, host)),
-                                   distance);
+      return builder_.CreatePtrAdd(
+          cacheField(builder_.getPtrTy(), offsetof(RangeCache, hostOfZero)), address);
     default:
       // The offset counts as signed, since a window may start in the margin before shared memory.
       return builder_.CreatePtrAdd(

@@ -45,7 +45,7 @@ class AccessEmitter {
   Value* cacheField(llvm::Type* type, size_t offset);
   Value* distanceInRange(Value* address);
   Value* isWithin(Value* distance, size_t limitField);
-  Value* hostPointer(Value* address, Value* distance);
+  Value* hostPointer(Value* address);
   void callOutOfLine();
   Values accessOutOfLine();
   Values storedElements();

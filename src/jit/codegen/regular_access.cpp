@@ -17,8 +17,7 @@ void AccessEmitter::checkSpan() {
     Value* distance = distanceInRange(address);
     check_->passed =
         builder_.CreateAnd(isWithin(distance, offsetof(RangeCache, spanLimit)), check_->passed);
-    if (access_.space != ir::Space::Local)
-      check_->pointers.push_back(hostPointer(address, distance));
+    if (access_.space != ir::Space::Local) check_->pointers.push_back(hostPointer(address));
   }
   mask_ = values_.scalar(node_.operands.back());
   if (llvm::isa<llvm::Constant>(mask_)) return;
@@ -56,7 +55,7 @@ Values AccessEmitter::windowPointers() {
     const bool separates = base != kNone && isAtHand && constant >= 0 &&
                            function_.analysis[base].bounds.max >> 31 == 0;
     runs = values_.partsAs(separates ? base : address_, pattern_);
-    for (Value*& run : runs) run = hostPointer(run, run);
+    for (Value*& run : runs) run = hostPointer(run);
     offset = separates ? constant : 0;
   }
   Values pointers;

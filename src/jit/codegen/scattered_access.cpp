@@ -41,7 +41,7 @@ Values AccessEmitter::accessByLane() {
                   start, builder_.getInt32(function_.graph.specialisation.staticSharedBytes))
             : isWithin(distance, offsetof(RangeCache, spanLimit));
     isOrderly = builder_.CreateAnd(isInRange, isOrderly);
-    pointers.push_back(hostPointer(start, distance));
+    pointers.push_back(hostPointer(start));
     starts.push_back(builder_.CreateVectorSplat(inOrder.run, start));
   }
   Value* strays = function_.toMask(builder_.CreateICmpNE(claimed, function_.join(starts)));
@@ -115,7 +115,7 @@ Value* AccessEmitter::pointersFor(Value* addresses, unsigned byte) {
   if (access_.elementBytes < 4) {
     addresses = builder_.CreateAnd(addresses, llvm::ConstantInt::getSigned(type, -4));
   }
-  return hostPointer(addresses, distanceInRange(addresses));
+  return hostPointer(addresses);
 }
 
 /// Gives each lane's host pointer in turn. An inactive lane gets one to memory that does no harm.
@@ -124,7 +124,7 @@ std::function<Value*(unsigned)> AccessEmitter::lanePointers(Value* addresses) {
   if (!pattern_.isVarying() && pattern_.wraps.empty() &&
       (isWhole || (isLoad() && plan_.isKnownSafe))) {
     Values runs = values_.partsAs(address_, pattern_);
-    for (Value*& run : runs) run = hostPointer(run, distanceInRange(run));
+    for (Value*& run : runs) run = hostPointer(run);
     return [this, runs](unsigned lane) {
       return function_.offsetBy(runs[lane / pattern_.run], pattern_.offset(lane));
     };
@@ -141,7 +141,7 @@ std::function<Value*(unsigned)> AccessEmitter::lanePointers(Value* addresses) {
     };
   }
   Value* scratch = function_.splat(function_.inContext(offsetof(Context, results)));
-  Value* pointers = hostPointer(addresses, distanceInRange(addresses));
+  Value* pointers = hostPointer(addresses);
   function_.storeState(builder_.CreateSelect(function_.toLanes(mask_), pointers, scratch), row);
   return [this, row](unsigned lane) {
     return function_.loadState(builder_.getPtrTy(), function_.offsetBy(row, 8 * lane));

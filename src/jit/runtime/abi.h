@@ -57,9 +57,9 @@ struct WaitPoint {
 /// alignment so that a misaligned one becomes huge, must be below a limit.
 struct RangeCache {
   uint64_t begin = 0;
-  uint64_t spanLimit = 0;  ///< For Site::span bytes.
-  uint64_t laneLimit = 0;  ///< For one lane's bytes.
-  std::byte* host = nullptr;
+  uint64_t spanLimit = 0;   ///< For Site::span bytes.
+  uint64_t laneLimit = 0;   ///< For one lane's bytes.
+  uint64_t hostOfZero = 0;  ///< Added to an address, it gives the place in the host's memory.
   engine::Range range;
 };
 

@@ -61,7 +61,7 @@ void refill(RangeCache& cache, const Site& site, const engine::WaveMemory& memor
     return range.size < skipped + bytes ? 0 : (range.size - skipped - bytes) / site.alignment + 1;
   };
   cache.begin = range.begin + skipped;
-  cache.host = host + skipped;
+  cache.hostOfZero = reinterpret_cast<uint64_t>(host) - range.begin;
   cache.spanLimit = limitFor(site.span);
   cache.laneLimit = limitFor(site.access.bytes());
 }
