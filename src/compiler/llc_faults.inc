@@ -4,7 +4,7 @@
 //   PASS(name, vendors, function)   It edits the optimised IR; see optimizer/llc_faults/.
 //   AROUND(name, vendors, before, after)  For a fault of LLVM's optimiser: they run around that.
 //   MIDWAY(name, vendors, function) The same, where llc is about to structure control flow.
-//   STEP(name, vendors)             backend.cpp runs llc in a special way.
+//   STEP(name, vendors)             The code that runs llc or the optimiser asks for it by name.
 
 #ifndef OPTION
 #define OPTION(...)
@@ -24,6 +24,8 @@
 
 // A large integer that becomes a half, and then a float, no longer overflows to infinity.
 AROUND(overflowing_halves, Both, fenceConversionsToHalf, removeFences)
+// The optimiser's inference of address spaces crashes on a choice among null pointers alone.
+STEP(null_choices, Both)
 
 // Straight-line strength reduction takes the extension of a narrow difference for the difference of
 // the extensions, and so computes wrong addresses. A counter is its only switch.
@@ -37,6 +39,8 @@ PASS(chosen_zeros, Both, keepChoicesBetweenZeros)
 
 // Variables whose initial values name one another are refused.
 PASS(cyclic_variables, Nvidia, declareCyclicVariablesAhead)
+// A variable that is a bit field on its own gets a type that PTX lacks, such as .u24.
+PASS(odd_variables, Nvidia, widenOddVariables)
 // A copy of an aligned structure is made in halves, which have bank conflicts and need not fault.
 PASS(split_copies, Nvidia, widenCopies)
 

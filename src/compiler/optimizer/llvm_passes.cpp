@@ -8,6 +8,7 @@
 
 #include <mutex>
 
+#include "compiler/optimizer/llc_faults/passes.h"
 #include "compiler/optimizer/passes.h"
 #include "support/error.h"
 
@@ -59,6 +60,10 @@ struct KeepDivergentLoopsWhole : llvm::PassInfoMixin<KeepDivergentLoopsWhole> {
   }
 };
 
+llvm::Function& functionIn(llvm::Any& unit) {
+  return *const_cast<llvm::Function*>(llvm::any_cast<const llvm::Function*>(unit));
+}
+
 }  // namespace
 
 void replaceInstructions(llvm::Module& module,
@@ -89,11 +94,17 @@ void runLlvmPasses(llvm::Module& module, const std::string& pipeline, const std:
   instrumentation.registerCallbacks(callbacks, &modules);
 
   // These passes turn an unset variable into an undefined value, and the very next may act on that.
-  callbacks.registerAfterPassCallback([=](llvm::StringRef pass, llvm::Any unit,
-                                          const llvm::PreservedAnalyses&) {
-    if (settlesUnsetValues && (pass == "SROAPass" || pass == "GVNPass"))
-      settleUnsetValues(*const_cast<llvm::Function*>(llvm::any_cast<const llvm::Function*>(unit)));
-  });
+  callbacks.registerAfterPassCallback(
+      [=](llvm::StringRef pass, llvm::Any unit, const llvm::PreservedAnalyses&) {
+        if (settlesUnsetValues && (pass == "SROAPass" || pass == "GVNPass"))
+          settleUnsetValues(functionIn(unit));
+      });
+
+  if (fault::null_choices(isAmd(module))) {
+    callbacks.registerBeforeNonSkippedPassCallback([](llvm::StringRef pass, llvm::Any unit) {
+      if (pass == "InferAddressSpacesPass") settleChoicesAmongNulls(functionIn(unit));
+    });
+  }
 
   llvm::PipelineTuningOptions tuning;
   tuning.SLPVectorization = true;

@@ -14,6 +14,9 @@ namespace lockstep::compiler {
 #define AROUND(name, vendors, before, after) PASS(name, vendors, before) PASS(name, vendors, after)
 #include "compiler/llc_faults.inc"
 
+/// For null_choices, each time before address spaces are inferred.
+void settleChoicesAmongNulls(llvm::Function& function);
+
 /// The same value in AMD's vector registers, about which llc knows nothing.
 inline llvm::Value* opaque(llvm::IRBuilder<>& builder, llvm::Value* value) {
   auto* type = llvm::FunctionType::get(value->getType(), {value->getType()}, false);
