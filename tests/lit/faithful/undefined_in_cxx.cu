@@ -43,9 +43,9 @@ __global__ void constants(int* out) {
   out[1] = static_cast<unsigned char>(300.F);
   out[2] = (1U << kBits) - 1;
   out[3] = -8 >> kBits;
-  out[4] = 7 / (kBits - 32);
-  out[5] = 7 % (kBits - 32);
-  out[6] = INT_MIN / (kBits - 33);
+  out[4] = INT_MIN / (kBits - 33);
+  out[5] = 7 / (kBits - 32);
+  out[6] = 7 % (kBits - 32);
 }
 
 // The host's code wraps.
@@ -65,8 +65,12 @@ int main() {
   assert(out[3] == 300 % 256);
 
   constants<int, 32><<<1, 1>>>(out);
-  const int wanted[] = {INT_MIN, 44, -1, -1, -1, 7, INT_MIN};
+  const int wanted[] = {INT_MIN, 44, -1, -1, INT_MIN};
   assert(outcome() == cudaSuccess && memcmp(out, wanted, sizeof wanted) == 0);
+#ifdef __LOCKSTEP__
+  // nvcc stores nothing for a constant divisor of zero. Here it is as for a variable.
+  assert(out[5] == -1 && out[6] == 7);
+#endif
 
   bool* flags = managed<bool>({});
   memset(flags, 0xff, 4);
