@@ -35,10 +35,11 @@ void announceDevice(const Arguments& arguments) {
 }
 
 void announceTarget(const Arguments& arguments, const std::string& target, unsigned warpSize) {
-  if (requireTarget(target).vendor == Vendor::Amd && arguments.device == "gpu") {
-    fail("code for {} runs only on the virtual GPU; leave out --device gpu", target);
+  if (requireTarget(target).vendor == Vendor::Amd) {
+    if (arguments.device == "gpu")
+      fail("code for {} runs only on the virtual GPU; leave out --device gpu", target);
+    setVariable("LOCKSTEP_DEVICE", "virtual");
   }
-  if (requireTarget(target).vendor == Vendor::Amd) setVariable("LOCKSTEP_DEVICE", "virtual");
   setVariable("LOCKSTEP_TARGET", target);
   setVariable("LOCKSTEP_WAVE_SIZE", std::to_string(warpSize));
 }

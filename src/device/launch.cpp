@@ -9,11 +9,11 @@
 #include "device/launch_memory.h"
 #include "device/services.h"
 #include "support/bits.h"
+#include "target/residency.h"
 
 namespace lockstep::device {
 namespace {
 
-constexpr uint32_t kLdsGranule = 1024;
 constexpr auto kCountedBlockTime = std::chrono::microseconds(50);
 
 class Launch final : public Command {
@@ -95,7 +95,8 @@ Launch::Launch(Context& context, LaunchRequest request)
   const uint64_t stackBytes = info.dynamicStack ? alignUp(context.limits().stackBytes, 16) : 0;
   const uint32_t sharedBytes = info.staticSharedBytes + request_.dynamicSharedBytes;
   // RDNA3 ignores only what lies past the last granule of a block's shared memory.
-  const uint32_t granule = code_.program().forgivingSharedMemory ? kLdsGranule : 1;
+  const uint32_t granule =
+      code_.program().forgivingSharedMemory ? sharedGranuleOf(function().module().hardware()) : 1;
   if (info.printsToBuffer || code_.prints()) context.limits().printBytesAreFixed = true;
   launch_ = {.grid = request_.grid,
              .block = request_.block,

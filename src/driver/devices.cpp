@@ -57,7 +57,6 @@ constexpr auto kFixedAttributes = std::to_array<std::pair<CUdevice_attribute, ui
     {CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT, kTextureAlignment},
     {CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT, kTexturePitchAlignment},
     {CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT, kTextureAlignment},
-    // In kHz: a kernel's clock counts nanoseconds.
     // Nominal, for programs that divide by them.
     {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 1'000'000},
     {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 128},

@@ -19,6 +19,10 @@ bool mayBeWidened(const Operation& operation) {
          access.order == Order::Plain;
 }
 
+bool hasWideLoad(const BasicBlock& block) {
+  return std::ranges::any_of(block.operations, mayBeWidened);
+}
+
 class Marker {
  public:
   explicit Marker(Function& function)
@@ -37,7 +41,7 @@ class Marker {
       }
     }
     for (BasicBlock& block : function_.blocks) {
-      if (std::ranges::any_of(block.operations, mayBeWidened)) walkBack(block, /*marks=*/true);
+      if (hasWideLoad(block)) walkBack(block, /*marks=*/true);
     }
   }
 
@@ -104,7 +108,9 @@ class Marker {
 }  // namespace
 
 void markUnusedElements(Program& program) {
-  for (Function& function : program.functions) Marker(function).mark();
+  for (Function& function : program.functions) {
+    if (std::ranges::any_of(function.blocks, hasWideLoad)) Marker(function).mark();
+  }
 }
 
 }  // namespace lockstep::ir

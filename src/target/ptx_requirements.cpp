@@ -16,7 +16,8 @@ struct Rule {
   PtxRequirement requirement;
 };
 
-// From the manual's notes on each instruction. tests/lit/ptx/requirements.test holds it to ptxas.
+// From the manual's notes on each instruction. tests/lit/ptx/forms.test checks that it refuses
+// nothing that ptxas takes for sm_89.
 constexpr auto kRules = std::to_array<Rule>({
     // Types
     {"", "bf16|bf16x2|tf32", {80, 70}},

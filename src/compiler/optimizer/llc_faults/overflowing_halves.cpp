@@ -23,17 +23,13 @@ void fenceConversionsToHalf(llvm::Module& module) {
 }
 
 void removeFences(llvm::Module& module) {
-  for (llvm::Function& function : module) {
-    for (llvm::Instruction& instruction :
-         llvm::make_early_inc_range(llvm::instructions(function))) {
-      const auto* fence = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-      if (fence == nullptr || fence->getIntrinsicID() != llvm::Intrinsic::arithmetic_fence ||
-          !fence->getType()->getScalarType()->isHalfTy())
-        continue;
-      instruction.replaceAllUsesWith(fence->getArgOperand(0));
-      instruction.eraseFromParent();
-    }
-  }
+  replaceInstructions(module, [](llvm::Instruction& instruction) -> llvm::Value* {
+    const auto* fence = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+    if (fence == nullptr || fence->getIntrinsicID() != llvm::Intrinsic::arithmetic_fence ||
+        !fence->getType()->getScalarType()->isHalfTy())
+      return nullptr;
+    return fence->getArgOperand(0);
+  });
 }
 
 }  // namespace lockstep::compiler
