@@ -168,7 +168,7 @@ void Session::reportWarnings(const std::string& text) {
   // The host and device passes mostly warn of the same things.
   if (text.empty() || !reportedWarnings_.insert(text).second) return;
   if (options_.onWarning) return options_.onWarning(text);
-  std::fputs(text.c_str(), stderr);
+  std::fputs((text + '\n').c_str(), stderr);
 }
 
 std::mutex& Session::mutexFor(const std::string& key) {
