@@ -10,12 +10,16 @@ include(cmake/Dependencies.cmake)
 include(cmake/Components.cmake)
 
 set(components support target ir engine ptx rdna3 interpreter jit check profile inspect report
-               device driver runtime compiler api cli nvcc)
+               device driver runtime compiler api cli nvcc python)
 foreach(component IN LISTS components)
   add_subdirectory(src/${component})
 endforeach()
 add_subdirectory(sdk)
-include(cmake/Install.cmake)
+if(SKBUILD)
+  include(cmake/Wheel.cmake)
+else()
+  include(cmake/Install.cmake)
+endif()
 
 if(LOCKSTEP_BUILD_TESTS)
   enable_testing()

@@ -6,18 +6,39 @@ build_packages=(
   clang-22 lld-22 llvm-22 llvm-22-dev libmlir-22-dev mlir-22-tools libclc-22
   libclang-22-dev libclang-cpp22-dev
   libfmt-dev libxxhash-dev nlohmann-json3-dev libzstd-dev liblz4-dev zlib1g-dev libdw-dev
+  python3-dev python3-venv
 )
 packaging_packages=(dpkg-dev file)
 test_packages=(
-  libgtest-dev libgmock-dev llvm-22-tools clang-tools-22 python3 libmpfr-dev chromium-headless-shell
+  libgtest-dev libgmock-dev llvm-22-tools clang-tools-22 libmpfr-dev chromium-headless-shell
   "${packaging_packages[@]}"
 )
 sanitizer_packages=(libclang-rt-22-dev)
-lint_packages=(clang-format-22 clang-tidy-22 git python3-venv)
+lint_packages=(clang-format-22 clang-tidy-22 git)
 # A toolchain from rustup serves as well.
 command -v cargo >/dev/null || test_packages+=(rustc-web cargo-web)
 command -v cargo-clippy >/dev/null || lint_packages+=(rustfmt-web rust-web-clippy)
-bench_packages=(python3 ocl-icd-opencl-dev oclgrind binutils time)
+bench_packages=(ocl-icd-opencl-dev oclgrind binutils time)
+
+# What comes from PyPI, into an environment of the checkout's own.
+python_environment=$(realpath -m "$(dirname "${BASH_SOURCE[0]}")/../build/venv")
+python_build_packages=(nanobind==3.1.0)
+python_test_packages=(numpy==2.2.6 pytest==9.2.0 pytest-xdist==3.9.0)
+python_lint_packages=(ruff==0.14.0 mypy==1.18.2)
+python_packaging_packages=(scikit-build-core==1.2.1 auditwheel patchelf)
+
+# require_python_packages REQUIREMENT...
+require_python_packages() {
+  local stamps=$python_environment/installed name missing=()
+  [[ -x $python_environment/bin/pip ]] || python3 -m venv --clear "$python_environment"
+  for name; do
+    grep -qsxF "$name" "$stamps" || missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+  echo "dev: installing ${missing[*]} from PyPI" >&2
+  "$python_environment/bin/pip" install -q --disable-pip-version-check "${missing[@]}" >&2
+  printf '%s\n' "${missing[@]}" >>"$stamps"
+}
 
 # require_packages NAME...: installs the missing ones on Debian; elsewhere lists what is needed.
 require_packages() {

@@ -1,7 +1,7 @@
-# What users' code compiles against: share/lockstep/include, lib, rust and python.
+# What users' code compiles against: share/lockstep/include, lib and rust.
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*
-     rust/src/*.rs rust/macros/src/*.rs python/*.py)
+     rust/src/*.rs rust/macros/src/*.rs)
 list(APPEND headers rust/Cargo.toml rust/macros/Cargo.toml)
 foreach(header IN LISTS headers)
   add_custom_command(OUTPUT ${LOCKSTEP_SHARE_DIR}/${header}

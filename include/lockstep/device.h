@@ -98,6 +98,10 @@ class Module {
   /// The symbol of the kernel that `launch` would choose.
   std::string symbolOf(std::string_view kernelName) const;
 
+  /// Of all its kernels.
+  std::vector<std::string> symbols() const;
+  std::vector<size_t> parameterSizes(std::string_view kernelName) const;
+
  private:
   friend class Device;
   struct State;
@@ -110,6 +114,8 @@ enum class DeviceChoice {
   Auto,  ///< As LOCKSTEP_DEVICE says; without that, an NVIDIA GPU if there is one.
   Gpu,
   Virtual,
+  /// The one that the process's own CUDA calls use, so that their memory can be passed to kernels.
+  Process,
 };
 
 /// How the virtual GPU runs kernels. The results are the same.
@@ -145,6 +151,9 @@ class Device {
   explicit Device(const DeviceOptions& options = {}, const std::string& image = {});
 
   bool isVirtual() const;
+
+  /// Waits for what others have given the device: see DeviceChoice::Process.
+  void synchronize() const;
 
   /// Zeroed memory.
   Buffer allocate(size_t bytes) const;

@@ -40,6 +40,9 @@ class Backend {
 
   virtual bool isVirtual() const = 0;
 
+  /// Waits for the work of others who use the same device.
+  virtual void synchronize() {}
+
   virtual uint64_t allocateZeroed(size_t bytes) = 0;
   virtual void release(uint64_t address) noexcept = 0;
   virtual void write(uint64_t address, std::span<const std::byte> bytes) = 0;

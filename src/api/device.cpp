@@ -12,6 +12,9 @@ runtime::DeviceChoice resolveChoice(const DeviceOptions& options) {
   if (options.choice == DeviceChoice::Gpu && needsVirtual) {
     fail("a tool, an engine, a timeout and onOutput need the virtual GPU");
   }
+  if (options.choice == DeviceChoice::Process && needsVirtual) {
+    fail("a tool, an engine, a timeout and onOutput need a virtual GPU of the device's own");
+  }
   if (options.tool != Tool::None && options.engine.value_or(Engine::Auto) >= Engine::Jit) {
     fail("a tool watches the interpreter; leave out the engine");
   }
@@ -23,6 +26,11 @@ runtime::DeviceChoice resolveChoice(const DeviceOptions& options) {
 
 std::unique_ptr<api::Backend> openBackend(const DeviceOptions& options, const std::string& image) {
   const runtime::DeviceChoice choice = resolveChoice(options);
+  if (options.choice == DeviceChoice::Process) {
+    runtime::DriverLibrary library = runtime::openDriver(choice);
+    library.check(library.functions.cuInit(0), "starting the device");
+    return api::makeDriverBackend(std::move(library));
+  }
   if (choice != runtime::DeviceChoice::Virtual) {
     try {
       const std::vector<const void*> images(image.empty() ? 0 : 1, image.c_str());
@@ -44,6 +52,8 @@ Device::Device(const DeviceOptions& options, const std::string& image)
     : backend_(openBackend(options, image)) {}
 
 bool Device::isVirtual() const { return backend_->isVirtual(); }
+
+void Device::synchronize() const { backend_->synchronize(); }
 
 Buffer Device::allocate(size_t bytes) const {
   // A driver refuses to allocate nothing, so an empty buffer is a null pointer.

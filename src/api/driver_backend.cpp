@@ -139,6 +139,12 @@ class DriverBackend final : public Backend {
 
   bool isVirtual() const override { return context_.library.isVirtual; }
 
+  void synchronize() override {
+    const CurrentContext driver(context_);
+    if (const CUresult result = driver->cuCtxSynchronize(); result != CUDA_SUCCESS)
+      throw KernelFault("earlier work on the device failed: " + context_.library.describe(result));
+  }
+
   uint64_t allocateZeroed(size_t bytes) override {
     const CurrentContext driver(context_);
     CUdeviceptr address = 0;

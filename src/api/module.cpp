@@ -52,6 +52,12 @@ std::string Module::symbolOf(std::string_view kernelName) const {
   return symbols[api::selectKernel(symbols, kernelName)];
 }
 
+std::vector<std::string> Module::symbols() const { return state_->loaded->kernelSymbols(); }
+
+std::vector<size_t> Module::parameterSizes(std::string_view kernelName) const {
+  return state_->loaded->signatureOf(api::selectKernel(symbols(), kernelName)).parameterSizes;
+}
+
 void Module::launch(std::string_view kernelName, const LaunchShape& shape,
                     const std::vector<Argument>& arguments) const {
   api::LoadedModule& module = *state_->loaded;

@@ -13,7 +13,12 @@ class Checker final : public device::Observer {
  public:
   explicit Checker(RecordSink sink) : sink_(std::move(sink)) {}
 
-  void allocated(const Allocation& allocation) override { state_.regions.add(allocation); }
+  void allocated(const Allocation& allocation) override {
+    state_.regions.add(allocation, /*isNew=*/true);
+  }
+  void inherited(const Allocation& allocation) override {
+    state_.regions.add(allocation, /*isNew=*/false);
+  }
   void released(const Allocation& allocation) override {
     state_.regions.retire(allocation.address);
   }
@@ -51,15 +56,32 @@ class Checker final : public device::Observer {
   void hostWaits(bool waits) override { state_.progress.waitingHostThreads += waits ? 1 : -1; }
 
   void written(uint64_t address, uint64_t bytes, uint64_t source) override {
-    const std::shared_ptr<Region> to = state_.regions.find(address);
-    if (!to || !to->contents || !to->allocation.contains(address, bytes)) return;
+    const std::shared_ptr<Region> to = followed(address, bytes);
+    if (!to) return;
     const uint64_t offset = address - to->allocation.address;
-    const std::shared_ptr<Region> from = state_.regions.find(source);
-    if (from && from->contents && from->allocation.contains(source, bytes)) {
+    if (const std::shared_ptr<Region> from = followed(source, bytes)) {
       to->contents->copy(offset, *from->contents, source - from->allocation.address, bytes);
     } else {
       to->contents->define(offset, bytes);
     }
+  }
+
+  bool findUndefined(uint64_t address, uint64_t bytes, std::span<uint8_t> flags) override {
+    const std::shared_ptr<Region> region = followed(address, bytes);
+    return region &&
+           region->contents->findUndefined(address - region->allocation.address, bytes, flags);
+  }
+
+  void setUndefined(uint64_t address, std::span<const uint8_t> flags) override {
+    if (const std::shared_ptr<Region> region = followed(address, flags.size()))
+      region->contents->setUndefined(address - region->allocation.address, flags);
+  }
+
+  void usedUndefined(uint64_t address, std::string_view user) override {
+    Diagnosis diagnosis = state_.regions.diagnose(address, 1);
+    diagnosis.kind = FindingKind::Uninitialized;
+    reportCall(diagnosis,
+               fmt::format("{} computes with uninitialised memory {}", user, diagnosis.where));
   }
 
   std::unique_ptr<engine::KernelObserver> observeKernel(
@@ -69,10 +91,19 @@ class Checker final : public device::Observer {
   }
 
  private:
+  /// The region that holds these bytes, if it is known which of them are initialised.
+  std::shared_ptr<Region> followed(uint64_t address, uint64_t bytes) const {
+    std::shared_ptr<Region> region = state_.regions.find(address);
+    return region && region->contents && region->allocation.contains(address, bytes) ? region
+                                                                                     : nullptr;
+  }
+
   void reportCall(const Diagnosis& diagnosis, std::string message) const {
-    report::FindingRecord record{
-        .finding = {.kind = diagnosis.kind, .message = std::move(message), .locations = {{}}},
-        .stacks = {HostStack::capture().frames()}};
+    const HostStack caller = HostStack::capture();
+    report::FindingRecord record{.finding = {.kind = diagnosis.kind,
+                                             .message = std::move(message),
+                                             .locations = {caller.place()}},
+                                 .stacks = {caller.frames()}};
     diagnosis.addHistory(record);
     sink_(report::toLine(record));
   }
@@ -86,7 +117,7 @@ class Checker final : public device::Observer {
                             .stacks = {std::move(stack)}}));
     };
     if (region.isProgramsOwn() && region.allocation.name.empty())
-      send(describeRegion(region), {}, region.allocatedBy.frames());
+      send(describeRegion(region), region.allocatedBy.place(), region.allocatedBy.frames());
     for (const auto& [address, block] : region.heapBlocks) {
       if (!block.freedAt)
         send(fmt::format("a {}-byte block from malloc", block.size), block.allocatedAt, {});

@@ -22,10 +22,10 @@ bool Reporter::hasReported(uint32_t origin) const {
 }
 
 void Reporter::flush() {
-  for (auto& [key, record] : known_) {
+  for (const auto& [key, record] : known_) {
     if (record.finding.count != 0) sink_(report::toLine(record));
-    record.finding.count = 0;
   }
+  known_.clear();
 }
 
 void Reporter::note(const std::string& message) {

@@ -28,7 +28,7 @@ class Reporter {
 
   bool hasReported(uint32_t origin) const;
 
-  /// Sends the counts that have built up.
+  /// Sends the counts that have built up. A later launch describes its findings afresh.
   void flush();
 
   /// Tells the user what could not be checked.

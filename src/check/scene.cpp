@@ -49,6 +49,8 @@ FindingPlace Scene::placeInBlock(uint32_t origin, uint64_t inBlock, unsigned thr
 
 report::FindingRecord Scene::finding(std::string message, std::vector<FindingPlace> places,
                                      size_t identifyingPlaces) const {
+  if (const SourceLocation* caller = launch.caller)
+    places.push_back({.file = caller->file, .line = caller->line, .role = "launched here"});
   return {.finding = {.message = std::move(message),
                       .kernel = kernel.name,
                       .locations = std::move(places)},

@@ -127,19 +127,8 @@ int runCommand(const Arguments& arguments) {
   } else if (!options.target.empty()) {
     announceTarget(arguments, options.target, 32);
   }
-  Environment environment;
-  if (arguments.device != "gpu") {
-    const auto prepend = [&](const char* variable, const fs::path& folder) {
-      const std::string inherited = environmentVariable(variable);
-      environment[variable] = folder.string() + (inherited.empty() ? "" : ":") + inherited;
-    };
-    prepend("LD_LIBRARY_PATH", privateLibraryFolder());
-    prepend("PYTHONPATH", shareFolder() / "python");
-    if (environmentVariable("NUMBA_CUDA_MEMORY_MANAGER").empty())
-      environment["NUMBA_CUDA_MEMORY_MANAGER"] = "lockstep_numba";
-    environment["LOCKSTEP_DEVICE"] = "virtual";
-  }
-  return runAndReport(arguments.rest, environment);
+  return runAndReport(arguments.rest,
+                      arguments.device != "gpu" ? virtualGpuEnvironment() : Environment());
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ ToolRun::ToolRun(Arguments arguments, const char* tool) {
   ::setenv(kToolVariable, tool, 1);
   ::setenv(kRecordsVariable, records.c_str(), 1);
   status_ = runIn(folder_.path(), arguments);
-  records_ = readRecords(records);
+  records_ = takeRecords(records);
 }
 
 }  // namespace lockstep::cli

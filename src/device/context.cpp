@@ -108,6 +108,19 @@ void Context::fail(Failure failure) {
   device_.scheduler().cancel(this);
 }
 
+void Context::reportFailure(std::string_view message, std::string_view failedAssertions) {
+  console_->reportFailure(message, failedAssertions);
+  const std::scoped_lock lock(textMutex_);
+  if (failureText_.empty()) failureText_.append(failedAssertions).append(message);
+}
+
+std::string Context::recover() {
+  synchronize();
+  if (failure_ != Failure::Stopped) failure_ = Failure::None;
+  const std::scoped_lock lock(textMutex_);
+  return std::exchange(failureText_, {});
+}
+
 void Context::addPrintedText(uint64_t launchId, std::string_view text) {
   std::unique_lock lock(textMutex_);
   printedBytes_ += text.size();

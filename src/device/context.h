@@ -90,6 +90,13 @@ class Context {
   void fail(Failure failure);
   Failure failure() const { return failure_; }
 
+  /// Tells the console why a command did not finish, before fail() is called.
+  void reportFailure(std::string_view message, std::string_view failedAssertions);
+
+  /// Waits for all work. Then undoes a failure, unless the program was stopped, and returns what
+  /// was reported about it. A real GPU cannot do this.
+  std::string recover();
+
   /// Keeps a launch's text until the program next waits for the device, as hardware does.
   void addPrintedText(uint64_t launchId, std::string_view text);
   void flushPrintedText();
@@ -123,6 +130,7 @@ class Context {
   std::mutex textMutex_;
   std::map<uint64_t, std::string> printedText_;
   uint64_t printedBytes_ = 0;
+  std::string failureText_;
 
   std::mutex heapMutex_;
   std::atomic<uint64_t> heapBytes_ = 8 << 20;

@@ -14,6 +14,12 @@ const Target& Device::target() {
   return *target_;
 }
 
+void Device::replaceObserver(std::unique_ptr<Observer> observer) {
+  memory_.replaceObserver(observer.get());
+  observer_ = std::move(observer);
+  scheduler_.setThreads(threadsToUse());
+}
+
 void Device::admit(std::string_view codeTarget) {
   const std::scoped_lock lock(targetMutex_);
   const Target* code = findTarget(codeTarget);
@@ -27,6 +33,8 @@ void Device::admit(std::string_view codeTarget) {
     }
     return;
   }
+  // A default that nobody chose does not shut out the other vendor.
+  if (settings_.target == nullptr && code != nullptr && code->vendor != own->vendor) return;
   if (code != nullptr
           ? own->runs(*code)
           : own->vendor == Vendor::Nvidia && architectureNumberOf(codeTarget) <= own->number())

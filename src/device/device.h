@@ -21,7 +21,7 @@ class Device {
         target_(settings.target),
         observer_(std::move(observer)),
         memory_(observer_.get(), settings.oneOfSeveral),
-        scheduler_(observer_ ? 1 : settings.threads) {}
+        scheduler_(threadsToUse()) {}
 
   /// A compilation may hold one of the scheduler's cores.
   ~Device() { compiler_.stop(); }
@@ -33,6 +33,11 @@ class Device {
 
   /// Null if there is none.
   Observer* observer() const { return observer_.get(); }
+  /// For what the observer has made, which must not outlive it.
+  const std::shared_ptr<Observer>& sharedObserver() const { return observer_; }
+
+  /// The device must be idle, and no other thread may use it meanwhile.
+  void replaceObserver(std::unique_ptr<Observer> observer);
 
   /// What the device presents itself as: the target of its settings, else that of its code, else,
   /// if it is asked before it has any, the default one.
@@ -50,13 +55,15 @@ class Device {
   uint64_t nextLaunchId() { return ++launches_; }
 
  private:
+  unsigned threadsToUse() const { return observer_ ? 1 : settings_.threads; }
+
   const Settings settings_;
   std::mutex targetMutex_;
   std::atomic<const Target*> target_;
   std::atomic<bool> isBound_ = settings_.target != nullptr;
   std::atomic<unsigned> offeredWarpSize_ = 32;
   std::atomic<uint64_t> launches_ = 0;
-  std::unique_ptr<Observer> observer_;
+  std::shared_ptr<Observer> observer_;
   Memory memory_;
   BackgroundCompiler compiler_;
   Scheduler scheduler_;

@@ -16,7 +16,8 @@ KernelCode::KernelCode(const Function& function, ir::Program program)
     : device_(function.module().device()),
       program_(std::move(program)),
       name_(function.displayName()),
-      trigger_(program_) {
+      trigger_(program_),
+      tool_(device_.sharedObserver()) {
   ir::orderBlocks(program_);
   ir::markUnusedElements(program_);
   for (const ir::Function& each : program_.functions) {
@@ -27,9 +28,9 @@ KernelCode::KernelCode(const Function& function, ir::Program program)
       });
     }
   }
-  if (Observer* tool = device_.observer()) {
-    observer_ = tool->observeKernel({name_, function.module().name(), function.info(), program_,
-                                     device_.target().name, function.module().image()});
+  if (tool_) {
+    observer_ = tool_->observeKernel({name_, function.module().name(), function.info(), program_,
+                                      device_.target().name, function.module().image()});
   }
 }
 

@@ -39,6 +39,9 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   const ir::Program& program() const { return program_; }
   bool prints() const { return prints_; }
 
+  /// The device's observer when this was made.
+  const Observer* tool() const { return tool_.get(); }
+
   /// Null unless a tool watches this kernel.
   engine::KernelObserver* observer() const { return observer_.get(); }
 
@@ -60,6 +63,7 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   bool prints_ = false;
   std::string name_;
   CompileTrigger trigger_;
+  std::shared_ptr<Observer> tool_;
   std::unique_ptr<engine::KernelObserver> observer_;
   std::mutex mutex_;
   std::unique_ptr<engine::Kernel> interpreted_;

@@ -57,7 +57,7 @@ class Launch final : public Command {
     try {
       step();
     } catch (const std::exception& error) {
-      context_.console().reportFailure(
+      context_.reportFailure(
           fmt::format("cannot run kernel {}: {}", function().displayName(), error.what()), {});
       context_.fail(Failure::Other);
     }
@@ -66,7 +66,7 @@ class Launch final : public Command {
   Context& context_;
   LaunchRequest request_;
   std::shared_ptr<const Variables> variables_;
-  KernelCode& code_;
+  std::shared_ptr<KernelCode> code_;
   KernelCode::Variant& variant_;
   uint64_t id_;
   Phase phase_ = Phase::Queued;
@@ -85,7 +85,7 @@ Launch::Launch(Context& context, LaunchRequest request)
       request_(std::move(request)),
       variables_(function().module().variablesIn(context)),
       code_(function().code()),
-      variant_(code_.variantFor(
+      variant_(code_->variantFor(
           {request_.block, function().info().staticSharedBytes, function().info().argumentBytes})),
       id_(context.device().nextLaunchId()),
       services_(context, request_.grid, request_.block),
@@ -96,8 +96,8 @@ Launch::Launch(Context& context, LaunchRequest request)
   const uint32_t sharedBytes = info.staticSharedBytes + request_.dynamicSharedBytes;
   // RDNA3 ignores only what lies past the last granule of a block's shared memory.
   const uint32_t granule =
-      code_.program().forgivingSharedMemory ? sharedGranuleOf(function().module().hardware()) : 1;
-  if (info.printsToBuffer || code_.prints()) context.limits().printBytesAreFixed = true;
+      code_->program().forgivingSharedMemory ? sharedGranuleOf(function().module().hardware()) : 1;
+  if (info.printsToBuffer || code_->prints()) context.limits().printBytesAreFixed = true;
   launch_ = {.grid = request_.grid,
              .block = request_.block,
              .sharedBytes = static_cast<uint32_t>(alignUp(sharedBytes, granule)),
@@ -107,14 +107,15 @@ Launch::Launch(Context& context, LaunchRequest request)
              .segmentAddresses = variables_->addresses,
              .memory = &context.device().memory(),
              .services = &services_,
-             .control = &control_};
+             .control = &control_,
+             .caller = request_.caller.line != 0 ? &request_.caller : nullptr};
 }
 
 void Launch::start() {
   if (context_.failure() != Failure::None) return control_.cancel();
   memory_.emplace(context_, request_, id_, launch_.localBytes, launch_.segmentAddresses);
   launch_.arguments = memory_->arguments();
-  if (code_.observer() != nullptr) observer_ = code_.observer()->beginLaunch(launch_);
+  if (code_->observer() != nullptr) observer_ = code_->observer()->beginLaunch(launch_);
   launch_.observer = observer_.get();
 }
 
@@ -128,7 +129,7 @@ void Launch::runBlocks(Turn& turn) {
     guarded([&] {
       status = run(assignment);
       end = Clock::now();
-      code_.account(variant_, end - start, ahead);
+      code_->account(variant_, end - start, ahead);
     });
   });
   if (!observer_) return blocks_.giveBack(std::move(assignment), status, start, end);
@@ -168,8 +169,8 @@ void Launch::end() {
     reportFault(*fault, text.failedAssertions);
   } else if (stopped) {
     context_.flushPrintedText();
-    context_.console().reportFailure(
-        describeStop(progress, function().displayName(), code_.program(), launch_), {});
+    context_.reportFailure(
+        describeStop(progress, function().displayName(), code_->program(), launch_), {});
   }
   memory_.reset();
 }
@@ -187,9 +188,11 @@ void Launch::reportFault(engine::Fault fault, const std::string& failedAssertion
     fault.kind = engine::FaultKind::FailedAssertion;
   }
   context_.flushPrintedText();
-  context_.console().reportFailure(describeFault(fault, function().displayName(), code_.program(),
-                                                 launch_, context_.device().memory()),
-                                   failedAssertions);
+  std::string message = describeFault(fault, function().displayName(), code_->program(), launch_,
+                                      context_.device().memory());
+  if (const SourceLocation* caller = launch_.caller)
+    message += fmt::format("; launched at {}:{}", caller->file, caller->line);
+  context_.reportFailure(message, failedAssertions);
   context_.fail(failureOf(fault));
 }
 

@@ -16,6 +16,7 @@ struct LaunchRequest {
   uint32_t dynamicSharedBytes = 0;
   std::vector<std::byte> parameters;  ///< Laid out as the kernel's KernelInfo says.
   bool cooperative = false;
+  SourceLocation caller = {};  ///< The line of a script, if one asked for it.
 };
 
 /// Gets the kernel ready on the calling thread, so that it is the caller who hears of an

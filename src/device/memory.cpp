@@ -58,6 +58,13 @@ Memory::Memory(Observer* observer, bool oneOfSeveral)
   });
 }
 
+void Memory::replaceObserver(Observer* observer) {
+  const std::scoped_lock lock(mutex_);
+  observer_ = observer;
+  if (observer == nullptr) return;
+  for (const auto& [address, entry] : entries_) observer->inherited(entry.allocation);
+}
+
 void Memory::guard(uint64_t begin, uint64_t size) const {
   if (watcher_) watcher_->guard(begin, size);
 }

@@ -54,6 +54,8 @@ class Memory final : public engine::MemoryMap {
  public:
   explicit Memory(Observer* observer = nullptr, bool oneOfSeveral = false);
 
+  void replaceObserver(Observer* observer);
+
   /// Gives `wanted` an address, aligned to 512 bytes or more, and fills it with zeros.
   /// Throws std::bad_alloc when the device is full.
   uint64_t allocate(Allocation wanted);

@@ -32,12 +32,13 @@ const ir::KernelInfo& Function::info() const { return module_.contents().kernels
 
 std::string Function::displayName() const { return demangle(info().name); }
 
-KernelCode& Function::code() {
+std::shared_ptr<KernelCode> Function::code() {
   const std::scoped_lock lock(mutex_);
-  if (!code_) {
-    code_ = std::make_shared<KernelCode>(*this, module_.contents().lift(index_));
-  }
-  return *code_;
+  const Observer* tool = module_.device().observer();
+  if (observedCode_ && observedCode_->tool() != tool) observedCode_.reset();
+  std::shared_ptr<KernelCode>& code = tool != nullptr ? observedCode_ : plainCode_;
+  if (!code) code = std::make_shared<KernelCode>(*this, module_.contents().lift(index_));
+  return code;
 }
 
 bool Function::setDynamicSharedLimit(uint32_t bytes) {
@@ -102,8 +103,8 @@ Module::Module(Device& device, std::unique_ptr<ir::Module> contents, std::string
     : device_(device),
       contents_(std::move(contents)),
       name_(std::move(name)),
+      image_(image),
       variables_(device, contents_->segments()) {
-  if (device.observer() != nullptr) image_ = image;
   device.admit(contents_->target());
   if (std::ranges::count(contents_->symbols(), kWideWarpsSymbol, &ir::Symbol::name) != 0)
     device.offerWarpSize(64);

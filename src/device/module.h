@@ -29,8 +29,9 @@ class Function {
   /// Its name as the source spells it.
   std::string displayName() const;
 
-  /// Lifts it on first use. Fails if it needs an unsupported instruction.
-  KernelCode& code();
+  /// For the device's present observer. Lifts it on first use, and fails if it needs an
+  /// unsupported instruction.
+  std::shared_ptr<KernelCode> code();
 
   /// The most dynamic shared memory that a launch may ask for.
   uint32_t dynamicSharedLimit() const { return dynamicSharedLimit_; }
@@ -61,7 +62,8 @@ class Function {
   std::atomic<uint32_t> dynamicSharedLimit_;
   mutable std::atomic<uint32_t> registers_ = 0;
   std::mutex mutex_;
-  std::shared_ptr<KernelCode> code_;
+  std::shared_ptr<KernelCode> plainCode_;
+  std::shared_ptr<KernelCode> observedCode_;
 };
 
 class Module {
@@ -72,7 +74,7 @@ class Module {
 
   /// Its file, if it was loaded from one.
   const std::string& name() const { return name_; }
-  /// Its PTX or code object, which is kept only for an observer.
+  /// Its PTX or code object, for an observer.
   const std::string& image() const { return image_; }
   Device& device() const { return device_; }
   const ir::Module& contents() const { return *contents_; }

@@ -27,6 +27,9 @@ class Observer {
   virtual void allocated(const Allocation& /*allocation*/) {}
   virtual void released(const Allocation& /*allocation*/) {}
 
+  /// It was allocated, and may have been written, before this observer came. The Memory is locked.
+  virtual void inherited(const Allocation& /*allocation*/) {}
+
   /// The program never freed it, and its context has ended. released() follows.
   virtual void abandoned(const Allocation& /*allocation*/) {}
 
@@ -45,6 +48,18 @@ class Observer {
 
   /// A copy, a fill or a module's initialiser has set these bytes. `source` is 0 unless it copied.
   virtual void written(uint64_t /*address*/, uint64_t /*bytes*/, uint64_t /*source*/) {}
+
+  // For work that the host does in a kernel's place. `flags` has 1 for each uninitialised byte.
+
+  /// Whether any of these bytes is uninitialised. `flags` is empty, or zeros to be set.
+  virtual bool findUndefined(uint64_t /*address*/, uint64_t /*bytes*/,
+                             std::span<uint8_t> /*flags*/) {
+    return false;
+  }
+  virtual void setUndefined(uint64_t /*address*/, std::span<const uint8_t> /*flags*/) {}
+
+  /// The operation `user` has computed with the uninitialised byte at `address`.
+  virtual void usedUndefined(uint64_t /*address*/, std::string_view /*user*/) {}
 
   /// Called before a kernel's first launch. If it gets an observer, it runs in the interpreter.
   virtual std::unique_ptr<engine::KernelObserver> observeKernel(const ObservedKernel& /*kernel*/) {

@@ -104,6 +104,8 @@ class Scheduler {
   void withCoreSetAside(const std::function<void()>& work);
 
   unsigned threads() const { return threads_; }
+  /// No command may be running.
+  void setThreads(unsigned threads) { threads_ = threads; }
 
  private:
   friend class Turn;
@@ -119,7 +121,7 @@ class Scheduler {
   void spinUntilChange(Lock& lock);
   bool hasFreeCore() const { return busy_ + spinningHelpers_ < threads_; }
 
-  const unsigned threads_;
+  std::atomic<unsigned> threads_;
   std::mutex mutex_;
   std::condition_variable workOffered_;
   std::condition_variable blockingWorkOffered_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "driver/arrays.h"
+#include "driver/callers.h"
 #include "driver/capture.h"
 #include "driver/graph_memory.h"
 #include "driver/pools.h"
@@ -20,6 +21,7 @@ CUdeviceptr allocate(uint64_t bytes, MemoryKind kind, unsigned flags = 0) {
   device::Context& owner = currentContext().work();
   require(bytes != 0);
   requireSafeDuringCaptures(boundContext());
+  const device::CallerScope caller(findCallerForTool());
   return owner.device().memory().allocate(
       {.size = bytes, .kind = kind, .flags = flags, .owner = &owner});
 }
@@ -96,6 +98,7 @@ CUresult cuMemFree(CUdeviceptr address) {
   return guarded([&] {
     Context& context = currentContext();
     if (address == 0) return;
+    const device::CallerScope caller(findCallerForTool());
     if (isFromPool(address)) {
       requireSafeDuringCaptures(context);
       return freeWithoutWaiting(context, address);

@@ -177,9 +177,12 @@ bool captureWait(Stream& stream, Event& event) {
   return true;
 }
 
-bool isCapturing(Stream& stream) {
+bool isCapturing(Stream& stream) { return capturedGraph(stream) != nullptr; }
+
+CUgraph capturedGraph(Stream& stream) {
   Lock lock;
-  return activeCapture(stream, lock) != nullptr;
+  const Capture* capture = activeCapture(stream, lock);
+  return capture != nullptr ? capture->graph->handle() : nullptr;
 }
 
 void requireNotCapturing(Stream& stream) {

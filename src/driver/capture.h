@@ -13,6 +13,9 @@ bool captureWait(Stream& stream, Event& event);
 
 bool isCapturing(Stream& stream);
 
+/// Null unless the stream is capturing.
+CUgraph capturedGraph(Stream& stream);
+
 // For calls that cannot be captured. These three fail, and invalidate the captures concerned.
 
 void requireNotCapturing(Stream& stream);

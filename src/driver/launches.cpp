@@ -5,6 +5,7 @@
 
 #include "device/launch.h"
 #include "device/limits.h"
+#include "driver/callers.h"
 #include "driver/events.h"
 #include "driver/modules.h"
 #include "support/messages.h"
@@ -139,7 +140,8 @@ Operation launchOperation(const CUDA_KERNEL_NODE_PARAMS& launch, Attributes attr
                                 .grid = {launch.gridDimX, launch.gridDimY, launch.gridDimZ},
                                 .block = {launch.blockDimX, launch.blockDimY, launch.blockDimZ},
                                 .dynamicSharedBytes = launch.sharedMemBytes,
-                                .cooperative = isCooperative(attributes)};
+                                .cooperative = isCooperative(attributes),
+                                .caller = findCaller()};
   checkShape(request);
   request.parameters =
       collectArguments(request.function->info(), launch.kernelParams, launch.extra);

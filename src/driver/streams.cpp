@@ -10,13 +10,6 @@ namespace {
 thread_local bool perThreadDefault = false;
 thread_local bool inHostFunction = false;
 
-std::shared_ptr<Stream> findStream(CUstream handle) {
-  if (handle == nullptr) handle = perThreadDefault ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
-  if (handle == CU_STREAM_LEGACY) return boundContext().legacyStream();
-  if (handle == CU_STREAM_PER_THREAD) return boundContext().streamOfThisThread();
-  return driver().streams.get(handle);
-}
-
 void enqueueHostCall(const Stream& stream, std::function<void()> call) {
   device::Context& work = stream.context.work();
   const auto action = [&work, call = std::move(call)] {
@@ -46,6 +39,13 @@ PerThreadDefaultStream::~PerThreadDefaultStream() { perThreadDefault = false; }
 
 void requireOutsideHostFunction() { require(!inHostFunction, CUDA_ERROR_NOT_PERMITTED); }
 
+std::shared_ptr<Stream> findStream(CUstream handle) {
+  if (handle == nullptr) handle = perThreadDefault ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
+  if (handle == CU_STREAM_LEGACY) return boundContext().legacyStream();
+  if (handle == CU_STREAM_PER_THREAD) return boundContext().streamOfThisThread();
+  return driver().streams.get(handle);
+}
+
 std::shared_ptr<Stream> streamOf(CUstream handle) {
   std::shared_ptr<Stream> stream = findStream(handle);
   stream->context.requireUsable();
@@ -58,10 +58,11 @@ bool submit(Stream& stream, Operation operation) {
   return true;
 }
 
-Operation hostFunctionOperation(CUhostFn function, void* data) {
+Operation hostFunctionOperation(CUhostFn function, void* data,
+                                const std::shared_ptr<const void>& owner) {
   require(function != nullptr);
   return {{.type = CU_GRAPH_NODE_TYPE_HOST, .host = {function, data}}, [=](const Stream& stream) {
-            enqueueHostCall(stream, [=, &context = stream.context] {
+            enqueueHostCall(stream, [function, data, kept = owner, &context = stream.context] {
               if (context.status() == CUDA_SUCCESS) function(data);
             });
           }};

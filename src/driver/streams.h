@@ -75,13 +75,18 @@ struct Operation {
   CUgraphNodeType type() const { return parameters.type; }
 };
 
-/// Understands the special handles. Fails unless the stream's context is usable.
+/// Understands the special handles.
+std::shared_ptr<Stream> findStream(CUstream handle);
+
+/// Also fails unless the stream's context is usable.
 std::shared_ptr<Stream> streamOf(CUstream handle);
 
 /// Enqueues the operation and returns true, or adds it to the graph that the stream is capturing.
 bool submit(Stream& stream, Operation operation);
 
-Operation hostFunctionOperation(CUhostFn function, void* data);
+/// `owner` is kept for as long as the function may still be called.
+Operation hostFunctionOperation(CUhostFn function, void* data,
+                                const std::shared_ptr<const void>& owner = nullptr);
 
 /// The result of asking whether some of the context's work is done.
 CUresult poll(Context& context, bool done);

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "check/checker.h"
+#include "driver/driver.h"
 #include "profile/profiler.h"
 #include "support/error.h"
 #include "support/records.h"
@@ -12,7 +13,9 @@
 namespace lockstep::driver {
 namespace {
 
-std::unique_ptr<device::Observer> makeTool(std::string_view name, const RecordSink& sink) {
+std::unique_ptr<device::Observer> makeTool(std::string_view name,
+                                           const std::filesystem::path& records) {
+  const RecordSink sink = [records](const std::string& line) { appendRecord(records, line); };
   if (name == "profile") return profile::makeProfiler(sink, /*showsProgress=*/true);
   if (name == "check") return check::makeChecker(sink);
   fail("there is no tool '{}'", name);
@@ -33,9 +36,13 @@ std::unique_ptr<device::Observer> makeObserver() {
   const char* name = std::getenv(kToolVariable);
   const char* folder = std::getenv(kRecordsVariable);
   if (name == nullptr || folder == nullptr) return nullptr;
-  return makeTool(name, [path = std::filesystem::path(folder)](const std::string& line) {
-    appendRecord(path, line);
-  });
+  return makeTool(name, folder);
+}
+
+void replaceTool(std::string_view name, const std::filesystem::path& records) {
+  device::Device& device = driver().device;
+  device.replaceObserver(name.empty() ? nullptr : makeTool(name, records));
+  tellToolAtExit(device.observer());
 }
 
 void tellToolAtExit(device::Observer* tool) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 
 #include "device/observer.h"
@@ -9,7 +10,10 @@ namespace lockstep::driver {
 /// The tool that the environment asks to watch this process, or null.
 std::unique_ptr<device::Observer> makeObserver();
 
-/// `tool` may be null, and must otherwise live until the process ends.
+/// `tool` may be null, and must otherwise live until the process ends or this is called again.
 void tellToolAtExit(device::Observer* tool);
+
+/// For an empty name, removes the device's tool. The device must be idle.
+void replaceTool(std::string_view name, const std::filesystem::path& records);
 
 }  // namespace lockstep::driver

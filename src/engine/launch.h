@@ -9,6 +9,7 @@
 #include <span>
 
 #include "ir/operation.h"
+#include "lockstep/error.h"
 #include "support/dim3.h"
 
 namespace lockstep::engine {
@@ -136,7 +137,8 @@ struct Launch {
   const MemoryMap* memory = nullptr;
   Services* services = nullptr;
   LaunchControl* control = nullptr;
-  LaunchObserver* observer = nullptr;  ///< Only for a kernel that was prepared for an observer.
+  const SourceLocation* caller = nullptr;  ///< The line of a script, if one launched it.
+  LaunchObserver* observer = nullptr;      ///< Only for a kernel that was prepared for an observer.
 };
 
 }  // namespace lockstep::engine

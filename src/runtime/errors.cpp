@@ -16,12 +16,11 @@ bool isFault(cudaError_t error) {
          (error >= cudaErrorHardwareStackError && error <= cudaErrorLaunchFailure);
 }
 
-/// A fault's error stays for as long as the context that it left unusable, whoever ends that.
-bool stillHolds(cudaError_t error) noexcept try {
+cudaError_t statusOfContext() noexcept try {
   CUfunc_cache unused{};
-  return isFault(error) && static_cast<cudaError_t>(driver().cuCtxGetCacheConfig(&unused)) == error;
-} catch (const ApiError&) {
-  return false;
+  return static_cast<cudaError_t>(driver().cuCtxGetCacheConfig(&unused));
+} catch (const ApiError& error) {
+  return static_cast<cudaError_t>(error.code);
 }
 
 struct ErrorText {
@@ -67,11 +66,15 @@ cudaError_t refuse(const char* feature) {
 
 extern "C" {
 
-cudaError_t cudaPeekAtLastError() { return lastError; }
+// A fault's error stays for as long as the context that it left unusable, whoever ends that.
+cudaError_t cudaPeekAtLastError() {
+  if (isFault(lastError) && statusOfContext() == cudaSuccess) lastError = cudaSuccess;
+  return lastError;
+}
 
 cudaError_t cudaGetLastError() {
-  const cudaError_t error = lastError;
-  if (!stillHolds(error)) lastError = cudaSuccess;
+  const cudaError_t error = cudaPeekAtLastError();
+  if (!isFault(error) || statusOfContext() != error) lastError = cudaSuccess;
   return error;
 }
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <map>
 #include <mutex>
@@ -20,6 +21,8 @@ struct ThreadState {
 };
 
 thread_local ThreadState thisThread;
+
+std::atomic<bool> followsFirstImage = true;
 
 struct Runtime {
   const DriverLibrary* library = nullptr;  ///< Null if there is no device.
@@ -61,7 +64,7 @@ const DriverLibrary* startedLibrary() {
   // The driver has said why it does not start.
   if (library->functions.cuInit(0) != CUDA_SUCCESS) return nullptr;
   // The virtual GPU presents itself as the target of the first code that it is given.
-  registry().loadFirstImage(*library);
+  if (followsFirstImage) registry().loadFirstImage(*library);
   return library;
 }
 
@@ -149,6 +152,9 @@ extern "C" {
 __LOCKSTEP_API void* __cudaLockstepDriverFunction(const char* name) {
   return chosenLibrary() != nullptr ? ::dlsym(chosenLibrary()->handle, name) : nullptr;
 }
+
+/// For an interpreter, whose libraries come in any order and with code for any GPU.
+__LOCKSTEP_API void __cudaLockstepIgnoreFirstImage() { followsFirstImage = false; }
 
 // A context that the program made with the driver API stays, and only our part in it starts afresh.
 cudaError_t cudaDeviceReset() {

@@ -4,6 +4,7 @@
 #include <link.h>
 
 #include "support/error.h"
+#include "support/text.h"
 
 namespace lockstep {
 namespace {
@@ -42,6 +43,21 @@ const fs::path& prefix() {
 fs::path privateLibraryFolder() { return prefix() / "lib/lockstep"; }
 
 fs::path shareFolder() { return prefix() / "share/lockstep"; }
+
+Environment virtualGpuEnvironment() {
+  // In a wheel, the whole tree lies inside the Python package.
+  const fs::path package =
+      fs::exists(prefix() / "__init__.py") ? prefix() : privateLibraryFolder() / "python/lockstep";
+  Environment environment{{"LOCKSTEP_DEVICE", "virtual"}};
+  const auto prepend = [&](const char* variable, const std::string& folder) {
+    const std::string inherited = environmentVariable(variable);
+    if (split(inherited, ':').front() == folder) return;
+    environment[variable] = folder + (inherited.empty() ? "" : ":") + inherited;
+  };
+  prepend("LD_LIBRARY_PATH", privateLibraryFolder());
+  prepend("PYTHONPATH", package / "_startup");
+  return environment;
+}
 
 std::string ownBinaryStamp() {
   // Kept from the first call, since the file may be replaced while its old code still runs.

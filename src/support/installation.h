@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/process.h"
+
 namespace lockstep {
 
 /// lib/lockstep: our CUDA libraries and the plugins.
@@ -12,6 +14,9 @@ std::filesystem::path privateLibraryFolder();
 
 /// share/lockstep: what users' code compiles against.
 std::filesystem::path shareFolder();
+
+/// The variables that make the virtual GPU a process's CUDA libraries, and Python's hooks act.
+Environment virtualGpuEnvironment();
 
 /// Changes whenever the program or shared object that holds the caller is replaced.
 std::string ownBinaryStamp();

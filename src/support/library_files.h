@@ -7,11 +7,16 @@
 
 namespace lockstep {
 
-/// Whether a source file is one of our headers or of the system's, and so not the user's own.
+/// Whether a source file is one of our headers, the system's or a language's library, and so not
+/// the user's own.
 inline bool isLibraryFile(std::string_view path) {
+  // Python's packages may lie below /usr/lib, and their kernels are someone's own.
+  if (const size_t at = path.rfind("-packages/"); at != std::string_view::npos)
+    path.remove_prefix(at);
   for (const std::string_view part :
        {"/share/lockstep/", "/usr/include/", "/usr/lib/", "/usr/bin/../", "/usr/local/cuda",
-        "/usr/local/include/", "/include/cccl/", "/rustc/", "/rustlib/src/", "/usr/src/rustc-"}) {
+        "/usr/local/include/", "/include/cccl/", "/rustc/", "/rustlib/src/", "/usr/src/rustc-",
+        "/triton/language/", "/torch/include/", "/torch/_inductor/"}) {
     if (path.find(part) != std::string_view::npos) return true;
   }
   return false;

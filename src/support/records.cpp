@@ -30,7 +30,7 @@ void appendRecord(const fs::path& folder, std::string_view line) {
   if (file >= 0) ::close(file);
 }
 
-std::vector<std::string> readRecords(const fs::path& folder) {
+std::vector<std::string> takeRecords(const fs::path& folder) {
   if ((fs::status(folder).permissions() & kIncomplete) != fs::perms::none) {
     fail(
         "there is no report, since part of it could not be written to '{}'; make room there, or "
@@ -38,7 +38,10 @@ std::vector<std::string> readRecords(const fs::path& folder) {
         folder.string());
   }
   if (!fs::exists(folder / kFileName)) return {};
-  const std::string text = readFile(folder / kFileName, UINT64_MAX);
+  // A process that still runs then starts a new file.
+  const fs::path taken = folder / "taken";
+  fs::rename(folder / kFileName, taken);
+  const std::string text = readFile(taken, UINT64_MAX);
   const std::vector<std::string_view> lines = split(text, '\n');
   return {lines.begin(), lines.end() - 1};
 }

@@ -19,7 +19,7 @@ using RecordSink = std::function<void(const std::string& line)>;
 /// Writes one line at once, so that a crash loses none. Any thread of any process may call it.
 void appendRecord(const std::filesystem::path& folder, std::string_view line);
 
-/// In the order in which they were written.
-std::vector<std::string> readRecords(const std::filesystem::path& folder);
+/// Removes those that have been written so far, and returns them in their order.
+std::vector<std::string> takeRecords(const std::filesystem::path& folder);
 
 }  // namespace lockstep

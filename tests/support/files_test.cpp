@@ -40,14 +40,14 @@ TEST(Files, FailuresAreErrors) {
 TEST(Records, ALostOneIsNotOverlooked) {
   const TemporaryFolder folder;
   appendRecord(folder.path(), "first");
-  EXPECT_EQ(readRecords(folder.path()), std::vector<std::string>{"first"});
+  EXPECT_EQ(takeRecords(folder.path()), std::vector<std::string>{"first"});
 
   const fs::path file = fs::directory_iterator(folder.path())->path();
   fs::remove(file);
   fs::create_symlink("/dev/full", file);
   appendRecord(folder.path(), "second");
   fs::remove(file);
-  EXPECT_THROW(readRecords(folder.path()), Error);
+  EXPECT_THROW(takeRecords(folder.path()), Error);
 }
 
 }  // namespace

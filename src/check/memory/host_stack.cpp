@@ -7,10 +7,14 @@
 #include <filesystem>
 #include <span>
 
+#include "device/caller.h"
+
 namespace lockstep::check {
 
 HostStack HostStack::capture() {
   HostStack stack;
+  stack.script_ = device::CallerScope::current();
+  if (stack.script_.line != 0) return stack;
   stack.depth_ = ::backtrace(stack.returnAddresses_.data(), std::ssize(stack.returnAddresses_));
   return stack;
 }

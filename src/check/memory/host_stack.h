@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "lockstep/error.h"
 #include "report/findings.h"
 
 namespace lockstep::check {
@@ -15,7 +16,13 @@ class HostStack {
   /// Without the frames of our own libraries.
   std::vector<report::HostFrame> frames() const;
 
+  /// Has a line if a script made the call. There are then no frames.
+  FindingPlace place(std::string role = {}) const {
+    return {.file = script_.file, .line = script_.line, .role = std::move(role)};
+  }
+
  private:
+  SourceLocation script_;
   std::array<void*, 24> returnAddresses_{};
   int depth_ = 0;
 };

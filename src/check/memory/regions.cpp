@@ -35,10 +35,11 @@ void Diagnosis::addHistory(report::FindingRecord& record) const {
   std::vector<FindingPlace>& places = record.finding.locations;
   const auto add = [&](const HostStack& stack, const char* role) {
     std::vector<report::HostFrame> frames = stack.frames();
-    if (frames.empty()) return;
+    FindingPlace place = stack.place(role);
+    if (frames.empty() && place.line == 0) return;
     record.stacks.resize(places.size());
     record.stacks.push_back(std::move(frames));
-    places.push_back({.role = role});
+    places.push_back(std::move(place));
   };
   if (heapBlock != nullptr) {
     if (heapBlock->freedAt) places.push_back(*heapBlock->freedAt);
@@ -69,14 +70,15 @@ std::string describeRegion(const Region& region) {
                      kKinds[static_cast<size_t>(allocation.kind)], allocation.address);
 }
 
-void Regions::add(const device::Allocation& allocation) {
+void Regions::add(const device::Allocation& allocation, bool isNew) {
   auto region = std::make_shared<Region>();
   region->allocation = allocation;
   region->isHeap = allocation.kind == MemoryKind::Internal && allocation.name == "device heap";
-  if (allocation.kind <= MemoryKind::Registered) region->allocatedBy = HostStack::capture();
+  if (isNew && allocation.kind <= MemoryKind::Registered)
+    region->allocatedBy = HostStack::capture();
   if (allocation.kind == MemoryKind::Device || region->isHeap)
     region->contents.emplace(allocation.size);
-  if (region->isHeap) region->contents->define(0, allocation.size);
+  if (region->contents && (region->isHeap || !isNew)) region->contents->define(0, allocation.size);
 
   const std::scoped_lock lock(mutex_);
   if (const auto overlapped = holderOf(freed_, allocation.address))

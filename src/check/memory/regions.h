@@ -51,7 +51,8 @@ std::string describeRegion(const Region& region);
 /// Any thread may use it.
 class Regions {
  public:
-  void add(const device::Allocation& allocation);
+  /// Unless it is new, nothing is known of its past, and it counts as initialised.
+  void add(const device::Allocation& allocation, bool isNew);
   void retire(uint64_t address);
 
   /// The live region that holds `address`, or null.

@@ -50,6 +50,26 @@ void Definedness::copy(uint64_t offset, const Definedness& from, uint64_t fromOf
   }
 }
 
+bool Definedness::findUndefined(uint64_t offset, uint64_t bytes, std::span<uint8_t> flags) {
+  // What kernels have written out of order need not be searched again.
+  while (prefix_ < bytes_ && words()[prefix_ / 4].defined == 15) prefix_ += 4;
+  bool found = false;
+  for (uint64_t at = std::max(offset, prefix_); at < offset + bytes; ++at) {
+    if (isDefined(at)) continue;
+    if (flags.empty()) return true;
+    flags[at - offset] = 1;
+    found = true;
+  }
+  return found;
+}
+
+void Definedness::setUndefined(uint64_t offset, std::span<const uint8_t> flags) {
+  for (uint64_t index = 0; index < flags.size(); ++index) {
+    if (isDefined(offset + index) == (flags[index] == 0)) continue;
+    flags[index] == 0 ? define(offset + index, 1) : undefine(offset + index, 1);
+  }
+}
+
 void Definedness::undefineAll() {
   prefix_ = 0;
   std::fill_n(words(), divideRoundingUp(bytes_, 4), Word{});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "support/zeroed_memory.h"
 
@@ -41,7 +42,14 @@ class Definedness {
   void copy(uint64_t offset, const Definedness& from, uint64_t fromOffset, uint64_t bytes);
   void undefineAll();
 
+  /// As device::Observer has them.
+  bool findUndefined(uint64_t offset, uint64_t bytes, std::span<uint8_t> flags);
+  void setUndefined(uint64_t offset, std::span<const uint8_t> flags);
+
  private:
+  bool isDefined(uint64_t offset) const {
+    return (word(offset / 4).defined >> offset % 4 & 1) != 0;
+  }
   Word* words() const { return reinterpret_cast<Word*>(words_.data()); }
 
   uint64_t bytes_;

@@ -1,0 +1,37 @@
+# The tree that goes inside the Python package. A wheel cannot hold links, so each has a stand-in.
+
+set(libraries ${LOCKSTEP_PRIVATE_LIB_DIR})
+set(toolkit lib/lockstep-toolkit)
+set(cccl "/include/(cub|cuda|nv|thrust)$")
+
+install(DIRECTORY ${LOCKSTEP_BIN_DIR} DESTINATION . USE_SOURCE_PERMISSIONS)
+install(DIRECTORY ${LOCKSTEP_SHARE_DIR} DESTINATION share REGEX ${cccl} EXCLUDE)
+install(DIRECTORY ${libraries} DESTINATION lib USE_SOURCE_PERMISSIONS
+        REGEX "/(python|runtime|libcuda\\.so|libcudart\\.so)$" EXCLUDE)
+install(FILES $<TARGET_FILE:lockstep_python> DESTINATION .)
+
+# A second copy of the runtime does no harm, since the device's state is the driver's.
+foreach(copy lib/lockstep/libcudart.so lib/lockstep/runtime/libcudart.so.13
+             ${toolkit}/lib64/libcudart.so ${toolkit}/lib64/libcudart.so.13)
+  cmake_path(GET copy PARENT_PATH folder)
+  cmake_path(GET copy FILENAME name)
+  install(PROGRAMS $<TARGET_FILE:lockstep_cudart> DESTINATION ${folder} RENAME ${name})
+endforeach()
+install(PROGRAMS $<TARGET_FILE:lockstep_forwarder> DESTINATION lib/lockstep/runtime)
+
+# A copy of the driver would be a second device. For dlopen, an empty library leads to it.
+set(made ${PROJECT_BINARY_DIR}/wheel)
+file(CONFIGURE OUTPUT ${made}/empty.c CONTENT "\n")
+add_library(lockstep_cuda_alias MODULE ${made}/empty.c)
+target_link_options(lockstep_cuda_alias PRIVATE LINKER:--no-as-needed)
+target_link_libraries(lockstep_cuda_alias PRIVATE lockstep_cuda)
+set_target_properties(lockstep_cuda_alias PROPERTIES INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
+install(PROGRAMS $<TARGET_FILE:lockstep_cuda_alias> DESTINATION lib/lockstep RENAME libcuda.so)
+file(CONFIGURE OUTPUT ${made}/libcuda.so CONTENT "INPUT(../../lockstep/libcuda.so.1)\n")
+install(FILES ${made}/libcuda.so DESTINATION ${toolkit}/lib64)
+
+file(CONFIGURE OUTPUT ${made}/nvcc @ONLY CONTENT [[#!/bin/sh
+exec "$(dirname "$(readlink -f "$0")")/../../../bin/lockstep-nvcc" "$@"
+]])
+install(PROGRAMS ${made}/nvcc DESTINATION ${toolkit}/bin)
+install(DIRECTORY ${LOCKSTEP_SHARE_DIR}/include DESTINATION ${toolkit} REGEX ${cccl} EXCLUDE)

@@ -1,0 +1,75 @@
+"""This process's use of the virtual GPU."""
+
+import atexit
+import functools
+import os
+import site
+import sys
+import sysconfig
+from pathlib import Path
+
+try:
+    from lockstep import _core as core
+except ImportError as error:
+    raise ImportError(
+        f"this copy of lockstep was not built for Python {sys.version.split()[0]}; install "
+        f"lockstep-gpu with {sys.executable} -m pip"
+    ) from error
+
+__all__ = [
+    "claim_virtual_gpu",
+    "core",
+    "is_verbose",
+    "name_python_lines",
+    "target",
+    "tool",
+    "toolkit",
+]
+
+
+class Tool:
+    """What watches the device now, and the folder for its records."""
+
+    def __init__(self) -> None:
+        self.records = os.environ.get("LOCKSTEP_RECORDS", "")
+        self.name = os.environ.get("LOCKSTEP_TOOL", "") if self.records else ""
+
+
+tool = Tool()
+
+
+def target() -> str:
+    return os.environ.get("LOCKSTEP_TARGET") or "sm_80"
+
+
+def toolkit() -> Path:
+    """A folder in the shape of NVIDIA's."""
+    return core.library_folder().with_name("lockstep-toolkit")
+
+
+def is_verbose() -> bool:
+    return os.environ.get("LOCKSTEP_VERBOSE", "0") not in ("", "0")
+
+
+@functools.cache
+def name_python_lines() -> None:
+    """From now on, a report names the innermost line that is in no installed package."""
+    libraries = [
+        *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+        *site.getsitepackages(),
+        site.getusersitepackages(),
+        os.path.dirname(__file__),
+    ]
+    core.find_callers([os.fsencode(os.path.join(folder, "")) for folder in libraries])
+    atexit.register(core.stop_finding_callers)
+
+
+@functools.cache
+def claim_virtual_gpu() -> None:
+    """Makes ours the libcuda of this process and of its children. The device does not start yet."""
+    os.environ.update(core.virtual_gpu_environment())
+    # Some children are given this list in place of PYTHONPATH.
+    startup = os.path.join(os.path.dirname(__file__), "_startup")
+    if startup not in sys.path:
+        sys.path.insert(0, startup)
+    name_python_lines()
