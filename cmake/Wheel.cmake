@@ -35,3 +35,11 @@ exec "$(dirname "$(readlink -f "$0")")/../../../bin/lockstep-nvcc" "$@"
 ]])
 install(PROGRAMS ${made}/nvcc DESTINATION ${toolkit}/bin)
 install(DIRECTORY ${LOCKSTEP_SHARE_DIR}/include DESTINATION ${toolkit} REGEX ${cccl} EXCLUDE)
+
+# The licences of what is linked in or copied beside, where Debian keeps them.
+foreach(package llvm-22-dev libfmt9 libxxhash0 libzstd1 liblz4-1 libdw1 libelf1 liblzma5 libbz2-1.0)
+  if(EXISTS /usr/share/doc/${package}/copyright)
+    file(REAL_PATH /usr/share/doc/${package}/copyright licence)
+    install(FILES ${licence} DESTINATION ${SKBUILD_METADATA_DIR}/licenses RENAME ${package}.txt)
+  endif()
+endforeach()

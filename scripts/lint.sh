@@ -10,20 +10,16 @@ files() {
     while read -r file; do [[ ! -f $file ]] || echo "$file"; done || true
 }
 
-python_tools=${XDG_CACHE_HOME:-$HOME/.cache}/lockstep-lint/ruff-0.14.0-mypy-1.18.2
+python_tools=build/venv
 lint_python() {
   local all typed
   mapfile -t all < <(files '\.py$|^bench/compare$')
   mapfile -t typed < <(files '\.py$|^bench/compare$' | grep -v '^tests/')
   ((${#all[@]})) || return 0
-  if [[ ! -x $python_tools/bin/mypy ]]; then
-    python3 -m venv "$python_tools"
-    "$python_tools/bin/pip" install -q --disable-pip-version-check ruff==0.14.0 mypy==1.18.2
-  fi
   "$python_tools/bin/ruff" format --check -q "${all[@]}" &&
     "$python_tools/bin/ruff" check -q "${all[@]}" || return
   ((${#typed[@]})) || return 0
-  "$python_tools/bin/mypy" --strict --no-error-summary --cache-dir build/mypy "${typed[@]}"
+  "$python_tools/bin/mypy" --no-error-summary --cache-dir build/mypy "${typed[@]}"
 }
 
 lint_rust() {

@@ -25,7 +25,7 @@ python_environment=$(realpath -m "$(dirname "${BASH_SOURCE[0]}")/../build/venv")
 python_build_packages=(nanobind==3.1.0)
 python_test_packages=(numpy==2.2.6 pytest==9.2.0 pytest-xdist==3.9.0)
 python_lint_packages=(ruff==0.14.0 mypy==1.18.2)
-python_packaging_packages=(scikit-build-core==1.2.1 auditwheel patchelf)
+python_packaging_packages=(scikit-build-core==1.2.1 auditwheel==6.4.2 patchelf==0.17.2.4)
 
 # require_python_packages REQUIREMENT...
 require_python_packages() {

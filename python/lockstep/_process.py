@@ -3,7 +3,6 @@
 import atexit
 import functools
 import os
-import site
 import sys
 import sysconfig
 from pathlib import Path
@@ -54,12 +53,7 @@ def is_verbose() -> bool:
 @functools.cache
 def name_python_lines() -> None:
     """From now on, a report names the innermost line that is in no installed package."""
-    libraries = [
-        *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-        *site.getsitepackages(),
-        site.getusersitepackages(),
-        os.path.dirname(__file__),
-    ]
+    libraries = [sysconfig.get_path("stdlib"), os.path.dirname(__file__)]
     core.find_callers([os.fsencode(os.path.join(folder, "")) for folder in libraries])
     atexit.register(core.stop_finding_callers)
 

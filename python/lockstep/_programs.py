@@ -146,10 +146,12 @@ def compile(
         raise Error(f"options is a list of words, as in {options.split()}")
     extension = EXTENSIONS[language] if language else ""
     words = list(options)
+    if stray := [word for word in words if not word.startswith("-")]:
+        raise Error(f"join {stray[0]!r} to its option, as in -Iinclude or -DN=4")
     if isinstance(source, str) and not re.fullmatch(r"[^\n{};]*\.\w+", source):
         contents = source.encode()
         extension = extension or ".cu"
-        words += ["-I", os.getcwd()]
+        words += [f"-I{os.getcwd()}"] if extension in (".cu", ".hip") else []
         # A file lets any process show its lines in a report.
         name = core.keep_as_file(contents) or Path("kernel")
     else:
@@ -160,8 +162,10 @@ def compile(
         name_python_lines()
 
     def build(checks: bool) -> Code:
+        # The build for check may come after the file has changed or gone.
+        text = None if name.is_file() and name.read_bytes() == contents else contents
         return core.compile(
-            name, contents, extension, chosen, wave64, optimization, fast_math, words, checks
+            name, text, extension, chosen, wave64, optimization, fast_math, words, checks
         )
 
     program = Program(build)

@@ -248,6 +248,9 @@ __CALL cudaEventRecordWithFlags(cudaEvent_t event, __STREAM, unsigned flags __LO
 __CALL cudaEventQuery(cudaEvent_t event);
 __CALL cudaEventSynchronize(cudaEvent_t event);
 __CALL cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end);
+// These two are refused. PyTorch's headers name them.
+__CALL cudaIpcGetEventHandle(cudaIpcEventHandle_t* handle, cudaEvent_t event);
+__CALL cudaIpcOpenEventHandle(cudaEvent_t* event, cudaIpcEventHandle_t handle);
 
 // Kernels
 __CALL cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,

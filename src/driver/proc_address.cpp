@@ -100,7 +100,9 @@ __LOCKSTEP_API CUresult cuGetExportTable(const void** table, const CUuuid* id) {
     if (std::memcmp(deref(id).bytes, kRuntimeTable.data(), kRuntimeTable.size()) == 0) {
       note(
           "error: this program contains NVIDIA's CUDA runtime, which works only with NVIDIA's "
-          "driver; rebuild it with `nvcc -cudart shared`, or with lockstep");
+          "driver; rebuild it with `nvcc -cudart shared`, or with lockstep. In Python, import "
+          "lockstep before torch; CuPy, Warp, JAX and NVIDIA's libraries cannot use the virtual "
+          "GPU");
     }
     return CUDA_ERROR_NOT_SUPPORTED;
   });

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "python/bindings.h"
+#include "support/text.h"
 
 namespace lockstep::python {
 namespace {
@@ -15,7 +16,8 @@ using namespace nb::literals;
 std::vector<std::string> libraryFolders;
 
 bool isUsersFile(std::string_view file) {
-  return !file.starts_with("<frozen") &&
+  return !file.starts_with("<frozen") && !contains(file, "/site-packages/") &&
+         !contains(file, "/dist-packages/") &&
          std::ranges::none_of(libraryFolders, [&](const auto& in) { return file.starts_with(in); });
 }
 

@@ -73,11 +73,12 @@ struct Code {
   }
 };
 
-Code compileCode(const std::filesystem::path& name, const nb::bytes& contents,
+Code compileCode(const std::filesystem::path& name, const std::optional<nb::bytes>& contents,
                  const std::string& language, const std::string& target, bool wave64,
                  std::optional<unsigned> optimization, bool fastMath,
                  const std::vector<std::string>& clangOptions, bool forCheck) {
-  const Source source{name, std::string(contents.c_str(), contents.size()), language};
+  Source source{.name = name, .language = language};
+  if (contents) source.contents.emplace(contents->c_str(), contents->size());
   const nb::gil_scoped_release unlocked;
   Code code;
   code.compiled = compile({source}, Emit::Module,
@@ -127,8 +128,8 @@ void bindPrograms(nb::module_& module) {
            })
       .def("kernel", &Code::kernel, "name"_a)
       .def("inspect", [](const Code& code) { return inspect(code.compiled.bytes, {}); });
-  module.def("compile", compileCode, "name"_a, "contents"_a, "language"_a, "target"_a, "wave64"_a,
-             "optimization"_a.none(), "fast_math"_a, "clang_options"_a, "for_check"_a);
+  module.def("compile", compileCode, "name"_a, "contents"_a.none(), "language"_a, "target"_a,
+             "wave64"_a, "optimization"_a.none(), "fast_math"_a, "clang_options"_a, "for_check"_a);
   module.def(
       "keep_as_file",
       [](const nb::bytes& text) -> std::optional<std::filesystem::path> {

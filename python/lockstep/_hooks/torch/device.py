@@ -23,6 +23,8 @@ def switch_cudnn_off() -> None:
 
 def install() -> None:
     switch_cudnn_off()
+    # Operators are Python here, and autograd's thread would still need the interpreter as it ends.
+    torch.autograd.set_multithreading_enabled(False)
     # Where NVML knows of real GPUs, PyTorch would count those.
     torch.cuda._device_count_nvml = lambda: -1
     # These warn of a GPU for which the wheel has no machine code, which is never run here.

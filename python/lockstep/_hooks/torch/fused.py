@@ -57,6 +57,11 @@ def masked_scale(source: Tensor, mask: Tensor, scale: float) -> Tensor:
     return source.mul(mask).mul_(scale)
 
 
+def histogram(source: Tensor, *arguments: Any) -> Tensor:
+    values = source if source.is_floating_point() else source.double()
+    return aten.histc(values, *arguments).to(source.dtype)
+
+
 def layer_norm(
     source: Tensor, shape: Sequence[int], weight: Tensor | None, bias: Tensor | None, eps: float
 ) -> tuple[Tensor, ...]:
@@ -179,6 +184,7 @@ def gru_cell_backward(gradient: Tensor, saved: Tensor, has_bias: bool) -> tuple[
 DECOMPOSITIONS: dict[str, Callable[..., Any]] = {
     "native_dropout": dropout,
     "_masked_scale": masked_scale,
+    "histc": histogram,
     "native_layer_norm": layer_norm,
     "native_layer_norm_backward": layer_norm_backward,
     "_fused_rms_norm": rms_norm,

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -23,6 +24,7 @@ PRODUCTS = frozenset(
     "mm bmm addmm addmm_ baddbmm baddbmm_ addbmm addbmm_ addmv addmv_ dot vdot _addmm_activation "
     "convolution convolution_backward".split()
 )
+LACKS_NARROW_TYPE = re.compile("(not implemented|support).*(Half|BFloat16)")
 DECOMPOSITIONS: dict[str, Compute] = fused.DECOMPOSITIONS | attention.DECOMPOSITIONS
 
 
@@ -77,10 +79,7 @@ def cpu_kernel(overload: Any) -> Compute:
             return overload._op(**arguments)
         except RuntimeError as error:
             types = {each.dtype for each in tensors_in(list(arguments.values()))}
-            if not types & WIDER.keys() or not any(
-                name in str(error)
-                for name in ("Half'", "BFloat16'", "dtype Half", "dtype BFloat16")
-            ):
+            if not types & WIDER.keys() or not LACKS_NARROW_TYPE.search(str(error)):
                 raise
         return widened(overload, overload._op)(**arguments)
 

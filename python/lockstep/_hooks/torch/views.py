@@ -43,7 +43,7 @@ class HostViews:
         if tensor._is_zerotensor() or not (address := storage.data_ptr()):
             if tensor.numel() and not tensor._is_zerotensor():
                 raise RuntimeError("a CUDA tensor has elements, but its storage has been freed")
-            return torch.zeros_like(tensor, device=CPU)
+            return torch.zeros(tensor.size(), dtype=tensor.dtype, device=CPU)
         host = self.storages.get(address)
         if host is None:
             host = self.storages[address] = torch._C._construct_storage_from_data_pointer(
