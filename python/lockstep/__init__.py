@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from lockstep import _hooks
 
 if TYPE_CHECKING:
-    from lockstep._core import Counters, Error, Finding, KernelFault, Line, Place
+    from lockstep._core import Counters, Finding, Line, Place
     from lockstep._programs import Kernel, Program, compile
     from lockstep._tools import Findings, Launch, Launches, Report, check, profile
 
@@ -31,6 +31,15 @@ __all__ = [
     "compile",
     "profile",
 ]
+
+
+class Error(RuntimeError):
+    """lockstep cannot do what was asked. The message gives the cause."""
+
+
+class KernelFault(Error):
+    """A kernel was started and did not finish."""
+
 
 if not TYPE_CHECKING:
     # Every Python that `lockstep run` starts imports this, so the extension loads on first use.

@@ -11,7 +11,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal, SupportsIndex
 
-from lockstep._core import Code, Error, KernelFault
+from lockstep import Error, KernelFault
+from lockstep._core import Code
 from lockstep._process import core, name_python_lines, tool
 from lockstep._tools import Report
 

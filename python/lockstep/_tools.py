@@ -7,7 +7,8 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from typing import Protocol, TypeVar, overload
 
-from lockstep._core import CheckReport, Counters, Finding, KernelFault, Line, Profile, Records
+from lockstep import Error, KernelFault
+from lockstep._core import CheckReport, Counters, Finding, Line, Profile, Records
 from lockstep._process import core, name_python_lines, tool
 
 Item = TypeVar("Item")
@@ -56,7 +57,7 @@ class Watch:
     @contextlib.contextmanager
     def watching(self) -> Iterator[None]:
         if not core.uses_virtual_gpu():
-            raise core.Error(f"{self.name} needs the virtual GPU; set LOCKSTEP_DEVICE=virtual")
+            raise Error(f"{self.name} needs the virtual GPU; set LOCKSTEP_DEVICE=virtual")
         name_python_lines()
         outer = tool.name, tool.records
         with tempfile.TemporaryDirectory(prefix="lockstep-") as folder:

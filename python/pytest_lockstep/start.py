@@ -7,6 +7,7 @@ import tempfile
 
 import pytest
 
+from lockstep import Error
 from lockstep._process import claim_virtual_gpu, core, target, tool
 from pytest_lockstep.reports import Reports
 from pytest_lockstep.targets import RELAY_VARIABLE, EachTarget, Relay
@@ -20,7 +21,7 @@ def parse_targets(listed: str | None) -> list[str]:
     try:
         for name in names:
             core.is_amd(name)
-    except core.Error as error:
+    except Error as error:
         raise pytest.UsageError(f"--lockstep-target: {error}") from None
     return list(dict.fromkeys(names))
 

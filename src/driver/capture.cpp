@@ -273,7 +273,8 @@ CUresult cuStreamGetCaptureInfo(CUstream handle, CUstreamCaptureStatus* status, 
                                 CUgraph* graph, const CUgraphNode** last,
                                 const CUgraphEdgeData** edges, size_t* count) {
   return guarded([&] {
-    const std::shared_ptr<Stream> stream = streamOf(handle);
+    const std::shared_ptr<Stream> stream = findStream(handle);
+    stream->context.requireHealthy();
     const Lock lock(driver().captureMutex);
     require(implicitlyCaptured(*stream) == nullptr, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
     require(edges == nullptr || last != nullptr);

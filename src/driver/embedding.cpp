@@ -108,7 +108,7 @@ class DriverEmbedding final : public Embedding {
   }
 
   uint64_t storageOf(uint64_t address) override {
-    return device::addressOf(started().device.memory().storageOf(address));
+    return device::addressOf(driver().device.memory().storageOf(address));
   }
 
   void written(uint64_t address, uint64_t bytes) override {
@@ -129,10 +129,6 @@ class DriverEmbedding final : public Embedding {
   }
 
  private:
-  static Driver& started() {
-    return *inContext([] { return &driver(); });
-  }
-
   TensorAllocator tensors_;
 };
 

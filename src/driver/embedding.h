@@ -60,7 +60,7 @@ class Embedding {
   virtual StreamState stateOf(CUstream stream, bool waits) = 0;
   /// Runs `work` in the stream's order, or captures it. A text that it returns fails the context.
   virtual void enqueue(CUstream stream, std::function<std::string()> work) = 0;
-  /// Where the host finds the byte at a device address.
+  /// The rest need a device that has started. Where the host finds the byte at a device address.
   virtual uint64_t storageOf(uint64_t address) = 0;
 
   /// As device::Observer has them.

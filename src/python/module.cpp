@@ -15,14 +15,10 @@ namespace {
 
 using namespace nb::literals;
 
-void bindErrors(nb::module_& module) {
-  static PyObject* const error = PyErr_NewExceptionWithDoc(
-      "lockstep.Error", "lockstep cannot do what was asked. The message gives the cause.",
-      PyExc_RuntimeError, nullptr);
-  static PyObject* const fault = PyErr_NewExceptionWithDoc(
-      "lockstep.KernelFault", "A kernel was started and did not finish.", error, nullptr);
-  module.attr("Error") = nb::handle(error);
-  module.attr("KernelFault") = nb::handle(fault);
+void translateErrors() {
+  const nb::module_ package = nb::module_::import_("lockstep");
+  static PyObject* const error = nb::object(package.attr("Error")).release().ptr();
+  static PyObject* const fault = nb::object(package.attr("KernelFault")).release().ptr();
   nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
     try {
       std::rethrow_exception(thrown);
@@ -55,10 +51,11 @@ NB_MODULE(_core, module) {
   // Programs may be kept by what outlives the interpreter's last collection.
   nb::set_leak_warnings(false);
   module.attr("VERSION") = LOCKSTEP_VERSION;
-  bindErrors(module);
+  translateErrors();
   bindReports(module);
   bindPrograms(module);
   bindFrameworks(module);
+  bindQuickCalls(module);
   bindCallers(module);
 
   module.def("uses_virtual_gpu", usesVirtualGpu);

@@ -168,7 +168,8 @@ def main() -> int:
     arguments = parser.parse_args()
     build = arguments.build.resolve()
     os.environ.update(
-        PATH=f"{build}/bin:{os.environ['PATH']}",
+        PATH=f"{build}/bin:{build}/venv/bin:{os.environ['PATH']}",
+        PYTHONPATH=str(build / "lib/lockstep/python"),
         LOCKSTEP_CACHE=str(build / "test-cache"),
         LOCKSTEP_DEVICE="virtual",
     )

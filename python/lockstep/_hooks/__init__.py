@@ -18,6 +18,7 @@ HOOKS = {
     "torch.utils.cpp_extension": "torch.extensions",
     "torch._inductor.config": "torch.inductor",
     "torch._inductor.runtime.benchmarking": "torch.inductor",
+    "torch._inductor.runtime.hints": "torch.inductor",
     "triton": "triton",
     "numba.cuda.cudadrv.driver": "numba",
     "cupy": "static_runtime",

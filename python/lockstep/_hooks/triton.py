@@ -21,20 +21,29 @@ def prepare() -> None:
 
 def adapt(triton: Any) -> None:
     nvidia = importlib.import_module("triton.backends.nvidia.driver")
-    keep_ptx(importlib.import_module("triton.backends.nvidia.compiler").CUDABackend)
+    keep_ptx(triton, importlib.import_module("triton.backends.nvidia.compiler").CUDABackend)
     shorten_tuning(triton.runtime.autotuner.Autotuner, nvidia.CudaDriver)
     if core.is_amd(target()):
         use_amd_back_end(triton, nvidia)
 
 
-def keep_ptx(backend: Any) -> None:
+def keep_ptx(triton: Any, backend: Any) -> None:
     """ptxas would take time, and strip the lines from the PTX that it keeps."""
 
     def make_cubin(_: Any, ptx: str, *_options: Any) -> bytes:
         # Inside inline assembly, LLVM counts the line up for each instruction.
         return INLINE_ASSEMBLY.sub(lambda part: LINE_DIRECTIVE.sub("", part[0]), ptx).encode()
 
+    compiler = importlib.import_module("triton.compiler.compiler")
+    assemble, disassemble = backend.make_cubin, compiler.get_sass
+
+    def assemble_on_request(ptx: bytes) -> Any:
+        chosen = backend(triton.runtime.driver.active.get_current_target())
+        options = chosen.parse_options({})
+        return disassemble(assemble(chosen, ptx.decode(), {}, options, chosen.target.arch))
+
     backend.make_cubin = make_cubin
+    compiler.get_sass = assemble_on_request
     # The cache is shared with runs on a real GPU.
     real_hash = backend.hash
     backend.hash = lambda self: f"{real_hash(self)}-lockstep-{core.VERSION}"

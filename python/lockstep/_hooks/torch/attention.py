@@ -1,9 +1,10 @@
 """The fused back ends of scaled_dot_product_attention, in terms of the CPU's operators."""
 
 import dataclasses
+import functools
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -59,7 +60,7 @@ class Attention:
     def forward(self) -> tuple[Tensor, Tensor]:
         """The output, and the logarithm of each row's sum."""
         if self.is_plain:
-            return aten._scaled_dot_product_flash_attention_for_cpu(  # type: ignore[no-any-return]
+            return aten._scaled_dot_product_flash_attention_for_cpu.default(  # type: ignore[no-any-return]
                 *(self.query, self.key, self.value, 0.0, self.diagonal is not None),
                 attn_mask=self.bias,
                 scale=self.scale,
@@ -71,16 +72,18 @@ class Attention:
 
     def backward(
         self, gradient: Tensor, output: Tensor, totals: Tensor, of_bias: bool
-    ) -> list[Any]:
+    ) -> dict[int, Tensor]:
         gradient, output = wide(gradient), wide(output)
         totals = totals[..., : self.query.size(2)]
         of_scores = None
         if self.is_plain and not of_bias:
-            of_query, of_key, of_value = aten._scaled_dot_product_flash_attention_for_cpu_backward(
-                *(gradient, self.query, self.key, self.value, output, totals),
-                *(0.0, self.diagonal is not None),
-                attn_mask=self.bias,
-                scale=self.scale,
+            of_query, of_key, of_value = (
+                aten._scaled_dot_product_flash_attention_for_cpu_backward.default(
+                    *(gradient, self.query, self.key, self.value, output, totals),
+                    *(0.0, self.diagonal is not None),
+                    attn_mask=self.bias,
+                    scale=self.scale,
+                )
             )
         else:
             weights = self.scores().sub_(totals[..., None]).exp_()
@@ -92,35 +95,56 @@ class Attention:
         if self.groups != 1:
             of_key = of_key.unflatten(1, (-1, self.groups)).sum(2)
             of_value = of_value.unflatten(1, (-1, self.groups)).sum(2)
-        return [of_query, of_key, of_value, of_scores]
+        if of_bias and of_scores is not None and self.bias is not None:
+            return {0: of_query, 1: of_key, 2: of_value, 3: of_scores.sum_to_size(self.bias.shape)}
+        return {0: of_query, 1: of_key, 2: of_value}
 
 
-def blank_results(operator: Any, *arguments: Any) -> Any:
-    """Zeros, laid out as the CUDA kernel's results are, which compiled code relies on."""
-    shapes = map_tensors(
-        lambda each: each.new_empty_strided(each.size(), each.stride(), device="meta"), arguments
-    )
-    return map_tensors(lambda shape: torch.zeros_like(shape, device=CPU), operator(*shapes))
+class Layout(NamedTuple):
+    size: tuple[int, ...]
+    stride: tuple[int, ...]
+    dtype: Any
+
+    @staticmethod
+    def of(tensor: Tensor) -> "Layout":
+        return Layout(tensor.size(), tensor.stride(), tensor.dtype)
+
+    def empty(self, device: Any) -> Tensor:
+        return torch.empty_strided(self.size, self.stride, dtype=self.dtype, device=device)
+
+
+@functools.lru_cache(maxsize=256)
+def result_layouts(operator: Any, arguments: tuple[Any, ...]) -> Any:
+    shapes = [each.empty("meta") if isinstance(each, Layout) else each for each in arguments]
+    return map_tensors(Layout.of, tuple(operator(*shapes)))
+
+
+def laid_out(operator: Any, arguments: Sequence[Any], values: dict[int, Any]) -> tuple[Any, ...]:
+    """Results as the CUDA kernel lays them out, which compiled code relies on. The rest are zeros."""
+    key = map_tensors(Layout.of, [tuple(e) if isinstance(e, list) else e for e in arguments])
+    results = list(result_layouts(operator, tuple(key)))
+    for index, layout in enumerate(results):
+        if not isinstance(layout, Layout):
+            continue
+        value = values.get(index)
+        if isinstance(value, Tensor) and Layout.of(value) == layout:
+            results[index] = value
+        elif isinstance(value, Tensor) and value.size() == layout.size:
+            results[index] = layout.empty(CPU).copy_(value)
+        else:
+            results[index] = layout.empty(CPU).fill_(value if isinstance(value, int) else 0)
+            # The rows' totals are padded, or not wanted.
+            if isinstance(value, Tensor) and results[index].numel():
+                results[index][..., : value.size(-1)] = value
+    return tuple(results)
 
 
 def new_seed(dropout: float) -> int:
     return int(host_generator().initial_seed()) if dropout else 0
 
 
-def fill_forward(results: Any, attention: Attention, seed: Tensor) -> Any:
-    output, totals = attention.forward()
-    results[0].copy_(output)
-    if results[1].numel():
-        results[1][..., : totals.size(-1)] = totals
-    seed.fill_(attention.seed)
-    return results
-
-
-def fill_backward(results: Any, gradients: Sequence[Tensor | None]) -> Any:
-    for result, gradient in zip(results, gradients):
-        if result is not None and gradient is not None:
-            result.copy_(gradient.sum_to_size(result.shape))
-    return results
+def seed_in(state: Tensor, dropout: float) -> int:
+    return int(state.view(-1)[0]) if dropout else 0
 
 
 def flash(
@@ -135,18 +159,19 @@ def flash(
 ) -> Any:
     diagonal = key.size(2) - query.size(2) if is_causal else None
     attention = Attention(query, key, value, None, diagonal, scale, dropout, new_seed(dropout))
-    results = blank_results(aten._scaled_dot_product_flash_attention, query, key, value, dropout)
-    return fill_forward(results, attention, results[6])
+    output, totals = attention.forward()
+    operator = aten._scaled_dot_product_flash_attention
+    return laid_out(
+        operator, (query, key, value, dropout), {0: output, 1: totals, 6: attention.seed}
+    )
 
 
 def flash_backward(*arguments: Any, scale: float | None = None) -> Any:
     gradient, query, key, value, output, totals, *_, dropout, is_causal, seed, _ = arguments
     diagonal = key.size(2) - query.size(2) if is_causal else None
-    attention = Attention(
-        query, key, value, None, diagonal, scale, dropout, seed.view(-1)[0].item()
-    )
-    results = blank_results(aten._scaled_dot_product_flash_attention_backward, *arguments)
-    return fill_backward(results, attention.backward(gradient, output, totals, of_bias=False))
+    attention = Attention(query, key, value, None, diagonal, scale, dropout, seed_in(seed, dropout))
+    gradients = attention.backward(gradient, output, totals, of_bias=False)
+    return laid_out(aten._scaled_dot_product_flash_attention_backward, arguments, gradients)
 
 
 def efficient(
@@ -163,17 +188,17 @@ def efficient(
     diagonal = 0 if is_causal else None
     attention = Attention(query, key, value, bias, diagonal, scale, dropout, new_seed(dropout))
     operator = aten._scaled_dot_product_efficient_attention
-    results = blank_results(operator, query, key, value, bias, keeps_totals, dropout)
-    return fill_forward(results, attention, results[2])
+    output, totals = attention.forward()
+    arguments = query, key, value, bias, keeps_totals, dropout
+    return laid_out(operator, arguments, {0: output, 1: totals, 2: attention.seed})
 
 
 def efficient_backward(*arguments: Any, scale: float | None = None) -> Any:
     gradient, query, key, value, bias, output, totals, seed, _, dropout, wanted, *causal = arguments
     diagonal = 0 if any(causal) else None
-    attention = Attention(query, key, value, bias, diagonal, scale, dropout, seed.item())
-    results = blank_results(aten._scaled_dot_product_efficient_attention_backward, *arguments)
-    of_bias = bias is not None and wanted[3]
-    return fill_backward(results, attention.backward(gradient, output, totals, of_bias))
+    attention = Attention(query, key, value, bias, diagonal, scale, dropout, seed_in(seed, dropout))
+    gradients = attention.backward(gradient, output, totals, bias is not None and wanted[3])
+    return laid_out(aten._scaled_dot_product_efficient_attention_backward, arguments, gradients)
 
 
 DECOMPOSITIONS: dict[str, Callable[..., Any]] = {

@@ -123,7 +123,7 @@ def follow(
         flagged[name] = (
             map_tensors(flags_of, value) if any(True for _ in tensors_in(value)) else False
         )
-    result = operator.compute(**flagged)
+    result = operator.compute(flagged)
     return outputs([flagged.get(name) for name in operator.written], result)
 
 

@@ -17,7 +17,13 @@ KEPT = frozenset(
     """.split()
 )
 # These have no CUDA kernel of their own, but launch one without going through the dispatcher.
-ADDED = ("aten::copy_", "aten::convolution", "aten::ldexp.Tensor", "aten::ldexp.out", "aten::ldexp_")
+ADDED = (
+    "aten::copy_",
+    "aten::convolution",
+    "aten::ldexp.Tensor",
+    "aten::ldexp.out",
+    "aten::ldexp_",
+)
 
 # The registrations last as long as it does.
 library = torch.library.Library("aten", "IMPL")

@@ -11,14 +11,17 @@ from lockstep._hooks.torch.random import host_generator
 
 aten = torch.ops.aten
 
+NARROW = (torch.float16, torch.bfloat16)
+
 
 def wide(tensor: Any) -> Any:
     """In the type in which a GPU's kernel would compute."""
-    return None if tensor is None else tensor.to(torch.promote_types(tensor.dtype, torch.float32))
+    return tensor.float() if tensor is not None and tensor.dtype in NARROW else tensor
 
 
 def like(model: Tensor | None, tensor: Tensor | None) -> Tensor | None:
-    return tensor if tensor is None or model is None else tensor.to(model.dtype)
+    is_right = tensor is None or model is None or tensor.dtype is model.dtype
+    return tensor if is_right else tensor.to(model.dtype)  # type: ignore[union-attr]
 
 
 def with_out(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
@@ -68,15 +71,17 @@ def layer_norm(
     for parameter in (weight, bias):
         if parameter is not None and parameter.dtype != source.dtype:
             raise RuntimeError(f"expected scalar type {source.dtype} but found {parameter.dtype}")
-    result, mean, scale = aten.native_layer_norm(wide(source), shape, wide(weight), wide(bias), eps)
-    return result.to(source.dtype), mean, scale
+    result, mean, scale = torch.native_layer_norm(
+        wide(source), shape, wide(weight), wide(bias), eps
+    )
+    return like(source, result), mean, scale
 
 
 def layer_norm_backward(
     gradient: Tensor, source: Tensor, shape: Sequence[int], *rest: Any
 ) -> tuple[Tensor | None, ...]:
     *tensors, wanted = rest
-    results = aten.native_layer_norm_backward(
+    results = aten.native_layer_norm_backward.default(
         wide(gradient), wide(source), shape, *map(wide, tensors), wanted
     )
     return tuple(like(source, each) for each in results)

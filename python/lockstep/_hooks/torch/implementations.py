@@ -28,89 +28,71 @@ LACKS_NARROW_TYPE = re.compile("(not implemented|support).*(Half|BFloat16)")
 DECOMPOSITIONS: dict[str, Compute] = fused.DECOMPOSITIONS | attention.DECOMPOSITIONS
 
 
-def widened(overload: Any, compute: Compute) -> Compute:
+def types_in(positional: Any, keywords: dict[str, Any]) -> set[Any]:
+    return {each.dtype for each in tensors_in([positional, *keywords.values()])}
+
+
+def compute_widened(overload: Any, *positional: Any, **keywords: Any) -> Any:
     """Computes in 32 bits what is given in 16."""
-    written = [each.name for each in overload._schema.arguments if each.alias_info]
+    parameters = overload._schema.arguments
+    arguments = dict(zip((each.name for each in parameters), positional), **keywords)
+    wide = {
+        name: map_tensors(lambda each: each.to(WIDER.get(each.dtype, each.dtype)), value)
+        for name, value in arguments.items()
+    }
+    result = overload._op(**wide)
+    originals = {}
+    for name in (each.name for each in parameters if each.alias_info):
+        for copy, tensor in zip(tensors_in(wide.get(name)), tensors_in(arguments.get(name))):
+            if tensor.shape != copy.shape:
+                tensor.resize_(copy.shape)
+            originals[id(copy)] = tensor.copy_(copy)
+    real = torch.bfloat16 if torch.bfloat16 in types_in(positional, keywords) else torch.float16
+    types = {torch.float32: real, torch.complex64: torch.complex32}
 
-    def compute_widened(**arguments: Any) -> Any:
-        narrow = {each.dtype for each in tensors_in(list(arguments.values()))} & WIDER.keys()
-        if not narrow:
-            return compute(**arguments)
-        wide = {
-            name: map_tensors(lambda each: each.to(WIDER.get(each.dtype, each.dtype)), value)
-            for name, value in arguments.items()
-        }
-        result = compute(**wide)
-        originals = {}
-        for name in written:
-            for copy, tensor in zip(tensors_in(wide.get(name)), tensors_in(arguments.get(name))):
-                if tensor.shape != copy.shape:
-                    tensor.resize_(copy.shape)
-                originals[id(copy)] = tensor.copy_(copy)
-        real = torch.bfloat16 if torch.bfloat16 in narrow else torch.float16
-        types = {torch.float32: real, torch.complex64: torch.complex32}
+    def narrowed(tensor: Tensor) -> Tensor:
+        if id(tensor) in originals:
+            return originals[id(tensor)]
+        return tensor.to(types.get(tensor.dtype, tensor.dtype))
 
-        def narrowed(tensor: Tensor) -> Tensor:
-            return originals.get(id(tensor), tensor.to(types.get(tensor.dtype, tensor.dtype)))
-
-        return map_tensors(narrowed, result)
-
-    return compute_widened
+    return map_tensors(narrowed, result)
 
 
-def product(overload: Any) -> Compute:
-    compute = widened(overload, overload._op)
-
-    def compute_product(**arguments: Any) -> Any:
-        types = {each.dtype for each in tensors_in(list(arguments.values()))}
-        if len(types) != 1:
-            return overload._op(**arguments)
-        kind = types.pop()
+def product(overload: Any, *positional: Any, **keywords: Any) -> Any:
+    kind = positional[0].dtype
+    # The CPU's kernel refuses a mixture of types.
+    if kind is not torch.float32 and len(types_in(positional, keywords)) == 1:
+        if kind in WIDER:
+            return compute_widened(overload, *positional, **keywords)
         if not (kind.is_floating_point or kind.is_complex) or kind.itemsize == 1:
             raise NotImplementedError(f'"{overload._opname}_cuda" not implemented for {kind}')
-        return compute(**arguments)
-
-    return compute_product
+    return overload._op(*positional, **keywords)
 
 
-def cpu_kernel(overload: Any) -> Compute:
-    def compute(**arguments: Any) -> Any:
-        try:
-            return overload._op(**arguments)
-        except RuntimeError as error:
-            types = {each.dtype for each in tensors_in(list(arguments.values()))}
-            if not types & WIDER.keys() or not LACKS_NARROW_TYPE.search(str(error)):
-                raise
-        return widened(overload, overload._op)(**arguments)
-
-    return compute
+def cpu_kernel(overload: Any, *positional: Any, **keywords: Any) -> Any:
+    try:
+        return overload._op(*positional, **keywords)
+    except RuntimeError as error:
+        is_narrow = types_in(positional, keywords) & WIDER.keys()
+        if not is_narrow or not LACKS_NARROW_TYPE.search(str(error)):
+            raise
+    return compute_widened(overload, *positional, **keywords)
 
 
-def by_position(overload: Any, function: Compute) -> Compute:
-    leading = [each.name for each in overload._schema.arguments if not each.kwarg_only]
-
-    def compute(**arguments: Any) -> Any:
-        return function(
-            *[arguments.pop(name) for name in leading if name in arguments], **arguments
-        )
-
-    return compute
-
-
-def refuse(name: str, **_: Any) -> None:
+def refuse(name: str, *_: Any, **_keywords: Any) -> None:
     raise NotImplementedError(
         f"lockstep cannot run {name}: PyTorch has it only as machine code for NVIDIA's GPUs"
     )
 
 
 def implementation_of(overload: Any) -> tuple[Compute, str]:
-    """A function of the operator's arguments by name, as CPU tensors; and what kind it is."""
+    """A function of the operator's arguments, as CPU tensors; and what kind it is."""
     name = overload.name()
     if own := DECOMPOSITIONS.get(name.removeprefix("aten::")):
-        return by_position(overload, own), "a decomposition"
+        return own, "a decomposition"
     if torch._C._dispatch_has_computed_kernel_for_dispatch_key(name, "CPU"):
-        wrap = product if overload._opname in PRODUCTS else cpu_kernel
-        return wrap(overload), "PyTorch's CPU kernel"
+        run = product if overload._opname in PRODUCTS else cpu_kernel
+        return functools.partial(run, overload), "PyTorch's CPU kernel"
     if theirs := importlib.import_module("torch._decomp").decomposition_table.get(overload):
-        return by_position(overload, theirs), "a decomposition"
+        return theirs, "a decomposition"
     return functools.partial(refuse, name), "nothing"

@@ -1,5 +1,6 @@
 """Runs one of PyTorch's built-in CUDA operators as its CPU kernel, on the same memory."""
 
+import itertools
 import sys
 from typing import Any
 
@@ -10,7 +11,7 @@ from lockstep._hooks.torch import definedness, graphs
 from lockstep._hooks.torch.device import current_stream, raise_device_error
 from lockstep._hooks.torch.implementations import implementation_of
 from lockstep._hooks.torch.random import host_generator
-from lockstep._hooks.torch.views import CPU, CUDA, HostViews, map_tensors, tensors_in
+from lockstep._hooks.torch.views import CPU, CUDA, HostViews, map_tensors, tensors_in, to_device
 from lockstep._process import core, is_verbose, tool
 
 Arguments = dict[str, Any]
@@ -47,19 +48,34 @@ class Operator:
         self.on_either_device = ON_EITHER_DEVICE.get(self.name, ())
         self.takes_numbers = torch._C._should_allow_numbers_as_tensors(base)
         self.makes_tensors = any(not each.alias_info for each in schema.returns)
-        self.compute, how = implementation_of(self.overload)
+        self.leading = [each.name for each in schema.arguments if not each.kwarg_only]
+        self.implementation, how = implementation_of(self.overload)
+        self.quick_call = None
+        if not self.outs and not {"generator", "device"}.intersection(self.parameters):
+            positions = [self.parameters.index(name) for name in self.with_tensors]
+            self.quick_call = core.QuickCall(
+                self.implementation, positions, self.takes_numbers, bool(self.written), to_device
+            )
         if is_verbose():
             print(f"lockstep: operator {name}: on the host, as {how}", file=sys.stderr)
 
     def __call__(self, positional: tuple[Any, ...], keywords: Arguments) -> Any:
+        state = core.await_stream(current_stream())
+        if state is IDLE and self.quick_call and tool.name != "check":
+            if (result := self.quick_call(positional, keywords)) is not NotImplemented:
+                return result
         arguments = dict(zip(self.parameters, positional), **keywords)
         self.check_tensors(arguments)
-        state = core.await_stream(current_stream())
         if state is IDLE:
             return self.run(arguments)
         if state is not CAPTURING:
             raise_device_error()
         return self.capture(arguments)
+
+    def compute(self, arguments: Arguments) -> Any:
+        leading = list(itertools.takewhile(arguments.__contains__, self.leading))
+        rest = {name: value for name, value in arguments.items() if name not in leading}
+        return self.implementation(*[arguments[name] for name in leading], **rest)
 
     def check_tensors(self, arguments: Arguments) -> None:
         for name in self.with_tensors:
@@ -88,7 +104,7 @@ class Operator:
         if "device" in host:
             host["device"] = CPU
         flow = definedness.Flow(self, arguments, host) if tool.name == "check" else None
-        result = self.compute_resizing(arguments, host) if self.outs else self.compute(**host)
+        result = self.compute_resizing(arguments, host) if self.outs else self.compute(host)
 
         originals = {
             id(view): tensor
@@ -102,7 +118,7 @@ class Operator:
             if id(tensor) in originals:
                 return originals[id(tensor)]
             if target is None:
-                return views.to_device(tensor)
+                return to_device(tensor)
             if target.numel() and tensor.numel():
                 views.of(target).copy_(tensor.reshape(target.shape))
             return target
@@ -115,13 +131,13 @@ class Operator:
     def compute_resizing(self, arguments: Arguments, host: Arguments) -> Any:
         """A view cannot grow, so an `out` that must is computed apart."""
         try:
-            result = self.compute(**host)
+            result = self.compute(host)
         except RuntimeError as error:
             if "not resizable" not in str(error):
                 raise
             for name in self.outs:
                 host[name] = map_tensors(lambda view: view.new_empty(0), host[name])
-            result = self.compute(**host)
+            result = self.compute(host)
         for name in self.outs:
             for view, tensor in zip(tensors_in(host[name]), tensors_in(arguments[name])):
                 is_apart = view.untyped_storage().resizable()

@@ -57,7 +57,8 @@ class HostViews:
             torch._C._set_neg(view, True)
         return view
 
-    def to_device(self, result: Tensor) -> Tensor:
-        tensor = torch.empty_like(result, device=CUDA)
-        self.of(tensor).copy_(result)
-        return tensor
+
+def to_device(result: Tensor) -> Tensor:
+    tensor = torch.empty_like(result, device=CUDA)
+    HostViews().of(tensor).copy_(result)
+    return tensor
