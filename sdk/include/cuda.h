@@ -6,6 +6,7 @@
 
 #include "lockstep/driver_structs.h"
 #include "lockstep/driver_symbols.h"
+#include "lockstep/driver_tensor_maps.h"
 #include "lockstep/driver_textures.h"
 
 #define CUDA_VERSION 13000
@@ -323,6 +324,23 @@ __CALL cuStreamGetFlags(CUstream stream, unsigned* flags);
 __CALL cuStreamGetPriority(CUstream stream, int* priority);
 __CALL cuStreamGetId(CUstream stream, unsigned long long* id);
 __CALL cuStreamGetCtx(CUstream stream, CUcontext* context);
+
+// Green contexts and tensor maps are refused, but CCCL's headers name them.
+typedef struct CUgreenCtx_st* CUgreenCtx;
+typedef struct CUdevResourceDesc_st* CUdevResourceDesc;
+typedef enum { CU_GREEN_CTX_DEFAULT_STREAM = 1 } CUgreenCtxCreate_flags;
+__CALL cuStreamGetCtx_v2(CUstream stream, CUcontext* context, CUgreenCtx* greenContext);
+__CALL cuGreenCtxCreate(CUgreenCtx* context, CUdevResourceDesc resources, CUdevice device,
+                        unsigned flags);
+__CALL cuGreenCtxDestroy(CUgreenCtx context);
+__CALL cuGreenCtxGetId(CUgreenCtx context, unsigned long long* id);
+__CALL cuCtxFromGreenCtx(CUcontext* context, CUgreenCtx greenContext);
+__CALL cuTensorMapEncodeTiled(CUtensorMap* map, CUtensorMapDataType type, cuuint32_t rank,
+                              void* address, const cuuint64_t* extents, const cuuint64_t* strides,
+                              const cuuint32_t* box, const cuuint32_t* steps,
+                              CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+                              CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill);
+
 __CALL cuStreamGetDevice(CUstream stream, CUdevice* device);
 __CALL cuStreamGetAttribute(CUstream stream, CUlaunchAttributeID attribute,
                             CUlaunchAttributeValue* value);

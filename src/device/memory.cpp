@@ -150,17 +150,23 @@ void Memory::releaseAllOf(const Context& owner) {
   }
 }
 
-const Allocation* Memory::lookUp(uint64_t address) const {
+const Allocation* Memory::lastAtOrBefore(uint64_t address) const {
   const auto next = entries_.upper_bound(address);
-  if (next == entries_.begin()) return nullptr;
-  const Allocation& allocation = std::prev(next)->second.allocation;
-  return allocation.contains(address, 1) ? &allocation : nullptr;
+  return next != entries_.begin() ? &std::prev(next)->second.allocation : nullptr;
+}
+
+const Allocation* Memory::lookUp(uint64_t address) const {
+  const Allocation* found = lastAtOrBefore(address);
+  return found != nullptr && found->contains(address, 1) ? found : nullptr;
 }
 
 engine::Range Memory::find(uint64_t address) const {
   const std::shared_lock lock(mutex_);
-  const Allocation* found = lookUp(address);
-  return found != nullptr && found->reachable ? found->range() : engine::Range{};
+  const Allocation* found = lastAtOrBefore(address);
+  if (found == nullptr || !found->reachable) return {};
+  engine::Range range = found->range();
+  range.size += found->slack;
+  return range.contains(address, 1) ? range : engine::Range{};
 }
 
 void Memory::clear(uint64_t address) {

@@ -41,6 +41,7 @@ struct Allocation {
   uint64_t id = 0;                 ///< Never used twice.
   uint64_t distance = 0;           ///< As engine::Range has it.
   bool reachable = true;           ///< By kernels.
+  uint32_t slack = 0;              ///< Bytes past the end that kernels may touch without a fault.
 
   engine::Range range() const { return {address, size, writable, distance}; }
   bool contains(uint64_t begin, uint64_t bytes) const { return range().contains(begin, bytes); }
@@ -96,6 +97,7 @@ class Memory final : public engine::MemoryMap {
     std::optional<AddressSpace::Slot> slot;  ///< None for adopted memory.
   };
 
+  const Allocation* lastAtOrBefore(uint64_t address) const;
   const Allocation* lookUp(uint64_t address) const;
   void insert(Entry entry);
   void explainHostAccess(uint64_t address, bool writes) const;

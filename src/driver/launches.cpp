@@ -33,7 +33,13 @@ void checkShape(const device::LaunchRequest& request) {
   const uint64_t threads = request.block.volume();
   require(threads <= std::min(device::kMaxThreadsPerBlock, info.maxThreadsPerBlock));
   require(info.requiredBlock.value_or(request.block) == request.block);
-  require(request.dynamicSharedBytes <= function.dynamicSharedLimit());
+  if (request.dynamicSharedBytes > function.dynamicSharedLimit()) {
+    note(
+        "error: kernel '{}' may have {} bytes of dynamic shared memory, not {}; "
+        "cudaFuncSetAttribute raises that, up to the device's limit",
+        function.displayName(), function.dynamicSharedLimit(), request.dynamicSharedBytes);
+    throw ApiError{CUDA_ERROR_INVALID_VALUE};
+  }
   require(info.staticSharedBytes <= function.module().device().target().maxSharedBytesPerBlock &&
               info.localBytes <= device::kMaxLocalBytes,
           CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);

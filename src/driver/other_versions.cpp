@@ -180,7 +180,7 @@ CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus* statu
   return cuStreamGetCaptureInfo_v3(stream, status, id, graph, last, nullptr, count);
 }
 
-CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext* context, void** greenContext) {
+CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext* context, CUgreenCtx* greenContext) {
   if (greenContext != nullptr) *greenContext = nullptr;
   return cuStreamGetCtx(stream, context);
 }

@@ -34,7 +34,6 @@ __LOCKSTEP_API CUresult cuStreamGetCaptureInfo(CUstream stream, CUstreamCaptureS
 __LOCKSTEP_API CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus* status,
                                                   cuuint64_t* id, CUgraph* graph,
                                                   const CUgraphNode** last, size_t* count);
-__LOCKSTEP_API CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext* context, void** greenContext);
 __LOCKSTEP_API CUresult cuStreamUpdateCaptureDependencies(CUstream stream, CUgraphNode* nodes,
                                                           size_t count, unsigned flags);
 __LOCKSTEP_API CUresult cuMemcpyBatchAsync(CUdeviceptr* to, CUdeviceptr* from, size_t* bytes,

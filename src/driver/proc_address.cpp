@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <cstring>
+#include <filesystem>
 #include <string>
 
 #include "driver/api_error.h"
@@ -75,6 +76,29 @@ void* findEntryPoint(const std::string& name, int version, bool perThread) {
   return nullptr;
 }
 
+void explainRuntimeAt(const void* address) {
+  Dl_info info{};
+  ::dladdr(address, &info);
+  const std::string file =
+      std::filesystem::path(info.dli_fname != nullptr ? info.dli_fname : "").filename();
+  if (file.starts_with("libcudart")) {
+    note(
+        "error: NVIDIA's {} was loaded before ours, and works only with NVIDIA's driver; in "
+        "Python, import lockstep before torch",
+        file);
+  } else if (file.find(".so") != std::string::npos) {
+    note(
+        "error: {} cannot use the virtual GPU: it contains NVIDIA's CUDA runtime, which works only "
+        "with NVIDIA's driver. If you have its source, rebuild it with `nvcc -cudart shared`, or "
+        "with lockstep",
+        file);
+  } else {
+    note(
+        "error: this program contains NVIDIA's CUDA runtime, which works only with NVIDIA's "
+        "driver; rebuild it with `nvcc -cudart shared`, or with lockstep");
+  }
+}
+
 }  // namespace
 
 extern "C" {
@@ -94,16 +118,12 @@ CUresult cuGetProcAddress(const char* name, void** function, int version, cuuint
 
 // NVIDIA's libraries ask for undocumented tables. NVRTC does without them; the runtime cannot.
 __LOCKSTEP_API CUresult cuGetExportTable(const void** table, const CUuuid* id) {
+  const void* caller = __builtin_return_address(0);
   return guarded([&] {
     deref(table) = nullptr;
     constexpr std::string_view kRuntimeTable = "\x6b\xd5\xfb\x6c";
-    if (std::memcmp(deref(id).bytes, kRuntimeTable.data(), kRuntimeTable.size()) == 0) {
-      note(
-          "error: this program contains NVIDIA's CUDA runtime, which works only with NVIDIA's "
-          "driver; rebuild it with `nvcc -cudart shared`, or with lockstep. In Python, import "
-          "lockstep before torch; CuPy, Warp, JAX and NVIDIA's libraries cannot use the virtual "
-          "GPU");
-    }
+    if (std::memcmp(deref(id).bytes, kRuntimeTable.data(), kRuntimeTable.size()) == 0)
+      explainRuntimeAt(caller);
     return CUDA_ERROR_NOT_SUPPORTED;
   });
 }

@@ -7,6 +7,7 @@
 namespace lockstep::driver {
 namespace {
 
+/// PyTorch's own allocator rounds sizes up to this, and kernels that are in use rely on it.
 constexpr uint64_t kAlignment = 512;
 constexpr uint64_t kPageBytes = 4096;
 /// Spare blocks may take up this much, or twice the most that was in use.
@@ -29,7 +30,8 @@ void giveToCapture(const std::shared_ptr<Stream>& stream, std::shared_ptr<void> 
 struct TensorAllocator::Block {
   Block(uint64_t bytes, const std::shared_ptr<Stream>& stream)
       : memory(driver().device.memory()),
-        address(memory.allocate({.size = bytes})),
+        address(
+            memory.allocate({.size = bytes, .slack = static_cast<uint32_t>(-bytes % kAlignment)})),
         bytes(bytes),
         context(stream->context.handle()),
         stream(stream) {}

@@ -8,7 +8,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from lockstep._process import claim_virtual_gpu, core, target, tool, toolkit
+from lockstep._process import claim_virtual_gpu, core, target, tool
 
 INLINE_ASSEMBLY = re.compile(r"// begin inline asm.*?// end inline asm", re.DOTALL)
 LINE_DIRECTIVE = re.compile(r"^[ \t]*\.loc\s.*$", re.MULTILINE)
@@ -16,7 +16,7 @@ LINE_DIRECTIVE = re.compile(r"^[ \t]*\.loc\s.*$", re.MULTILINE)
 
 def prepare() -> None:
     claim_virtual_gpu()
-    os.environ["TRITON_LIBCUDA_PATH"] = str(toolkit() / "lib64")
+    os.environ["TRITON_LIBCUDA_PATH"] = str(core.library_folder())
 
 
 def adapt(triton: Any) -> None:

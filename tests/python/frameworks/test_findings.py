@@ -23,6 +23,15 @@ def test_bounds_are_exact_for_tensors_from_before():
     assert kinds(findings) == ["out-of-bounds"]
 
 
+def test_only_check_minds_an_overrun_into_the_rounding():
+    x, out = torch.ones(100, device="cuda"), torch.ones(128, device="cuda")
+    with lockstep.profile():
+        add_one[(1,)](x, out, 128)
+    with lockstep.check() as findings:
+        add_one[(1,)](x, out, 101)
+    assert kinds(findings) == ["out-of-bounds"]
+
+
 def test_a_freed_tensor():
     put = lockstep.compile("__global__ void put(float* x) { *x = 1; }").put
     with lockstep.check() as findings:
