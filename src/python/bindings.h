@@ -16,6 +16,7 @@ void bindPrograms(nb::module_& module);
 void bindReports(nb::module_& module);
 void bindFrameworks(nb::module_& module);
 void bindQuickCalls(nb::module_& module);
+void bindPhilox(nb::module_& module);
 
 /// Makes reports name the lines of Python that allocate, free and launch.
 void bindCallers(nb::module_& module);

@@ -56,6 +56,7 @@ NB_MODULE(_core, module) {
   bindPrograms(module);
   bindFrameworks(module);
   bindQuickCalls(module);
+  bindPhilox(module);
   bindCallers(module);
 
   module.def("uses_virtual_gpu", usesVirtualGpu);

@@ -25,6 +25,7 @@ struct Torch {
         fromDlpack(torch.attr("_C").attr("_from_dlpack")),
         emptyLike(torch.attr("empty_like")),
         device(torch.attr("device")("cuda", 0)),
+        strided(torch.attr("strided")),
         isConjugate(tensorType.attr("is_conj")),
         isNegated(tensorType.attr("is_neg")),
         strides(tensorType.attr("stride")),
@@ -40,7 +41,7 @@ struct Torch {
     return isConjugate(tensor).is(Py_True) || isNegated(tensor).is(Py_True);
   }
 
-  nb::object tensorType, toDlpack, fromDlpack, emptyLike, device;
+  nb::object tensorType, toDlpack, fromDlpack, emptyLike, device, strided;
   nb::object isConjugate, isNegated, strides, address, toDevice;
 };
 
@@ -77,6 +78,8 @@ class Views {
     for (const View& each : views_) {
       if (each.view.is(result)) return nb::borrow(each.tensor);
     }
+    if (!result.attr("layout").is(torch_.strided) || result.attr("is_nested").is(Py_True))
+      return torch_.toDevice(result);
     const auto bytes = nb::cast<uint64_t>(result.attr("nbytes"));
     if (bytes == 0 || bytes > kLargestPlainCopy || torch_.isLazy(result))
       return torch_.toDevice(result);

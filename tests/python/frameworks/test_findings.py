@@ -88,7 +88,8 @@ def test_the_module_takes_tensors():
         twice(torch.ones(4, device="cuda", dtype=torch.bfloat16))
 
 
-def test_a_fault_fails_one_test(tmp_path):
+def test_a_fault_fails_one_test(tmp_path, monkeypatch):
+    monkeypatch.delenv("LOCKSTEP_TOOL", raising=False)
     (tmp_path / "kernels.py").write_text(Path(__file__).with_name("kernels.py").read_text())
     (tmp_path / "test_k.py").write_text(
         "import torch\nfrom kernels import add_one\n"

@@ -2,6 +2,7 @@
 
 import copy
 import io
+import math
 import subprocess
 import sys
 
@@ -198,3 +199,47 @@ def test_memory_statistics():
     assert torch.cuda.memory_allocated() == before
     assert torch.cuda.max_memory_allocated() == before + 4096
     assert "Allocated memory" in torch.cuda.memory_summary()
+
+
+# The words that the Random123 library lists for a counter and a key of zeros.
+FIRST_PHILOX_WORDS = 0x6627E8D5, 0xE169C58D
+
+
+def test_numbers_are_a_gpus():
+    def first(draw):
+        torch.manual_seed(0)
+        return draw()[0].item()
+
+    radial, angular = ((word + 0.5) / 2**32 for word in FIRST_PHILOX_WORDS)
+    normal = math.sqrt(-2 * math.log(radial)) * math.sin(2 * math.pi * angular)
+    assert first(lambda: torch.rand(3, device="cuda")) == pytest.approx(radial)
+    assert first(lambda: torch.randn(3, device="cuda")) == pytest.approx(normal)
+    assert first(lambda: torch.randint(5, 1005, (3,), device="cuda")) == 5 + 0x6627E8D5 % 1000
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64, torch.complex64])
+def test_a_large_draw_has_the_right_moments(dtype):
+    torch.manual_seed(0)
+    normal = torch.randn(1001, 1003, dtype=dtype, device="cuda")
+    assert abs(normal.mean()) < 0.005 and abs(normal.var() - 1) < 0.005
+    assert normal.real.unique().numel() > 950_000
+
+
+def test_an_encoders_fast_path():
+    host = nn.TransformerEncoder(nn.TransformerEncoderLayer(16, 2, batch_first=True), 2).eval()
+    x, padding = torch.randn(2, 5, 16), torch.arange(5) >= torch.tensor([[3], [5]])
+    with torch.no_grad():
+        got = copy.deepcopy(host).cuda()(x.cuda(), src_key_padding_mask=padding.cuda())
+        assert_same([got], [host(x, src_key_padding_mask=padding)])
+
+
+@pytest.mark.parametrize("layout", [torch.sparse_coo, torch.sparse_csr])
+def test_a_sparse_product(layout):
+    matrix = torch.randn(4, 4, device="cuda").relu()
+    assert_close(matrix.to_sparse(layout=layout) @ matrix, matrix @ matrix)
+
+
+def test_the_profiler_lists_operators():
+    with torch.profiler.profile() as profiler:
+        torch.ones(3, device="cuda").cos()
+    assert "aten::cos" in profiler.key_averages().table()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import torch
 from torch import Tensor
 
-from lockstep._hooks.torch.views import CPU, map_tensors, tensors_in
+from lockstep._hooks.torch.views import CPU, is_dense, map_tensors, tensors_in
 from lockstep._process import core
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ DATA = ("self", "other", "source", "src", "tensors", "value", "values")
 
 def span_of(tensor: Tensor) -> int:
     """The bytes from its first element to the end of its last."""
-    if not tensor.is_cuda or not tensor.numel() or tensor._is_zerotensor():
+    if not tensor.is_cuda or not is_dense(tensor) or not tensor.numel() or tensor._is_zerotensor():
         return 0
     last = sum((size - 1) * stride for size, stride in zip(tensor.size(), tensor.stride()))
     return int((last + 1) * tensor.element_size())

@@ -21,8 +21,16 @@ def switch_cudnn_off() -> None:
     torch.backends.cuda.enable_cudnn_sdp(False)
 
 
+def switch_cupti_off() -> None:
+    """It would crash. The profiler then times operators with events."""
+    others = torch.autograd._supported_activities() - {torch.profiler.ProfilerActivity.CUDA}
+    torch.autograd._supported_activities = lambda: set(others)
+    torch.autograd.profiler._supported_activities = torch.autograd._supported_activities
+
+
 def install() -> None:
     switch_cudnn_off()
+    switch_cupti_off()
     # Operators are Python here, and autograd's thread would still need the interpreter as it ends.
     torch.autograd.set_multithreading_enabled(False)
     # Where NVML knows of real GPUs, PyTorch would count those.

@@ -25,6 +25,13 @@ ADDED = (
     "aten::ldexp_",
 )
 
+# For sparse and nested tensors, most kernels only arrange their parts. These compute.
+OTHER_LAYOUTS = {
+    "NestedTensorCUDA": "_transformer_encoder_layer_fwd _native_multi_head_attention to_padded_tensor",
+    "SparseCUDA": "_coalesce mm addmm bmm mv add.Tensor mul.Tensor sparse_mask",
+    "SparseCsrCUDA": "mm addmm add.Tensor mul.Tensor",
+}
+
 # The registrations last as long as it does.
 library = torch.library.Library("aten", "IMPL")
 
@@ -59,3 +66,6 @@ def install() -> None:
         warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
         for name in {*names, *ADDED}:
             library.m.impl(name, "CUDA", kernel_for(name), False)
+        for key, computing in OTHER_LAYOUTS.items():
+            for name in computing.split():
+                library.m.impl(f"aten::{name}", key, kernel_for(f"aten::{name}"), False)

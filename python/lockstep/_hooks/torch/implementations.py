@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from lockstep._hooks.torch import attention, fused
+from lockstep._hooks.torch import attention, fused, random
 from lockstep._hooks.torch.views import map_tensors, tensors_in
 
 Compute = Callable[..., Any]
@@ -25,7 +25,7 @@ PRODUCTS = frozenset(
     "convolution convolution_backward".split()
 )
 LACKS_NARROW_TYPE = re.compile("(not implemented|support).*(Half|BFloat16)")
-DECOMPOSITIONS: dict[str, Compute] = fused.DECOMPOSITIONS | attention.DECOMPOSITIONS
+DECOMPOSITIONS = fused.DECOMPOSITIONS | attention.DECOMPOSITIONS | random.DECOMPOSITIONS
 
 
 def types_in(positional: Any, keywords: dict[str, Any]) -> set[Any]:
@@ -90,7 +90,8 @@ def implementation_of(overload: Any) -> tuple[Compute, str]:
     name = overload.name()
     if own := DECOMPOSITIONS.get(name.removeprefix("aten::")):
         return own, "a decomposition"
-    if torch._C._dispatch_has_computed_kernel_for_dispatch_key(name, "CPU"):
+    has_kernel = functools.partial(torch._C._dispatch_has_computed_kernel_for_dispatch_key, name)
+    if any(map(has_kernel, ("CPU", "SparseCPU", "NestedTensorCPU"))):
         run = product if overload._opname in PRODUCTS else cpu_kernel
         return functools.partial(run, overload), "PyTorch's CPU kernel"
     if theirs := importlib.import_module("torch._decomp").decomposition_table.get(overload):

@@ -7,10 +7,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from lockstep._hooks.torch import definedness, graphs
+from lockstep._hooks.torch import definedness, graphs, random
 from lockstep._hooks.torch.device import current_stream, raise_device_error
 from lockstep._hooks.torch.implementations import implementation_of
-from lockstep._hooks.torch.random import host_generator
 from lockstep._hooks.torch.views import CPU, CUDA, HostViews, map_tensors, tensors_in, to_device
 from lockstep._process import core, is_verbose, tool
 
@@ -50,8 +49,12 @@ class Operator:
         self.makes_tensors = any(not each.alias_info for each in schema.returns)
         self.leading = [each.name for each in schema.arguments if not each.kwarg_only]
         self.implementation, how = implementation_of(self.overload)
+        self.needs_host_generator = (
+            "generator" in self.parameters
+            and name.removeprefix("aten::") not in random.DECOMPOSITIONS
+        )
         self.quick_call = None
-        if not self.outs and not {"generator", "device"}.intersection(self.parameters):
+        if not self.outs and not self.needs_host_generator and "device" not in self.parameters:
             positions = [self.parameters.index(name) for name in self.with_tensors]
             self.quick_call = core.QuickCall(
                 self.implementation, positions, self.takes_numbers, bool(self.written), to_device
@@ -99,8 +102,8 @@ class Operator:
         for name in self.with_tensors:
             if name in host:
                 host[name] = map_tensors(views.of, host[name])
-        if "generator" in self.parameters:
-            host["generator"] = host_generator(host.get("generator"))
+        if self.needs_host_generator:
+            host["generator"] = random.host_generator(host.get("generator"))
         if "device" in host:
             host["device"] = CPU
         flow = definedness.Flow(self, arguments, host) if tool.name == "check" else None

@@ -28,6 +28,11 @@ def map_tensors(function: Callable[[Tensor], Any], value: Any) -> Any:
     return value
 
 
+def is_dense(tensor: Tensor) -> bool:
+    """The others, sparse or nested, are copied to the CPU and back."""
+    return tensor.layout is torch.strided and not tensor.is_nested
+
+
 class HostViews:
     """For one call. Tensors that share a storage still do, so that PyTorch sees their overlap."""
 
@@ -39,6 +44,8 @@ class HostViews:
     def of(self, tensor: Tensor) -> Tensor:
         if not tensor.is_cuda:
             return tensor
+        if not is_dense(tensor):
+            return tensor.to(CPU)
         storage = tensor.untyped_storage()
         if tensor._is_zerotensor() or not (address := storage.data_ptr()):
             if tensor.numel() and not tensor._is_zerotensor():
@@ -59,6 +66,8 @@ class HostViews:
 
 
 def to_device(result: Tensor) -> Tensor:
+    if not is_dense(result):
+        return result.to(CUDA)
     tensor = torch.empty_like(result, device=CUDA)
     HostViews().of(tensor).copy_(result)
     return tensor
