@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from figures import growth, latency, ptx_quality, rust_twins, sizes, throughput
+from figures import frameworks, growth, latency, ptx_quality, rust_twins, sizes, throughput
 from figures.timing import BENCH, Bench, Failed, Figure, Unavailable
 
 PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
@@ -24,6 +24,8 @@ PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "sizes": sizes.tenfold,
     "ptx": ptx_quality.ptx_quality,
     "rust": rust_twins.rust_twins,
+    "training": frameworks.training,
+    "triton": frameworks.triton,
 }
 
 

@@ -5,6 +5,7 @@ import functools
 import os
 import sys
 import sysconfig
+import threading
 from pathlib import Path
 
 try:
@@ -19,7 +20,7 @@ __all__ = [
     "claim_virtual_gpu",
     "core",
     "is_verbose",
-    "name_python_lines",
+    "connect_interpreter",
     "target",
     "tool",
     "toolkit",
@@ -51,11 +52,14 @@ def is_verbose() -> bool:
 
 
 @functools.cache
-def name_python_lines() -> None:
-    """From now on, a report names the innermost line that is in no installed package."""
+def connect_interpreter() -> None:
+    """Reports will name the innermost line in no installed package, and Ctrl-C will stop kernels."""
     libraries = [sysconfig.get_path("stdlib"), os.path.dirname(__file__)]
     core.find_callers([os.fsencode(os.path.join(folder, "")) for folder in libraries])
     atexit.register(core.stop_finding_callers)
+    if threading.current_thread() is threading.main_thread():
+        core.poll_interrupts(True)
+        atexit.register(core.poll_interrupts, False)
 
 
 @functools.cache
@@ -66,4 +70,4 @@ def claim_virtual_gpu() -> None:
     startup = os.path.join(os.path.dirname(__file__), "_startup")
     if startup not in sys.path:
         sys.path.insert(0, startup)
-    name_python_lines()
+    connect_interpreter()

@@ -2,6 +2,8 @@
 
 import ctypes
 import functools
+import json
+import linecache
 import operator
 import os
 import re
@@ -9,11 +11,12 @@ import sys
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from types import FrameType
 from typing import Any, Literal, SupportsIndex
 
 from lockstep import Error, KernelFault
 from lockstep._core import Code
-from lockstep._process import core, name_python_lines, tool
+from lockstep._process import core, connect_interpreter, tool
 from lockstep._tools import Report
 
 Extent = SupportsIndex | Sequence[SupportsIndex]
@@ -27,6 +30,7 @@ EXTENSIONS = {
     "llvm": ".ll",
     "mlir": ".mlir",
 }
+FILE_NAME = re.compile(r"[^\n{};]*\.\w+")
 # The ctypes values whose bytes are a kernel's argument as they are.
 PLAIN_DATA = (ctypes.Structure, ctypes.Union, ctypes._SimpleCData)
 
@@ -127,8 +131,19 @@ class Program:
         return f"<program for {self.target}>"
 
 
+def with_python_lines(text: str, caller: FrameType) -> str:
+    """If the text stands as it is in the caller's file, its lines are known by that file's."""
+    file = Path(caller.f_code.co_filename)
+    code = "".join(linecache.getlines(str(file))) if file.is_file() else ""
+    if not text.strip() or code.count(text) != 1:
+        return text
+    before = code[: code.index(text)].split("\n")
+    name = json.dumps(str(file.absolute()), ensure_ascii=False)
+    return f"#line {len(before)} {name}\n{' ' * len(before[-1].encode())}{text}"
+
+
 def compile(
-    source: str | os.PathLike[str],
+    source: str | bytes | os.PathLike[str],
     language: Language | None = None,
     *,
     target: str | None = None,
@@ -149,10 +164,13 @@ def compile(
     words = list(options)
     if stray := [word for word in words if not word.startswith("-")]:
         raise Error(f"join {stray[0]!r} to its option, as in -Iinclude or -DN=4")
-    if isinstance(source, str) and not re.fullmatch(r"[^\n{};]*\.\w+", source):
-        contents = source.encode()
-        extension = extension or ".cu"
-        words += [f"-I{os.getcwd()}"] if extension in (".cu", ".hip") else []
+    if isinstance(source, bytes) or (isinstance(source, str) and not FILE_NAME.fullmatch(source)):
+        is_object = isinstance(source, bytes) and source.startswith(b"\x7fELF")
+        extension = extension or (".hsaco" if is_object else ".cu")
+        if extension in (".cu", ".hip") and isinstance(source, str):
+            source = with_python_lines(source, sys._getframe(1))
+            words.append(f"-I{os.getcwd()}")
+        contents = source if isinstance(source, bytes) else source.encode()
         # A file lets any process show its lines in a report.
         name = core.keep_as_file(contents) or Path("kernel")
     else:
@@ -160,7 +178,7 @@ def compile(
         contents = name.read_bytes()
     chosen = target or os.environ.get("LOCKSTEP_TARGET", "")
     if core.uses_virtual_gpu():
-        name_python_lines()
+        connect_interpreter()
 
     def build(checks: bool) -> Code:
         # The build for check may come after the file has changed or gone.

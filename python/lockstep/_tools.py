@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar, overload
 
 from lockstep import Error, KernelFault
 from lockstep._core import CheckReport, Counters, Finding, Line, Profile, Records
-from lockstep._process import core, name_python_lines, tool
+from lockstep._process import core, connect_interpreter, tool
 
 Item = TypeVar("Item")
 
@@ -58,7 +58,7 @@ class Watch:
     def watching(self) -> Iterator[None]:
         if not core.uses_virtual_gpu():
             raise Error(f"{self.name} needs the virtual GPU; set LOCKSTEP_DEVICE=virtual")
-        name_python_lines()
+        connect_interpreter()
         outer = tool.name, tool.records
         with tempfile.TemporaryDirectory(prefix="lockstep-") as folder:
             use_tool(self.name, folder)
@@ -75,7 +75,7 @@ class Watch:
 
     def catch_up(self) -> None:
         if self.folder:
-            core.synchronize()
+            core.wait()
             self.records.take(self.folder)
 
 

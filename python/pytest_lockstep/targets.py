@@ -85,6 +85,11 @@ class EachTarget:
 
     def run(self, session: pytest.Session, target: str) -> None:
         invocation = session.config.invocation_params
+        # A test may be named as it was shown, with its target.
+        others = tuple(f"[{each}]" for each in self.targets if each != target)
+        if all(name.endswith(others) for name in session.config.args):
+            return
+        words = [str(word).removesuffix(f"[{target}]") for word in invocation.args]
         reading, writing = os.pipe()
         variables = {
             TARGET_VARIABLE: target,
@@ -93,7 +98,12 @@ class EachTarget:
         }
         with tempfile.TemporaryFile("w+", errors="replace") as output, open(reading) as pipe:
             child = subprocess.Popen(
-                [sys.executable, "-m", "pytest", *map(str, invocation.args)],
+                [
+                    sys.executable,
+                    "-m",
+                    "pytest",
+                    *(word for word in words if not word.endswith(others)),
+                ],
                 cwd=invocation.dir,
                 env=os.environ | variables,
                 stdout=None if session.config.option.capture == "no" else output,

@@ -18,6 +18,16 @@ class Verdicts:
         found = self.reports.take_findings()
         return "\n".join(filter(None, [found, fault and f"lockstep: error: {fault}"]))
 
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtest_call(self) -> Generator[None, None, None]:
+        """Waits within the test, where a time limit or Ctrl-C can end the wait."""
+        try:
+            return (yield)
+        finally:
+            core.wait()
+
+    pytest_runtest_setup = pytest_runtest_teardown = pytest_runtest_call
+
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
         self, call: pytest.CallInfo[None]

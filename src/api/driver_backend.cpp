@@ -141,7 +141,12 @@ class DriverBackend final : public Backend {
 
   void synchronize() override {
     const CurrentContext driver(context_);
-    if (const CUresult result = driver->cuCtxSynchronize(); result != CUDA_SUCCESS)
+    const CUresult result = driver->cuCtxSynchronize();
+    if (result == CUDA_ERROR_NOT_INITIALIZED)
+      fail(
+          "a process that is forked after the device has been used cannot use it; spawn it "
+          "instead");
+    if (result != CUDA_SUCCESS)
       throw KernelFault("earlier work on the device failed: " + context_.library.describe(result));
   }
 

@@ -65,7 +65,10 @@ void BlockChecker::beginBlock(uint64_t block) {
   chooseTracedWaves();
 }
 
-void BlockChecker::endBlock() { spins_.endBlock(); }
+void BlockChecker::endBlock() {
+  races_.endBlock();
+  spins_.endBlock();
+}
 
 void BlockChecker::chooseTracedWaves() {
   tracedWaves = spins_.isTracing() ? ~0U : uninitialized_.taintedWaves();

@@ -80,8 +80,7 @@ class Checker final : public device::Observer {
   void usedUndefined(uint64_t address, std::string_view user) override {
     Diagnosis diagnosis = state_.regions.diagnose(address, 1);
     diagnosis.kind = FindingKind::Uninitialized;
-    reportCall(diagnosis,
-               fmt::format("{} computes with uninitialised memory {}", user, diagnosis.where));
+    reportCall(diagnosis, fmt::format("{} uses uninitialised memory {}", user, diagnosis.where));
   }
 
   std::unique_ptr<engine::KernelObserver> observeKernel(

@@ -18,8 +18,6 @@ using ir::Opcode;
 using ir::OpcodeClass;
 using ir::Operation;
 
-OpcodeClass classOf(const Operation& operation) { return ir::infoOf(operation.opcode).category; }
-
 Role roleOf(std::string_view text) {
   static constexpr std::pair<std::string_view, Role> kRoles[] = {
       {"bar.warp", Role::SyncsLanes},

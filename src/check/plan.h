@@ -20,6 +20,10 @@ enum class Role : uint8_t {
   AwaitsAllCopies,
 };
 
+inline ir::OpcodeClass classOf(const ir::Operation& operation) {
+  return ir::infoOf(operation.opcode).category;
+}
+
 /// A watched operation.
 struct Site {
   static constexpr uint32_t kPlaceBits = 14;
@@ -54,6 +58,8 @@ class Plan {
   engine::Watch watchOf(const ir::Operation& operation) const;
   const Site& site(uint32_t tag) const { return sites_[tag]; }
   const Site& siteAtPlace(uint16_t place) const { return sites_[placeSites_[place]]; }
+  /// Above every Site::place.
+  size_t places() const { return placeSites_.size() + 1; }
 
   std::optional<uint64_t> constant(uint32_t function, ir::Value value) const;
 

@@ -108,6 +108,7 @@ Language languageOf(const Source& source, std::string_view contents) {
   if (extension == ".S") {
     failAt({name}, "assembly is not preprocessed; name it .s, after clang -E if it has macros");
   }
+  if (extension == ".py") fail("'{0}' is Python; run it with: lockstep run -- python3 {0}", name);
   if (contents.starts_with(ELFMAG) || contents.starts_with("#!")) {
     fail("'{0}' is built already; run it with: lockstep run -- {0}", name);
   }

@@ -12,6 +12,10 @@ namespace {
 /// a stream holds up to twice this many commands.
 constexpr uint64_t kCommandsPerMilestone = 2048;
 
+constexpr auto kSpinTime = std::chrono::microseconds(50);
+constexpr auto kBetweenPolls = std::chrono::milliseconds(50);
+constexpr auto kGraceAfterInterrupt = std::chrono::milliseconds(500);
+
 }  // namespace
 
 Context::Context(Device& device, std::shared_ptr<Console> console)
@@ -93,8 +97,31 @@ JobPointer Context::markAllWork() {
 void Context::block(Job& job) {
   Observer* observer = device_.observer();
   if (observer != nullptr) observer->hostWaits(true);
-  device_.scheduler().wait(job);
+  if (const InterruptPoll poll = interruptPoll()) {
+    blockInterruptibly(job, poll);
+  } else {
+    device_.scheduler().wait(job);
+  }
   if (observer != nullptr) observer->hostWaits(false);
+}
+
+/// This thread runs no blocks, since one of them may never end.
+void Context::blockInterruptibly(Job& job, InterruptPoll isInterrupted) {
+  for (const auto deadline = Clock::now() + kSpinTime; Clock::now() < deadline;) {
+    if (job.done()) return;
+    std::this_thread::yield();
+  }
+  Scheduler& scheduler = device_.scheduler();
+  while (!scheduler.waitUntil(job, Clock::now() + kBetweenPolls)) {
+    if (!isInterrupted()) continue;
+    if (scheduler.waitUntil(job, Clock::now() + kGraceAfterInterrupt)) return;
+    // The caller is about to get an exception, and may well go on after it.
+    fail(Failure::Stopped);
+    scheduler.wait(*markAllWork());
+    failure_ = Failure::None;
+    const std::scoped_lock lock(textMutex_);
+    failureText_.clear();
+  }
 }
 
 void Context::wait(Job& job) {

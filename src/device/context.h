@@ -11,6 +11,7 @@
 #include "device/console.h"
 #include "device/device.h"
 #include "device/heap.h"
+#include "device/interrupts.h"
 
 namespace lockstep::device {
 
@@ -116,6 +117,7 @@ class Context {
   std::vector<JobPointer> unfinishedIn(const Stream* stream) const;
   JobPointer join(std::span<const JobPointer> jobs);
   void block(Job& job);
+  void blockInterruptibly(Job& job, InterruptPoll isInterrupted);
   uint64_t allocateHeap();
 
   Device& device_;

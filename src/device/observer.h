@@ -58,7 +58,7 @@ class Observer {
   }
   virtual void setUndefined(uint64_t /*address*/, std::span<const uint8_t> /*flags*/) {}
 
-  /// The operation `user` has computed with the uninitialised byte at `address`.
+  /// The operation `user` has used the uninitialised byte at `address`.
   virtual void usedUndefined(uint64_t /*address*/, std::string_view /*user*/) {}
 
   /// Called before a kernel's first launch. If it gets an observer, it runs in the interpreter.

@@ -36,6 +36,8 @@ class DriverEmbedding final : public Embedding {
  public:
   void findCallersWith(SourceLocation (*find)()) override { driver::findCallersWith(find); }
 
+  void pollInterruptsWith(bool (*poll)()) override { device::interruptPoll() = poll; }
+
   void useTool(const std::string& name, const std::filesystem::path& records) override {
     inContext([&] {
       for (const auto& context : driver().contexts.all()) {
@@ -50,6 +52,10 @@ class DriverEmbedding final : public Embedding {
   bool hasStarted() override {
     CUcontext context = nullptr;
     return cuCtxGetCurrent(&context) != CUDA_ERROR_NOT_INITIALIZED;
+  }
+
+  void waitForDevice() override {
+    if (hasStarted()) inContext([] { boundContext().work().synchronize(); });
   }
 
   std::string recover() override {

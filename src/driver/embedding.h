@@ -35,11 +35,16 @@ class Embedding {
   /// `find` gives the line of the script that the calling thread runs, or line 0. It may be null.
   virtual void findCallersWith(SourceLocation (*find)()) = 0;
 
+  /// For the calling thread's waits: see device/interrupts.h. It may be null.
+  virtual void pollInterruptsWith(bool (*poll)()) = 0;
+
   virtual bool hasStarted() = 0;
 
   /// Waits for the device, and lets a new tool watch it; for an empty name, none. What has been
   /// allocated before counts as initialised. No other thread may use the device meanwhile.
   virtual void useTool(const std::string& name, const std::filesystem::path& records) = 0;
+
+  virtual void waitForDevice() = 0;
 
   /// Waits for the device. If a kernel has faulted, says why and makes the context usable again.
   virtual std::string recover() = 0;

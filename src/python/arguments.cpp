@@ -51,6 +51,9 @@ std::vector<std::byte> numberAs(const Parameter& parameter, nb::handle number) {
   if (type == "?" && isFloat) {
     type = fmt::format("f{}", parameter.size * 8);
   } else if (!isAmong(type, "f16 bf16 f32 f64")) {
+    if (isFloat)
+      fail("the kernel takes {} here, not the float {}",
+           type.starts_with('*') ? "an array" : "an integer", text);
     // Signs are not known, so either range is taken.
     type = fmt::format("{}{}", text.starts_with('-') ? 'i' : 'u', parameter.size * 8);
   }

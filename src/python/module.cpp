@@ -30,6 +30,19 @@ void translateErrors() {
   });
 }
 
+/// A handler's exception cannot pass through the waiting code, so it is raised once that returns.
+bool isInterrupted() {
+  const nb::gil_scoped_acquire locked;
+  const nb::error_scope pendingException;
+  if (PyErr_CheckSignals() == 0) return false;
+  const auto raise = [](void* held) {
+    std::unique_ptr<nb::python_error>(static_cast<nb::python_error*>(held))->restore();
+    return -1;
+  };
+  Py_AddPendingCall(raise, new nb::python_error());
+  return true;
+}
+
 bool usesVirtualGpu() {
   static const bool isVirtual =
       runtime::openDriver(runtime::deviceChoiceFromEnvironment()).isVirtual;
@@ -76,6 +89,11 @@ NB_MODULE(_core, module) {
       "write_file",
       [](const std::filesystem::path& file, const std::string& text) { writeFile(file, text); },
       "file"_a, "text"_a);
+  module.def("wait", [] { embedding().waitForDevice(); }, nb::call_guard<nb::gil_scoped_release>());
+  module.def(
+      "poll_interrupts",
+      [](bool polls) { embedding().pollInterruptsWith(polls ? isInterrupted : nullptr); },
+      "polls"_a);
   module.def("recover", [] {
     std::string failure;
     {

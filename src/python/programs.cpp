@@ -97,9 +97,6 @@ Code compileCode(const std::filesystem::path& name, const std::optional<nb::byte
 
 void bindPrograms(nb::module_& module) {
   using Extent = std::array<uint32_t, 3>;
-  module.def(
-      "synchronize", [] { processDevice().synchronize(); },
-      nb::call_guard<nb::gil_scoped_release>());
   nb::class_<Kernel>(module, "Kernel")
       .def_prop_ro("name", [](const Kernel& kernel) { return device::demangle(kernel.symbol); })
       .def(

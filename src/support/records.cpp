@@ -42,6 +42,7 @@ std::vector<std::string> takeRecords(const fs::path& folder) {
   const fs::path taken = folder / "taken";
   fs::rename(folder / kFileName, taken);
   const std::string text = readFile(taken, UINT64_MAX);
+  fs::remove(taken);
   const std::vector<std::string_view> lines = split(text, '\n');
   return {lines.begin(), lines.end() - 1};
 }

@@ -126,7 +126,7 @@ FLOATS = np.zeros(4, np.float32)
         ((1, FLOATS[::2], FLOATS, 2), "not contiguous"),
         ((1, np.zeros((2, 2), np.float32).T, FLOATS, 4), "not contiguous"),
         ((1, FLOATS.astype(">f4"), FLOATS, 4), "byte order"),
-        ((1, FLOATS, FLOATS, 2.5), "argument 3 .* not a whole number"),
+        ((1, FLOATS, FLOATS, 2.5), "argument 3 .* an integer here, not the float 2.5"),
         ((1, FLOATS, FLOATS, 2**32), "not a whole number"),
         ((FLOATS, FLOATS, FLOATS, 4), "takes f32 here, not a buffer"),
         ((1, [0.0], FLOATS, 1), "cannot pass this list"),
@@ -191,12 +191,12 @@ def test_rust():
 
 def test_ptx_comes_and_goes(program):
     out = np.zeros(2, np.int32)
-    lockstep.compile(program.code.decode(), "ptx").stray(out, 1)
+    lockstep.compile(program.code, "ptx").stray(out, 1)
     assert out.tolist() == [0, 1]
 
 
 def test_the_compiler_speaks():
-    with pytest.raises(lockstep.Error, match=r"(?s):2:\d+: error: .*undeclared identifier 'y'"):
+    with pytest.raises(lockstep.Error, match=r"(?s)file:2:\d+: error: .*undeclared identifier 'y'"):
         lockstep.compile("\n__global__ void k(int* x) { *x = y; }")
     with pytest.warns(UserWarning, match="division by zero"):
         lockstep.compile("__global__ void k(int* x) { *x = 1 / 0; }")

@@ -41,7 +41,7 @@ def test_the_command_checks_a_script(tmp_path):
     )
     ended = run("lockstep", "check", "--", sys.executable, script)
     assert ended.returncode == 1
-    assert "| __global__ void k(double* x) { x[1] = 0; }" in ended.stderr
+    assert "script.py:2:65: error: 8-byte write just past the end" in ended.stderr
     assert "script.py:3: note: launched here" in ended.stderr
 
 

@@ -81,7 +81,9 @@ def test_a_finding_fails_its_own_test(run, tmp_path, workers):
     assert verdicts(output) == dict(
         before="PASSED", bad="FAILED", bad_again="FAILED", after="PASSED"
     )
-    assert re.search(r":3:\d+: error: 4-byte write just past the end .* \[out-of-bounds\]", output)
+    assert re.search(
+        r"test_k.py:7:\d+: error: 4-byte write just past the end .* \[out-of-bounds\]", output
+    )
     assert "4-byte write 20 bytes past the end" in output
     assert "test_k.py:11: note: launched here" in output
     assert json.loads((tmp_path / "r.json").read_text())["findings"][0]["count"] == 2
@@ -141,6 +143,27 @@ def test_skipped(): pass
     }
     assert "3 failed, 1 passed, 2 skipped" in output.splitlines()[-1]
     assert 'tests="6"' in (tmp_path / "r.xml").read_text()
+
+
+def test_a_test_can_be_named_as_it_was_shown(run):
+    output = run(MIXED, "--lockstep-target=sm_80,sm_89", "test_k.py::test_after[sm_89]")
+    assert verdicts(output) == {"after[sm_89]": "PASSED"}
+
+
+@pytest.mark.parametrize("mode", ["run", "check"])
+def test_an_alarm_stops_an_endless_kernel(run, mode):
+    tests = """
+import signal
+def test_endless():
+    count = lockstep.compile("__global__ void k(volatile long* n) { while (++*n); }").k
+    signal.signal(signal.SIGALRM, lambda *_: pytest.fail("too late"))
+    signal.setitimer(signal.ITIMER_REAL, 0.5)
+    count(np.zeros(1, np.int64))
+def test_after(): put(3)
+"""
+    output = run(tests, f"--lockstep={mode}", status=1)
+    assert verdicts(output) == dict(endless="FAILED", after="PASSED")
+    assert "Failed: too late" in output and "was stopped" in output
 
 
 def test_a_target_whose_run_dies_fails(run):

@@ -10,6 +10,7 @@ import pytest
 
 import lockstep
 
+FIRST_LINE = inspect.currentframe().f_lineno + 2
 SOURCE = """\
 __global__ void copy(float* to, const float* from, int step) {
   to[threadIdx.x] = from[threadIdx.x * step];  // </iframe><script>"
@@ -43,7 +44,11 @@ def test_a_finding_names_both_languages(program):
         program.copy[1, 32](floats(32), floats(32), 2)
         line = inspect.currentframe().f_lineno - 1
     (finding,) = findings
-    assert (finding.kind, finding.count, finding.locations[0].line) == ("out-of-bounds", 16, 2)
+    assert (finding.kind, finding.count, finding.locations[0].line) == (
+        "out-of-bounds",
+        16,
+        FIRST_LINE + 1,
+    )
     assert (finding.locations[1].role, finding.locations[1].line) == ("launched here", line)
     assert finding.locations[2].file == __file__
     assert "from[threadIdx.x * step]" in str(findings)
@@ -85,7 +90,9 @@ def test_counters(program):
         "copy(float*, float const*, int)",
         (32, 1, 1),
     )
-    assert [line.line for line in launches[0].lines if line.counters.global_store.bytes] == [2]
+    assert [line.line for line in launches[0].lines if line.counters.global_store.bytes] == [
+        FIRST_LINE + 1
+    ]
 
 
 def test_blocks_nest(program):

@@ -41,7 +41,9 @@ TEST(Records, ALostOneIsNotOverlooked) {
   const TemporaryFolder folder;
   appendRecord(folder.path(), "first");
   EXPECT_EQ(takeRecords(folder.path()), std::vector<std::string>{"first"});
+  EXPECT_TRUE(takeRecords(folder.path()).empty());
 
+  appendRecord(folder.path(), "again");
   const fs::path file = fs::directory_iterator(folder.path())->path();
   fs::remove(file);
   fs::create_symlink("/dev/full", file);

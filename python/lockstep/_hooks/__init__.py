@@ -28,10 +28,16 @@ HOOKS = {
 }
 
 
-def wants_virtual_gpu() -> bool:
-    if os.environ.get("LOCKSTEP_DEVICE") == "virtual":
-        return True
-    return importlib.import_module("lockstep._core").uses_virtual_gpu() is True
+def hook_for(name: str) -> Any:
+    """None if the package is to be left as it is."""
+    try:
+        is_chosen = os.environ.get("LOCKSTEP_DEVICE") == "virtual"
+        if is_chosen or importlib.import_module("lockstep._process").core.uses_virtual_gpu():
+            return importlib.import_module(f"{__name__}.{HOOKS[name]}")
+    except ImportError as error:
+        if "." not in name:
+            print(f"lockstep: {name} cannot use the virtual GPU: {error}", file=sys.stderr)
+    return None
 
 
 class HookedLoader:
@@ -44,13 +50,12 @@ class HookedLoader:
     def exec_module(self, module: ModuleType) -> None:
         assert module.__spec__
         module.__loader__ = module.__spec__.loader = self.loader
-        if not wants_virtual_gpu():
-            return self.loader.exec_module(module)  # type: ignore[no-any-return]
-        hook = importlib.import_module(f"{__name__}.{HOOKS[module.__name__]}")
+        hook = hook_for(module.__name__)
         if hasattr(hook, "prepare"):
             hook.prepare()
         self.loader.exec_module(module)
-        hook.adapt(module)
+        if hook:
+            hook.adapt(module)
 
 
 class ImportWatcher:
@@ -67,5 +72,21 @@ class ImportWatcher:
         return spec
 
 
+def explain_late_import(torch: Any) -> None:
+    """PyTorch has loaded NVIDIA's runtime, and that cannot be undone."""
+    start = torch._C._cuda_init
+
+    def start_or_explain() -> None:
+        try:
+            start()
+        except RuntimeError as error:
+            advice = "For the virtual GPU, import lockstep before torch."
+            raise RuntimeError(f"{error}\n{advice}") from None
+
+    torch._C._cuda_init = start_or_explain
+
+
 def watch_imports() -> None:
+    if hasattr(getattr(sys.modules.get("torch"), "_C", None), "_cuda_init"):
+        explain_late_import(sys.modules["torch"])
     sys.meta_path.insert(0, ImportWatcher())

@@ -2,7 +2,15 @@
 
 from __future__ import annotations
 
+import importlib
+import os
 from typing import Any
+
+
+def prepare() -> None:
+    # `lockstep run` has done this, and also serves a Python that lacks our extension.
+    if "/lib/lockstep" not in os.environ.get("LD_LIBRARY_PATH", ""):
+        importlib.import_module("lockstep._process").claim_virtual_gpu()
 
 
 def adapt(driver: Any) -> None:

@@ -34,7 +34,7 @@ def keep_ptx(triton: Any, backend: Any) -> None:
         # Inside inline assembly, LLVM counts the line up for each instruction.
         return INLINE_ASSEMBLY.sub(lambda part: LINE_DIRECTIVE.sub("", part[0]), ptx).encode()
 
-    compiler = importlib.import_module("triton.compiler.compiler")
+    compiler: Any = importlib.import_module("triton.compiler.compiler")
     assemble, disassemble = backend.make_cubin, compiler.get_sass
 
     def assemble_on_request(ptx: bytes) -> Any:

@@ -78,9 +78,20 @@ Races::Races(const Scene& scene, const Bounds& bounds, Ordering& ordering, Histo
       bounds_(bounds),
       ordering_(ordering),
       global_(global),
-      broadcasts_(scene.waves) {}
+      broadcasts_(scene.waves),
+      storingLanes_(scene.kernel.plan.places() * scene.waves) {}
 
-void Races::beginBlock() { std::ranges::fill(broadcasts_, std::array<Broadcast, 4>{}); }
+void Races::beginBlock() {
+  std::ranges::fill(broadcasts_, std::array<Broadcast, 4>{});
+  std::ranges::fill(storingLanes_, 0);
+}
+
+void Races::endBlock() {
+  for (const auto& [key, race] : doubtful_) {
+    if (wasUsed(race.read())) tell(race);
+  }
+  doubtful_.clear();
+}
 
 Races::Meaning Races::meaningOf(const Access& access, Strength strength) const {
   const Site& site = access.site;
@@ -130,6 +141,8 @@ void Races::access(const Access& access, Strength strength) {
   const bool inStep = scene_.kernel.lanesInStep();
   const Meaning meaning =
       inStep ? meaningInForeignCode(access, strength) : meaningOf(access, strength);
+  if (access.writes())
+    storingLanes_[size_t{access.site.place} * scene_.waves + wave] |= access.lanes;
   if (access.writes() && access.space == Space::Global)
     ordering_.noteGlobalWrite(wave, access.lanes);
   if (inStep && meaning.publishes) ordering_.synchronise(wave, access.lanes, true);
@@ -383,23 +396,55 @@ const char* Races::hintFor(const Visit& visit, const Stamp& old) {
 
 [[gnu::noinline]] void Races::report(const Visit& visit, const Stamp& old) {
   const Stamp& now = visit.stamp;
+  const bool isCopy = visit.access == nullptr;
+  const Race race{isCopy ? &scene_.kernel.plan.siteAtPlace(now.place) : &visit.access->site,
+                  isCopy ? Space::Shared : visit.access->space,
+                  visit.word,
+                  now,
+                  old,
+                  hintFor(visit, old)};
+  if (!mayBeHarmless(race)) return tell(race);
+  const auto [entry, isNew] =
+      doubtful_.try_emplace({now.place, old.place, race.read().thread}, race);
+  if (!isNew) ++entry->second.count;
+}
+
+/// In a source, the read is there because its author wrote it.
+bool Races::mayBeHarmless(const Race& race) const {
+  CheckedKernel& kernel = scene_.kernel;
+  const Stamp& read = race.read();
+  if (kernel.build.forCheck || read.kind != Read || read.block != race.now.block) return false;
+  if (!kernel.readUses) kernel.readUses.emplace(kernel.program, kernel.plan);
+  return kernel.readUses->onlyFeedsStores(read.place) && !wasUsed(read);
+}
+
+bool Races::wasUsed(const Stamp& read) const {
+  const unsigned wave = read.thread / scene_.waveSize;
+  const uint64_t lane = uint64_t{1} << read.thread % scene_.waveSize;
+  return std::ranges::any_of(scene_.kernel.readUses->storesOf(read.place), [&](const auto& store) {
+    const uint64_t lanes = storingLanes_[size_t{store.place} * scene_.waves + wave];
+    return (store.crossesLanes ? lanes : lanes & lane) != 0;
+  });
+}
+
+void Races::tell(const Race& race) const {
+  const Stamp& now = race.now;
+  const Stamp& old = race.old;
   const unsigned nowPlace = now.place;
   const unsigned oldPlace = old.place;
-  scene_.report({FindingKind::Race, nowPlace, oldPlace}, 1, [&] {
-    const Plan& plan = scene_.kernel.plan;
-    const Site& site = visit.access != nullptr ? visit.access->site : plan.siteAtPlace(now.place);
-    const Site& other = plan.siteAtPlace(old.place);
+  scene_.report({FindingKind::Race, nowPlace, oldPlace}, race.count, [&] {
+    const Site& site = *race.site;
+    const Site& other = scene_.kernel.plan.siteAtPlace(old.place);
     const unsigned common = old.bytes & now.bytes;
     const Diagnosis diagnosis =
-        bounds_.locate(visit.access != nullptr ? visit.access->space : Space::Shared,
-                       visit.word * 4 + std::countr_zero(common), 1);
+        bounds_.locate(race.space, race.word * 4 + std::countr_zero(common), 1);
     const char* earlier = nameOf(old.kind, other);
     const std::string where = old.block != now.block                         ? "block"
                               : (old.thread ^ now.thread) >= scene_.waveSize ? scene_.waveWord()
                                                                              : "lane";
     report::FindingRecord record =
         scene_.finding(fmt::format("{} {} races with another {}'s {}: {}", nameOf(now.kind, site),
-                                   diagnosis.where, where, earlier, hintFor(visit, old)),
+                                   diagnosis.where, where, earlier, race.hint),
                        {scene_.place(site.origin(), now.thread),
                         scene_.placeInBlock(other.origin(), old.block, old.thread,
                                             fmt::format("the other {} is here", earlier))},

@@ -27,6 +27,7 @@ class Races {
   Races(const Scene& scene, const Bounds& bounds, Ordering& ordering, History& global);
 
   void beginBlock();
+  void endBlock();
   void access(const Access& access, Strength strength);
 
   /// A copy that a thread started earlier is complete only now.
@@ -60,6 +61,18 @@ class Races {
     uint32_t value = 0;
   };
 
+  struct Race {
+    const Site* site;
+    ir::Space space;
+    uint64_t word;
+    Stamp now;
+    Stamp old;
+    const char* hint;
+    uint64_t count = 1;
+
+    const Stamp& read() const { return isWrite(now.kind) ? old : now; }
+  };
+
   Meaning meaningOf(const Access& access, Strength strength) const;
   Meaning meaningInForeignCode(const Access& access, Strength strength) const;
   uint64_t lanesReadingBack(const Access& access);
@@ -79,6 +92,9 @@ class Races {
   bool isExcused(const Visit& visit, const Stamp& old);
   bool storesSameValue(const Visit& visit, const Stamp& old) const;
   void report(const Visit& visit, const Stamp& old);
+  bool mayBeHarmless(const Race& race) const;
+  bool wasUsed(const Stamp& read) const;
+  void tell(const Race& race) const;
   const char* hintFor(const Visit& visit, const Stamp& old);
 
   const Scene& scene_;
@@ -87,6 +103,10 @@ class Races {
   History& global_;
   History shared_;
   std::vector<std::array<Broadcast, 4>> broadcasts_;  ///< By wave, the latest first.
+  /// By place and wave: the lanes of this block that have stored there.
+  std::vector<uint64_t> storingLanes_;
+  /// By their places and the reader: those that count only if it uses what it has read.
+  std::map<std::array<unsigned, 3>, Race> doubtful_;
 };
 
 }  // namespace lockstep::check

@@ -243,3 +243,8 @@ def test_the_profiler_lists_operators():
     with torch.profiler.profile() as profiler:
         torch.ones(3, device="cuda").cos()
     assert "aten::cos" in profiler.key_averages().table()
+
+
+def test_a_child_forked_after_the_import_has_the_device():
+    code = "import os, torch\nif os.fork(): os.wait()\nelse: print(torch.ones(1).cuda().item())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "1.0\n"

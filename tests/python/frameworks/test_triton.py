@@ -81,3 +81,25 @@ def test_compiled_code_uses_the_same_back_end():
         result = torch.compile(lambda t: (t * 2).sum(1))(x)
     torch.testing.assert_close(result, (x * 2).sum(1))
     assert launches and all(launch.kernel.startswith("triton_") for launch in launches)
+
+
+@triton.jit
+def normalise(x, n, BLOCK: tl.constexpr):
+    i = tl.arange(0, BLOCK)
+    values = tl.load(x + i, mask=i < n, other=0.0)
+    tl.store(x + i, values / tl.sum(values), mask=i < n)
+
+
+@triton.jit
+def increment(x, BLOCK: tl.constexpr):
+    tl.store(x + tl.arange(0, BLOCK), tl.load(x + tl.arange(0, BLOCK)) + 1)
+
+
+@pytest.mark.parametrize("size", [1, 16, 32, 64, 256])
+def test_a_small_block_may_work_in_place(size):
+    x = torch.ones(size, device="cuda")
+    with lockstep.check() as findings:
+        increment[(1,)](x, size)
+        normalise[(1,)](x, size, size)
+    assert findings == []
+    assert x.tolist() == [1 / size] * size

@@ -83,7 +83,8 @@ class Flow:
         ignores_self = operator.name in OVERWRITING or (
             arguments.get("beta") == 0 and operator.name.rstrip("_").endswith(("mm", "mv", "addr"))
         )
-        moves = operator.name in MOVING
+        # The host's memory is not followed.
+        moves = operator.name in MOVING and all(each.is_cuda for each in tensors_in(self.written))
         undefined = {}
         for name in operator.with_tensors:
             if name in operator.outs or (name == "self" and ignores_self):

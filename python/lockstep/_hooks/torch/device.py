@@ -23,8 +23,10 @@ def switch_cudnn_off() -> None:
 
 def switch_cupti_off() -> None:
     """It would crash. The profiler then times operators with events."""
-    others = torch.autograd._supported_activities() - {torch.profiler.ProfilerActivity.CUDA}
-    torch.autograd._supported_activities = lambda: set(others)
+    supported = torch.autograd._supported_activities
+    torch.autograd._supported_activities = lambda: supported() - {
+        torch.profiler.ProfilerActivity.CUDA
+    }
     torch.autograd.profiler._supported_activities = torch.autograd._supported_activities
 
 

@@ -13,7 +13,7 @@ KEPT = frozenset(
     """
     as_strided view view_as_complex view_as_real unfold _reshape_alias _nested_view_from_buffer
     empty empty_strided _efficientzerotensor resize_ set_ is_set_to record_stream
-    _local_scalar_dense _fused_sdp_choice _use_cudnn_ctc_loss _use_miopen_ctc_loss
+    _fused_sdp_choice _use_cudnn_ctc_loss _use_miopen_ctc_loss
     """.split()
 )
 # These have no CUDA kernel of their own, but launch one without going through the dispatcher.

@@ -11,6 +11,8 @@ def adapt_config(config: Any) -> None:
     config.triton.cudagraph_trees = False
     if core.is_amd(target()):
         config.use_static_cuda_launcher = False
+        # AMD's assertions call the host in a way that the virtual GPU lacks.
+        config.assert_indirect_indexing = False
 
 
 def adapt_benchmarking(benchmarking: Any) -> None:
