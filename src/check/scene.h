@@ -4,7 +4,7 @@
 #include <string>
 
 #include "check/plan.h"
-#include "check/races/read_uses.h"
+#include "check/races/value_flow.h"
 #include "check/reporter.h"
 
 namespace lockstep::check {
@@ -24,7 +24,7 @@ struct CheckedKernel {
   Plan plan;
   Reporter reporter;
   Build build;
-  std::optional<ReadUses> readUses = {};  ///< Studied at the first race.
+  std::optional<ValueFlow> valueFlow = {};  ///< Studied at the first race.
 
   /// The site is Thrust's or CUB's own, in a kernel of theirs, and not in a functor of the user's.
   bool isCccl(const Site& site) const {

@@ -77,8 +77,13 @@ fs::path pluginPath(std::string_view name) {
 void* loadPluginSymbol(std::string_view name, const char* symbol) {
   void* library = ::dlopen(pluginPath(name).c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
   void* address = library != nullptr ? ::dlsym(library, symbol) : nullptr;
-  if (address == nullptr) fail("cannot load lockstep's {} component: {}", name, ::dlerror());
-  return address;
+  if (address != nullptr) return address;
+  const std::string why = ::dlerror();
+  const char* package = why.starts_with("libMLIR")   ? "libmlir-22"
+                        : why.starts_with("libLLVM") ? "libllvm22"
+                                                     : nullptr;
+  fail("cannot load lockstep's {} component: {}{}", name, why,
+       package != nullptr ? fmt::format("; on Debian: apt install {}", package) : "");
 }
 
 }  // namespace lockstep

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
-import os
 from typing import Any
 
 
 def prepare() -> None:
-    # `lockstep run` has done this, and also serves a Python that lacks our extension.
-    if "/lib/lockstep" not in os.environ.get("LD_LIBRARY_PATH", ""):
+    # `lockstep run` also serves a Python that our extension was not built for.
+    with contextlib.suppress(ImportError):
         importlib.import_module("lockstep._process").claim_virtual_gpu()
 
 

@@ -338,11 +338,37 @@ bool Races::isLookBack(const Stamp& now, const Stamp& old) const {
          kernel.isCccl(kernel.plan.siteAtPlace(now.place));
 }
 
+/// Another wave has the same result if one of these lanes has rounded it as that wave did.
+bool Races::storesOneReduction(const Visit& visit, const Stamp& old) const {
+  const Stamp& now = visit.stamp;
+  if (visit.access == nullptr || now.kind != Write || old.place != now.place ||
+      old.block != now.block || scene_.kernel.build.forCheck ||
+      !valueFlow().storesReduction(now.place))
+    return false;
+  if ((old.thread ^ now.thread) < scene_.waveSize && old.time == now.time) return true;
+  const Access& access = *visit.access;
+  const uint64_t address = access.addresses[visit.lane];
+  const uint64_t start = std::max(visit.word * 4, address);
+  const unsigned count = std::popcount<unsigned>(now.bytes);
+  bool agrees = false;
+  forEachBit(access.lanes, [&](unsigned lane) {
+    agrees |= access.addresses[lane] == address &&
+              access.storedBytes(lane, start - address, count) == contentsOf(access, start, count);
+  });
+  return agrees;
+}
+
+const ValueFlow& Races::valueFlow() const {
+  CheckedKernel& kernel = scene_.kernel;
+  return kernel.valueFlow ? *kernel.valueFlow
+                          : kernel.valueFlow.emplace(kernel.program, kernel.plan);
+}
+
 /// What CUDA's guide does in the last block to arrive, with no fence of that block's own: it reads
 /// the others' results through volatile pointers, and resets the counter with a plain store.
 bool Races::isExcused(const Visit& visit, const Stamp& old) {
   const Stamp& now = visit.stamp;
-  if (isLookBack(now, old)) return true;
+  if (isLookBack(now, old) || storesOneReduction(visit, old)) return true;
   if (visit.meaning.bypassesCache && ordering_.precedesButForFence(old, now.thread)) return true;
   const bool shared = visit.access == nullptr || visit.access->space == Space::Shared;
   return now.kind == Write && isAtomic(old.kind) &&
@@ -411,17 +437,16 @@ const char* Races::hintFor(const Visit& visit, const Stamp& old) {
 
 /// In a source, the read is there because its author wrote it.
 bool Races::mayBeHarmless(const Race& race) const {
-  CheckedKernel& kernel = scene_.kernel;
   const Stamp& read = race.read();
-  if (kernel.build.forCheck || read.kind != Read || read.block != race.now.block) return false;
-  if (!kernel.readUses) kernel.readUses.emplace(kernel.program, kernel.plan);
-  return kernel.readUses->onlyFeedsStores(read.place) && !wasUsed(read);
+  if (scene_.kernel.build.forCheck || read.kind != Read || read.block != race.now.block)
+    return false;
+  return valueFlow().onlyFeedsStores(read.place) && !wasUsed(read);
 }
 
 bool Races::wasUsed(const Stamp& read) const {
   const unsigned wave = read.thread / scene_.waveSize;
   const uint64_t lane = uint64_t{1} << read.thread % scene_.waveSize;
-  return std::ranges::any_of(scene_.kernel.readUses->storesOf(read.place), [&](const auto& store) {
+  return std::ranges::any_of(valueFlow().storesOf(read.place), [&](const auto& store) {
     const uint64_t lanes = storingLanes_[size_t{store.place} * scene_.waves + wave];
     return (store.crossesLanes ? lanes : lanes & lane) != 0;
   });

@@ -89,6 +89,8 @@ class Races {
   bool readsData(const Visit& visit) const;
   bool conflicts(const Visit& visit, const Stamp& old) const;
   bool isLookBack(const Stamp& now, const Stamp& old) const;
+  bool storesOneReduction(const Visit& visit, const Stamp& old) const;
+  const ValueFlow& valueFlow() const;
   bool isExcused(const Visit& visit, const Stamp& old);
   bool storesSameValue(const Visit& visit, const Stamp& old) const;
   void report(const Visit& visit, const Stamp& old);

@@ -103,3 +103,18 @@ def test_a_small_block_may_work_in_place(size):
         normalise[(1,)](x, size, size)
     assert findings == []
     assert x.tolist() == [1 / size] * size
+
+
+@triton.jit
+def squares(x, out, BLOCK: tl.constexpr):
+    values = tl.load(x + tl.program_id(0) * BLOCK + tl.arange(0, BLOCK))
+    tl.store(out + tl.program_id(0), tl.sum(values * values))
+
+
+@pytest.mark.parametrize("size", [64, 128])
+def test_lanes_that_round_a_sum_differently_do_not_race(size):
+    x, out = torch.randn(50, size, device="cuda"), torch.empty(50, device="cuda")
+    with lockstep.check() as findings:
+        squares[(50,)](x, out, size)
+    assert findings == []
+    torch.testing.assert_close(out, x.square().sum(1))

@@ -1,4 +1,4 @@
-#include "check/races/read_uses.h"
+#include "check/races/value_flow.h"
 
 #include <algorithm>
 
@@ -27,16 +27,16 @@ bool isEffect(const Operation& operation) {
 
 }  // namespace
 
-ReadUses::ReadUses(const ir::Program& program, const Plan& plan) {
+ValueFlow::ValueFlow(const ir::Program& program, const Plan& plan) {
   for (const ir::Function& function : program.functions) study(function, plan);
 }
 
-std::span<const ReadUses::Store> ReadUses::storesOf(uint16_t load) const {
+std::span<const ValueFlow::Store> ValueFlow::storesOf(uint16_t load) const {
   const auto found = stores_.find(load);
   return found != stores_.end() ? found->second : std::span<const Store>();
 }
 
-void ReadUses::study(const ir::Function& function, const Plan& plan) {
+void ValueFlow::study(const ir::Function& function, const Plan& plan) {
   const auto placeOf = [&](const Operation& access) {
     return plan.site(plan.watchOf(access).tag).place;
   };
@@ -64,10 +64,16 @@ void ReadUses::study(const ir::Function& function, const Plan& plan) {
     }
     return places;
   };
+  const auto isButterfly = [&](const Operation* operation) {
+    return operation->opcode == Opcode::Permute &&
+           std::ranges::count(sourcesOf({operation->operands[1]}), Opcode::Xor,
+                              &Operation::opcode) != 0;
+  };
   alwaysUsed_.merge(loadsAmong(sourcesOf(effects)));
   for (const auto& [place, roots] : stored) {
     const auto sources = sourcesOf(roots);
     const Store store{place, std::ranges::any_of(sources, crossesLanes)};
+    if (std::ranges::any_of(sources, isButterfly)) reductions_.insert(place);
     for (const uint16_t load : loadsAmong(sources)) stores_[load].push_back(store);
   }
 }
