@@ -12,7 +12,6 @@ namespace {
 /// a stream holds up to twice this many commands.
 constexpr uint64_t kCommandsPerMilestone = 2048;
 
-constexpr auto kSpinTime = std::chrono::microseconds(50);
 constexpr auto kBetweenPolls = std::chrono::milliseconds(50);
 constexpr auto kGraceAfterInterrupt = std::chrono::milliseconds(500);
 
@@ -105,14 +104,9 @@ void Context::block(Job& job) {
   if (observer != nullptr) observer->hostWaits(false);
 }
 
-/// This thread runs no blocks, since one of them may never end.
 void Context::blockInterruptibly(Job& job, InterruptPoll isInterrupted) {
-  for (const auto deadline = Clock::now() + kSpinTime; Clock::now() < deadline;) {
-    if (job.done()) return;
-    std::this_thread::yield();
-  }
   Scheduler& scheduler = device_.scheduler();
-  while (!scheduler.waitUntil(job, Clock::now() + kBetweenPolls)) {
+  while (!scheduler.helpUntil(job, Clock::now() + kBetweenPolls)) {
     if (!isInterrupted()) continue;
     if (scheduler.waitUntil(job, Clock::now() + kGraceAfterInterrupt)) return;
     // The caller is about to get an exception, and may well go on after it.

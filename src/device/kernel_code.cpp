@@ -20,7 +20,9 @@ KernelCode::KernelCode(const Function& function, ir::Program program)
       tool_(device_.sharedObserver()) {
   ir::orderBlocks(program_);
   ir::markUnusedElements(program_);
+  mayLoop_ = program_.functions.size() > 1;
   for (const ir::Function& each : program_.functions) {
+    mayLoop_ |= !ir::findLoops(program_, each).empty();
     for (const ir::BasicBlock& block : each.blocks) {
       prints_ |= std::ranges::any_of(block.operations, [](const ir::Operation& operation) {
         return operation.opcode == ir::Opcode::Service &&

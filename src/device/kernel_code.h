@@ -38,6 +38,7 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
 
   const ir::Program& program() const { return program_; }
   bool prints() const { return prints_; }
+  bool mayLoop() const { return mayLoop_; }
 
   /// The device's observer when this was made.
   const Observer* tool() const { return tool_.get(); }
@@ -61,6 +62,7 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   Device& device_;
   ir::Program program_;
   bool prints_ = false;
+  bool mayLoop_ = false;
   std::string name_;
   CompileTrigger trigger_;
   std::shared_ptr<Observer> tool_;

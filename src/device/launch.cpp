@@ -39,6 +39,7 @@ class Launch final : public Command {
   }
 
   void cancel() override { control_.cancel(); }
+  bool mayBeEndless() const override { return code_->mayLoop(); }
 
  private:
   enum class Phase { Queued, Starting, Running, Ending };

@@ -104,15 +104,15 @@ JobPointer Scheduler::submit(std::unique_ptr<Command> command, std::span<const J
   return job;
 }
 
-void Scheduler::wait(Job& job) {
-  if (job.done()) return;
+bool Scheduler::help(Job& job, std::optional<Clock::time_point> deadline) {
+  if (job.done()) return true;
   const DefaultFloatingPoint floatingPoint;
   Lock lock(mutex_);
   bool hasSpun = false;
-  while (!job.done()) {
+  while (!job.done() && (!deadline || Clock::now() < *deadline)) {
     // With one thread, nobody else could run a younger job that this one waits on.
     const uint64_t youngest = threads_ == 1 ? kAnyJob : job.sequence_;
-    if (const JobPointer next = hasFreeCore() ? pick(youngest) : nullptr) {
+    if (const JobPointer next = hasFreeCore() ? pick(youngest, deadline.has_value()) : nullptr) {
       work(lock, next);
       hasSpun = false;
     } else if (hasFreeCore() && !std::exchange(hasSpun, true)) {
@@ -122,10 +122,15 @@ void Scheduler::wait(Job& job) {
     } else {
       recruit();
       job.awaited_ = true;
-      awaitedJobDone_.wait(lock);
+      if (deadline) {
+        awaitedJobDone_.wait_until(lock, *deadline);
+      } else {
+        awaitedJobDone_.wait(lock);
+      }
     }
   }
   recruit();
+  return job.done();
 }
 
 bool Scheduler::waitUntil(Job& job, Clock::time_point deadline) {
@@ -190,9 +195,10 @@ void Scheduler::runBlockingCommands() {
 }
 
 /// The first job that offers work moves to the back, so that all get their turn.
-JobPointer Scheduler::pick(uint64_t youngest) {
+JobPointer Scheduler::pick(uint64_t youngest, bool mustEnd) {
   const auto found = std::ranges::find_if(ready_, [&](const JobPointer& job) {
-    return job->sequence_ <= youngest && job->command_->offersWork();
+    return job->sequence_ <= youngest && job->command_->offersWork() &&
+           !(mustEnd && job->command_->mayBeEndless());
   });
   if (found == ready_.end()) return nullptr;
   std::rotate(found, found + 1, ready_.end());

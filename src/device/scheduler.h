@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <thread>
 #include <vector>
@@ -54,6 +55,9 @@ class Command {
   /// Asks it to complete soon. The scheduler is locked.
   virtual void cancel() {}
 
+  /// Whether a turn may last until the command is cancelled.
+  virtual bool mayBeEndless() const { return false; }
+
   /// Such a command calls the program's own code, and runs on a thread that is kept for that.
   virtual bool mayBlock() const { return false; }
 };
@@ -92,7 +96,10 @@ class Scheduler {
                     const void* group = nullptr);
 
   /// Meanwhile the caller works on jobs that are no younger than `job`, if a core is free.
-  void wait(Job& job);
+  void wait(Job& job) { help(job, std::nullopt); }
+
+  /// Helps only with turns that are sure to end. False if the deadline came first.
+  bool helpUntil(Job& job, Clock::time_point deadline) { return help(job, deadline); }
 
   /// Does not help. False if the deadline came first.
   bool waitUntil(Job& job, Clock::time_point deadline);
@@ -113,7 +120,8 @@ class Scheduler {
 
   void runWorker();
   void runBlockingCommands();
-  JobPointer pick(uint64_t youngest);
+  bool help(Job& job, std::optional<Clock::time_point> deadline);
+  JobPointer pick(uint64_t youngest, bool mustEnd = false);
   void work(Lock& lock, const JobPointer& job);
   void finish(JobPointer job);
   void makeReady(JobPointer job);
