@@ -165,6 +165,7 @@ class Plan::FunctionPlanner {
     }
     exiting_ = slicer.slice(std::move(exits), followsAll);
     seeds_ = slicer.slice(std::move(expected), followsCopies);
+    live_ = slicer.slice(effects, followsAll);
     used_ = slicer.slice(std::move(effects), followsUnconditionalUse);
     plan_.hasHiddenSeeds_ |= seeds_.escapes;
   }
@@ -204,6 +205,11 @@ class Plan::FunctionPlanner {
       site.seedsSwap = operation.opcode == Opcode::Load &&
                        (seeds_.contains(operation) || isPartOfSwap(operation));
       site.onlySelected = operation.opcode == Opcode::Load && !used_.contains(operation);
+      site.ignoresResult = operation.opcode == Opcode::Atomic && !live_.contains(operation);
+      plan_.readsFlags_ |=
+          operation.opcode == Opcode::Atomic
+              ? !site.ignoresResult
+              : operation.opcode == Opcode::Load && operation.access.order != ir::Order::Plain;
       if (innerLoops_[block] && exiting_.contains(operation) &&
           operation.access.space != ir::Space::Local)
         plan_.polls_[&function_.blocks[innerLoops_[block]->latch].operations.back()] = &operation;
@@ -339,6 +345,7 @@ class Plan::FunctionPlanner {
   Slice steering_;  ///< Also what gives the addresses of the deciding loads.
   Slice exiting_;
   Slice seeds_;
+  Slice live_;
   Slice used_;
   std::set<std::tuple<std::string_view, unsigned, unsigned>> swapPlaces_;
   bool readsClock_ = false;  ///< Then a loop may back off by the time, and never repeat itself.

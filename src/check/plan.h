@@ -44,6 +44,7 @@ struct Site {
   bool decidesExit = false;    ///< A branch out of a loop does.
   bool seedsSwap = false;      ///< A load of the value that a compare-and-swap expects.
   bool onlySelected = false;   ///< A load that the source may make under a condition.
+  bool ignoresResult = false;  ///< An atomic that learns nothing of who came before it.
   bool followsFence = false;   ///< A store with no other store or barrier since a fence.
   bool precedesFence = false;  ///< A load with no store before the next fence.
   bool pollsShared = false;    ///< A read of shared memory that a loop waits on.
@@ -73,6 +74,8 @@ class Plan {
   bool hasHiddenSeeds() const { return hasHiddenSeeds_; }
   /// Some loop may be waiting for another thread.
   bool polls() const { return loopsPoll_; }
+  /// Some access may read a flag, as far as the code itself shows.
+  bool readsFlags() const { return readsFlags_; }
   bool pollsShared() const { return pollsShared_; }
 
  private:
@@ -89,6 +92,7 @@ class Plan {
   bool hasHiddenSeeds_ = false;
   bool loopsPoll_ = false;
   bool pollsShared_ = false;
+  bool readsFlags_ = false;
 };
 
 /// The innermost of an instruction's places that is in the user's own code, or null.

@@ -101,7 +101,15 @@ Races::Meaning Races::meaningOf(const Access& access, Strength strength) const {
   // Libraries still write their atomic loads and stores as volatile ones.
   if (strength.order == Order::Volatile && site.inLibrary) strength.order = Order::Relaxed;
   const bool strong = strength.order != Order::Plain;
-  if (access.opcode() == Opcode::Atomic) return {atomicWrite, strength, true, true, true, true};
+  if (access.opcode() == Opcode::Atomic) {
+    // Triton's sums are acquires and releases, whose clocks would grow with every block.
+    const CheckedKernel& kernel = scene_.kernel;
+    return {.kind = atomicWrite,
+            .strength = strength,
+            .observes = !site.ignoresResult,
+            .publishes = kernel.masksLanes() || kernel.build.forCheck || kernel.plan.readsFlags(),
+            .bypassesCache = true};
+  }
   if (access.opcode() == Opcode::Store) {
     // A volatile store becomes a Signal in those lanes that have made a fence.
     return {.kind = strength.order > Order::Volatile ? atomicWrite : Write,

@@ -21,8 +21,29 @@ bool crossesLanes(const Operation* operation) {
 
 /// Whether its operands matter whatever happens later.
 bool isEffect(const Operation& operation) {
-  if (operation.opcode == Opcode::Load || operation.opcode == Opcode::Meet) return false;
-  return operation.opcode == Opcode::SetActive || classOf(operation) >= OpcodeClass::Memory;
+  const Opcode opcode = operation.opcode;
+  if (opcode == Opcode::Load || opcode == Opcode::Meet || opcode == Opcode::Mark) return false;
+  return opcode == Opcode::SetActive || classOf(operation) >= OpcodeClass::Memory;
+}
+
+bool isWatchedWrite(const Operation& operation) {
+  return (operation.opcode == Opcode::Store || operation.opcode == Opcode::Atomic) &&
+         isWatchedSpace(operation.access.space);
+}
+
+/// Whether the ways from a block's branch meet again having only computed, as in a maths library.
+bool onlyChoosesValues(const ir::Function& function, ir::BlockId branching) {
+  std::set<ir::BlockId> ahead{branching};
+  do {
+    const ir::BlockId next = ahead.extract(ahead.begin()).value();
+    const ir::BasicBlock& block = function.blocks[next];
+    const auto body = std::span(block.operations).first(block.operations.size() - 1);
+    if (block.successors.empty() || std::ranges::min(block.successors) <= next ||
+        (next != branching && std::ranges::any_of(body, isEffect)))
+      return false;
+    ahead.insert(block.successors.begin(), block.successors.end());
+  } while (ahead.size() > 1);
+  return true;
 }
 
 }  // namespace
@@ -41,13 +62,15 @@ void ValueFlow::study(const ir::Function& function, const Plan& plan) {
     return plan.site(plan.watchOf(access).tag).place;
   };
   std::vector<ir::Value> effects;
+  std::vector<ir::Value> choices;  // Any store may hold a value that these have chosen.
   std::map<uint16_t, std::vector<ir::Value>> stored;
-  for (const ir::BasicBlock& block : function.blocks) {
-    for (const Operation& operation : block.operations) {
+  for (ir::BlockId block = 0; block < function.blocks.size(); ++block) {
+    for (const Operation& operation : function.blocks[block].operations) {
       if (!isEffect(operation)) continue;
-      const bool isStore =
-          operation.opcode == Opcode::Store && isWatchedSpace(operation.access.space);
-      std::vector<ir::Value>& roots = isStore ? stored[placeOf(operation)] : effects;
+      const bool chooses = operation.opcode == Opcode::Branch && onlyChoosesValues(function, block);
+      std::vector<ir::Value>& roots = isWatchedWrite(operation) ? stored[placeOf(operation)]
+                                      : chooses                 ? choices
+                                                                : effects;
       roots.insert(roots.end(), operation.operands.begin(), operation.operands.end());
     }
   }
@@ -70,11 +93,18 @@ void ValueFlow::study(const ir::Function& function, const Plan& plan) {
                               &Operation::opcode) != 0;
   };
   alwaysUsed_.merge(loadsAmong(sourcesOf(effects)));
-  for (const auto& [place, roots] : stored) {
+  for (auto& [place, roots] : stored) {
+    if (std::ranges::any_of(sourcesOf(roots), isButterfly)) reductions_.insert(place);
+    roots.insert(roots.end(), choices.begin(), choices.end());
     const auto sources = sourcesOf(roots);
-    const Store store{place, std::ranges::any_of(sources, crossesLanes)};
-    if (std::ranges::any_of(sources, isButterfly)) reductions_.insert(place);
-    for (const uint16_t load : loadsAmong(sources)) stores_[load].push_back(store);
+    std::vector<ir::Value> exchanged;
+    for (const Operation* source : sources) {
+      if (crossesLanes(source))
+        exchanged.insert(exchanged.end(), source->operands.begin(), source->operands.end());
+    }
+    const std::set<uint16_t> ofAnyLane = loadsAmong(sourcesOf(exchanged));
+    for (const uint16_t load : loadsAmong(sources))
+      stores_[load].push_back({place, ofAnyLane.contains(load)});
   }
 }
 
