@@ -22,7 +22,7 @@ void bindPhilox(nb::module_& module);
 void bindCallers(nb::module_& module);
 
 /// For text that may hold a user's bytes.
-inline nb::str lossyText(std::string_view text) {
+inline nb::str lossyText(const std::string& text) {
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 

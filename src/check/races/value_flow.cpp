@@ -15,8 +15,8 @@ bool isWatchedSpace(ir::Space space) {
   return space == ir::Space::Global || space == ir::Space::Shared;
 }
 
-bool crossesLanes(const Operation* operation) {
-  return classOf(*operation) == OpcodeClass::CrossLane || operation->opcode == Opcode::Meet;
+bool crossesLanes(const Operation& operation) {
+  return classOf(operation) == OpcodeClass::CrossLane || operation.opcode == Opcode::Meet;
 }
 
 /// Whether its operands matter whatever happens later.
@@ -64,8 +64,10 @@ void ValueFlow::study(const ir::Function& function, const Plan& plan) {
   std::vector<ir::Value> effects;
   std::vector<ir::Value> choices;  // Any store may hold a value that these have chosen.
   std::map<uint16_t, std::vector<ir::Value>> stored;
+  std::vector<const Operation*> exchanges;
   for (ir::BlockId block = 0; block < function.blocks.size(); ++block) {
     for (const Operation& operation : function.blocks[block].operations) {
+      if (crossesLanes(operation)) exchanges.push_back(&operation);
       if (!isEffect(operation)) continue;
       const bool chooses = operation.opcode == Opcode::Branch && onlyChoosesValues(function, block);
       std::vector<ir::Value>& roots = isWatchedWrite(operation) ? stored[placeOf(operation)]
@@ -98,9 +100,9 @@ void ValueFlow::study(const ir::Function& function, const Plan& plan) {
     roots.insert(roots.end(), choices.begin(), choices.end());
     const auto sources = sourcesOf(roots);
     std::vector<ir::Value> exchanged;
-    for (const Operation* source : sources) {
-      if (crossesLanes(source))
-        exchanged.insert(exchanged.end(), source->operands.begin(), source->operands.end());
+    for (const Operation* exchange : exchanges) {
+      if (sources.contains(exchange))
+        exchanged.insert(exchanged.end(), exchange->operands.begin(), exchange->operands.end());
     }
     const std::set<uint16_t> ofAnyLane = loadsAmong(sourcesOf(exchanged));
     for (const uint16_t load : loadsAmong(sources))
