@@ -1,6 +1,7 @@
 """PyTorch and Triton. LOCKSTEP_TORCH names a Python that has them, and perhaps ttsem."""
 
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -29,8 +30,8 @@ def two_columns(*command: Word, **variables: str) -> tuple[Times, Times]:
     """With empty caches."""
     with tempfile.TemporaryDirectory() as cache:
         caches = {"TRITON_CACHE_DIR": f"{cache}/triton", "LOCKSTEP_CACHE": f"{cache}/lockstep"}
-        lines = run(*command, env=caches | variables).stdout.splitlines()
-    rows = [words for words in map(str.split, lines) if len(words) == 3]
+        output = run(*command, env=caches | variables).stdout
+    rows = re.findall(r"(?m)^(\w+) ([\d.e-]+) ([\d.e-]+)$", output)
     return {row[0]: float(row[1]) for row in rows}, {row[0]: float(row[2]) for row in rows}
 
 

@@ -13,13 +13,13 @@ DEVICE = "cpu" if os.environ.get("TRITON_INTERPRET") else "cuda"
 
 
 @triton.jit
-def add(x: Any, y: Any, out: Any, n: Any, BLOCK: tl.constexpr) -> None:
+def add(x: tl.tensor, y: tl.tensor, out: tl.tensor, n: tl.tensor, BLOCK: tl.constexpr) -> None:
     i = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     tl.store(out + i, tl.load(x + i, mask=i < n) + tl.load(y + i, mask=i < n), mask=i < n)
 
 
 @triton.jit
-def softmax(x: Any, out: Any, N: tl.constexpr) -> None:
+def softmax(x: tl.tensor, out: tl.tensor, N: tl.constexpr) -> None:
     at = tl.program_id(0) * N + tl.arange(0, N)
     values = tl.load(x + at)
     powers = tl.exp(values - tl.max(values, 0))
@@ -27,13 +27,13 @@ def softmax(x: Any, out: Any, N: tl.constexpr) -> None:
 
 
 @triton.jit
-def prefix_sums(x: Any, out: Any, N: tl.constexpr) -> None:
+def prefix_sums(x: tl.tensor, out: tl.tensor, N: tl.constexpr) -> None:
     at = tl.program_id(0) * N + tl.arange(0, N)
     tl.store(out + at, tl.cumsum(tl.load(x + at), 0))
 
 
 @triton.jit
-def matmul(a: Any, b: Any, c: Any, N: tl.constexpr, TILE: tl.constexpr) -> None:
+def matmul(a: tl.tensor, b: tl.tensor, c: tl.tensor, N: tl.constexpr, TILE: tl.constexpr) -> None:
     rows = (tl.program_id(0) * TILE + tl.arange(0, TILE))[:, None]
     columns = (tl.program_id(1) * TILE + tl.arange(0, TILE))[None, :]
     total = tl.zeros((TILE, TILE), tl.float32)
@@ -45,7 +45,9 @@ def matmul(a: Any, b: Any, c: Any, N: tl.constexpr, TILE: tl.constexpr) -> None:
 
 
 @triton.jit
-def attention(q: Any, k: Any, v: Any, out: Any, S: tl.constexpr, D: tl.constexpr) -> None:
+def attention(
+    q: tl.tensor, k: tl.tensor, v: tl.tensor, out: tl.tensor, S: tl.constexpr, D: tl.constexpr
+) -> None:
     tile = tl.arange(0, D)[:, None] * D + tl.arange(0, D)[None, :]
     head = tl.program_id(1) * S * D
     queries = tl.load(q + head + tl.program_id(0) * D * D + tile)
