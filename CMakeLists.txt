@@ -9,8 +9,12 @@ include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Components.cmake)
 
-set(components support target ir engine ptx rdna3 interpreter jit check profile inspect report
-               device driver runtime compiler api cli nvcc python)
+set(components support target ir compiler
+               isa/common isa/ptx isa/amdgpu isa/images
+               virtual_gpu/engine virtual_gpu/interpreter virtual_gpu/jit virtual_gpu/device
+               tools/check tools/profile tools/inspect tools/report
+               interfaces/driver interfaces/runtime interfaces/api interfaces/cli interfaces/nvcc
+               interfaces/python)
 foreach(component IN LISTS components)
   add_subdirectory(src/${component})
 endforeach()

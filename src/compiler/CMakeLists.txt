@@ -1,9 +1,9 @@
-# The subfolders make plugins, so that a build that is found in the cache never loads LLVM.
+# These make plugins, so that a build that is found in the cache never loads LLVM.
 file(GLOB_RECURSE optimizer CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} optimizer/*.cpp
-     rust/*.cpp)
+     rust/passes/*.cpp)
 file(GLOB mlir CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} mlir/*.cpp)
 
-set(clang clang_plugin/as_nvcc.cpp clang_plugin/kernel_marks.cpp)
+set(clang clang/plugin/as_nvcc.cpp clang/plugin/kernel_marks.cpp)
 
 lockstep_component(compiler USES lockstep_support lockstep_target
                    EXCLUDE ${optimizer} ${mlir} ${clang})
@@ -16,8 +16,8 @@ target_compile_definitions(lockstep_compiler PRIVATE
 
 # The main file of a precompiled header, and the start-up code of a program built with -rdc=true.
 file(CONFIGURE OUTPUT ${LOCKSTEP_SHARE_DIR}/empty.cu CONTENT "\n")
-configure_file(device_link.c ${LOCKSTEP_SHARE_DIR}/lib/device_link.c COPYONLY)
-configure_file(rust_module.c ${LOCKSTEP_SHARE_DIR}/lib/rust_module.c COPYONLY)
+configure_file(linking/device_link.c ${LOCKSTEP_SHARE_DIR}/lib/device_link.c COPYONLY)
+configure_file(rust/rust_module.c ${LOCKSTEP_SHARE_DIR}/lib/rust_module.c COPYONLY)
 
 # Where programs find our runtime without finding our libcuda too.
 file(MAKE_DIRECTORY ${LOCKSTEP_PRIVATE_LIB_DIR}/runtime)

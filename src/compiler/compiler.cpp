@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cctype>
 
-#include "compiler/archive.h"
-#include "compiler/backend.h"
-#include "compiler/clang.h"
+#include "compiler/backend/backend.h"
+#include "compiler/clang/clang.h"
 #include "compiler/device_code.h"
+#include "compiler/linking/archive.h"
 #include "compiler/parallel.h"
 #include "compiler/program.h"
 #include "support/error.h"

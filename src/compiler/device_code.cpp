@@ -1,9 +1,9 @@
 #include "compiler/device_code.h"
 
-#include "compiler/backend.h"
-#include "compiler/clang.h"
-#include "compiler/llc_faults.h"
-#include "compiler/rustc.h"
+#include "compiler/backend/backend.h"
+#include "compiler/backend/llc_faults.h"
+#include "compiler/clang/clang.h"
+#include "compiler/rust/rustc.h"
 #include "compiler/tools.h"
 #include "support/error.h"
 #include "support/text.h"

@@ -7,8 +7,8 @@
 #include <cctype>
 #include <cstring>
 
-#include "compiler/archive.h"
-#include "compiler/host_object.h"
+#include "compiler/linking/archive.h"
+#include "compiler/linking/host_object.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <future>
 
-#include "compiler/archive.h"
-#include "compiler/clang.h"
+#include "compiler/clang/clang.h"
 #include "compiler/device_code.h"
-#include "compiler/host_object.h"
-#include "compiler/linker.h"
+#include "compiler/linking/archive.h"
+#include "compiler/linking/host_object.h"
+#include "compiler/linking/linker.h"
 #include "compiler/parallel.h"
-#include "compiler/rustc.h"
+#include "compiler/rust/rustc.h"
 #include "support/error.h"
 #include "support/text.h"
 

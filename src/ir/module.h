@@ -1,4 +1,4 @@
-// What the device needs from a module of any instruction set. src/ptx and src/rdna3 implement it.
+// What the device needs from a module of any instruction set. Each one in src/isa implements it.
 #pragma once
 
 #include <cstddef>
@@ -86,9 +86,9 @@ struct PrintedText {
 };
 
 /// Immutable once read, so any thread may use it.
-class Module {
+class ModuleContents {
  public:
-  virtual ~Module() = default;
+  virtual ~ModuleContents() = default;
 
   /// What it was compiled for, as in "sm_80".
   virtual std::string_view target() const = 0;

@@ -13,8 +13,8 @@ constexpr uint32_t kMiB = 1024 * kKiB;
 constexpr Hardware nvidia(std::string_view name, uint32_t processors, uint32_t l1Bytes,
                           uint32_t l2Bytes, Gigaflops gigaflops, double gigabytesPerSecond) {
   Hardware gpu{name, processors, gigaflops, gigabytesPerSecond, {}};
-  gpu.caches[kL1Cache] = {.bytes = l1Bytes, .ways = 8, .sectored = true};
-  gpu.caches[kL2Cache] = {.bytes = l2Bytes, .sharedBy = processors, .sectored = true};
+  gpu.caches.l1 = {.bytes = l1Bytes, .ways = 8, .sectored = true};
+  gpu.caches.l2 = {.bytes = l2Bytes, .sharedBy = processors, .sectored = true};
   return gpu;
 }
 
@@ -38,14 +38,15 @@ constexpr Hardware kNavi31{
     .processors = 96,
     .gigaflops = {123000, 61400, 960, 123000},
     .gigabytesPerSecond = 960,
-    .caches = {{
-        {.bytes = 32 * kKiB, .lineBytes = 64, .ways = 4, .sharedBy = 2},
-        {.bytes = 16 * kKiB, .lineBytes = 64, .ways = 4, .sharedBy = 2},
-        {.bytes = 32 * kKiB, .ways = 8},
-        {.bytes = 256 * kKiB, .sharedBy = 8},
-        {.bytes = 6 * kMiB, .sharedBy = 96},
-        {.bytes = 96 * kMiB, .sharedBy = 96},
-    }},
+    .caches =
+        {
+            .instruction = {.bytes = 32 * kKiB, .lineBytes = 64, .ways = 4, .sharedBy = 2},
+            .scalar = {.bytes = 16 * kKiB, .lineBytes = 64, .ways = 4, .sharedBy = 2},
+            .l0 = {.bytes = 32 * kKiB, .ways = 8},
+            .l1 = {.bytes = 256 * kKiB, .sharedBy = 8},
+            .l2 = {.bytes = 6 * kMiB, .sharedBy = 96},
+            .infinity = {.bytes = 96 * kMiB, .sharedBy = 96},
+        },
 };
 
 }  // namespace

@@ -1,11 +1,9 @@
 // The caches and peak rates of one typical GPU for each target.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string_view>
 
-#include "lockstep/profile.h"
 #include "target/target.h"
 
 namespace lockstep {
@@ -16,6 +14,15 @@ struct CacheFacts {
   uint32_t ways = 16;
   uint32_t sharedBy = 1;  ///< The processors that use one such cache.
   bool sectored = false;  ///< A miss fetches only the 32-byte sectors that were asked for.
+};
+
+struct Caches {
+  CacheFacts instruction;
+  CacheFacts scalar;
+  CacheFacts l0;
+  CacheFacts l1;
+  CacheFacts l2;
+  CacheFacts infinity;
 };
 
 struct Gigaflops {
@@ -30,7 +37,7 @@ struct Hardware {
   uint32_t processors = 1;  ///< SMs or CUs.
   Gigaflops gigaflops;
   double gigabytesPerSecond = 0;
-  std::array<CacheFacts, kCacheLevels> caches;
+  Caches caches;
 };
 
 /// A target without a GPU of its own in the table gets that of the nearest earlier one.

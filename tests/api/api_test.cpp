@@ -2,9 +2,9 @@
 
 #include <future>
 
-#include "api/kernel_names.h"
 #include "lockstep/compile.h"
 #include "lockstep/device.h"
+#include "support/kernel_names.h"
 
 namespace lockstep {
 namespace {
@@ -46,13 +46,13 @@ TEST(KernelNames, NeedOnlyBeUnambiguous) {
   // a::k<int>(), a::k<a::t>(), t(int), t(float), and the C name f.
   const std::vector<std::string> symbols{"_ZN1a1kIiEEvv", "_ZN1a1kINS_1tEEEvv", "_Z1ti", "_Z1tf",
                                          "f"};
-  EXPECT_EQ(api::selectKernel(symbols, "k<int>"), 0);
-  EXPECT_EQ(api::selectKernel(symbols, "a::k< a::t >"), 1);
-  EXPECT_EQ(api::selectKernel(symbols, "_Z1ti"), 2);
-  EXPECT_EQ(api::selectKernel(symbols, "t(float)"), 3);
-  EXPECT_EQ(api::selectKernel(symbols, "f"), 4);
-  EXPECT_THAT([&] { api::selectKernel(symbols, "t"); }, ThrowsMessage<Error>(HasSubstr("several")));
-  EXPECT_THAT([&] { api::selectKernel(symbols, "a"); },
+  EXPECT_EQ(selectKernel(symbols, "k<int>"), 0);
+  EXPECT_EQ(selectKernel(symbols, "a::k< a::t >"), 1);
+  EXPECT_EQ(selectKernel(symbols, "_Z1ti"), 2);
+  EXPECT_EQ(selectKernel(symbols, "t(float)"), 3);
+  EXPECT_EQ(selectKernel(symbols, "f"), 4);
+  EXPECT_THAT([&] { selectKernel(symbols, "t"); }, ThrowsMessage<Error>(HasSubstr("several")));
+  EXPECT_THAT([&] { selectKernel(symbols, "a"); },
               ThrowsMessage<Error>(HasSubstr("no kernel 'a'")));
 }
 

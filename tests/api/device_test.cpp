@@ -4,7 +4,7 @@
 
 #include <future>
 
-#include "api/backend.h"
+#include "interfaces/api/backend.h"
 
 namespace lockstep {
 namespace {

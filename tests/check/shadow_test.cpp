@@ -4,8 +4,8 @@
 #include <map>
 #include <random>
 
-#include "check/races/clock.h"
-#include "check/uninitialized/definedness.h"
+#include "tools/check/races/clock.h"
+#include "tools/check/uninitialized/definedness.h"
 
 namespace lockstep::check {
 namespace {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "cli/array.h"
-#include "cli/numpy.h"
+#include "interfaces/cli/array.h"
+#include "interfaces/cli/numpy.h"
 #include "lockstep/error.h"
 
 namespace lockstep::cli {

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "compiler/backend/older_llc.h"
+#include "compiler/clang/leading_includes.h"
 #include "compiler/dependencies.h"
-#include "compiler/leading_includes.h"
-#include "compiler/older_llc.h"
 
 namespace lockstep::compiler {
 namespace {

@@ -1,1 +1,1 @@
-lockstep_unit_tests(device USES lockstep_device)
+lockstep_unit_tests(device USES lockstep_device lockstep_ptx)

@@ -1,4 +1,4 @@
-#include "device/compile_trigger.h"
+#include "virtual_gpu/device/code/compile_trigger.h"
 
 #include <gtest/gtest.h>
 

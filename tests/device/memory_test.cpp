@@ -1,11 +1,11 @@
-#include "device/memory.h"
+#include "virtual_gpu/device/memory/memory.h"
 
 #include <gmock/gmock.h>
 
 #include <array>
 #include <random>
 
-#include "device/heap.h"
+#include "virtual_gpu/device/memory/heap.h"
 
 namespace lockstep::device {
 namespace {

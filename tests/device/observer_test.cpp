@@ -1,11 +1,11 @@
-#include "device/observer.h"
+#include "virtual_gpu/engine/device_observer.h"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "device/launch.h"
-#include "device/transfer.h"
-#include "ptx/module.h"
+#include "isa/ptx/module.h"
+#include "virtual_gpu/device/launch/launch.h"
+#include "virtual_gpu/device/memory/transfer.h"
 
 namespace lockstep::device {
 namespace {
@@ -34,24 +34,25 @@ class LaunchRecorder : public engine::KernelObserver, public engine::LaunchObser
   std::string subject_;
 };
 
-class Recorder : public Observer {
+class Recorder : public engine::DeviceObserver {
  public:
   explicit Recorder(std::vector<std::string>& log) : log_(log) {}
 
-  void allocated(const Allocation& allocation) override { record("allocated", allocation); }
-  void released(const Allocation& allocation) override { record("released", allocation); }
+  void allocated(const engine::Allocation& allocation) override { record("allocated", allocation); }
+  void released(const engine::Allocation& allocation) override { record("released", allocation); }
 
   void written(uint64_t /*address*/, uint64_t bytes, uint64_t /*source*/) override {
     log_.push_back(fmt::format("written {}", bytes));
   }
 
-  std::unique_ptr<engine::KernelObserver> observeKernel(const ObservedKernel& kernel) override {
+  std::unique_ptr<engine::KernelObserver> observeKernel(
+      const engine::ObservedKernel& kernel) override {
     return std::make_unique<LaunchRecorder>(log_, kernel.name);
   }
 
  private:
-  void record(const char* event, const Allocation& allocation) {
-    if (allocation.kind == MemoryKind::Device)
+  void record(const char* event, const engine::Allocation& allocation) {
+    if (allocation.kind == engine::MemoryKind::Device)
       log_.push_back(fmt::format("{} {}", event, allocation.size));
   }
 
@@ -61,7 +62,7 @@ class Recorder : public Observer {
 TEST(Observer, HearsOfMemoryAndLaunchesInStreamOrder) {
   std::vector<std::string> log;
   Device device({.threads = 2}, std::make_unique<Recorder>(log));
-  const auto module = std::make_shared<Module>(
+  const auto module = std::make_shared<LoadedModule>(
       device,
       ptx::readModule(
           ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry nothing() { ret; }",

@@ -1,4 +1,4 @@
-#include "device/scheduler.h"
+#include "virtual_gpu/device/scheduling/scheduler.h"
 
 #include <gtest/gtest.h>
 
@@ -7,8 +7,8 @@
 #include <random>
 #include <set>
 
-#include "device/block_dispenser.h"
-#include "device/limits.h"
+#include "virtual_gpu/device/launch/block_dispenser.h"
+#include "virtual_gpu/device/limits.h"
 
 namespace lockstep::device {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "engine/kernel_builder.h"
 #include "harness/gpu.h"
-#include "interpreter/interpreter.h"
 #include "ir/control_flow.h"
+#include "virtual_gpu/interpreter/interpreter.h"
 
 namespace lockstep::ir {
 namespace {

@@ -3,14 +3,14 @@
 #include <array>
 #include <stdexcept>
 
-#include "cli/numpy.h"
-#include "device/image.h"
-#include "interpreter/interpreter.h"
+#include "interfaces/cli/numpy.h"
 #include "ir/control_flow.h"
 #include "ir/verifier.h"
-#include "ptx/module.h"
-#include "rdna3/code_module.h"
+#include "isa/amdgpu/code_module.h"
+#include "isa/images/image.h"
+#include "isa/ptx/module.h"
 #include "support/error.h"
+#include "virtual_gpu/interpreter/interpreter.h"
 
 namespace lockstep::fuzz {
 namespace {
@@ -26,7 +26,7 @@ bool accepts(Step step) {
 }
 
 /// The engines trust what a lifter gives them, so the verifier's Error is not caught.
-void liftKernels(const ir::Module& module) {
+void liftKernels(const ir::ModuleContents& module) {
   for (size_t kernel = 0; kernel < module.kernels().size(); ++kernel) {
     ir::Program program;
     if (!accepts([&] { program = module.lift(kernel); })) continue;
@@ -53,21 +53,21 @@ std::string asModule(std::string_view input) {
 }
 
 void readPtx(std::string_view input) {
-  std::unique_ptr<ir::Module> module;
+  std::unique_ptr<ir::ModuleContents> module;
   if (accepts([&] { module = ptx::readModule(asModule(input), "input"); })) liftKernels(*module);
 }
 
 void readCodeObject(std::string_view input) {
   const auto bytes = std::as_bytes(std::span(input));
-  std::unique_ptr<ir::Module> module;
-  if (!accepts([&] { module = std::make_unique<rdna3::CodeModule>(bytes, "input"); })) return;
+  std::unique_ptr<ir::ModuleContents> module;
+  if (!accepts([&] { module = std::make_unique<amdgpu::CodeModule>(bytes, "input"); })) return;
   liftKernels(*module);
   // A kernel can write anything into its print buffer.
   accepts([&] { module->readPrintBuffer(bytes.last(bytes.size() / 8)); });
 }
 
 void readFatBinary(std::string_view input) {
-  accepts([&] { device::extractCode(input, &defaultTarget()); });
+  accepts([&] { isa::extractCode(input, &defaultTarget()); });
 }
 
 void readNumpy(std::string_view input) {

@@ -3,12 +3,12 @@
 #include <cstring>
 #include <deque>
 
-#include "interpreter/interpreter.h"
 #include "ir/control_flow.h"
 #include "ir/verifier.h"
-#include "jit/jit.h"
 #include "support/bits.h"
 #include "support/error.h"
+#include "virtual_gpu/interpreter/interpreter.h"
+#include "virtual_gpu/jit/jit.h"
 
 namespace lockstep::harness {
 namespace {
@@ -49,7 +49,7 @@ class RecordingServices : public engine::Services {
   std::vector<ServiceCall>& calls_;
 };
 
-void runBlocks(const engine::Kernel& kernel, const engine::Launch& launch) {
+void runBlocks(const engine::RunnableKernel& kernel, const engine::Launch& launch) {
   engine::BlockRange blocks{0, launch.grid.volume()};
   std::deque<std::unique_ptr<engine::BlockRunner>> runners;
   runners.push_back(kernel.newRunner(launch));
@@ -110,8 +110,8 @@ Outcome Gpu::tryRun(ir::Program program, const LaunchShape& shape,
                                       .arguments = upload(packed)});
 }
 
-Outcome Gpu::tryRun(const ir::Module& module, std::string_view kernel, const LaunchShape& shape,
-                    const std::vector<Argument>& arguments) {
+Outcome Gpu::tryRun(const ir::ModuleContents& module, std::string_view kernel,
+                    const LaunchShape& shape, const std::vector<Argument>& arguments) {
   const ir::KernelInfo& info = findByName(module.kernels(), kernel);
   const size_t index = &info - module.kernels().data();
   const std::span<std::byte> buffer = memory_.allocate(info.argumentBytes, /*writable=*/false);
@@ -151,17 +151,17 @@ Outcome Gpu::run(ir::Program program, const LaunchShape& shape,
   return withoutFault(tryRun(std::move(program), shape, arguments));
 }
 
-Outcome Gpu::run(const ir::Module& module, std::string_view kernel, const LaunchShape& shape,
-                 const std::vector<Argument>& arguments) {
+Outcome Gpu::run(const ir::ModuleContents& module, std::string_view kernel,
+                 const LaunchShape& shape, const std::vector<Argument>& arguments) {
   return withoutFault(tryRun(module, kernel, shape, arguments));
 }
 
-std::span<std::byte> Gpu::symbol(const ir::Module& module, std::string_view name) {
+std::span<std::byte> Gpu::symbol(const ir::ModuleContents& module, std::string_view name) {
   const ir::Symbol& found = findByName(module.symbols(), name);
   return {reinterpret_cast<std::byte*>(load(module)[found.segment] + found.offset), found.size};
 }
 
-const std::vector<uint64_t>& Gpu::load(const ir::Module& module) {
+const std::vector<uint64_t>& Gpu::load(const ir::ModuleContents& module) {
   const auto [entry, isNew] = segmentAddresses_.try_emplace(&module);
   std::vector<uint64_t>& addresses = entry->second;
   if (!isNew) return addresses;
@@ -184,7 +184,7 @@ Outcome Gpu::execute(ir::Program program, engine::Launch launch) {
   ir::orderBlocks(program);
 
   Outcome outcome;
-  std::unique_ptr<engine::Kernel> kernel;
+  std::unique_ptr<engine::RunnableKernel> kernel;
   if (engine_ == Engine::Jit) {
     jit::Outcome compiled = jit::compile(
         {.program = &program,

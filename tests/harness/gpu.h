@@ -20,9 +20,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/observer.h"
 #include "harness/memory.h"
 #include "ir/module.h"
+#include "virtual_gpu/engine/observer.h"
 
 namespace lockstep::harness {
 
@@ -95,17 +95,17 @@ class Gpu {
 
   /// The same for a module's kernel. The module is loaded at its first use and must stay alive
   /// while this object is used.
-  Outcome tryRun(const ir::Module& module, std::string_view kernel, const LaunchShape& shape,
-                 const std::vector<Argument>& arguments = {});
+  Outcome tryRun(const ir::ModuleContents& module, std::string_view kernel,
+                 const LaunchShape& shape, const std::vector<Argument>& arguments = {});
 
   /// As tryRun(), but a fault fails the test.
   Outcome run(ir::Program program, const LaunchShape& shape,
               const std::vector<Argument>& arguments = {});
-  Outcome run(const ir::Module& module, std::string_view kernel, const LaunchShape& shape,
+  Outcome run(const ir::ModuleContents& module, std::string_view kernel, const LaunchShape& shape,
               const std::vector<Argument>& arguments = {});
 
   /// The memory of a module's variable.
-  std::span<std::byte> symbol(const ir::Module& module, std::string_view name);
+  std::span<std::byte> symbol(const ir::ModuleContents& module, std::string_view name);
 
   using ObserverMaker = std::function<std::unique_ptr<engine::KernelObserver>(const ir::Program&)>;
 
@@ -115,12 +115,12 @@ class Gpu {
   Memory& memory() { return memory_; }
 
  private:
-  const std::vector<uint64_t>& load(const ir::Module& module);
+  const std::vector<uint64_t>& load(const ir::ModuleContents& module);
   Outcome execute(ir::Program program, engine::Launch launch);
 
   Engine engine_;
   Memory memory_;
-  std::map<const ir::Module*, std::vector<uint64_t>> segmentAddresses_;
+  std::map<const ir::ModuleContents*, std::vector<uint64_t>> segmentAddresses_;
   std::span<std::byte> heap_;
   uint64_t launches_ = 0;
   ObserverMaker makeObserver_;

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/launch.h"
+#include "virtual_gpu/engine/launch.h"
 
 namespace lockstep::harness {
 

@@ -1,9 +1,9 @@
-#include "jit/fatal_errors.h"
+#include "virtual_gpu/jit/fatal_errors.h"
 
 #include <gmock/gmock.h>
 #include <llvm/Support/ErrorHandling.h>
 
-#include "jit/graph/graph.h"
+#include "virtual_gpu/jit/graph/graph.h"
 
 namespace lockstep::jit {
 namespace {

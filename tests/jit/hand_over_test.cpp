@@ -2,7 +2,7 @@
 #include "engine/kernel_builder.h"
 #include "harness/gpu.h"
 #include "ir/control_flow.h"
-#include "jit/graph/passes.h"
+#include "virtual_gpu/jit/graph/passes.h"
 
 namespace lockstep::jit {
 namespace {

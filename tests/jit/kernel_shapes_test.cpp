@@ -6,7 +6,7 @@
 #include "engine/kernel_builder.h"
 #include "harness/gpu.h"
 #include "ir/control_flow.h"
-#include "jit/pipeline.h"
+#include "virtual_gpu/jit/pipeline.h"
 
 namespace lockstep::jit {
 namespace {

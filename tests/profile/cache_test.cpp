@@ -1,5 +1,5 @@
 // Counts are accesses and hits.
-#include "profile/cache.h"
+#include "tools/profile/cache.h"
 
 #include <fmt/core.h>
 

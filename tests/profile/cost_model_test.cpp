@@ -1,4 +1,4 @@
-#include "profile/cost_model.h"
+#include "tools/profile/cost_model.h"
 
 #include <gtest/gtest.h>
 

@@ -1,11 +1,11 @@
 #include "profile/fixture.h"
 
-#include "profile/collect.h"
-#include "profile/profiler.h"
-#include "ptx/module.h"
-#include "rdna3/assembler.h"
+#include "amdgpu/assembler.h"
+#include "isa/ptx/module.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "tools/profile/collect.h"
+#include "tools/profile/profiler.h"
 
 namespace lockstep::profile {
 namespace {
@@ -30,13 +30,15 @@ constexpr const char* kPtx = R"(.version 7.8
   ret;
 }})";
 
-ProfiledKernel run(const ir::Module& module, const Setting& setting) {
+ProfiledKernel run(const ir::ModuleContents& module, const Setting& setting) {
   std::vector<std::string> records;
   const auto profiler = makeProfiler([&](const std::string& line) { records.push_back(line); });
   harness::Gpu gpu(harness::Engine::Interpreter);
   gpu.observe([&](const ir::Program& program) {
-    return profiler->observeKernel(
-        {.name = "k", .info = module.kernels()[0], .program = program, .target = setting.target});
+    return profiler->observeKernel({.name = "k",
+                                    .info = module.kernels()[0],
+                                    .program = program,
+                                    .target = requireTarget(setting.target)});
   });
   const auto first = gpu.allocate<uint32_t>(setting.bufferBytes / 4);
   const auto second = gpu.allocate<uint32_t>(setting.bufferBytes / 4);
@@ -55,7 +57,9 @@ ProfiledKernel profilePtx(std::string_view body, const Setting& setting) {
 ProfiledKernel profileRdna3(std::string_view body, const Setting& setting) {
   const std::string whole =
       fmt::format("s_load_b128 s[4:7], s[0:1], 0 | s_waitcnt lgkmcnt(0) | {} | s_endpgm", body);
-  return run(*rdna3::moduleOf({.body = whole, .lanes = setting.lanes}), setting);
+  Setting onRdna3 = setting;
+  if (setting.target == Setting().target) onRdna3.target = "gfx1100";
+  return run(*amdgpu::moduleOf({.body = whole, .lanes = setting.lanes}), onRdna3);
 }
 
 const ProfiledInstruction& at(const ProfiledKernel& kernel, std::string_view part) {

@@ -156,11 +156,11 @@ TEST_P(Control, AllocaMovesTheStack) {
 }
 
 TEST_P(Control, SystemCallsBecomeServices) {
-  const ir::Module& module = load(moduleAround(R"(
+  const ir::ModuleContents& module = load(moduleAround(R"(
     call (d1), malloc, (24); st.u32 [d1], 1; call free, (d1);
     cvta.global.u64 d1, text; call (r0), vprintf, (d1, 0);
     call __assertfail, (d1, d1, 12, d1, 1);)",
-                                               R"(
+                                                       R"(
     .extern .func (.param .b32 r) vprintf(.param .b64 format, .param .b64 values);
     .extern .func __assertfail(.param .b64 a, .param .b64 b, .param .b32 c, .param .b64 d, .param .b64 e) .noreturn;
     .extern .func (.param .b64 r) malloc(.param .b64 size);
@@ -176,7 +176,7 @@ TEST_P(Control, SystemCallsBecomeServices) {
 }
 
 TEST_P(Control, SpecialRegistersPlaceTheThread) {
-  const ir::Module& module = load(moduleAround(R"(
+  const ir::ModuleContents& module = load(moduleAround(R"(
     mov.v4.u32 {r0, r1, r2, r3}, %tid; mov.u32 r4, %ctaid.y;
     setp.eq.u32 p1, r1, 4; setp.eq.and.u32 p1, r2, 2, p1; setp.eq.and.u32 p1, r0, 2, p1; setp.eq.and.u32 p1, r4, 1, p1;
     @!p1 ret;

@@ -38,7 +38,7 @@ std::string moduleAround(std::string_view body, std::string_view declarations) {
                      kHeader, declarations, body);
 }
 
-const ir::Module& KernelTest::load(std::string_view text) {
+const ir::ModuleContents& KernelTest::load(std::string_view text) {
   return *modules_.emplace_back(readModule(text, "test.ptx"));
 }
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "harness/gpu.h"
-#include "ptx/module.h"
+#include "isa/ptx/module.h"
 
 namespace lockstep::ptx {
 
@@ -36,7 +36,7 @@ constexpr uint64_t s64(int64_t value) { return value; }
 class KernelTest : public harness::OnEachEngine {
  public:
   /// The module lasts as long as the test.
-  const ir::Module& load(std::string_view text);
+  const ir::ModuleContents& load(std::string_view text);
 
   /// Runs one block over `data`, and returns what it holds then.
   std::vector<uint32_t> run(std::string_view body, const std::vector<uint32_t>& data,
@@ -52,7 +52,7 @@ class KernelTest : public harness::OnEachEngine {
   engine::Fault faultOf(std::string_view body, std::string_view declarations = "");
 
  private:
-  std::vector<std::unique_ptr<ir::Module>> modules_;
+  std::vector<std::unique_ptr<ir::ModuleContents>> modules_;
 };
 
 }  // namespace lockstep::ptx

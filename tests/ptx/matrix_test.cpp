@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "ptx/data_type.h"
+#include "isa/ptx/data_type.h"
 #include "ptx/kernel_fixture.h"
 #include "support/bits.h"
 

@@ -61,7 +61,7 @@ TEST_P(Memory, GenericAddressesReachEverySpace) {
 }
 
 TEST_P(Memory, KernelParametersFollowTheirAlignment) {
-  const ir::Module& module = load(std::string(kHeader) + R"(
+  const ir::ModuleContents& module = load(std::string(kHeader) + R"(
     .entry k(.param .s8 a, .param .align 8 .b8 s[16], .param .u64 .ptr .global .align 4 out) {
       .reg .b32 r<4>; .reg .b64 d<4>;
       ld.param.u64 d0, [out]; ld.param.s8 r0, [a];

@@ -11,7 +11,7 @@
 
 #include "compiler/optimizer/llc_faults/passes.h"
 #include "compiler/optimizer/passes.h"
-#include "compiler/rust/guards.h"
+#include "compiler/rust/passes/guards.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -4,7 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 
-#include "compiler/llc_faults.h"
+#include "compiler/backend/llc_faults.h"
 #include "compiler/optimizer/passes.h"
 
 namespace lockstep::compiler {
@@ -12,7 +12,7 @@ namespace lockstep::compiler {
 #define PASS(name, vendors, function) void function(llvm::Module& module);
 #define MIDWAY PASS
 #define AROUND(name, vendors, before, after) PASS(name, vendors, before) PASS(name, vendors, after)
-#include "compiler/llc_faults.inc"
+#include "compiler/backend/llc_faults.inc"
 
 /// For null_choices, each time before address spaces are inferred.
 void settleChoicesAmongNulls(llvm::Function& function);
@@ -27,7 +27,7 @@ inline llvm::Value* opaque(llvm::IRBuilder<>& builder, llvm::Value* value) {
 inline void steerAroundOptimiserFaults(llvm::Module& module) {
 #define AROUND(name, vendors, before, after) \
   if (steersAround(#name, Vendors::vendors, isAmd(module))) before(module);
-#include "compiler/llc_faults.inc"
+#include "compiler/backend/llc_faults.inc"
 }
 
 /// For the optimised IR.
@@ -35,14 +35,14 @@ inline void steerAroundLlcFaults(llvm::Module& module) {
 #define AROUND(name, vendors, before, after) PASS(name, vendors, after)
 #define PASS(name, vendors, function) \
   if (steersAround(#name, Vendors::vendors, isAmd(module))) function(module);
-#include "compiler/llc_faults.inc"
+#include "compiler/backend/llc_faults.inc"
 }
 
 /// For IR that llc has taken as far as its structuring of control flow.
 inline void steerAroundFaultsMidway(llvm::Module& module) {
 #define MIDWAY(name, vendors, function) \
   if (steersAround(#name, Vendors::vendors, isAmd(module))) function(module);
-#include "compiler/llc_faults.inc"
+#include "compiler/backend/llc_faults.inc"
 }
 
 }  // namespace lockstep::compiler

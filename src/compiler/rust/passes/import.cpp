@@ -1,0 +1,92 @@
+// Stable rustc ships no library for GPUs, so it compiles kernels for the host, and its IR is
+// retargeted here. It must not optimise: it would copy barriers into branches, and move loads
+// across them.
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Instructions.h>
+
+#include "compiler/rust/passes/steps.h"
+#include "support/error.h"
+
+namespace lockstep::compiler::rust {
+namespace {
+
+/// Enough to fold the operands of marks, and most calls through pointers.
+constexpr const char* kSimplify =
+    "function(sroa,simplifycfg),"
+    "cgscc(devirt<4>(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg))),"
+    "globaldce";
+
+/// Takes the kernels' parameters from their slots to their uses.
+constexpr const char* kTidy = "function(sroa,instcombine<no-verify-fixpoint>)";
+
+/// An iterator branches to make an `Option`, and its loop branches on that again. LLVM joins the
+/// two only if it is told of no GPU. It never copies a call to do so, since all are convergent.
+constexpr const char* kThreadJumps =
+    "function(jump-threading,early-cse,instcombine<no-verify-fixpoint>,simplifycfg<bonus-inst-"
+    "threshold=4>)";
+
+/// With this attribute LLVM makes no access that the source does not, which `check` would report.
+void allowSpeculation(llvm::Module& module, bool isAllowed) {
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    isAllowed ? function.removeFnAttr(llvm::Attribute::SanitizeThread)
+              : function.addFnAttr(llvm::Attribute::SanitizeThread);
+  }
+}
+
+void hideAllButKernels(llvm::Module& module) {
+  for (llvm::GlobalObject& object : module.global_objects()) {
+    object.setComdat(nullptr);
+    object.setSection("");
+    object.setVisibility(llvm::GlobalValue::DefaultVisibility);
+    if (!object.isDeclaration()) object.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+  module.getComdatSymbolTable().clear();
+  for (llvm::CallInst* mark : marks(module, "begin_kernel")) {
+    mark->getFunction()->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  }
+}
+
+std::string import(const RustImport& request) {
+  llvm::LLVMContext context;
+  context.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo*, void*) {});
+  auto parsed = llvm::parseBitcodeFile({request.bitcode, request.name}, context);
+  if (!parsed) {
+    failAt({request.name}, "cannot read rustc's output: {}", toString(parsed.takeError()));
+  }
+  llvm::Module& module = **parsed;
+  module.setSourceFileName(request.name);
+
+  linkLibraries(module, request);
+  rejectHostServices(module);
+  hideAllButKernels(module);
+  dropLibraryLines(module);
+  retarget(module, request.triple);
+  allocateSharedMemory(module);
+  resolveVendor(module);
+  markKernels(module);  // For now, this only makes every function convergent.
+  allowSpeculation(module, false);
+  runLlvmPasses(module, kSimplify, request.gpu, "");
+  makeKernels(module);
+  lowerInlinePtx(module, request.gpu);
+  runLlvmPasses(module, kTidy, request.gpu, "");
+  settleNullChecks(module);
+  runLlvmPasses(module, kThreadJumps, "", "");
+  allowSpeculation(module, true);
+  resolveIndirectCalls(module);
+  padForNarrowAtomics(module);
+  placeGlobals(module);
+  runLlvmPasses(module, "globaldce", request.gpu, "");
+
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  module.print(stream, nullptr);
+  return text;
+}
+
+}  // namespace
+}  // namespace lockstep::compiler::rust
+
+void lockstepImportRust(const lockstep::compiler::RustImport& request, std::string& text) {
+  text = lockstep::compiler::rust::import(request);
+}

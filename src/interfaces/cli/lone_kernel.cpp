@@ -1,0 +1,113 @@
+#include "interfaces/cli/lone_kernel.h"
+
+#include <algorithm>
+#include <map>
+
+#include "interfaces/cli/console.h"
+#include "interfaces/cli/numpy.h"
+#include "interfaces/cli/outputs.h"
+#include "interfaces/cli/parameter_types.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace lockstep::cli {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+std::string extensionOf(const fs::path& file) {
+  std::string extension = file.extension().string();
+  std::ranges::transform(extension, extension.begin(), ::tolower);
+  return extension;
+}
+
+}  // namespace
+
+LoneKernel::LoneKernel(KernelArguments arguments) : arguments_(std::move(arguments)) {
+  for (const std::string& text : arguments_.values) {
+    try {
+      values_.push_back(parse(text));
+    } catch (const Error& error) {
+      fail("--arg {}: {}", text, error.what());
+    }
+  }
+  checkSaves();
+}
+
+LoneKernel::Value LoneKernel::parse(const std::string& text) {
+  if (extensionOf(text) != ".npy") {
+    if (contains(text, "=")) return {.scalar = parseValue(text)};
+    if (contains(text, "[")) return {.array = parseArrayType(text)};
+    std::error_code ignored;
+    if (!fs::exists(text, ignored)) {
+      fail("expected a scalar such as f32=2.5, a zeroed buffer such as u32[64], or a .npy file");
+    }
+  }
+  return {.array = decodeNumpy(readFile(text, UINT64_MAX))};
+}
+
+void LoneKernel::checkSaves() const {
+  for (const auto& [index, file] : arguments_.saves) {
+    if (index >= values_.size() || !values_[index].array) {
+      fail("--save {0}={1}: argument {0} is not a buffer; arguments count from 0", index, file);
+    }
+    if (fs::path(file).has_extension() && !isAmong(extensionOf(file), ".npy .csv"))
+      fail("--save {}={}: the file's name must end in .npy or .csv", index, file);
+  }
+}
+
+void LoneKernel::checkTypes(const Module& module, const Compiled& compiled) const {
+  const std::vector<std::string> types =
+      parameterTypesOf(module.symbolOf(arguments_.name), compiled);
+  // The launch reports a wrong number of them.
+  if (types.size() != values_.size()) return;
+  for (size_t index = 0; index < types.size(); ++index) {
+    const Value& value = values_[index];
+    try {
+      value.array ? requireFit(types[index], *value.array) : requireFit(types[index], value.scalar);
+    } catch (const Error& error) {
+      fail("--arg {} (argument {}): {}", arguments_.values[index], index, error.what());
+    }
+  }
+}
+
+void LoneKernel::run(const Device& device, const Module& module) {
+  std::map<size_t, Buffer> buffers;
+  std::vector<Argument> arguments;
+  for (const Value& value : values_) {
+    if (!value.array) {
+      arguments.emplace_back(value.scalar.bytes);
+      continue;
+    }
+    const Buffer buffer = device.allocate(sizeInBytes(value.array->type, value.array->shape));
+    buffer.write(value.array->bytes);
+    buffers.emplace(arguments.size(), buffer);
+    arguments.emplace_back(buffer);
+  }
+  const Dim3& grid = arguments_.grid;
+  const Dim3& block = arguments_.block;
+  module.launch(arguments_.name,
+                {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, arguments_.sharedBytes},
+                arguments);
+  for (const auto& [index, buffer] : buffers) {
+    values_[index].array->bytes.resize(buffer.size());
+    buffer.read(values_[index].array->bytes);
+  }
+  deliverResults();
+}
+
+void LoneKernel::deliverResults() const {
+  for (const auto& [index, file] : arguments_.saves) {
+    const Array& array = *values_[index].array;
+    writeOutput(file, extensionOf(file) == ".csv" ? encodeCsv(array) : encodeNumpy(array));
+  }
+  if (!arguments_.saves.empty()) return;
+  for (size_t index = 0; index < values_.size(); ++index) {
+    const std::optional<Array>& array = values_[index].array;
+    if (array) printOutput(fmt::format("arg {}: {}\n", index, summarize(*array)));
+  }
+}
+
+}  // namespace lockstep::cli

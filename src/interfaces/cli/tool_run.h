@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "interfaces/cli/arguments.h"
+#include "support/files.h"
+
+namespace lockstep::cli {
+
+/// Runs the subject of `arguments` on the virtual GPU, with line tables, watched by a tool.
+class ToolRun {
+ public:
+  ToolRun(Arguments arguments, const char* tool);
+
+  int status() const { return status_; }
+  const std::vector<std::string>& records() const { return records_; }
+
+ private:
+  TemporaryFolder folder_;  ///< It also holds the program, whose addresses records may name.
+  int status_ = 0;
+  std::vector<std::string> records_;
+};
+
+}  // namespace lockstep::cli

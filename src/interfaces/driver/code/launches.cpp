@@ -1,0 +1,202 @@
+#include "interfaces/driver/code/launches.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "interfaces/driver/callers.h"
+#include "interfaces/driver/code/modules.h"
+#include "interfaces/driver/streams/events.h"
+#include "support/messages.h"
+#include "support/process.h"
+#include "virtual_gpu/device/launch/launch.h"
+#include "virtual_gpu/device/limits.h"
+
+namespace lockstep::driver {
+namespace {
+
+struct Call {
+  explicit Call(device::LaunchRequest request) : request(std::move(request)) {}
+
+  device::LaunchRequest request;
+  std::vector<void*> arguments;  ///< Into the request's parameters.
+};
+
+bool fitsIn(Dim3 extent, Dim3 limit) {
+  return extent.x != 0 && extent.y != 0 && extent.z != 0 && extent.x <= limit.x &&
+         extent.y <= limit.y && extent.z <= limit.z;
+}
+
+void checkShape(const device::LaunchRequest& request) {
+  const device::Function& function = *request.function;
+  const ir::KernelInfo& info = function.info();
+  require(fitsIn(request.grid, device::kMaxGrid) && fitsIn(request.block, device::kMaxBlock));
+  const uint64_t threads = request.block.volume();
+  require(threads <= std::min(device::kMaxThreadsPerBlock, info.maxThreadsPerBlock));
+  require(info.requiredBlock.value_or(request.block) == request.block);
+  if (request.dynamicSharedBytes > function.dynamicSharedLimit()) {
+    note(
+        "error: kernel '{}' may have {} bytes of dynamic shared memory, not {}; "
+        "cudaFuncSetAttribute raises that, up to the device's limit",
+        function.displayName(), function.dynamicSharedLimit(), request.dynamicSharedBytes);
+    throw ApiError{CUDA_ERROR_INVALID_VALUE};
+  }
+  require(info.staticSharedBytes <= function.module().device().target().maxSharedBytesPerBlock &&
+              info.localBytes <= device::kMaxLocalBytes,
+          CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
+  require(function.module().hardware().vendor != Vendor::Amd ||
+          device::fitsDispatch(request.grid, request.block));
+  if (const std::string why = function.whyTooLarge(threads); !why.empty()) {
+    note("error: {}", why);
+    throw ApiError{CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES};
+  }
+  if (!request.cooperative) return;
+  const uint32_t resident = function.blocksPerProcessor(threads, request.dynamicSharedBytes);
+  require(request.grid.volume() <= resident * device::kProcessors,
+          CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+}
+
+/// The buffer that a list of keys and values names, in which the caller has laid out the arguments.
+std::span<const std::byte> packedArguments(void** extra) {
+  const void* buffer = nullptr;
+  const size_t* size = nullptr;
+  for (; *extra != CU_LAUNCH_PARAM_END; extra += 2) {
+    if (*extra == CU_LAUNCH_PARAM_BUFFER_POINTER) {
+      buffer = extra[1];
+    } else {
+      require(*extra == CU_LAUNCH_PARAM_BUFFER_SIZE);
+      size = static_cast<const size_t*>(extra[1]);
+    }
+  }
+  if (buffer == nullptr) return {};
+  return {static_cast<const std::byte*>(buffer), deref(size)};
+}
+
+std::vector<std::byte> collectArguments(const ir::KernelInfo& info, void** pointers, void** extra) {
+  require(pointers == nullptr || extra == nullptr);
+  size_t size = 0;
+  for (const ir::Parameter& parameter : info.parameters) {
+    size = std::max<size_t>(size, parameter.offset + parameter.size);
+  }
+  if (extra != nullptr) {
+    const std::span<const std::byte> packed = packedArguments(extra);
+    require(packed.size() >= size, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
+    return {packed.begin(), packed.begin() + size};
+  }
+  std::vector<std::byte> arguments(size);
+  for (size_t index = 0; index < info.parameters.size(); ++index) {
+    require(pointers != nullptr && pointers[index] != nullptr);
+    const ir::Parameter& parameter = info.parameters[index];
+    std::memcpy(arguments.data() + parameter.offset, pointers[index], parameter.size);
+  }
+  return arguments;
+}
+
+/// The attributes that are not mentioned in this file are hints.
+void refuseUnsupported(const Attributes& attributes) {
+  for (const auto& [name, value] : attributes) {
+    const auto& cluster = value.clusterDim;
+    if (name == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION &&
+        Dim3{cluster.x, cluster.y, cluster.z}.volume() > 1)
+      refuse("clusters");
+    if (name == CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE && value.pad[0] != 0)
+      refuse("updating graphs from kernels");
+  }
+}
+
+/// They may be triggered early, but need not be, so they are recorded after the kernel.
+std::vector<CUevent> eventsAmong(const Attributes& attributes, const Stream& stream) {
+  std::vector<CUevent> events;
+  for (const auto& [name, value] : attributes) {
+    if (name == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT)
+      events.push_back(value.programmaticEvent.event);
+    if (name == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT)
+      events.push_back(value.launchCompletionEvent.event);
+  }
+  for (CUevent event : events)
+    require((eventFor(stream, event)->flags & CU_EVENT_DISABLE_TIMING) != 0);
+  return events;
+}
+
+CUresult launch(const CUDA_KERNEL_NODE_PARAMS& wanted, CUstream handle,
+                const Attributes& attributes = {}) {
+  return guarded([&] {
+    const std::shared_ptr<Stream> stream = streamOf(handle);
+    const Context* owner = driver().functions.get(wanted.func)->module.owner;
+    require(owner == nullptr || owner == &stream->context, CUDA_ERROR_INVALID_HANDLE);
+    const std::vector<CUevent> events = eventsAmong(attributes, *stream);
+    const bool runs = submit(*stream, launchOperation(wanted, attributes));
+    for (CUevent event : events) record(event, *stream);
+    static const bool blocks = environmentVariable("CUDA_LAUNCH_BLOCKING") == "1";
+    if (runs && blocks) stream->synchronize();
+  });
+}
+
+}  // namespace
+
+bool isCooperative(const Attributes& attributes) {
+  const auto found = attributes.find(CU_LAUNCH_ATTRIBUTE_COOPERATIVE);
+  return found != attributes.end() && found->second.cooperative != 0;
+}
+
+Operation launchOperation(const CUDA_KERNEL_NODE_PARAMS& launch, Attributes attributes) {
+  refuseUnsupported(attributes);
+  CUfunction handle =
+      launch.func != nullptr ? launch.func : reinterpret_cast<CUfunction>(launch.kern);
+  device::LaunchRequest request{.function = functionOf(handle),
+                                .grid = {launch.gridDimX, launch.gridDimY, launch.gridDimZ},
+                                .block = {launch.blockDimX, launch.blockDimY, launch.blockDimZ},
+                                .dynamicSharedBytes = launch.sharedMemBytes,
+                                .cooperative = isCooperative(attributes),
+                                .caller = findCaller()};
+  checkShape(request);
+  request.parameters =
+      collectArguments(request.function->info(), launch.kernelParams, launch.extra);
+
+  const auto call = std::make_shared<Call>(std::move(request));
+  for (const ir::Parameter& parameter : call->request.function->info().parameters)
+    call->arguments.push_back(call->request.parameters.data() + parameter.offset);
+  CUgraphNodeParams parameters{.type = CU_GRAPH_NODE_TYPE_KERNEL, .kernel = launch};
+  parameters.kernel.func = handle;
+  parameters.kernel.kernelParams = call->arguments.data();
+  parameters.kernel.extra = nullptr;
+  return {parameters,
+          [call](const Stream& stream) {
+            stream.enqueue(device::makeLaunch(stream.context.work(), call->request));
+          },
+          call, std::move(attributes)};
+}
+
+extern "C" {
+
+CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ,
+                        unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,
+                        CUstream stream, void** arguments, void** extra) {
+  return launch({function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, arguments,
+                 extra, nullptr, nullptr},
+                stream);
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned gridX, unsigned gridY,
+                                   unsigned gridZ, unsigned blockX, unsigned blockY,
+                                   unsigned blockZ, unsigned sharedBytes, CUstream stream,
+                                   void** arguments) {
+  return launch({function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, arguments,
+                 nullptr, nullptr, nullptr},
+                stream, {{CU_LAUNCH_ATTRIBUTE_COOPERATIVE, {.cooperative = 1}}});
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** arguments,
+                          void** extra) {
+  return guarded([&] {
+    const CUlaunchConfig& c = deref(config);
+    Attributes attributes;
+    for (const CUlaunchAttribute& attribute : listOf(c.attrs, c.numAttrs))
+      attributes[attribute.id] = attribute.value;
+    return launch({function, c.gridDimX, c.gridDimY, c.gridDimZ, c.blockDimX, c.blockDimY,
+                   c.blockDimZ, c.sharedMemBytes, arguments, extra, nullptr, nullptr},
+                  c.hStream, attributes);
+  });
+}
+
+}  // extern "C"
+}  // namespace lockstep::driver

@@ -1,0 +1,279 @@
+// The host's own virtual memory does the work: physical memory is an anonymous shared mapping, of
+// which mremap makes further views. Kernels see each run of accessible mappings as one allocation.
+#include "interfaces/driver/memory/mappings.h"
+
+#include <sys/mman.h>
+
+#include <bit>
+#include <map>
+
+#include "interfaces/driver/context.h"
+#include "interfaces/driver/memory/allocation.h"
+#include "support/bits.h"
+
+namespace lockstep::driver {
+namespace {
+
+constexpr uint64_t kGranularity = 2 << 20;
+constexpr int kPlaceholder = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
+class HostPages {
+ public:
+  HostPages(uint64_t bytes, int protection, int flags)
+      : begin_(::mmap(nullptr, bytes, protection, flags, -1, 0)), bytes_(bytes) {
+    require(begin_ != MAP_FAILED, CUDA_ERROR_OUT_OF_MEMORY);
+  }
+  ~HostPages() { ::munmap(begin_, bytes_); }
+  HostPages(const HostPages&) = delete;
+  HostPages& operator=(const HostPages&) = delete;
+
+  uint64_t address() const { return device::addressOf(begin_); }
+  uint64_t bytes() const { return bytes_; }
+
+ private:
+  void* begin_;
+  uint64_t bytes_;
+};
+
+}  // namespace
+
+struct PhysicalMemory {
+  PhysicalMemory(uint64_t bytes, const CUmemAllocationProp& properties)
+      : pages(bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE),
+        properties(properties) {
+    driver().physicalBytes += bytes;
+  }
+  ~PhysicalMemory() { driver().physicalBytes -= pages.bytes(); }
+
+  HostPages pages;
+  CUmemAllocationProp properties;
+  unsigned references = 1;  ///< Of the program's, to the handle.
+};
+
+struct Reservation {
+  struct Mapping {
+    uint64_t bytes = 0;
+    std::shared_ptr<PhysicalMemory> memory;
+    CUmemAccess_flags access = CU_MEM_ACCESS_FLAGS_PROT_NONE;
+  };
+  using Mappings = std::map<CUdeviceptr, Mapping>;
+
+  Reservation(uint64_t bytes, uint64_t alignment)
+      : closed(bytes + alignment, PROT_NONE, kPlaceholder),
+        storage(bytes, PROT_NONE, kPlaceholder),
+        range{alignUp(closed.address(), alignment), bytes} {
+    range.distance = range.begin - storage.address();
+    driver().device.memory().guard(range.begin, bytes);
+  }
+
+  HostPages closed;  ///< The addresses that the program sees.
+  HostPages storage;
+  engine::Range range;
+  Mappings mappings;
+  std::vector<device::OwnedMemory> accessible;
+};
+
+namespace {
+
+void checkProperties(const CUmemAllocationProp& properties) {
+  require(properties.type == CU_MEM_ALLOCATION_TYPE_PINNED);
+  if (properties.requestedHandleTypes != CU_MEM_HANDLE_TYPE_NONE)
+    refuse("memory that processes share");
+  require(properties.location.type != CU_MEM_LOCATION_TYPE_INVALID &&
+          properties.location.type <= CU_MEM_LOCATION_TYPE_HOST_NUMA);
+  if (properties.location.type != CU_MEM_LOCATION_TYPE_DEVICE) refuse("mappings of host memory");
+  driverOf(properties.location.id);
+}
+
+std::shared_ptr<Reservation> findReservation(CUdeviceptr address, uint64_t bytes) {
+  for (const auto& reservation : driver().reservations.all()) {
+    if (reservation->range.contains(address, bytes)) return reservation;
+  }
+  return nullptr;
+}
+
+std::shared_ptr<Reservation> reservationOf(CUdeviceptr address, uint64_t bytes) {
+  std::shared_ptr<Reservation> reservation = findReservation(address, bytes);
+  require(bytes != 0 && reservation != nullptr);
+  return reservation;
+}
+
+/// The last mapping that starts below `address`, or null.
+const Reservation::Mappings::value_type* lastBefore(const Reservation& reservation,
+                                                    CUdeviceptr address) {
+  const auto next = reservation.mappings.lower_bound(address);
+  return next == reservation.mappings.begin() ? nullptr : &*std::prev(next);
+}
+
+Reservation::Mapping mappingAt(CUdeviceptr address) {
+  const std::shared_ptr<Reservation> reservation = reservationOf(address, 1);
+  const auto* found = lastBefore(*reservation, address + 1);
+  require(found != nullptr && address - found->first < found->second.bytes);
+  return found->second;
+}
+
+void openToKernels(Reservation& reservation) {
+  device::Device& device = driver().device;
+  std::vector<engine::Allocation> runs;
+  for (const auto& [address, mapping] : reservation.mappings) {
+    if (mapping.access == CU_MEM_ACCESS_FLAGS_PROT_NONE) continue;
+    const bool writable = mapping.access == CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+    if (runs.empty() || runs.back().address + runs.back().size != address ||
+        runs.back().writable != writable) {
+      runs.push_back({.address = address,
+                      .writable = writable,
+                      .name = "mapping",
+                      .distance = reservation.range.distance});
+    }
+    runs.back().size += mapping.bytes;
+  }
+  reservation.accessible.clear();
+  for (const engine::Allocation& run : runs) {
+    require(device.memory().adopt(run));
+    reservation.accessible.emplace_back(device.memory(), run.address);
+    // Its contents may have come through another mapping.
+    if (engine::DeviceObserver* observer = device.observer())
+      observer->written(run.address, run.size, 0);
+  }
+}
+
+/// Lets `change` act on each of the mappings that make up the range exactly, once no kernel runs.
+template <class Change>
+void changeMappings(CUdeviceptr address, uint64_t bytes, Change change) {
+  for (const auto& context : driver().contexts.all()) context->work().synchronize();
+  const std::scoped_lock lock(driver().mappingMutex);
+  const std::shared_ptr<Reservation> reservation = reservationOf(address, bytes);
+  Reservation::Mappings& mappings = reservation->mappings;
+  std::vector<CUdeviceptr> starts;
+  for (CUdeviceptr at = address; at != address + bytes; at += mappings.at(at).bytes) {
+    require(mappings.contains(at));
+    starts.push_back(at);
+  }
+  for (const CUdeviceptr start : starts) change(mappings, start);
+  openToKernels(*reservation);
+}
+
+}  // namespace
+
+std::optional<engine::Range> reservedRangeAt(CUdeviceptr address) {
+  const std::shared_ptr<Reservation> reservation = findReservation(address, 1);
+  return reservation ? std::optional(reservation->range) : std::nullopt;
+}
+
+extern "C" {
+
+CUresult cuMemGetAllocationGranularity(size_t* bytes, const CUmemAllocationProp* properties,
+                                       CUmemAllocationGranularity_flags /*kind*/) {
+  return guarded([&] {
+    checkProperties(deref(properties));
+    deref(bytes) = kGranularity;
+  });
+}
+
+CUresult cuMemAddressReserve(CUdeviceptr* address, size_t bytes, size_t alignment,
+                             CUdeviceptr /*hint*/, unsigned long long flags) {
+  return guarded([&] {
+    require(address != nullptr && bytes != 0 && bytes % kPageBytes == 0 && flags == 0);
+    require(alignment == 0 || std::has_single_bit(alignment));
+    alignment = std::max(alignment, kGranularity);
+    require(bytes <= ~alignment, CUDA_ERROR_OUT_OF_MEMORY);
+    const auto reservation = std::make_shared<Reservation>(bytes, alignment);
+    driver().reservations.addAs(reservation->range.begin, reservation);
+    *address = reservation->range.begin;
+  });
+}
+
+CUresult cuMemAddressFree(CUdeviceptr address, size_t bytes) {
+  return guarded([&] {
+    const std::scoped_lock lock(driver().mappingMutex);
+    const std::shared_ptr<Reservation> reservation = driver().reservations.get(address);
+    require(reservation->range.size == bytes && reservation->mappings.empty());
+    driver().reservations.remove(address);
+  });
+}
+
+CUresult cuMemCreate(CUmemGenericAllocationHandle* memory, size_t bytes,
+                     const CUmemAllocationProp* properties, unsigned long long flags) {
+  return guarded([&] {
+    checkProperties(deref(properties));
+    require(memory != nullptr && bytes != 0 && bytes % kGranularity == 0 && flags == 0);
+    require(bytes <= availableBytes(), CUDA_ERROR_OUT_OF_MEMORY);
+    *memory = driver().physical.add(std::make_shared<PhysicalMemory>(bytes, *properties));
+  });
+}
+
+CUresult cuMemRelease(CUmemGenericAllocationHandle memory) {
+  return guarded([&] {
+    const std::scoped_lock lock(driver().mappingMutex);
+    if (--driver().physical.get(memory)->references == 0) driver().physical.remove(memory);
+  });
+}
+
+CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle* handle, void* address) {
+  return guarded([&] {
+    const std::scoped_lock lock(driver().mappingMutex);
+    require(handle != nullptr);
+    const std::shared_ptr<PhysicalMemory> memory = mappingAt(device::addressOf(address)).memory;
+    ++memory->references;
+    *handle = driver().physical.add(memory);
+  });
+}
+
+CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp* properties,
+                                                CUmemGenericAllocationHandle memory) {
+  return guarded([&] { deref(properties) = driver().physical.get(memory)->properties; });
+}
+
+CUresult cuMemMap(CUdeviceptr address, size_t bytes, size_t offset,
+                  CUmemGenericAllocationHandle handle, unsigned long long flags) {
+  return guarded([&] {
+    const std::scoped_lock lock(driver().mappingMutex);
+    const std::shared_ptr<PhysicalMemory> memory = driver().physical.get(handle);
+    const std::shared_ptr<Reservation> reservation = reservationOf(address, bytes);
+    require(offset == 0, CUDA_ERROR_NOT_SUPPORTED);
+    require(flags == 0 && (address | bytes) % kGranularity == 0 && bytes <= memory->pages.bytes());
+    const auto* last = lastBefore(*reservation, address + bytes);
+    require(last == nullptr || last->first + last->second.bytes <= address);
+    require(::mremap(device::hostPointer(memory->pages.address()), 0, bytes,
+                     MREMAP_MAYMOVE | MREMAP_FIXED,
+                     reservation->range.storageOf(address)) != MAP_FAILED,
+            CUDA_ERROR_OUT_OF_MEMORY);
+    reservation->mappings[address] = {bytes, memory};
+  });
+}
+
+CUresult cuMemUnmap(CUdeviceptr address, size_t bytes) {
+  return guarded([&] {
+    changeMappings(address, bytes,
+                   [](auto& mappings, CUdeviceptr start) { mappings.erase(start); });
+    require(::mmap(reservationOf(address, bytes)->range.storageOf(address), bytes, PROT_NONE,
+                   kPlaceholder | MAP_FIXED, -1, 0) != MAP_FAILED,
+            CUDA_ERROR_OUT_OF_MEMORY);
+  });
+}
+
+CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc* access,
+                        size_t count) {
+  return guarded([&] {
+    require(access != nullptr && count != 0);
+    for (const CUmemAccessDesc& wanted : std::span(access, count)) {
+      require(wanted.location.type == CU_MEM_LOCATION_TYPE_DEVICE);
+      driverOf(wanted.location.id);
+      requireKnown(wanted.flags);
+    }
+    changeMappings(address, bytes, [&](auto& mappings, CUdeviceptr start) {
+      mappings.at(start).access = access[count - 1].flags;
+    });
+  });
+}
+
+CUresult cuMemGetAccess(unsigned long long* flags, const CUmemLocation* location,
+                        CUdeviceptr address) {
+  return guarded([&] {
+    const std::scoped_lock lock(driverOf(deref(location).id).mappingMutex);
+    deref(flags) = mappingAt(address).access;
+  });
+}
+
+}  // extern "C"
+}  // namespace lockstep::driver

@@ -1,0 +1,289 @@
+#include "interfaces/driver/memory/pools.h"
+
+#include "interfaces/driver/graphs/capture.h"
+#include "interfaces/driver/graphs/memory.h"
+#include "interfaces/driver/memory/allocation.h"
+
+namespace lockstep::driver {
+
+struct Pool {
+  explicit Pool(const CUmemPoolProps& properties) : properties(properties) {}
+
+  const CUmemPoolProps properties;
+  std::mutex mutex;
+  uint64_t usedBytes = 0;
+  uint64_t mostUsedBytes = 0;
+  uint64_t releaseThreshold = 0;
+  std::array<int, 3> reusePolicies{1, 1, 1};
+  /// To a pool of host memory.
+  CUmemAccess_flags deviceAccess = CU_MEM_ACCESS_FLAGS_PROT_NONE;
+};
+
+namespace {
+
+using engine::MemoryKind;
+
+constexpr CUmemLocation kDevice{CU_MEM_LOCATION_TYPE_DEVICE, 0};
+constexpr size_t kPlaces = kPoolKinds / 2;
+
+/// Numbers the kinds of pool: pinned memory at each place, then managed memory at each.
+size_t kindOf(const CUmemLocation& location, CUmemAllocationType type) {
+  const bool isManaged = type == CU_MEM_ALLOCATION_TYPE_MANAGED;
+  require(isManaged || type == CU_MEM_ALLOCATION_TYPE_PINNED);
+  require(location.type != CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT);
+  if (isManaged && location.type == CU_MEM_LOCATION_TYPE_NONE) return kPlaces;
+  return (isManaged ? kPlaces : 0) + placeOf(location);
+}
+
+size_t kindOf(const Pool& pool) {
+  return kindOf(pool.properties.location, pool.properties.allocType);
+}
+
+MemoryKind memoryOf(const Pool& pool) {
+  if (pool.properties.allocType == CU_MEM_ALLOCATION_TYPE_MANAGED) return MemoryKind::Managed;
+  return pool.properties.location.type == kDevice.type ? MemoryKind::Device : MemoryKind::Pinned;
+}
+
+CUmemAccess_flags accessTo(const Pool& pool, const CUmemLocation& from) {
+  const bool fromDevice = placeOf(from) == kDevice.type;
+  if (memoryOf(pool) == MemoryKind::Pinned && fromDevice) return pool.deviceAccess;
+  const bool isOutOfReach = memoryOf(pool) == MemoryKind::Device && !fromDevice;
+  return isOutOfReach ? CU_MEM_ACCESS_FLAGS_PROT_NONE : CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+}
+
+void applyAccess(const Pool& pool, CUdeviceptr address) {
+  driver().device.memory().setReachable(address,
+                                        accessTo(pool, kDevice) != CU_MEM_ACCESS_FLAGS_PROT_NONE);
+}
+
+CUdeviceptr allocateFrom(const std::shared_ptr<Pool>& pool, uint64_t bytes) {
+  const std::scoped_lock lock(pool->mutex);
+  const uint64_t limit = pool->properties.maxSize;
+  require(limit == 0 || bytes <= limit - pool->usedBytes, CUDA_ERROR_OUT_OF_MEMORY);
+  const CUdeviceptr address =
+      driver().device.memory().allocate({.size = bytes, .kind = memoryOf(*pool)});
+  applyAccess(*pool, address);
+  pool->usedBytes += bytes;
+  pool->mostUsedBytes = std::max(pool->mostUsedBytes, pool->usedBytes);
+  driver().poolOfAllocation.addAs(address, pool);
+  return address;
+}
+
+/// The program has freed it, so it no longer counts. Returns what releases the memory.
+std::function<void()> retire(CUdeviceptr address) {
+  Driver& state = driver();
+  const std::shared_ptr<Pool> pool = state.poolOfAllocation.find(address);
+  requireStartOf(address, {pool ? memoryOf(*pool) : MemoryKind::Device});
+  if (pool) {
+    state.poolOfAllocation.remove(address);
+    const uint64_t bytes = allocationAt(address).size;
+    const std::scoped_lock lock(pool->mutex);
+    pool->usedBytes -= bytes;
+  }
+  state.pendingFrees.addAs(address,
+                           std::make_shared<device::OwnedMemory>(state.device.memory(), address));
+  return [&state, address] { state.pendingFrees.removeIfPresent(address); };
+}
+
+bool isReusePolicy(CUmemPool_attribute attribute) {
+  return attribute >= CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES &&
+         attribute <= CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES;
+}
+
+int& reusePolicy(Pool& pool, CUmemPool_attribute attribute) {
+  return pool.reusePolicies[attribute - CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES];
+}
+
+/// Nothing is held back for reuse, so what is reserved is what is used.
+uint64_t& counter(Pool& pool, CUmemPool_attribute attribute) {
+  switch (attribute) {
+    case CU_MEMPOOL_ATTR_RELEASE_THRESHOLD:
+      return pool.releaseThreshold;
+    case CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT:
+    case CU_MEMPOOL_ATTR_USED_MEM_CURRENT:
+      return pool.usedBytes;
+    case CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH:
+    case CU_MEMPOOL_ATTR_USED_MEM_HIGH:
+      return pool.mostUsedBytes;
+    default:
+      throw ApiError{CUDA_ERROR_INVALID_VALUE};
+  }
+}
+
+}  // namespace
+
+void createDefaultPools(Driver& state) {
+  for (size_t kind = 1; kind < kPoolKinds; ++kind) {
+    const CUmemPoolProps properties{
+        .allocType =
+            kind < kPlaces ? CU_MEM_ALLOCATION_TYPE_PINNED : CU_MEM_ALLOCATION_TYPE_MANAGED,
+        .location = {static_cast<CUmemLocationType>(kind % kPlaces), 0}};
+    state.currentPools[kind] = state.defaultPools[kind] =
+        state.pools.add(std::make_shared<Pool>(properties));
+  }
+}
+
+bool isFromPool(CUdeviceptr address) { return driver().poolOfAllocation.find(address) != nullptr; }
+
+void freeWithoutWaiting(Context& context, CUdeviceptr address) {
+  const std::function<void()> release = retire(address);
+  device::Context& work = context.work();
+  const device::JobPointer earlier = work.markAllWork();
+  if (earlier->done()) return release();
+  work.enqueue(*work.createStream(false), device::makeAction(release, /*mayBlock=*/false), earlier);
+}
+
+extern "C" {
+
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPool poolHandle,
+                                 CUstream streamHandle) {
+  return guarded([&] {
+    const std::shared_ptr<Stream> stream = streamOf(streamHandle);
+    const std::shared_ptr<Pool> pool = driver().pools.get(poolHandle);
+    deref(address) = 0;
+    if (bytes == 0) return;
+    if (isCapturing(*stream)) {
+      submit(*stream, graphAllocationOperation(pool->properties, bytes, *address));
+    } else {
+      *address = allocateFrom(pool, bytes);
+    }
+  });
+}
+
+CUresult cuMemAllocAsync(CUdeviceptr* address, size_t bytes, CUstream stream) {
+  return guarded([&] {
+    return cuMemAllocFromPoolAsync(
+        address, bytes, driver().currentPools[kindOf(kDevice, CU_MEM_ALLOCATION_TYPE_PINNED)],
+        stream);
+  });
+}
+
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
+  return guarded([&] {
+    const std::shared_ptr<Stream> stream = streamOf(handle);
+    if (address == 0) return;
+    if (isCapturing(*stream)) {
+      submit(*stream, graphFreeOperation(address));
+    } else if (isGraphMemory(address)) {
+      freeGraphMemory(address, *stream);
+    } else {
+      stream->enqueueAction(retire(address));
+    }
+  });
+}
+
+CUresult cuMemPoolCreate(CUmemoryPool* handle, const CUmemPoolProps* properties) {
+  return guarded([&] {
+    require(handle != nullptr && properties != nullptr);
+    const bool isManaged = kindOf(properties->location, properties->allocType) >= kPlaces;
+    require(!isManaged || properties->maxSize == 0);
+    if (properties->handleTypes != CU_MEM_HANDLE_TYPE_NONE) {
+      require(!isManaged && properties->location.type != CU_MEM_LOCATION_TYPE_HOST);
+      refuse("pools that processes share");
+    }
+    *handle = driver().pools.add(std::make_shared<Pool>(*properties));
+  });
+}
+
+CUresult cuMemPoolDestroy(CUmemoryPool pool) {
+  return guarded([&] {
+    Driver& state = driver();
+    const size_t kind = kindOf(*state.pools.get(pool));
+    require(pool != state.defaultPools[kind]);
+    state.pools.remove(pool);
+    state.currentPools[kind].compare_exchange_strong(pool, state.defaultPools[kind]);
+  });
+}
+
+CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t /*bytes*/) {
+  return guarded([&] { driver().pools.get(pool); });
+}
+
+CUresult cuMemPoolGetAttribute(CUmemoryPool handle, CUmemPool_attribute attribute, void* value) {
+  return guarded([&] {
+    const std::shared_ptr<Pool> pool = driver().pools.get(handle);
+    const std::scoped_lock lock(pool->mutex);
+    if (isReusePolicy(attribute)) {
+      deref(static_cast<int*>(value)) = reusePolicy(*pool, attribute);
+    } else {
+      deref(static_cast<uint64_t*>(value)) = counter(*pool, attribute);
+    }
+  });
+}
+
+CUresult cuMemPoolSetAttribute(CUmemoryPool handle, CUmemPool_attribute attribute, void* value) {
+  return guarded([&] {
+    const std::shared_ptr<Pool> pool = driver().pools.get(handle);
+    const std::scoped_lock lock(pool->mutex);
+    if (isReusePolicy(attribute)) {
+      reusePolicy(*pool, attribute) = deref(static_cast<int*>(value));
+    } else if (attribute == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD) {
+      pool->releaseThreshold = deref(static_cast<uint64_t*>(value));
+    } else {
+      // A high-water mark can be reset, by setting it to 0.
+      require(&counter(*pool, attribute) == &pool->mostUsedBytes);
+      require(deref(static_cast<uint64_t*>(value)) == 0);
+      pool->mostUsedBytes = pool->usedBytes;
+    }
+  });
+}
+
+// Access cannot be taken from the place where the memory is.
+CUresult cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc* access, size_t count) {
+  return guarded([&] {
+    const std::shared_ptr<Pool> pool = driver().pools.get(handle);
+    const std::scoped_lock lock(pool->mutex);
+    for (const CUmemAccessDesc& wanted : listOf(access, count)) {
+      requireKnown(wanted.flags);
+      if (placeOf(wanted.location) == kDevice.type && memoryOf(*pool) == MemoryKind::Pinned)
+        pool->deviceAccess = wanted.flags;
+      require(accessTo(*pool, wanted.location) == wanted.flags, CUDA_ERROR_INVALID_DEVICE);
+    }
+    for (const CUdeviceptr address : driver().poolOfAllocation.handlesOf(*pool))
+      applyAccess(*pool, address);
+  });
+}
+
+CUresult cuMemPoolGetAccess(CUmemAccess_flags* flags, CUmemoryPool handle,
+                            CUmemLocation* location) {
+  return guarded([&] {
+    const std::shared_ptr<Pool> pool = driver().pools.get(handle);
+    const std::scoped_lock lock(pool->mutex);
+    deref(flags) = accessTo(*pool, deref(location));
+  });
+}
+
+CUresult cuMemGetDefaultMemPool(CUmemoryPool* pool, CUmemLocation* location,
+                                CUmemAllocationType type) {
+  return guarded([&] { deref(pool) = driver().defaultPools[kindOf(deref(location), type)]; });
+}
+
+CUresult cuMemGetMemPool(CUmemoryPool* pool, CUmemLocation* location, CUmemAllocationType type) {
+  return guarded([&] { deref(pool) = driver().currentPools[kindOf(deref(location), type)]; });
+}
+
+CUresult cuMemSetMemPool(CUmemLocation* location, CUmemAllocationType type, CUmemoryPool pool) {
+  return guarded([&] {
+    const size_t kind = kindOf(deref(location), type);
+    require(kindOf(*driver().pools.get(pool)) == kind);
+    driver().currentPools[kind] = pool;
+  });
+}
+
+CUresult cuDeviceGetDefaultMemPool(CUmemoryPool* pool, CUdevice device) {
+  CUmemLocation location{kDevice.type, device};
+  return cuMemGetDefaultMemPool(pool, &location, CU_MEM_ALLOCATION_TYPE_PINNED);
+}
+
+CUresult cuDeviceGetMemPool(CUmemoryPool* pool, CUdevice device) {
+  CUmemLocation location{kDevice.type, device};
+  return cuMemGetMemPool(pool, &location, CU_MEM_ALLOCATION_TYPE_PINNED);
+}
+
+CUresult cuDeviceSetMemPool(CUdevice device, CUmemoryPool pool) {
+  CUmemLocation location{kDevice.type, device};
+  return cuMemSetMemPool(&location, CU_MEM_ALLOCATION_TYPE_PINNED, pool);
+}
+
+}  // extern "C"
+}  // namespace lockstep::driver

@@ -1,0 +1,46 @@
+// nvcc's command line, parsed.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "interfaces/cli/arguments.h"
+#include "target/target.h"
+
+namespace lockstep::nvcc {
+
+/// Where the build stops.
+enum class Phase { Link, Run, Compile, DeviceLink, Library, Ptx, Cubin, Fatbin, Expand, Rules };
+
+/// The rule for make that lists a source's headers.
+struct RuleOptions {
+  bool besideOutput = false;
+  bool skipsSystemHeaders = false;
+  bool hasPhonyHeaders = false;
+  std::string file;
+  std::string target;
+};
+
+struct Invocation {
+  /// The inputs, the output, and what the compiler itself needs to know.
+  cli::Arguments build;
+  Phase phase = Phase::Link;
+  /// As "sm_80" or "gfx1100".
+  std::vector<std::string> architectures;
+  std::string outputFolder;
+  RuleOptions rule;
+  bool showsVersion = false;
+  bool showsToolkit = false;
+};
+
+Invocation parseInvocation(std::span<const std::string> words);
+
+/// The words of an options file or of a variable. Quotes and backslashes work as in a shell.
+std::vector<std::string> wordsOf(std::string_view text);
+
+/// An object holds the code of one target: the newest of `architectures` that is not beyond
+/// `device`, else the oldest. One that is older than all of lockstep's counts as its oldest.
+std::string chooseTarget(std::span<const std::string> architectures, const Target& device);
+
+}  // namespace lockstep::nvcc

@@ -1,0 +1,34 @@
+add_library(lockstep_driver_library STATIC driver_library.cpp)
+target_include_directories(lockstep_driver_library SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/sdk/include)
+target_link_libraries(lockstep_driver_library PUBLIC lockstep_support)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/(driver_library|forwarder|version_[0-9]+)\\.cpp$")
+add_library(lockstep_runtime OBJECT ${sources})
+target_link_libraries(lockstep_runtime PUBLIC lockstep_driver_library)
+
+# Programs link against the newest.
+foreach(version 12 13)
+  set(target lockstep_cudart)
+  set(options)
+  if(version EQUAL 12)
+    set(target lockstep_cudart12)
+    set(options NO_LINK_NAME)
+  endif()
+  configure_file(exports.map.in exports-${version}.map @ONLY)
+  lockstep_cuda_library(${target} NAME cudart VERSION ${version} ${options}
+                        EXPORTS ${CMAKE_CURRENT_BINARY_DIR}/exports-${version}.map
+                        SOURCES entry_points/version_${version}.cpp USES lockstep_runtime)
+  add_dependencies(${target} lockstep_cuda)
+endforeach()
+
+set(exports ${CMAKE_CURRENT_BINARY_DIR}/driver_exports.inc)
+add_custom_command(OUTPUT ${exports}
+  COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:lockstep_cuda>
+          -DOUTPUT=${exports} -P ${CMAKE_CURRENT_SOURCE_DIR}/forwarder/ListExports.cmake
+  DEPENDS lockstep_cuda forwarder/ListExports.cmake)
+add_library(lockstep_forwarder SHARED forwarder/forwarder.cpp ${exports})
+target_include_directories(lockstep_forwarder SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(lockstep_forwarder PRIVATE lockstep_cudart)
+set_target_properties(lockstep_forwarder PROPERTIES
+  OUTPUT_NAME lockstep-cuda LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_PRIVATE_LIB_DIR})

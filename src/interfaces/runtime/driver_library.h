@@ -1,0 +1,66 @@
+// Chooses between NVIDIA's driver and the virtual GPU, and opens that libcuda.
+#pragma once
+
+#include <cuda.h>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+// The form that every driver has; cuda.h declares a later one.
+extern "C" CUresult cuCtxCreate_v2(CUcontext* context, unsigned flags, CUdevice device);
+
+namespace lockstep::runtime {
+
+/// The driver API. A function that the library lacks returns CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER.
+struct DriverFunctions {
+#define LOCKSTEP_DRIVER_FUNCTION(name) decltype(&::name) name = nullptr;
+#include "interfaces/runtime/driver_functions.inc"
+#undef LOCKSTEP_DRIVER_FUNCTION
+};
+
+/// A libcuda that stays loaded until the process ends. NVIDIA's has been initialised and has a
+/// device; the virtual GPU still awaits cuInit.
+struct DriverLibrary {
+  DriverFunctions functions;
+  /// The same, but stream 0 is the calling thread's own stream.
+  DriverFunctions perThreadFunctions;
+  void* handle = nullptr;  ///< For dlsym.
+  std::string path;
+  bool isVirtual = false;
+  /// Why DeviceChoice::Auto passed over the real GPU.
+  std::string whyNotGpu;
+
+  /// As in "CUDA_ERROR_INVALID_VALUE (invalid argument)".
+  std::string describe(CUresult result) const;
+
+  /// Fails, saying that `action` did, unless `result` is CUDA_SUCCESS.
+  void check(CUresult result, std::string_view action) const;
+};
+
+bool isAmdCodeObject(const void* image);
+
+enum class DeviceChoice { Auto, Gpu, Virtual };
+
+/// From "auto", "gpu" or "virtual"; fails on anything else.
+DeviceChoice parseDeviceChoice(std::string_view text);
+
+/// From LOCKSTEP_DEVICE.
+DeviceChoice deviceChoiceFromEnvironment();
+
+/// `images` are what the program will load, as cuModuleLoadData takes them. Auto uses the real GPU
+/// if it accepts them all; Gpu fails, with the reason, where Auto would fall back.
+DriverLibrary openDriver(DeviceChoice choice, std::span<const void* const> images = {});
+
+struct GpuDescription {
+  std::string name;
+  int major = 0;  ///< Compute capability.
+  int minor = 0;
+  int driverVersion = 0;  ///< 13000 for CUDA 13.0.
+};
+
+/// Device 0 of NVIDIA's driver. If there is none, `whyNot` receives the reason.
+std::optional<GpuDescription> findRealGpu(std::string* whyNot = nullptr);
+
+}  // namespace lockstep::runtime

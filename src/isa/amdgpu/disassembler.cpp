@@ -1,0 +1,213 @@
+#include "isa/amdgpu/disassembler.h"
+
+#include <llvm/MC/MCAsmInfo.h>
+#include <llvm/MC/MCContext.h>
+#include <llvm/MC/MCDisassembler/MCDisassembler.h>
+#include <llvm/MC/MCInst.h>
+#include <llvm/MC/MCInstPrinter.h>
+#include <llvm/MC/MCInstrInfo.h>
+#include <llvm/MC/MCRegisterInfo.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/MC/MCTargetOptions.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "support/bits.h"
+#include "support/error.h"
+
+namespace lockstep::amdgpu {
+namespace {
+
+const llvm::Target& amdgpuTarget(const llvm::Triple& triple) {
+  static const llvm::Target* const target = [&] {
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTargetMC();
+    LLVMInitializeAMDGPUDisassembler();
+    std::string error;
+    const llvm::Target* found = llvm::TargetRegistry::lookupTarget(triple, error);
+    if (found == nullptr) fail("this LLVM cannot decode RDNA3: {}", error);
+    return found;
+  }();
+  return *target;
+}
+
+std::string mnemonicOf(llvm::StringRef text) {
+  llvm::StringRef name = text.split(' ').first;
+  for (const char* suffix : {"_dpp", "_e64", "_e32"}) name.consume_back(suffix);
+  return name.str();
+}
+
+/// From LLVM's name for it, such as SGPR2_SGPR3, VGPR1_HI16 or VCC_LO.
+std::optional<RegisterOperand> registerNamed(llvm::StringRef name) {
+  static constexpr std::pair<const char*, uint16_t> kFiles[] = {
+      {"VGPR", kFirstVgpr}, {"SGPR", 0}, {"TTMP", kFirstTrapTemporary}};
+  for (const auto& [file, base] : kFiles) {
+    llvm::StringRef rest = name;
+    uint16_t index = 0;
+    if (!rest.consume_front(file) || rest.consumeInteger(10, index)) continue;
+    const Half half = rest == "_LO16" ? Half::Low : rest == "_HI16" ? Half::High : Half::Both;
+    return RegisterOperand{static_cast<uint16_t>(base + index),
+                           static_cast<uint8_t>(name.count(file)), half};
+  }
+  static constexpr std::pair<const char*, RegisterOperand> kSpecial[] = {
+      {"VCC_LO", {kVcc}},   {"VCC_HI", {kVcc + 1}},   {"VCC", {kVcc, 2}},
+      {"EXEC_LO", {kExec}}, {"EXEC_HI", {kExec + 1}}, {"EXEC", {kExec, 2}},
+      {"M0", {kM0}},        {"SCC", {kScc}},          {"SRC_SCC", {kScc}},
+  };
+  for (const auto& [prefix, operand] : kSpecial) {
+    if (name.starts_with(prefix)) return operand;
+  }
+  return std::nullopt;
+}
+
+/// LLVM names the whole register for a load that fills half of it.
+void markLoadedHalf(Instruction& instruction) {
+  const llvm::StringRef name = instruction.name;
+  if (!name.contains("_d16") || name.contains("_format_")) return;
+  for (RegisterOperand& operand : instruction.registers) {
+    if (operand.written) operand.half = name.contains("_d16_hi") ? Half::High : Half::Low;
+  }
+}
+
+/// Fields that only some opcodes of a format use. Hardware ignores them in the others, but LLVM
+/// wants them zero, and not every assembler makes them so.
+std::vector<uint64_t> optionalFields(Format format) {
+  const auto field = [](unsigned offset, unsigned width) { return lowBits(width) << offset; };
+  switch (format) {
+    case Format::Ds:
+      return {field(32, 8), field(40, 8), field(48, 8), field(56, 8)};
+    case Format::Vopd:
+      return {field(9, 8), field(41, 8)};
+    case Format::Vop3:
+      return {field(41, 9), field(50, 9)};
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+struct Disassembler::Parts {
+  explicit Parts(unsigned lanes)
+      : target(amdgpuTarget(triple)),
+        registers(target.createMCRegInfo(triple)),
+        assembly(target.createMCAsmInfo(*registers, triple, options)),
+        subtarget(target.createMCSubtargetInfo(triple, "gfx1100",
+                                               fmt::format("+wavefrontsize{}", lanes))),
+        instructions(target.createMCInstrInfo()),
+        context(triple, assembly.get(), registers.get(), subtarget.get()),
+        disassembler(target.createMCDisassembler(*subtarget, context)),
+        printer(target.createMCInstPrinter(triple, 0, *assembly, *instructions, *registers)) {}
+
+  /// The instruction's size, or 0 if LLVM does not know it once the bits of `ignored` are cleared.
+  uint64_t parse(const Instruction& raw, size_t available, uint64_t ignored,
+                 llvm::MCInst& decoded) const {
+    auto words = raw.words;
+    words[0] &= ~ignored;
+    words[1] &= ~(ignored >> 32);
+    uint64_t size = 0;
+    const auto status = disassembler->getInstruction(
+        decoded, size, {reinterpret_cast<const uint8_t*>(words.data()), available}, raw.address,
+        llvm::nulls());
+    const auto isValid = [](const llvm::MCOperand& operand) { return operand.isValid(); };
+    return status == llvm::MCDisassembler::Success && llvm::all_of(decoded, isValid) ? size : 0;
+  }
+
+  std::string print(const llvm::MCInst& decoded, uint64_t address) const {
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    printer->printInst(&decoded, address, "", *subtarget, stream);
+    return llvm::StringRef(text).trim().str();
+  }
+
+  std::vector<RegisterOperand> registersOf(const llvm::MCInst& decoded, unsigned lanes) const {
+    std::vector<RegisterOperand> found;
+    const auto add = [&](llvm::MCRegister number, bool written, bool implicit) {
+      std::optional<RegisterOperand> operand = registerNamed(registers->getName(number));
+      if (!operand) return;
+      operand->written = written;
+      operand->implicit = implicit;
+      if (implicit && lanes == 32) operand->count = 1;
+      found.push_back(*operand);
+    };
+    const llvm::MCInstrDesc& description = instructions->get(decoded.getOpcode());
+    for (unsigned index = 0; index < decoded.getNumOperands(); ++index) {
+      // LLVM fills in the wrong register for the second accumulator of a VOPD instruction.
+      const int tiedTo = description.getOperandConstraint(index, llvm::MCOI::TIED_TO);
+      const llvm::MCOperand& operand = decoded.getOperand(tiedTo < 0 ? index : tiedTo);
+      if (operand.isReg()) add(operand.getReg(), index < description.getNumDefs(), false);
+    }
+    for (const llvm::MCPhysReg number : description.implicit_defs()) add(number, true, true);
+    for (const llvm::MCPhysReg number : description.implicit_uses()) add(number, false, true);
+    return found;
+  }
+
+  llvm::Triple triple{"amdgcn-amd-amdhsa"};
+  llvm::MCTargetOptions options;
+  const llvm::Target& target;
+  std::unique_ptr<llvm::MCRegisterInfo> registers;
+  std::unique_ptr<llvm::MCAsmInfo> assembly;
+  std::unique_ptr<llvm::MCSubtargetInfo> subtarget;
+  std::unique_ptr<llvm::MCInstrInfo> instructions;
+  llvm::MCContext context;
+  std::unique_ptr<llvm::MCDisassembler> disassembler;
+  std::unique_ptr<llvm::MCInstPrinter> printer;
+};
+
+Disassembler::Disassembler(unsigned lanes)
+    : lanes_(lanes), parts_(std::make_unique<Parts>(lanes)) {}
+
+Disassembler::~Disassembler() = default;
+
+Instruction Disassembler::decode(std::span<const std::byte> bytes, uint64_t address) {
+  Instruction instruction{.address = address};
+  bytes = bytes.first(std::min(bytes.size(), sizeof instruction.words));
+  std::ranges::copy(bytes, reinterpret_cast<std::byte*>(instruction.words.data()));
+  const Format format = formatOf(instruction.words[0]);
+  const std::vector<uint64_t> fields = optionalFields(format);
+  llvm::MCInst decoded;
+  uint64_t size = 0;
+  for (uint64_t subset = 0; size == 0 && subset <= lowBits(fields.size()); ++subset) {
+    uint64_t ignored = 0;
+    forEachBit(subset, [&](unsigned index) { ignored |= fields[index]; });
+    decoded.clear();
+    size = parts_->parse(instruction, bytes.size(), ignored, decoded);
+  }
+  if (size == 0) {
+    instruction.text = fmt::format(".long {:#010x}", instruction.words[0]);
+    return instruction;
+  }
+  instruction.size = size;
+  instruction.format = format;
+  instruction.text = parts_->print(decoded, address);
+  instruction.name = mnemonicOf(instruction.text);
+  instruction.pairedName = mnemonicOf(llvm::StringRef(instruction.text).split(":: ").second);
+  instruction.flow = flowOf(instruction);
+  instruction.registers = parts_->registersOf(decoded, lanes_);
+  markLoadedHalf(instruction);
+  return instruction;
+}
+
+Timing Disassembler::timingOf(const Instruction& instruction) {
+  llvm::MCInst decoded;
+  if (parts_->parse(instruction, instruction.size, 0, decoded) == 0) return {};
+  const llvm::MCSubtargetInfo& subtarget = *parts_->subtarget;
+  const llvm::MCSchedModel& model = subtarget.getSchedModel();
+  // LLVM's own look-up of an MCInst's latency fails for every class that is not a variant.
+  unsigned kind = parts_->instructions->get(decoded.getOpcode()).getSchedClass();
+  while (kind != 0 && model.getSchedClassDesc(kind)->isVariant()) {
+    kind = subtarget.resolveVariantSchedClass(kind, &decoded, parts_->instructions.get(),
+                                              model.getProcessorID());
+  }
+  const llvm::MCSchedClassDesc& description = *model.getSchedClassDesc(kind);
+  if (!description.isValid()) return {};
+  const double cycles = llvm::MCSchedModel::getReciprocalThroughput(subtarget, description);
+  const int latency = llvm::MCSchedModel::computeInstrLatency(subtarget, description);
+  return {static_cast<unsigned>(std::max(cycles, 1.0)),
+          static_cast<unsigned>(std::max(latency, 1))};
+}
+
+}  // namespace lockstep::amdgpu

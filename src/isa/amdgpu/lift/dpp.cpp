@@ -1,0 +1,92 @@
+// Data-parallel primitives: an extra word that makes the first source come from another lane.
+#include "isa/amdgpu/lift/lanes.h"
+#include "isa/amdgpu/lift/vector_operation.h"
+#include "support/error.h"
+
+namespace lockstep::amdgpu {
+namespace {
+
+constexpr unsigned kDpp8 = 233;
+constexpr unsigned kDpp8FetchInactive = 234;
+constexpr unsigned kDpp16 = 250;
+
+struct Route {
+  Value lane;
+  std::optional<Value> inRange = {};
+};
+
+Route routeOf(Wave& w, unsigned control) {
+  const Value lane = w.lane();
+  if (control <= 0xff) return {laneFromTable(w, w.b32(control), 2)};
+  const unsigned count = control & 15;
+  const auto column = [&] { return w.bitAnd(lane, 15); };
+  const auto inRow = [&](Value place) {
+    return w.bitOr(w.bitAnd(lane, ~15U), w.bitAnd(place, 15));
+  };
+  switch (control & ~15U) {
+    case 0x100:  // row_shl
+      return {w.add(lane, count), w.ltU(column(), 16 - count)};
+    case 0x110:  // row_shr
+      return {w.sub(lane, count), w.leU(w.b32(count), column())};
+    case 0x120:  // row_ror
+      return {inRow(w.sub(lane, count))};
+    case 0x140:  // row_mirror, row_half_mirror
+      if (count > 1) break;
+      return {w.bitXor(lane, count == 0 ? 15 : 7)};
+    case 0x150:  // row_share
+      return {inRow(w.b32(count))};
+    case 0x160:  // row_xmask
+      return {w.bitXor(lane, count)};
+    default:
+      break;
+  }
+  fail("RDNA3 has no DPP control {:#x}", control);
+}
+
+std::optional<Value> both(Wave& w, std::optional<Value> a, std::optional<Value> b) {
+  return a && b ? w.bitAnd(*a, *b) : a ? a : b;
+}
+
+std::optional<Value> unmaskedLanes(Wave& w, unsigned rows, unsigned banks) {
+  if (rows == 15 && banks == 15) return std::nullopt;
+  uint64_t mask = 0;
+  for (unsigned lane = 0; lane < 64; ++lane) {
+    mask |= uint64_t{rows >> lane / 16 & banks >> lane / 4 % 4 & 1} << lane;
+  }
+  return w.laneBit(w.constant(w.maskType(), mask));
+}
+
+}  // namespace
+
+void decodeDpp(Wave& w, const Instruction& in, OperandType type, VectorFields& fields) {
+  VectorSource& source = fields.sources[0];
+  const unsigned kind = source.code;
+  if (kind != kDpp8 && kind != kDpp8FetchInactive && kind != kDpp16) return;
+  const bool isShort = in.format != Format::Vop3 && in.format != Format::Vop3p;
+  const unsigned start = isShort ? 32 : 64;
+  const bool hasHalfBit = isShort && type.bits == 16;
+  source.code = kFirstVgpr + in.bits(start, hasHalfBit ? 7 : 8);
+  if (hasHalfBit) source.high = in.bit(start + 7);
+  const Value value = w.read(source.code);
+
+  if (kind != kDpp16) {
+    const Value lane = laneFromTable(w, w.b32(in.bits(start + 8, 24)), 3);
+    fields.permuted = kind == kDpp8 ? fromActiveLane(w, value, lane) : w.permute(value, lane);
+    return;
+  }
+  for (unsigned index = 0; isShort && index < 2; ++index) {
+    fields.sources[index].negate = in.bit(start + 20 + 2 * index);
+    fields.sources[index].absolute = in.bit(start + 21 + 2 * index);
+  }
+  const auto [lane, inRange] = routeOf(w, in.bits(start + 8, 9));
+  const bool fetchInactive = in.bit(start + 18);
+  const bool zeroIfInvalid = in.bit(start + 19);
+  const std::optional<Value> valid =
+      fetchInactive ? inRange : both(w, inRange, isLaneActive(w, lane));
+  fields.permuted = w.permute(value, lane);
+  fields.enabled = unmaskedLanes(w, in.bits(start + 28, 4), in.bits(start + 24, 4));
+  if (valid && zeroIfInvalid) fields.permuted = w.select(*valid, *fields.permuted, 0);
+  if (!zeroIfInvalid) fields.enabled = both(w, fields.enabled, valid);
+}
+
+}  // namespace lockstep::amdgpu

@@ -1,0 +1,171 @@
+// Branch conditions, waits, messages and the hardware registers.
+#include "isa/amdgpu/lift/instructions.h"
+#include "support/bits.h"
+#include "support/error.h"
+
+namespace lockstep::amdgpu {
+namespace {
+
+/// Hints, and waits and cache operations that have nothing to do: every instruction completes
+/// before the next starts, and memory is coherent.
+constexpr const char* kWithoutEffect[] = {
+    "s_nop",
+    "s_version",
+    "s_clause",
+    "s_delay_alu",
+    "s_setprio",
+    "s_wakeup",
+    "s_set_inst_prefetch_distance",
+    "s_waitcnt",
+    "s_waitcnt_depctr",
+    "s_waitcnt_vmcnt",
+    "s_waitcnt_expcnt",
+    "s_waitcnt_lgkmcnt",
+    "s_wait_idle",
+    "s_incperflevel",
+    "s_decperflevel",
+    "s_ttracedata",
+    "s_ttracedata_imm",
+    "s_trap",
+    "s_icache_inv",
+    "s_dcache_inv",
+    "s_gl1_inv",
+    "s_atc_probe",
+    "s_atc_probe_buffer",
+    "v_nop",
+    "v_pipeflush",
+    "ds_nop",
+};
+
+enum HardwareRegister : uint8_t {
+  kModeRegister = 1,
+  kStatus = 2,
+  kTrapStatus = 3,
+  kMemoryBases = 15,
+  kHardwareId1 = 23,
+  kHardwareId2 = 24,
+  kShaderCycles = 29,
+};
+
+struct RegisterField {
+  explicit RegisterField(const Instruction& in)
+      : id(in.bits(0, 6)),
+        offset(in.bits(6, 5)),
+        width(std::min(in.bits(11, 5) + 1, 32 - offset)) {}
+
+  unsigned id;
+  unsigned offset;
+  unsigned width;
+};
+
+Value isEmpty(Wave& w, unsigned mask) { return w.eq(w.readMask(mask), 0); }
+
+Value status(Wave& w) {
+  constexpr uint32_t kValid = 1 << 16;
+  Value bits = w.bitOr(toWord(w, w.scc()), kValid);
+  bits = w.bitOr(bits, w.shl(toWord(w, isEmpty(w, kExec)), 9));
+  return w.bitOr(bits, w.shl(toWord(w, isEmpty(w, kVcc)), 10));
+}
+
+Value hardwareRegister(Wave& w, unsigned id) {
+  switch (id) {
+    case kModeRegister:
+      return w.modeRegister();
+    case kStatus:
+      return status(w);
+    case kMemoryBases:
+      return w.b32(ir::kSharedAperture >> 32 | ir::kLocalAperture >> 48);
+    case kHardwareId1:
+      return w.special(ir::Special::Wave);
+    case kTrapStatus:
+    case kHardwareId2:
+      return w.b32(0);
+    case kShaderCycles:
+      return field(w, w.truncate(w.clock()), 0, 20);
+    default:
+      fail("hardware register {} is not modelled", id);
+  }
+}
+
+void getreg(Wave& w, const Instruction& in) {
+  const RegisterField which(in);
+  w.write(in.sdst(), field(w, hardwareRegister(w, which.id), which.offset, which.width));
+}
+
+void setRegister(Wave& w, const Instruction& in, Value value) {
+  const RegisterField which(in);
+  if (which.id != kModeRegister) fail("MODE is the only hardware register that can be written");
+  const std::optional<uint64_t> bits = w.constantBits(value);
+  w.setMode(lowBits(which.width) << which.offset,
+            bits ? w.b32(*bits << which.offset) : w.shl(value, which.offset));
+}
+
+void setreg(Wave& w, const Instruction& in) { setRegister(w, in, w.read(in.sdst())); }
+void setregImm32(Wave& w, const Instruction& in) { setRegister(w, in, w.b32(in.literal())); }
+
+template <ModeBit First>
+void setModeField(Wave& w, const Instruction& in) {
+  w.setMode(0xf << First, w.b32(in.bits(0, 4) << First));
+}
+
+void sendmsg(Wave&, const Instruction& in) {
+  constexpr unsigned kDeallocateVgprs = 3;
+  if (in.bits(0, 8) != kDeallocateVgprs) fail("nothing receives this message");
+}
+
+template <Type Result>
+void sendmsgRtn(Wave& w, const Instruction& in) {
+  constexpr unsigned kGetRealTime = 0x83;
+  constexpr unsigned kNanosecondsPerTick = 10;
+  if (in.ssrc0() != kGetRealTime) fail("nothing answers this message");
+  const Value ticks = w.binary(Opcode::DivU, w.clock(), kNanosecondsPerTick);
+  w.write(in.sdst(), Result == Type::B64 ? ticks : w.truncate(ticks));
+}
+
+void getpc(Wave& w, const Instruction& in) { w.write(in.sdst(), w.imageAddress(in.nextAddress())); }
+void sleep(Wave& w, const Instruction&) { w.sleep(); }
+
+void barrier(Wave& w, const Instruction&) {
+  const Value zero = w.b32(0);
+  w.barrier(zero, zero, w.b1(false));
+}
+
+template <ir::Order Order, ir::Scope Scope>
+void fence(Wave& w, const Instruction&) {
+  w.fence(Order, Scope);
+}
+
+}  // namespace
+
+Value branchCondition(Wave& wave, const Instruction& branch) {
+  const std::string& name = branch.name;
+  if (name == "s_cbranch_scc1") return wave.scc();
+  if (name == "s_cbranch_scc0") return wave.bitNot(wave.scc());
+  if (name == "s_cbranch_vccz") return isEmpty(wave, kVcc);
+  if (name == "s_cbranch_vccnz") return wave.ne(wave.readMask(kVcc), 0);
+  if (name == "s_cbranch_execz") return isEmpty(wave, kExec);
+  if (name == "s_cbranch_execnz") return wave.ne(wave.readMask(kExec), 0);
+  // The others test flags that only a debugger sets.
+  return wave.b1(false);
+}
+
+void addScalarControl(Table& table) {
+  for (const char* name : kWithoutEffect) table[name] = [](Wave&, const Instruction&) {};
+  table["s_getreg_b32"] = getreg;
+  table["s_setreg_b32"] = setreg;
+  table["s_setreg_imm32_b32"] = setregImm32;
+  table["s_round_mode"] = setModeField<kRounding>;
+  table["s_denorm_mode"] = setModeField<kKeepInputDenormals>;
+  table["s_sendmsg"] = sendmsg;
+  table["s_sendmsg_rtn_b32"] = sendmsgRtn<Type::B32>;
+  table["s_sendmsg_rtn_b64"] = sendmsgRtn<Type::B64>;
+  table["s_getpc_b64"] = getpc;
+  table["s_sleep"] = sleep;
+  table["s_barrier"] = barrier;
+  // Compilers build fences from these three, so they must order the host's accesses.
+  table["s_waitcnt_vscnt"] = fence<ir::Order::Release, ir::Scope::Device>;
+  table["buffer_gl0_inv"] = fence<ir::Order::Acquire, ir::Scope::Block>;
+  table["buffer_gl1_inv"] = fence<ir::Order::Sequential, ir::Scope::Device>;
+}
+
+}  // namespace lockstep::amdgpu

@@ -1,0 +1,61 @@
+// SMEM. The low two bits of an address are ignored.
+#include <fmt/core.h>
+
+#include "isa/amdgpu/lift/instructions.h"
+#include "isa/amdgpu/lift/memory.h"
+#include "support/bits.h"
+
+namespace lockstep::amdgpu {
+namespace {
+
+constexpr uint64_t kWordAligned = ~uint64_t{3};
+
+unsigned baseCode(const Instruction& in) { return in.bits(0, 6) * 2; }
+
+Value plusOffsets(Wave& w, const Instruction& in, Value base) {
+  if (const unsigned code = in.bits(57, 7); code != kNull) {
+    base = w.add(base, w.zeroExtend(w.read(code)));
+  }
+  return w.bitAnd(plus(w, base, signExtend(in.bits(32, 21), 21)), kWordAligned);
+}
+
+std::vector<Value> loadWords(Wave& w, const Instruction& in, Value address, uint8_t count) {
+  const bool glc = in.bit(14);
+  return w.load(
+      {.count = count, .perWave = true, .order = glc ? ir::Order::Volatile : ir::Order::Plain},
+      address);
+}
+
+void loadGlobal(Wave& w, const Instruction& in, uint8_t count) {
+  const Value address = plusOffsets(w, in, w.read(baseCode(in), Type::B64));
+  writeLoaded(w, in.bits(6, 7), {}, loadWords(w, in, address, count));
+}
+
+void loadBuffer(Wave& w, const Instruction& in, uint8_t count) {
+  const BufferResource buffer(w, baseCode(in));
+  const Value stride = w.zeroExtend(w.binary(Opcode::MaxU, buffer.stride, 1));
+  const Value size = w.mul(stride, w.zeroExtend(buffer.records));
+  const Value base = w.bitAnd(buffer.base, kWordAligned);
+  const Value start = plusOffsets(w, in, w.b64(0));
+  // A word that is out of range is read from a place that always exists, and dropped.
+  const Value harmless = w.special(ir::Special::ArgumentAddress);
+  std::vector<Value> words;
+  for (unsigned index = 0; index < count; ++index) {
+    const Value offset = plus(w, start, 4 * index);
+    const Value inRange = w.ltU(offset, size);
+    const Value address = w.select(inRange, w.add(base, offset), harmless);
+    words.push_back(w.select(inRange, loadWords(w, in, address, 1)[0], 0));
+  }
+  writeLoaded(w, in.bits(6, 7), {}, words);
+}
+
+}  // namespace
+
+void addScalarMemory(Table& table) {
+  for (const uint8_t count : {1, 2, 4, 8, 16}) {
+    table[fmt::format("s_load_b{}", 32 * count)] = withRow(loadGlobal, count);
+    table[fmt::format("s_buffer_load_b{}", 32 * count)] = withRow(loadBuffer, count);
+  }
+}
+
+}  // namespace lockstep::amdgpu

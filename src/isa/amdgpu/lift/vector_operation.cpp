@@ -1,0 +1,166 @@
+#include "isa/amdgpu/lift/vector_operation.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "isa/amdgpu/lift/floats.h"
+#include "support/error.h"
+
+namespace lockstep::amdgpu {
+namespace {
+
+/// In the short encodings, the top bit of a 16-bit operand's VGPR number chooses the half.
+void splitHalf(unsigned& code, bool& high) {
+  constexpr unsigned kHighHalf = 128;
+  if (code < kFirstVgpr) return;
+  high = (code & kHighHalf) != 0;
+  code &= ~kHighHalf;
+}
+
+VectorFields decodeShort(const Instruction& in, const VectorRow& row) {
+  VectorFields fields{.destination = kFirstVgpr + in.bits(17, 8)};
+  fields.sources[0].code = in.bits(0, 9);
+  fields.sources[1].code = kFirstVgpr + in.bits(9, 8);
+  for (unsigned index = 0; index < 2; ++index) {
+    VectorSource& source = fields.sources[index];
+    if (row.sources[index].bits == 16) splitHalf(source.code, source.high);
+  }
+  if (row.result.bits == 16) splitHalf(fields.destination, fields.destinationHigh);
+  return fields;
+}
+
+VectorFields decodeLong(const Instruction& in, const VectorRow& row) {
+  // VOP3SD keeps its scalar destination where VOP3 has ABS and OPSEL.
+  const bool hasCarry = row.form == Form::CarryOut;
+  VectorFields fields{
+      .destination = kFirstVgpr + in.bits(0, 8),
+      .destinationHigh = in.bit(14),
+      .maskDestination = hasCarry ? in.bits(8, 7) : in.bits(0, 8),
+      .clamp = in.bit(15),
+      .outputScale = in.bits(59, 2),
+  };
+  for (unsigned index = 0; index < 3; ++index) {
+    fields.sources[index] = {in.bits(32 + 9 * index, 9), in.bit(11 + index), in.bit(61 + index),
+                             !hasCarry && in.bit(8 + index)};
+  }
+  return fields;
+}
+
+Value applySigns(Wave& w, const VectorSource& source, OperandType type, Value value) {
+  const bool isHalf = type.bits == 16;
+  if (source.absolute) value = isHalf ? w.bitAnd(value, 0x7fff) : magnitude(w, value);
+  if (source.negate) value = isHalf ? w.bitXor(value, 0x8000) : w.pure(Opcode::FNeg, {value});
+  return value;
+}
+
+Value readSource(Wave& w, const Instruction& in, const VectorFields& fields, unsigned index,
+                 OperandType type) {
+  const VectorSource& source = fields.sources[index];
+  if (type == kNone) return {};
+  if (type == kMask) return w.laneBit(w.readMask(source.code));
+  Value value = rawSource(w, in, fields, index, type);
+  if (type.bits == 16) value = field(w, value, source.high ? 16 : 0, 16, type == kI16);
+  if (type.kind == OperandType::Float) value = flushInput(w, type, value);
+  value = applySigns(w, source, type, value);
+  return type == kF16 ? w.convert(value, Number::F16, Number::F32) : value;
+}
+
+auto allRows() {
+  return std::array{floatRows(), integerRows(), conversionRows(), divisionRows(), pixelRows()};
+}
+
+}  // namespace
+
+void applyForm(Form form, VectorFields& fields) {
+  auto& sources = fields.sources;
+  if (form == Form::Accumulate) sources[2] = {fields.destination, fields.destinationHigh};
+  if (form == Form::MultiplyLiteral) sources[2] = std::exchange(sources[1], {kLiteral});
+  if (form == Form::AddLiteral) sources[2] = {kLiteral};
+  if (form == Form::WriteExec) fields.maskDestination = kExec;
+}
+
+VectorFields decodeWithoutDpp(const Instruction& in, const VectorRow& row) {
+  VectorFields fields = in.format == Format::Vop3 ? decodeLong(in, row) : decodeShort(in, row);
+  applyForm(row.form, fields);
+  return fields;
+}
+
+VectorFields decodeFields(Wave& w, const Instruction& in, const VectorRow& row) {
+  VectorFields fields = decodeWithoutDpp(in, row);
+  decodeDpp(w, in, row.sources[0], fields);
+  return fields;
+}
+
+Value rawSource(Wave& w, const Instruction& in, const VectorFields& fields, unsigned index,
+                OperandType type) {
+  if (index == 0 && fields.permuted) return *fields.permuted;
+  return w.source(in, fields.sources[index].code, type);
+}
+
+Value computeResult(Wave& w, const Instruction& in, const VectorRow& row,
+                    const VectorFields& fields) {
+  const auto source = [&](unsigned index) {
+    return readSource(w, in, fields, index, row.sources[index]);
+  };
+  const Value result = row.compute(w, {source(0), source(1), source(2), row, fields});
+  if (row.result.kind == OperandType::Float || row.result.kind == OperandType::FloatBits) {
+    return finishFloat(w, row.result, result, fields.clamp, fields.outputScale);
+  }
+  if (fields.clamp && row.result == kI16) return clampSigned(w, result, INT16_MIN, INT16_MAX);
+  if (fields.clamp && row.result == kU16) return w.binary(Opcode::MinU, result, UINT16_MAX);
+  return result;
+}
+
+void writeResult(Wave& w, OperandType type, const VectorFields& fields, Value result) {
+  if (type == kMask) {
+    return w.writeMask(fields.maskDestination,
+                       fields.enabled ? w.bitAnd(result, *fields.enabled) : result);
+  }
+  const Half half = type.bits != 16 ? Half::Both : fields.destinationHigh ? Half::High : Half::Low;
+  if (fields.enabled) {
+    const Value old = w.read(fields.destination);
+    result = w.select(*fields.enabled, result, half == Half::High ? w.shrU(old, 16) : old);
+  }
+  w.writeHalf(fields.destination, half, result);
+}
+
+void liftVector(Wave& w, const Instruction& in, const VectorRow& row) {
+  const VectorFields fields = decodeFields(w, in, row);
+  if (row.isRare == nullptr) {
+    return writeResult(w, row.result, fields, computeResult(w, in, row, fields));
+  }
+  const Value rareLanes =
+      w.ballot(computeResult(w, in, {"", kMask, row.sources, row.isRare}, fields));
+  const ir::BlockId usual = w.newBlock();
+  const ir::BlockId rare = w.newBlock();
+  const ir::BlockId after = w.newBlock();
+  w.branch(w.eq(w.bitAnd(rareLanes, w.readMask(kExec)), 0), usual, rare);
+  for (const ir::BlockId block : {usual, rare}) {
+    w.moveTo(block);
+    liftVector(w, in,
+               {"", row.result, row.sources, block == usual ? row.usually : row.compute, row.form});
+    w.jump(after);
+  }
+  w.moveTo(after);
+}
+
+void addVectorRow(Table& table, const VectorRow& row) {
+  table[std::string(row.name)] = withRow(liftVector, row);
+}
+
+const VectorRow& vectorRow(std::string_view name) {
+  for (const auto rows : allRows()) {
+    const auto row = std::ranges::find(rows, name, &VectorRow::name);
+    if (row != rows.end()) return *row;
+  }
+  fail("{} is unknown", name);
+}
+
+void addVectorAlu(Table& table) {
+  for (const auto rows : allRows()) {
+    for (const VectorRow& row : rows) addVectorRow(table, row);
+  }
+  addComparisons(table);
+}
+
+}  // namespace lockstep::amdgpu

@@ -1,0 +1,1 @@
+lockstep_component(isa USES lockstep_ir lockstep_target)

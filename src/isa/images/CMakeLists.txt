@@ -1,0 +1,4 @@
+find_library(LOCKSTEP_ZSTD zstd REQUIRED)
+find_library(LOCKSTEP_LZ4 lz4 REQUIRED)
+
+lockstep_component(images USES lockstep_ptx ${LOCKSTEP_ZSTD} ${LOCKSTEP_LZ4})

@@ -1,0 +1,129 @@
+#include "isa/images/image.h"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "isa/amdgpu/instruction_set.h"
+#include "isa/images/fat_binary.h"
+#include "isa/images/image_bytes.h"
+#include "isa/ptx/instruction_set.h"
+#include "support/fat_binary_wrapper.h"
+
+namespace lockstep::isa {
+namespace {
+
+constexpr std::string_view kElfMagic = ELFMAG;
+constexpr std::string_view kBundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
+
+/// Joined files are one string, so that they can go wherever PTX text can.
+constexpr std::string_view kJoinedMagic = "// lockstep: linked PTX\n";
+constexpr char kFileSeparator = '\x1c';
+
+bool startsWith(const void* image, std::string_view magic) {
+  // strncmp stops at the end of a shorter text.
+  return std::strncmp(static_cast<const char*>(image), magic.data(), magic.size()) == 0;
+}
+
+/// The size of the 64-bit ELF file at `image`, for the APIs that pass an image without its length.
+size_t elfImageSize(const void* image) {
+  const auto read = [image](auto& into, size_t offset) {
+    std::memcpy(&into, static_cast<const char*>(image) + offset, sizeof into);
+  };
+  Elf64_Ehdr header;
+  read(header, 0);
+  if (header.e_ident[EI_CLASS] != ELFCLASS64) return sizeof header;
+  size_t size = std::max(sizeof header, header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr));
+  for (size_t index = 0; index < header.e_shnum; ++index) {
+    Elf64_Shdr section;
+    read(section, header.e_shoff + index * sizeof section);
+    if (section.sh_type != SHT_NOBITS) size = std::max(size, section.sh_offset + section.sh_size);
+  }
+  return std::max(size, header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr));
+}
+
+/// A file that no container says more about. The sets are in the order in which they are asked.
+Code loneFile(std::string_view file) {
+  const std::array sets{&amdgpu::instructionSet(), &ptx::instructionSet()};
+  const InstructionSet* set =
+      *std::ranges::find_if(sets, [&](const auto* each) { return each->recognises(file); });
+  return {set, {std::string(set->isText() ? file.substr(0, file.find('\0')) : file)}};
+}
+
+struct BundleEntry {
+  uint64_t offset;
+  uint64_t size;
+  uint64_t nameBytes;
+};
+
+/// A bundle does not state its size, so `bundle` may reach further than the bundle does.
+std::string_view codeObjectInBundle(std::string_view bundle) {
+  uint64_t position = kBundleMagic.size() + sizeof(uint64_t);
+  for (auto left = readAt<uint64_t>(bundle, kBundleMagic.size()); left != 0; --left) {
+    const auto entry = readAt<BundleEntry>(bundle, position);
+    const std::string_view name = partOf(bundle, position + sizeof entry, entry.nameBytes);
+    if (name.find("gfx1100") != std::string_view::npos) {
+      return partOf(bundle, entry.offset, entry.size);
+    }
+    position += sizeof entry + name.size();
+  }
+  fail("the offload bundle holds no code for gfx1100; rebuild with --offload-arch=gfx1100");
+}
+
+std::vector<std::string> splitJoined(std::string_view text) {
+  std::vector<std::string> files;
+  for (size_t end = 0; (end = text.find(kFileSeparator)) != std::string_view::npos;) {
+    files.emplace_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  return files;
+}
+
+/// A separately compiled program links its machine code, and keeps the PTX with each object.
+Code extractWrapped(const FatBinaryWrapper& wrapper, const Target* target) {
+  if (wrapper.version != FatBinaryWrapper::kLinkedVersion || wrapper.parts == nullptr) {
+    return extractCodeAt(wrapper.image, target);
+  }
+  Code code{.set = &ptx::instructionSet()};
+  for (const void* const* part = wrapper.parts; *part != nullptr; ++part) {
+    Code own = extractCodeAt(*part, target);
+    if (own.set == code.set) std::ranges::move(own.files, std::back_inserter(code.files));
+    if (own.maxRegisters != 0) code.maxRegisters = own.maxRegisters;
+  }
+  return code;
+}
+
+}  // namespace
+
+Code extractCode(std::string_view image, const Target* target) {
+  if (image.starts_with(kFatBinaryMagic)) return codeInFatBinary(image, target);
+  if (image.starts_with(kBundleMagic))
+    return {&amdgpu::instructionSet(), {std::string(codeObjectInBundle(image))}};
+  if (image.starts_with(kElfMagic) && readAt<Elf64_Ehdr>(image, 0).e_machine == EM_CUDA)
+    return {&ptx::instructionSet(), ptxInCubin(image)};
+  if (image.starts_with(kJoinedMagic))
+    return {&ptx::instructionSet(),
+            splitJoined(image.substr(0, image.find('\0')).substr(kJoinedMagic.size()))};
+  return loneFile(image);
+}
+
+Code extractCodeAt(const void* image, const Target* target) {
+  if (const FatBinaryWrapper* wrapper = FatBinaryWrapper::at(image)) {
+    return extractWrapped(*wrapper, target);
+  }
+  const auto* bytes = static_cast<const char*>(image);
+  if (startsWith(image, kFatBinaryMagic)) return extractCode({bytes, fatBinarySize(image)}, target);
+  if (startsWith(image, kElfMagic)) return extractCode({bytes, elfImageSize(image)}, target);
+  if (startsWith(image, kBundleMagic)) return extractCode({bytes, size_t{1} << 40}, target);
+  return extractCode(bytes, target);
+}
+
+std::string joinPtx(std::span<const std::string> files) {
+  std::string joined(kJoinedMagic);
+  for (const std::string& file : files) joined += file + kFileSeparator;
+  return joined;
+}
+
+}  // namespace lockstep::isa

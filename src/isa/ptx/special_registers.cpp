@@ -1,0 +1,139 @@
+#include "isa/ptx/special_registers.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include "isa/ptx/instruction.h"
+#include "target/target.h"
+
+namespace lockstep::ptx {
+namespace {
+
+using ir::Special;
+
+constexpr std::string_view kUnsupported =
+    "%is_explicit_cluster %clusterid %nclusterid %cluster_ctaid %cluster_nctaid %cluster_ctarank "
+    "%cluster_nctarank %aggr_smem_size %current_graph_exec";
+
+constexpr uint32_t kWarpsPerProcessor = 64;
+
+Value laneBit(Builder& b) { return b.shl(b.b32(1), b.special(Special::Lane)); }
+Value lanesBelow(Builder& b) { return b.sub(laneBit(b), 1); }
+Value lanesAbove(Builder& b) { return b.shl(b.b32(~1U), b.special(Special::Lane)); }
+
+/// Blocks are dealt out in turn.
+Value processorOfBlock(Builder& b) {
+  const Value row = b.add(b.mul(b.special(Special::BlockZ), b.special(Special::GridSizeY)),
+                          b.special(Special::BlockY));
+  const Value block = b.add(b.mul(row, b.special(Special::GridSizeX)), b.special(Special::BlockX));
+  return b.binary(Opcode::RemU, block, kVirtualProcessors);
+}
+
+Value fromLaunchTail(FunctionLifter& lifter, size_t offset, uint8_t bytes) {
+  Builder& b = lifter.builder();
+  const ir::Access access{
+      .space = ir::Space::Argument, .elementBytes = bytes, .alignment = bytes, .perWave = true};
+  return b.load(access, b.b32(*lifter.context().layout.launchTail + offset)).front();
+}
+
+struct Row {
+  std::string_view names;
+  Value (*read)(FunctionLifter& lifter, Builder& b);
+};
+
+template <uint32_t kValue>
+Value always(FunctionLifter& /*lifter*/, Builder& b) {
+  return b.b32(kValue);
+}
+
+template <Special kWhich>
+Value special(FunctionLifter& /*lifter*/, Builder& b) {
+  return b.special(kWhich);
+}
+
+constexpr auto kScalars = std::to_array<Row>({
+    {"%laneid", special<Special::Lane>},
+    {"%warpid", special<Special::Wave>},
+    {"%nwarpid", always<kWarpsPerProcessor>},
+    {"%smid", [](FunctionLifter&, Builder& b) { return processorOfBlock(b); }},
+    {"%nsmid", always<kVirtualProcessors>},
+    {"%lanemask_eq", [](FunctionLifter&, Builder& b) { return laneBit(b); }},
+    {"%lanemask_lt", [](FunctionLifter&, Builder& b) { return lanesBelow(b); }},
+    {"%lanemask_ge", [](FunctionLifter&, Builder& b) { return b.bitNot(lanesBelow(b)); }},
+    {"%lanemask_gt", [](FunctionLifter&, Builder& b) { return lanesAbove(b); }},
+    {"%lanemask_le", [](FunctionLifter&, Builder& b) { return b.bitNot(lanesAbove(b)); }},
+    {"%clock64 %globaltimer", [](FunctionLifter&, Builder& b) { return b.clock(); }},
+    {"%clock %globaltimer_lo", [](FunctionLifter&, Builder& b) { return b.truncate(b.clock()); }},
+    {"%clock_hi %globaltimer_hi",
+     [](FunctionLifter&, Builder& b) { return b.highHalf(b.clock()); }},
+    {"%dynamic_smem_size", special<Special::DynamicSharedBytes>},
+    {"%total_smem_size",
+     [](FunctionLifter& lifter, Builder& b) {
+       return b.add(b.special(Special::DynamicSharedBytes),
+                    lifter.context().layout.info.staticSharedBytes);
+     }},
+    {"%reserved_smem_offset_begin %reserved_smem_offset_0", always<0>},
+    {"%reserved_smem_offset_1", always<kReservedSharedBytes / 4>},
+    {"%reserved_smem_offset_end %reserved_smem_offset_cap", always<kReservedSharedBytes>},
+    {"%gridid", [](FunctionLifter& lifter,
+                   Builder&) { return fromLaunchTail(lifter, offsetof(LaunchTail, launchId), 8); }},
+    // Cooperative groups find the address of the grid's barrier here, high half first.
+    {"%envreg1",
+     [](FunctionLifter& lifter, Builder&) {
+       return fromLaunchTail(lifter, offsetof(LaunchTail, gridWorkspace) + 4, 4);
+     }},
+    {"%envreg2",
+     [](FunctionLifter& lifter, Builder&) {
+       return fromLaunchTail(lifter, offsetof(LaunchTail, gridWorkspace), 4);
+     }},
+    {"%envreg0 %envreg3 %envreg4 %envreg5 %envreg6 %envreg7 %envreg8 %envreg9 %envreg10 %envreg11 "
+     "%envreg12 %envreg13 %envreg14 %envreg15 %envreg16 %envreg17 %envreg18 %envreg19 %envreg20 "
+     "%envreg21 %envreg22 %envreg23 %envreg24 %envreg25 %envreg26 %envreg27 %envreg28 %envreg29 "
+     "%envreg30 %envreg31",
+     always<0>},
+    {"%pm0 %pm1 %pm2 %pm3 %pm4 %pm5 %pm6 %pm7 %pm0_64 %pm1_64 %pm2_64 %pm3_64 %pm4_64 %pm5_64 "
+     "%pm6_64 %pm7_64",
+     always<0>},
+});
+
+const Row* findScalar(std::string_view name) {
+  const auto found =
+      std::ranges::find_if(kScalars, [&](const Row& row) { return isAmong(name, row.names); });
+  return found == kScalars.end() ? nullptr : &*found;
+}
+
+/// The x component of a register that has three.
+std::optional<Special> firstAxisOf(std::string_view name) {
+  if (name == "%tid") return Special::ThreadX;
+  if (name == "%ntid") return Special::BlockSizeX;
+  if (name == "%ctaid") return Special::BlockX;
+  if (name == "%nctaid") return Special::GridSizeX;
+  return {};
+}
+
+}  // namespace
+
+bool isSpecialRegister(std::string_view name) {
+  return firstAxisOf(name) || findScalar(name) != nullptr || isAmong(name, kUnsupported);
+}
+
+bool isInLaunchTail(std::string_view name) { return isAmong(name, "%gridid %envreg1 %envreg2"); }
+
+bool isAboutReservedShared(std::string_view name) { return name.starts_with("%reserved_smem_"); }
+
+Value readSpecialRegister(FunctionLifter& lifter, const Operand& special) {
+  Builder& b = lifter.builder();
+  if (const std::optional<Special> first = firstAxisOf(special.name)) {
+    if (!isAmong(special.selector, "x y z w")) lifter.fail("{} needs .x, .y or .z", special.name);
+    if (special.selector == "w") return b.b32(0);
+    return b.special(static_cast<Special>(static_cast<int>(*first) + special.selector[0] - 'x'));
+  }
+  const Row* row = findScalar(special.name);
+  if (row == nullptr) lifter.fail("the virtual GPU does not support the register {}", special.name);
+  if (!special.selector.empty())
+    lifter.fail("{} has no component .{}", special.name, special.selector);
+  return row->read(lifter, b);
+}
+
+}  // namespace lockstep::ptx

@@ -1,1 +1,0 @@
-lockstep_component(ptx USES lockstep_ir lockstep_target lockstep_support)

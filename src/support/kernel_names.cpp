@@ -1,0 +1,70 @@
+#include "support/kernel_names.h"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <vector>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace lockstep {
+namespace {
+
+/// Whether `wanted` is a piece of the declaration that starts at a name, outside any brackets, and
+/// ends before the template arguments, before the parameters, or at the end.
+bool names(std::string_view wanted, std::string_view declaration) {
+  int depth = 0;
+  for (size_t at = 0; at < declaration.size(); ++at) {
+    const bool startsName = depth == 0 && (at == 0 || declaration[at - 1] == ':');
+    if (startsName && declaration.substr(at).starts_with(wanted)) {
+      const std::string_view rest = declaration.substr(at + wanted.size());
+      if (rest.empty() || rest.starts_with('<') || rest.starts_with('(')) return true;
+    }
+    if (declaration[at] == '<' || declaration[at] == '(') ++depth;
+    if (declaration[at] == '>' || declaration[at] == ')') --depth;
+  }
+  return false;
+}
+
+std::string listOf(std::span<const std::string> symbols) {
+  std::vector<std::string> lines;
+  for (const std::string& symbol : symbols) lines.push_back("\n  " + demangle(symbol));
+  std::ranges::sort(lines);
+  return join(lines, "");
+}
+
+}  // namespace
+
+std::string demangle(const std::string& name) {
+  if (!name.starts_with("_Z")) return name;
+  const std::unique_ptr<char, decltype(&std::free)> text(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free);
+  if (!text) return name;
+  // The symbol of a template's kernel includes its return type.
+  constexpr std::string_view kReturnType = "void ";
+  const std::string_view whole = text.get();
+  return std::string(whole.substr(whole.starts_with(kReturnType) ? kReturnType.size() : 0));
+}
+
+size_t selectKernel(std::span<const std::string> symbols, std::string_view wanted) {
+  if (symbols.empty()) fail("there is no kernel in this code; mark one __global__ or gpu_kernel");
+  if (const auto exact = std::ranges::find(symbols, wanted); exact != symbols.end()) {
+    return exact - symbols.begin();
+  }
+  std::vector<std::string> matches;
+  for (const std::string& symbol : symbols) {
+    if (wanted.empty() ||
+        names(replaceAll(wanted, " ", ""), replaceAll(demangle(symbol), " ", ""))) {
+      matches.push_back(symbol);
+    }
+  }
+  if (matches.size() == 1) return std::ranges::find(symbols, matches.front()) - symbols.begin();
+  if (matches.empty()) fail("there is no kernel '{}'; choose one of:{}", wanted, listOf(symbols));
+  if (wanted.empty()) fail("there are several kernels; name one of:{}", listOf(matches));
+  fail("several kernels are called '{}'; choose one of:{}", wanted, listOf(matches));
+}
+
+}  // namespace lockstep

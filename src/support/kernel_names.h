@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace lockstep {
+
+/// `name` as the source spells it, if it is a mangled C++ name.
+std::string demangle(const std::string& name);
+
+/// The position of the one symbol that `wanted` names, as Module::launch describes. Fails with the
+/// candidates otherwise.
+size_t selectKernel(std::span<const std::string> symbols, std::string_view wanted);
+
+}  // namespace lockstep

@@ -1,0 +1,292 @@
+#include "tools/check/block_checker.h"
+
+#include <algorithm>
+
+namespace lockstep::check {
+namespace {
+
+using ir::Opcode;
+using ir::Space;
+
+/// One of a note's two words, in each lane.
+LaneAddresses wordOf(const engine::Event& event, unsigned index, unsigned lanes) {
+  LaneAddresses words;
+  if (event.operation.access.elementBytes == 8) {
+    event.operand(1 + index).copyTo(words.data(), lanes);
+    return words;
+  }
+  LaneAddresses high;
+  event.operand(1 + 2 * index).copyTo(words.data(), lanes);
+  event.operand(2 + 2 * index).copyTo(high.data(), lanes);
+  for (unsigned lane = 0; lane < lanes; ++lane) words[lane] |= high[lane] << 32;
+  return words;
+}
+
+Strength strengthIn(Note note) {
+  static_assert(static_cast<int>(NoteOrder::AcquireRelease) ==
+                    static_cast<int>(ir::Order::AcquireRelease) &&
+                static_cast<int>(NoteScope::Device) == static_cast<int>(ir::Scope::Device));
+  return {static_cast<ir::Order>(note.size), static_cast<ir::Scope>(note.detail)};
+}
+
+}  // namespace
+
+BlockChecker::BlockChecker(DeviceState& device, CheckedKernel& kernel, const engine::Launch& launch,
+                           LaunchRaces& races, uint64_t& startedBlocks)
+    : scene_(kernel, launch),
+      startedBlocks_(startedBlocks),
+      bounds_(scene_, device.regions),
+      heap_(scene_, bounds_, races.history),
+      uninitialized_(scene_, bounds_, device.taintSources),
+      ordering_(scene_, races.releases),
+      races_(scene_, bounds_, ordering_, races.history),
+      copies_(scene_, bounds_, races_),
+      bypasses_(scene_),
+      barriers_(scene_, ordering_, bypasses_),
+      warpFunctions_(scene_, ordering_, barriers_, bypasses_),
+      spins_(scene_, device.progress),
+      waits_(scene_),
+      waves_(scene_.waves) {}
+
+void BlockChecker::beginBlock(uint64_t block) {
+  scene_.block = block;
+  ++startedBlocks_;
+  bounds_.beginBlock();
+  uninitialized_.beginBlock();
+  ordering_.beginBlock();
+  races_.beginBlock();
+  copies_.beginBlock();
+  bypasses_.beginBlock();
+  barriers_.beginBlock();
+  warpFunctions_.beginBlock();
+  spins_.beginBlock();
+  waits_.beginBlock();
+  std::ranges::fill(waves_, Wave{});
+  chooseTracedWaves();
+}
+
+void BlockChecker::endBlock() {
+  races_.endBlock();
+  spins_.endBlock();
+}
+
+void BlockChecker::chooseTracedWaves() {
+  tracedWaves = spins_.isTracing() ? ~0U : uninitialized_.taintedWaves();
+}
+
+uint64_t BlockChecker::before(const engine::Event& event) {
+  const CheckSite& site = scene_.kernel.plan.site(event.tag);
+  uninitialized_.visit(event, site);
+  const uint64_t skipped = dispatch(event, site);
+  chooseTracedWaves();
+  return skipped;
+}
+
+uint64_t BlockChecker::dispatch(const engine::Event& event, const CheckSite& site) {
+  const ir::Operation& operation = event.operation;
+  switch (operation.opcode) {
+    case Opcode::Load:
+    case Opcode::Store:
+    case Opcode::Atomic:
+      return accessMemory(event, site);
+    case Opcode::Mark:
+      site.role >= Role::CommitsCopies ? copies_.control(event, site) : waits_.instruction(event);
+      break;
+    case Opcode::Fence:
+      if (scene_.kernel.lanesInStep()) {
+        ordering_.fence(event.wave, scene_.lanesOf(event.wave), operation.access.order,
+                        operation.access.scope);
+      } else if (!scene_.kernel.masksLanes()) {
+        ordering_.fence(event.wave, event.lanes, operation.access.order, operation.access.scope);
+      }
+      break;
+    case Opcode::Barrier:
+    case Opcode::BarrierArrive:
+      waits_.arriveAtBarrier(event);
+      if (barriers_.arrive(event, site)) waits_.passBarrier();
+      break;
+    case Opcode::Exit:
+      if (barriers_.exit(event)) waits_.passBarrier();
+      break;
+    case Opcode::Meet:
+      warpFunctions_.arrive(event, site);
+      break;
+    case Opcode::Permute:
+      if (const uint64_t lanes =
+              site.role == Role::Shuffles ? warpFunctions_.shuffle(event, site) : 0)
+        uninitialized_.shuffleFromAbsent(event, lanes);
+      break;
+    case Opcode::Service:
+      startService(event);
+      break;
+    case Opcode::Set:
+      if (spins_.isTracing()) spins_.trace(event, site);
+      break;
+    default:
+      break;
+  }
+  return 0;
+}
+
+void BlockChecker::after(const engine::Event& event) {
+  const ir::Operation& operation = event.operation;
+  if (operation.opcode == Opcode::Meet)
+    return warpFunctions_.depart(event, scene_.kernel.plan.site(event.tag));
+  if (static_cast<ir::Service>(operation.immediate) != ir::Service::Allocate) return;
+  forEachBit(event.lanes & ~waves_[event.wave].inHeapCall, [&](unsigned lane) {
+    heap_.allocated(operation.origin, scene_.threadOf(event.wave, lane), event.result(0)[lane],
+                    event.operand(0)[lane]);
+  });
+}
+
+void BlockChecker::startService(const engine::Event& event) {
+  const auto service = static_cast<ir::Service>(event.operation.immediate);
+  if (service == ir::Service::Print) uninitialized_.checkPrinted(event);
+  if (service != ir::Service::Free) return;
+  forEachBit(event.lanes & ~waves_[event.wave].inHeapCall, [&](unsigned lane) {
+    heap_.freeing(event.operation.origin, scene_.threadOf(event.wave, lane),
+                  event.operand(0)[lane]);
+  });
+}
+
+void BlockChecker::yielded(std::span<const engine::Standstill> standstills) {
+  spins_.yielded(standstills);
+  chooseTracedWaves();
+}
+
+void BlockChecker::deadlocked(std::span<const engine::Standstill> standstills) {
+  warpFunctions_.explainDeadlock(standstills);
+  reportDeadlock(scene_, standstills);
+}
+
+uint64_t BlockChecker::accessMemory(const engine::Event& event, const CheckSite& site) {
+  const ir::Operation& operation = event.operation;
+  const bool perWave = operation.access.perWave;
+  if (event.lanes == 0 && !perWave) return 0;
+  const uint64_t lanes = !perWave ? event.lanes : std::max<uint64_t>(event.lanes & -event.lanes, 1);
+  LaneAddresses addresses;
+  event.operand(0).copyTo(addresses.data(), scene_.waveSize);
+  if (isNote(event, addresses[std::countr_zero(lanes)])) {
+    readNotes(event, site, addresses);
+    return lanes;
+  }
+
+  uninitialized_.checkAddress(event);
+  const uint64_t refused =
+      bounds_.split(event, site, addresses, lanes, waves_[event.wave].inHeapCall,
+                    [&](const Access& access) { checkAccess(access); });
+  for (size_t index = 0; refused != 0 && index < event.results.size(); ++index)
+    forEachBit(refused, [&](unsigned lane) { event.result(index).set(lane, 0); });
+  // The lanes of a warp move a matrix together, and need no __syncwarp afterwards.
+  if (site.role == Role::SyncsLanes) ordering_.synchronise(event.wave, event.lanes, true);
+  return refused;
+}
+
+void BlockChecker::checkAccess(const Access& access) {
+  if (access.space == Space::Argument) return;
+  if (access.region != nullptr && !access.region->allocation.writable) return;
+  const unsigned wave = access.event.wave;
+  if (access.region != nullptr && access.opcode() != Opcode::Store) spins_.noteGlobalRead();
+  if (access.region != nullptr && access.region->isHeap &&
+      ((waves_[wave].inHeapCall & access.lanes) != 0)) {
+    return;
+  }
+  uninitialized_.access(access);
+  if (access.space == Space::Local) return;
+  if (access.writes()) bypasses_.store(wave, access.lanes, access.site);
+  if (access.space == Space::Shared) {
+    copies_.access(access);
+    waits_.accessShared(access);
+  }
+  races_.access(access, strengthOf(access));
+}
+
+Strength BlockChecker::strengthOf(const Access& access) const {
+  const Strength noted = waves_[access.event.wave].strength;
+  if (noted.order != ir::Order::Plain) return noted;
+  const ir::Access& own = access.event.operation.access;
+  return {own.order, own.scope};
+}
+
+bool BlockChecker::isNote(const engine::Event& event, uint64_t address) const {
+  return Note::isAt(address) && event.operation.opcode == Opcode::Store &&
+         event.operation.access.bytes() == 16 &&
+         (scene_.kernel.build.forCheck || Note::at(address).kind == NoteKind::Instrumented);
+}
+
+/// The optimiser may have merged the notes of two paths into one store.
+void BlockChecker::readNotes(const engine::Event& event, const CheckSite& site,
+                             const LaneAddresses& addresses) {
+  for (uint64_t left = event.lanes; left != 0;) {
+    const uint64_t address = addresses[std::countr_zero(left)];
+    engine::Event part = event;
+    part.lanes = 0;
+    for (unsigned lane = 0; lane < scene_.waveSize; ++lane)
+      part.lanes |= uint64_t{addresses[lane] == address} << lane;
+    part.lanes &= left;
+    left &= ~part.lanes;
+    readNote(part, site, Note::at(address));
+  }
+}
+
+void BlockChecker::readNote(const engine::Event& event, const CheckSite& site, Note note) {
+  const auto words = [&](unsigned index) { return wordOf(event, index, scene_.waveSize); };
+  const unsigned first = std::countr_zero(event.lanes);
+  Wave& wave = waves_[event.wave];
+  switch (note.kind) {
+    case NoteKind::Instrumented:
+      scene_.kernel.build = {.forCheck = true,
+                             .maySpeculate = (note.detail & Note::kOptimisedBefore) != 0,
+                             .optimised = note.size != 0};
+      // The rest of the stack holds registers, of which many are never set.
+      if (scene_.kernel.masksLanes()) uninitialized_.defineLocalMemory(event.wave);
+      return;
+    case NoteKind::SharedVariable:
+    case NoteKind::LocalVariable:
+    case NoteKind::LocalVariableEnds:
+      return readVariableNote(event, note, words(0), words(1)[first]);
+    case NoteKind::OutOfBounds:
+      return bounds_.reportOverrun(event, event.lanes, note, words(0)[first], words(1)[first]);
+    case NoteKind::Pointer:
+      return bounds_.checkPointers(event, event.lanes, note, words(0), words(1));
+    case NoteKind::BlockBarrier:
+      return barriers_.announce(event, site);
+    case NoteKind::HeapCallStarts:
+    case NoteKind::HeapCallEnds: {
+      const bool starts = note.kind == NoteKind::HeapCallStarts;
+      const LaneAddresses addresses = words(0);
+      const LaneAddresses sizes = words(1);
+      wave.inHeapCall = starts ? wave.inHeapCall | event.lanes : wave.inHeapCall & ~event.lanes;
+      return forEachBit(event.lanes, [&](unsigned lane) {
+        const unsigned thread = scene_.threadOf(event.wave, lane);
+        starts ? heap_.freeing(site.origin(), thread, addresses[lane])
+               : heap_.allocated(site.origin(), thread, addresses[lane], sizes[lane]);
+      });
+    }
+    case NoteKind::Fence:
+      return ordering_.fence(event.wave, event.lanes, strengthIn(note).order,
+                             strengthIn(note).scope);
+    case NoteKind::Ordered:
+      wave.strength = strengthIn(note);
+      return;
+    case NoteKind::LanesSynchronise:
+      return warpFunctions_.synchronise(event);
+    case NoteKind::Members:
+      return warpFunctions_.announce(event, site, note, words(0));
+  }
+}
+
+void BlockChecker::readVariableNote(const engine::Event& event, Note note,
+                                    const LaneAddresses& offsets, uint64_t nameAddress) {
+  if (note.kind == NoteKind::SharedVariable)
+    return bounds_.declareShared(offsets[std::countr_zero(event.lanes)], note, nameAddress);
+  forEachBit(event.lanes, [&](unsigned lane) {
+    const unsigned thread = scene_.threadOf(event.wave, lane);
+    if (note.kind == NoteKind::LocalVariableEnds)
+      return bounds_.endLocal(thread, offsets[lane], note);
+    bounds_.declareLocal(thread, offsets[lane], note, nameAddress);
+    uninitialized_.undefineLocal(thread, offsets[lane], note.size);
+  });
+}
+
+}  // namespace lockstep::check

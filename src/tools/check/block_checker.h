@@ -1,0 +1,67 @@
+// Hands each event of a block to the checkers that it concerns.
+#pragma once
+
+#include "tools/check/memory/heap_calls.h"
+#include "tools/check/races/async_copies.h"
+#include "tools/check/sync/spins.h"
+#include "tools/check/sync/warp_functions.h"
+#include "tools/check/uninitialized/uninitialized.h"
+#include "tools/check/waits/waits.h"
+
+namespace lockstep::check {
+
+/// What outlives kernels and launches.
+struct DeviceState {
+  Regions regions;
+  TaintSources taintSources;
+  DeviceProgress progress;
+};
+
+class BlockChecker final : public engine::BlockObserver {
+ public:
+  BlockChecker(DeviceState& device, CheckedKernel& kernel, const engine::Launch& launch,
+               LaunchRaces& races, uint64_t& startedBlocks);
+
+  void beginBlock(uint64_t block) override;
+  void endBlock() override;
+  uint64_t before(const engine::Event& event) override;
+  void after(const engine::Event& event) override;
+  void yielded(std::span<const engine::Standstill> standstills) override;
+  void deadlocked(std::span<const engine::Standstill> standstills) override;
+
+ private:
+  /// What the build's notes have said about a wave's next accesses.
+  struct Wave {
+    Strength strength;
+    uint64_t inHeapCall = 0;
+  };
+
+  uint64_t dispatch(const engine::Event& event, const CheckSite& site);
+  uint64_t accessMemory(const engine::Event& event, const CheckSite& site);
+  void checkAccess(const Access& access);
+  Strength strengthOf(const Access& access) const;
+  bool isNote(const engine::Event& event, uint64_t address) const;
+  void readNotes(const engine::Event& event, const CheckSite& site, const LaneAddresses& addresses);
+  void readNote(const engine::Event& event, const CheckSite& site, Note note);
+  void readVariableNote(const engine::Event& event, Note note, const LaneAddresses& offsets,
+                        uint64_t nameAddress);
+  void startService(const engine::Event& event);
+  void chooseTracedWaves();
+
+  Scene scene_;
+  uint64_t& startedBlocks_;
+  Bounds bounds_;
+  HeapCalls heap_;
+  Uninitialized uninitialized_;
+  Ordering ordering_;
+  Races races_;
+  AsyncCopies copies_;
+  Bypasses bypasses_;
+  BlockBarriers barriers_;
+  WarpFunctions warpFunctions_;
+  Spins spins_;
+  Waits waits_;
+  std::vector<Wave> waves_;
+};
+
+}  // namespace lockstep::check

@@ -1,0 +1,93 @@
+// Finds the memory that each lane of an access touches, and reports the lanes that touch none.
+#pragma once
+
+#include <vector>
+
+#include "support/bits.h"
+#include "support/check_notes.h"
+#include "tools/check/access.h"
+#include "tools/check/memory/regions.h"
+#include "tools/check/memory/variables.h"
+#include "tools/check/scene.h"
+
+namespace lockstep::check {
+
+class Bounds {
+ public:
+  Bounds(const Scene& scene, const Regions& regions);
+
+  void beginBlock();
+
+  /// Calls `visit` with each Access of the event that is in bounds, and gives the other lanes.
+  /// The heap is open to the `privileged` lanes.
+  template <class Visit>
+  uint64_t split(const engine::Event& event, const CheckSite& site, LaneAddresses& addresses,
+                 uint64_t lanes, uint64_t privileged, Visit visit) {
+    uint64_t refused =
+        refuseMisaligned(event, addresses, lanes) | takeStrays(event, addresses, lanes);
+    for (lanes &= ~refused; lanes != 0;) {
+      Access access{event, site, event.operation.access.space, lanes, addresses, nullptr};
+      const uint64_t claimed = claim(access, addresses);
+      const uint64_t wrong = claimed & ~access.lanes ? claimed : findForbidden(access, privileged);
+      if (wrong != 0) report(access, wrong);
+      access.lanes &= ~wrong;
+      if (access.lanes != 0) visit(access);
+      refused |= wrong;
+      lanes &= ~claimed;
+    }
+    return refused;
+  }
+
+  void declareShared(uint32_t offset, Note note, uint64_t nameAddress);
+  void declareLocal(unsigned thread, uint32_t offset, Note note, uint64_t nameAddress);
+  void endLocal(unsigned thread, uint32_t offset, Note note);
+
+  /// The build's own test of a variable's bounds, or of an alignment, has failed.
+  void reportOverrun(const engine::Event& event, uint64_t lanes, Note note, int64_t offset,
+                     uint64_t nameAddress);
+  void reportMisaligned(const engine::Event& event, uint64_t lanes, unsigned bytes, bool writes,
+                        unsigned alignment, uint64_t address) const;
+
+  /// The lanes are about to use `addresses`, which they derived from `bases`.
+  void checkPointers(const engine::Event& event, uint64_t lanes, Note note,
+                     const LaneAddresses& addresses, const LaneAddresses& bases);
+
+  /// The live region that holds `address`, or null.
+  Region* regionAt(uint64_t address);
+
+  /// The text in global memory at `address`; empty if there is no memory.
+  std::string stringAt(uint64_t address) const;
+
+  /// As in "at offset 8 in the 64-byte variable 'tile' in shared memory".
+  Diagnosis locate(ir::Space space, uint64_t address, unsigned bytes) const;
+
+ private:
+  /// Lanes whose next access has already been reported.
+  struct Strays {
+    uint64_t lanes = 0;
+    LaneAddresses addresses;
+  };
+
+  uint64_t refuseMisaligned(const engine::Event& event, const LaneAddresses& addresses,
+                            uint64_t lanes) const;
+  uint64_t takeStrays(const engine::Event& event, const LaneAddresses& addresses, uint64_t lanes);
+  /// Narrows `access` to the lanes in the same memory as its first, and gives those. If the first
+  /// is in none, it gives that lane and leaves `access` without lanes.
+  uint64_t claim(Access& access, LaneAddresses& addresses);
+  uint64_t findForbidden(const Access& access, uint64_t privileged) const;
+  void report(const Access& access, uint64_t lanes);
+  void countRefusal(const engine::Event& event, uint64_t address);
+  void setLocalZone(unsigned thread, uint64_t offset, uint64_t bytes, bool forbidden);
+
+  const Scene& scene_;
+  const Regions& regions_;
+  std::vector<std::shared_ptr<Region>> recent_;
+  Variables sharedVariables_;
+  Variables localVariables_;
+  std::vector<uint8_t> sharedZones_;  ///< By byte: whether it is in a red zone.
+  std::vector<uint8_t> localZones_;   ///< By thread and byte.
+  Strays strays_;
+  uint64_t refusals_ = 0;
+};
+
+}  // namespace lockstep::check

@@ -1,0 +1,70 @@
+#include "tools/check/races/async_copies.h"
+
+#include <fmt/core.h>
+
+namespace lockstep::check {
+
+void AsyncCopies::beginBlock() {
+  threads_.clear();
+  byWord_.clear();
+}
+
+void AsyncCopies::start(const Access& access) {
+  threads_.resize(scene_.threads);
+  byWord_.resize(divideRoundingUp(scene_.launch.sharedBytes, 4));
+  forEachBit(access.lanes, [&](unsigned lane) {
+    const unsigned thread = scene_.threadOf(access.event.wave, lane);
+    const Copy copy{&access.site, threads_[thread].committed,
+                    static_cast<uint32_t>(access.addresses[lane]),
+                    static_cast<uint16_t>(access.bytes()), static_cast<uint16_t>(thread)};
+    threads_[thread].copies.push_back(copy);
+    forEachWord(copy.offset, copy.bytes, [&](uint64_t word, unsigned) { byWord_[word] = copy; });
+  });
+}
+
+void AsyncCopies::checkAgainstCopies(const Access& access) const {
+  // Two copies are compared as any two writes are.
+  if (access.site.role == Role::StartsCopy) return;
+  const uint32_t origin = access.site.origin();
+  forEachBit(access.lanes, [&](unsigned lane) {
+    forEachWord(access.addresses[lane], access.bytes(), [&](uint64_t word, unsigned) {
+      const Copy& copy = byWord_[word];
+      if (copy.site == nullptr) return;
+      scene_.report({FindingKind::Race, access.site.place, copy.site->place}, 1, [&] {
+        return scene_.finding(
+            fmt::format("{} {} races with an asynchronous copy that has not been waited for",
+                        access.writes() ? "write" : "read",
+                        bounds_.locate(access.space, word * 4, 1).where),
+            {scene_.place(origin, scene_.threadOf(access.event.wave, lane)),
+             scene_.place(copy.site->origin(), copy.thread, "the copy starts here")},
+            2);
+      });
+    });
+  });
+}
+
+void AsyncCopies::control(const engine::Event& event, const CheckSite& site) {
+  threads_.resize(scene_.threads);
+  forEachBit(event.lanes, [&](unsigned lane) {
+    auto& [committed, copies] = threads_[scene_.threadOf(event.wave, lane)];
+    if (site.role == Role::CommitsCopies) {
+      ++committed;
+      return;
+    }
+    while (!copies.empty() && (site.role == Role::AwaitsAllCopies ||
+                               copies.front().group + site.groupsLeft < committed)) {
+      complete(copies.front());
+      copies.pop_front();
+    }
+  });
+}
+
+void AsyncCopies::complete(const Copy& copy) {
+  forEachWord(copy.offset, copy.bytes, [&](uint64_t word, unsigned) {
+    Copy& latest = byWord_[word];
+    if (latest.thread == copy.thread && latest.group == copy.group) latest = {};
+  });
+  races_.completeCopy(*copy.site, copy.thread, copy.offset, copy.bytes);
+}
+
+}  // namespace lockstep::check

@@ -1,0 +1,114 @@
+// Compares each access to shared or global memory with the earlier ones that are remembered.
+//
+// A word cannot remember all its readers. It keeps the two that are furthest apart, in other blocks
+// if possible, then in other waves: whichever thread writes later, if it is unordered with any
+// reader, it is with one of these. Spare room goes to readers from other lines.
+#pragma once
+
+#include "tools/check/memory/bounds.h"
+#include "tools/check/races/ordering.h"
+
+namespace lockstep::check {
+
+/// What the runners of one launch share.
+struct LaunchRaces {
+  History history;
+  Releases releases;
+};
+
+/// How an access is ordered in the source.
+struct Strength {
+  ir::Order order = ir::Order::Plain;
+  ir::Scope scope = ir::Scope::Device;
+};
+
+class Races {
+ public:
+  Races(const Scene& scene, const Bounds& bounds, Ordering& ordering, History& global);
+
+  void beginBlock();
+  void endBlock();
+  void access(const Access& access, Strength strength);
+
+  /// A copy that a thread started earlier is complete only now.
+  void completeCopy(const CheckSite& site, unsigned thread, uint32_t offset, unsigned bytes);
+
+ private:
+  /// An access as the analysis takes it.
+  struct Meaning {
+    AccessKind kind = AccessKind::Read;
+    Strength strength;
+    bool isChecked = true;
+    bool observes = false;   ///< It may read a flag.
+    bool publishes = false;  ///< It may set one.
+    bool bypassesCache = false;
+  };
+
+  /// One lane at one word.
+  struct Visit {
+    const Access* access;  ///< Null when a copy completes.
+    const Meaning& meaning;
+    unsigned lane;
+    uint64_t word;
+    Stamp stamp;
+  };
+
+  /// A store of one value to one place by several lanes, which may go on to read it back.
+  struct Broadcast {
+    uint64_t address = 0;
+    uint64_t lanes = 0;
+    uint32_t time = 0;
+    uint32_t value = 0;
+  };
+
+  struct Race {
+    const CheckSite* site;
+    ir::Space space;
+    uint64_t word;
+    Stamp now;
+    Stamp old;
+    const char* hint;
+    uint64_t count = 1;
+
+    const Stamp& read() const { return isWrite(now.kind) ? old : now; }
+  };
+
+  Meaning meaningOf(const Access& access, Strength strength) const;
+  Meaning meaningInForeignCode(const Access& access, Strength strength) const;
+  uint64_t lanesReadingBack(const Access& access);
+  template <bool Shared>
+  void checkLanes(const Access& access, uint64_t lanes, Meaning meaning);
+
+  template <bool Shared>
+  bool recordIfFirst(uint64_t word, const Stamp& now);
+  /// False if the word has writes that not every thread of the block comes after.
+  template <bool Shared>
+  bool visit(const Visit& visit);
+  void compare(const Visit& visit, Stamp& old, bool ordered);
+  /// Whether a volatile read is of data, and not of a flag.
+  bool readsData(const Visit& visit) const;
+  bool conflicts(const Visit& visit, const Stamp& old) const;
+  bool isLookBack(const Stamp& now, const Stamp& old) const;
+  bool storesOneReduction(const Visit& visit, const Stamp& old) const;
+  const ValueFlow& valueFlow() const;
+  bool isExcused(const Visit& visit, const Stamp& old);
+  bool storesSameValue(const Visit& visit, const Stamp& old) const;
+  void report(const Visit& visit, const Stamp& old);
+  bool mayBeHarmless(const Race& race) const;
+  bool wasUsed(const Stamp& read) const;
+  void tell(const Race& race) const;
+  const char* hintFor(const Visit& visit, const Stamp& old);
+
+  const Scene& scene_;
+  const Bounds& bounds_;
+  Ordering& ordering_;
+  History& global_;
+  History shared_;
+  std::vector<std::array<Broadcast, 4>> broadcasts_;  ///< By wave, the latest first.
+  /// By place and wave: the lanes of this block that have stored there.
+  std::vector<uint64_t> storingLanes_;
+  /// By their places and the reader: those that count only if it uses what it has read.
+  std::map<std::array<unsigned, 3>, Race> doubtful_;
+};
+
+}  // namespace lockstep::check

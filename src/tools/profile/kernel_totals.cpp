@@ -1,0 +1,154 @@
+#include "tools/profile/kernel_totals.h"
+
+#include <algorithm>
+
+#include "support/bits.h"
+#include "tools/profile/advice.h"
+#include "tools/profile/counters.h"
+
+namespace lockstep::profile {
+namespace {
+
+constexpr uint64_t kLaunchesWithLines = 64;
+
+}  // namespace
+
+KernelTotals::KernelTotals(KernelRecord record)
+    : gpu_(typicalHardware(requireTarget(record.target))),
+      costs_(gpu_, record.lanes),
+      stretches_(std::move(record.stretches)),
+      kernel_{.name = std::move(record.name),
+              .displayName = std::move(record.displayName),
+              .target = record.target,
+              .gpu = std::string(gpu_.name),
+              .lanes = record.lanes},
+      sums_(record.instructions.size()),
+      latest_(record.instructions.size()) {
+  for (const KernelRecord::Instruction& each : record.instructions) {
+    instructions_.push_back({each.position, each.text, each.source, {}});
+  }
+  findFacts(instructions_, requireTarget(record.target).vendor);
+  for (const ListedInstruction& each : instructions_) {
+    kernel_.instructions.push_back({.position = each.position,
+                                    .text = each.text,
+                                    .source = each.source,
+                                    .errorBound = std::string(each.facts.errorBound)});
+  }
+}
+
+ProfiledLaunch KernelTotals::addLaunch(const LaunchRecord& record,
+                                       const std::vector<uint64_t>& counts, uint64_t index) {
+  if (counts != latestCounts_) {
+    settle();
+    expand(counts);
+  }
+  ++repeats_;
+  for (const auto& [instruction, sample] : record.samples) {
+    std::optional<WaveSample>& kept = kernel_.instructions.at(instruction).sample;
+    if (!kept || sample.cost > kept->cost) kept = sample;
+  }
+  for (const FloatEvent& event : record.floatEvents) addFloatEvent(event, index);
+
+  const uint64_t threads = uint64_t{record.block[0]} * record.block[1] * record.block[2];
+  const double slots = latestTotal_.vectorInstructions * kernel_.lanes;
+  missingLanes_ += std::min(slots * (1 - 1.0 * threads / alignUp(threads, kernel_.lanes)),
+                            slots - latestTotal_.activeLanes);
+  ProfiledLaunch launch{.grid = record.grid,
+                        .block = record.block,
+                        .sharedBytes = record.sharedBytes,
+                        .finished = record.finished,
+                        .counters = latestTotal_,
+                        .estimatedRoofline = costs_.roofline(latestTotal_)};
+  if (++kernel_.launches <= kLaunchesWithLines) launch.lines = linesOf(latest_);
+  return launch;
+}
+
+void KernelTotals::expand(const std::vector<uint64_t>& counts) {
+  std::ranges::fill(latest_, Counters{});
+  for (size_t at = 2 * stretches_.size(); at < counts.size(); at += 3) {
+    Counters& counters = latest_.at(counts[at]);
+    auto words = std::bit_cast<WordsOf<Counters>>(counters);
+    words.at(counts.at(at + 1)) += counts.at(at + 2);
+    counters = std::bit_cast<Counters>(words);
+  }
+  for (size_t index = 0; index < stretches_.size(); ++index) {
+    for (const uint32_t instruction : stretches_[index]) {
+      countRuns(instruction, counts.at(2 * index), counts.at(2 * index + 1));
+    }
+  }
+  latestTotal_ = {};
+  for (Counters& counters : latest_) {
+    if (gpu_.caches.instruction.bytes != 0) {
+      // The records hold only the misses.
+      CacheCounts& fetches = counters.estimated.caches[kInstructionCache];
+      fetches = {counters.instructions, counters.instructions - fetches.accesses};
+    }
+    add(latestTotal_, counters);
+  }
+  latestCounts_ = counts;
+}
+
+void KernelTotals::countRuns(uint32_t instruction, uint64_t runs, uint64_t lanes) {
+  const InstructionFacts& facts = instructions_.at(instruction).facts;
+  Counters& counters = latest_[instruction];
+  counters.instructions += runs;
+  (facts.scalar ? counters.scalarInstructions : counters.vectorInstructions) += runs;
+  if (!facts.scalar) counters.activeLanes += lanes;
+  counters.mix.*facts.kind += runs;
+  if (facts.branch != InstructionFacts::Branch::None) counters.branches += runs;
+  if (facts.constantLoad) counters.constantLoadRequests += runs;
+  counters.*facts.precision +=
+      facts.flops * (facts.precision == &Counters::matrixFlops ? runs : lanes);
+}
+
+void KernelTotals::settle() {
+  for (size_t index = 0; index < sums_.size(); ++index) add(sums_[index], latest_[index], repeats_);
+  add(kernel_.counters, latestTotal_, repeats_);
+  repeats_ = 0;
+}
+
+std::vector<ProfiledLine> KernelTotals::linesOf(const std::vector<Counters>& byInstruction) const {
+  std::map<std::pair<std::string_view, unsigned>, Counters> byLine;
+  double total = 0;
+  for (size_t index = 0; index < byInstruction.size(); ++index) {
+    if (byInstruction[index].instructions == 0) continue;
+    const SourceLocation& source = instructions_[index].source;
+    add(byLine[{source.file, source.line}], byInstruction[index]);
+    total += costs_.total(byInstruction[index]);
+  }
+  std::vector<ProfiledLine> lines;
+  lines.reserve(byLine.size());
+  for (const auto& [place, counters] : byLine) {
+    lines.push_back(
+        {std::string(place.first), place.second, counters, costs_.total(counters) / total});
+  }
+  return lines;
+}
+
+void KernelTotals::addFloatEvent(FloatEvent event, uint64_t launch) {
+  const auto known = std::ranges::find_if(kernel_.floatEvents, [&](const FloatEvent& other) {
+    return other.instruction == event.instruction && other.kind == event.kind;
+  });
+  if (known != kernel_.floatEvents.end()) {
+    known->threads += event.threads;
+    return;
+  }
+  event.launch = launch;
+  kernel_.floatEvents.push_back(std::move(event));
+}
+
+ProfiledKernel KernelTotals::finish() && {
+  settle();
+  const double total = costs_.total(kernel_.counters);
+  for (size_t index = 0; index < sums_.size() && total != 0; ++index) {
+    kernel_.instructions[index].counters = sums_[index];
+    kernel_.instructions[index].estimatedCostShare = costs_.total(sums_[index]) / total;
+  }
+  kernel_.estimatedCostShare = total;
+  kernel_.estimatedRoofline = costs_.roofline(kernel_.counters);
+  kernel_.lines = linesOf(sums_);
+  kernel_.advice = advise(kernel_, costs_, missingLanes_);
+  return std::move(kernel_);
+}
+
+}  // namespace lockstep::profile

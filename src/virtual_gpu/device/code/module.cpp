@@ -1,0 +1,125 @@
+#include "virtual_gpu/device/code/module.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/kernel_names.h"
+#include "target/residency.h"
+#include "virtual_gpu/device/code/kernel_code.h"
+#include "virtual_gpu/device/limits.h"
+
+namespace lockstep::device {
+
+Function::Function(LoadedModule& module, size_t index) : module_(module), index_(index) {
+  const uint32_t limit = defaultSharedBytes(module.device().target());
+  dynamicSharedLimit_ = limit - std::min(limit, info().staticSharedBytes);
+}
+
+const ir::KernelInfo& Function::info() const { return module_.contents().kernels()[index_]; }
+
+std::string Function::displayName() const { return demangle(info().name); }
+
+std::shared_ptr<KernelCode> Function::code() {
+  const std::scoped_lock lock(mutex_);
+  const engine::DeviceObserver* tool = module_.device().observer();
+  if (observedCode_ && observedCode_->tool() != tool) observedCode_.reset();
+  std::shared_ptr<KernelCode>& code = tool != nullptr ? observedCode_ : plainCode_;
+  if (!code) code = std::make_shared<KernelCode>(*this, module_.contents().lift(index_));
+  return code;
+}
+
+bool Function::setDynamicSharedLimit(uint32_t bytes) {
+  const uint64_t total = uint64_t{bytes} + info().staticSharedBytes;
+  if (total > module_.device().target().maxSharedBytesPerBlock) return false;
+  dynamicSharedLimit_ = bytes;
+  return true;
+}
+
+uint32_t Function::blocksWith(uint32_t registers, uint32_t threads, uint64_t sharedBytes) const {
+  return residencyOf(module_.hardware(), {.registers = registers,
+                                          .sharedBytes = sharedBytes,
+                                          .blockThreads = threads,
+                                          .lanes = info().lanes,
+                                          .wgpMode = info().wgpMode})
+      .blocks;
+}
+
+uint32_t Function::registers() const {
+  if (registers_ != 0) return registers_;
+  // So few limit nothing, and are reported where the code does not say.
+  constexpr uint32_t kNominal = 32;
+  const Target& target = module_.hardware();
+  std::optional<uint32_t> known;
+  if (target.vendor == Vendor::Amd) {
+    known = info().registers;
+  } else if (blocksWith(info().mostRegisters, kMaxThreadsPerBlock, 0) == 0) {
+    // ptxas 13 knows no older GPU.
+    known =
+        module_.contents().askForRegisters(index_, target.number() < 75 ? "sm_75" : target.name);
+  }
+  return registers_ = known.value_or(std::max(info().registers, kNominal));
+}
+
+uint32_t Function::largestBlock() const {
+  uint32_t threads = std::min(info().maxThreadsPerBlock, kMaxThreadsPerBlock);
+  while (threads > info().lanes && !whyTooLarge(threads).empty())
+    threads = (threads - 1) / info().lanes * info().lanes;
+  return threads;
+}
+
+std::string Function::whyTooLarge(uint32_t threads) const {
+  const bool surelyFits =
+      blocksWith(std::max(info().registers, info().mostRegisters), threads, 0) != 0;
+  if (surelyFits || blocksWith(registers(), threads, 0) != 0) return {};
+  return fmt::format(
+      "kernel '{}' needs {} registers for each thread, which a processor does not have for a block "
+      "of {}; use smaller blocks, __launch_bounds__ or --maxrregcount",
+      displayName(), registers(), threads);
+}
+
+uint32_t Function::blocksPerProcessor(uint32_t threads, uint64_t dynamicSharedBytes) const {
+  if (threads > std::min(info().maxThreadsPerBlock, kMaxThreadsPerBlock) ||
+      dynamicSharedBytes > dynamicSharedLimit_)
+    return 0;
+  return std::min(blocksWith(registers(), threads, info().staticSharedBytes + dynamicSharedBytes),
+                  module_.hardware().maxBlocksPerProcessor);
+}
+
+LoadedModule::LoadedModule(Device& device, std::unique_ptr<ir::ModuleContents> contents,
+                           std::string name, std::string_view image)
+    : device_(device),
+      contents_(std::move(contents)),
+      name_(std::move(name)),
+      image_(image),
+      variables_(device, contents_->segments()) {
+  device.admit(contents_->target());
+  if (std::ranges::count(contents_->symbols(), kWideWarpsSymbol, &ir::Symbol::name) != 0)
+    device.offerWarpSize(64);
+  for (size_t index = 0; index < contents_->kernels().size(); ++index) {
+    functions_.emplace_back(*this, index);
+  }
+}
+
+const Target& LoadedModule::hardware() const {
+  const Target& presented = device_.target();
+  const Target* own = findTarget(contents_->target());
+  const Vendor vendor = own != nullptr ? own->vendor : Vendor::Nvidia;
+  return vendor == presented.vendor ? presented : own != nullptr ? *own : defaultTarget();
+}
+
+Function* LoadedModule::findFunction(std::string_view name) {
+  const auto kernels = contents_->kernels();
+  const auto found = std::ranges::find(kernels, name, &ir::KernelInfo::name);
+  return found != kernels.end() ? &functions_[found - kernels.begin()] : nullptr;
+}
+
+std::optional<engine::Range> LoadedModule::findVariable(std::string_view name,
+                                                        const Context& context) {
+  const auto symbols = contents_->symbols();
+  const auto found = std::ranges::find(symbols, name, &ir::Symbol::name);
+  if (found == symbols.end()) return std::nullopt;
+  return engine::Range{variablesIn(context)->addresses.at(found->segment) + found->offset,
+                       found->size};
+}
+
+}  // namespace lockstep::device

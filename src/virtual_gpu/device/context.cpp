@@ -1,0 +1,190 @@
+#include "virtual_gpu/device/context.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "virtual_gpu/device/scheduling/watchdog.h"
+
+namespace lockstep::device {
+namespace {
+
+/// A program that runs far ahead of the device waits, as on hardware, instead of filling memory:
+/// a stream holds up to twice this many commands.
+constexpr uint64_t kCommandsPerMilestone = 2048;
+
+constexpr auto kBetweenPolls = std::chrono::milliseconds(50);
+constexpr auto kGraceAfterInterrupt = std::chrono::milliseconds(500);
+
+}  // namespace
+
+Context::Context(Device& device, std::shared_ptr<Console> console)
+    : device_(device),
+      console_(std::move(console)),
+      defaultStream_(createStream(true)),
+      watchdog_(startWatchdog(*this)) {}
+
+Context::~Context() {
+  synchronize();
+  device_.memory().releaseAllOf(*this);
+}
+
+std::shared_ptr<Stream> Context::createStream(bool blocking) {
+  const std::scoped_lock lock(streamsMutex_);
+  // Only when the list is full, so that making many streams takes linear time.
+  if (streams_.size() == streams_.capacity()) {
+    std::erase_if(streams_, [](const std::shared_ptr<Stream>& stream) {
+      return stream.use_count() == 1 && (!stream->last_ || stream->last_->done());
+    });
+    streams_.reserve(2 * streams_.size());
+  }
+  return streams_.emplace_back(std::make_shared<Stream>(blocking));
+}
+
+JobPointer Context::enqueue(Stream& stream, std::unique_ptr<Command> command,
+                            JobPointer alsoAfter) {
+  std::unique_lock lock(streamsMutex_);
+  std::vector<JobPointer> after = unfinishedIn(&stream);
+  if (alsoAfter) after.push_back(std::move(alsoAfter));
+  if (stream.blocking_ && &stream != defaultStream_.get()) after.push_back(defaultStream_->last_);
+  const bool isWork = command != nullptr;
+  JobPointer job = device_.scheduler().submit(std::move(command), after, this);
+  stream.last_ = job;
+
+  if (isWork && ++stream.submitted_ % kCommandsPerMilestone == 0) {
+    const JobPointer earlier = std::exchange(stream.milestone_, job);
+    lock.unlock();
+    if (earlier) block(*earlier);
+  }
+  return job;
+}
+
+/// The last jobs that a wait for `stream` is a wait for; for null, those of all streams.
+std::vector<JobPointer> Context::unfinishedIn(const Stream* stream) const {
+  std::vector<JobPointer> jobs;
+  const auto add = [&](const Stream& from) {
+    if (from.last_ && !from.last_->done()) jobs.push_back(from.last_);
+  };
+  if (stream != nullptr && stream != defaultStream_.get()) {
+    add(*stream);
+    return jobs;
+  }
+  for (const std::shared_ptr<Stream>& other : streams_) {
+    if (stream == nullptr || other->blocking_) add(*other);
+  }
+  return jobs;
+}
+
+JobPointer Context::join(std::span<const JobPointer> jobs) {
+  return jobs.size() == 1 ? jobs.front() : device_.scheduler().submit(nullptr, jobs);
+}
+
+bool Context::idle(const Stream& stream) {
+  const std::scoped_lock lock(streamsMutex_);
+  return unfinishedIn(&stream).empty();
+}
+
+JobPointer Context::markWork(const Stream& stream) {
+  const std::scoped_lock lock(streamsMutex_);
+  return join(unfinishedIn(&stream));
+}
+
+JobPointer Context::markAllWork() {
+  const std::scoped_lock lock(streamsMutex_);
+  return join(unfinishedIn(nullptr));
+}
+
+void Context::block(Job& job) {
+  engine::DeviceObserver* observer = device_.observer();
+  if (observer != nullptr) observer->hostWaits(true);
+  if (const InterruptPoll poll = interruptPoll()) {
+    blockInterruptibly(job, poll);
+  } else {
+    device_.scheduler().wait(job);
+  }
+  if (observer != nullptr) observer->hostWaits(false);
+}
+
+void Context::blockInterruptibly(Job& job, InterruptPoll isInterrupted) {
+  Scheduler& scheduler = device_.scheduler();
+  while (!scheduler.helpUntil(job, Clock::now() + kBetweenPolls)) {
+    if (!isInterrupted()) continue;
+    if (scheduler.waitUntil(job, Clock::now() + kGraceAfterInterrupt)) return;
+    // The caller is about to get an exception, and may well go on after it.
+    fail(Failure::Stopped);
+    scheduler.wait(*markAllWork());
+    failure_ = Failure::None;
+    const std::scoped_lock lock(textMutex_);
+    failureText_.clear();
+  }
+}
+
+void Context::wait(Job& job) {
+  block(job);
+  flushPrintedText();
+}
+
+void Context::fail(Failure failure) {
+  Failure none = Failure::None;
+  failure_.compare_exchange_strong(none, failure);
+  device_.scheduler().cancel(this);
+}
+
+void Context::reportFailure(std::string_view message, std::string_view failedAssertions) {
+  console_->reportFailure(message, failedAssertions);
+  const std::scoped_lock lock(textMutex_);
+  if (failureText_.empty()) failureText_.append(failedAssertions).append(message);
+}
+
+std::string Context::recover() {
+  synchronize();
+  if (failure_ != Failure::Stopped) failure_ = Failure::None;
+  const std::scoped_lock lock(textMutex_);
+  return std::exchange(failureText_, {});
+}
+
+void Context::addPrintedText(uint64_t launchId, std::string_view text) {
+  std::unique_lock lock(textMutex_);
+  printedBytes_ += text.size();
+  printedText_[launchId] += text;
+  if (printedBytes_ < limits_.printBytes) return;
+  lock.unlock();
+  flushPrintedText();
+}
+
+void Context::flushPrintedText() {
+  const std::scoped_lock lock(textMutex_);
+  if (printedText_.empty()) return;
+  std::string all;
+  for (const auto& [launchId, text] : printedText_) all += text;
+  console_->print(all);
+  printedText_.clear();
+  printedBytes_ = 0;
+}
+
+bool Context::setHeapBytes(uint64_t bytes) {
+  const std::scoped_lock lock(heapMutex_);
+  if (servedHeap_ || rawHeap_ != 0) return false;
+  heapBytes_ = bytes;
+  return true;
+}
+
+uint64_t Context::allocateHeap() {
+  return device_.memory().allocate({.size = std::max<uint64_t>(heapBytes_, 1),
+                                    .kind = engine::MemoryKind::Internal,
+                                    .owner = this,
+                                    .name = "device heap"});
+}
+
+Heap& Context::servedHeap() {
+  const std::scoped_lock lock(heapMutex_);
+  if (!servedHeap_) servedHeap_.emplace(allocateHeap(), heapBytes_);
+  return *servedHeap_;
+}
+
+uint64_t Context::rawHeap() {
+  const std::scoped_lock lock(heapMutex_);
+  if (rawHeap_ == 0) rawHeap_ = allocateHeap();
+  return rawHeap_;
+}
+
+}  // namespace lockstep::device

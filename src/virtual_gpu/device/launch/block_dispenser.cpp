@@ -1,0 +1,123 @@
+#include "virtual_gpu/device/launch/block_dispenser.h"
+
+#include <algorithm>
+
+#include "virtual_gpu/device/limits.h"
+
+namespace lockstep::device {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Long enough to hide the cost of a turn, short enough for other streams and a change of engine.
+constexpr Clock::duration kChunkTime = 300us;
+
+/// How fast chunks may grow, in case the first blocks were unusually quick.
+constexpr uint64_t kChunkGrowth = 8;
+
+constexpr Clock::duration kStallPerExtraBlock = 1ms;
+
+}  // namespace
+
+BlockDispenser::BlockDispenser(uint64_t blocks, unsigned workers, bool cooperative)
+    : workers_(workers), cooperative_(cooperative) {
+  returnUnstarted({0, blocks});
+}
+
+bool BlockDispenser::mayStartBlocks() const {
+  return unstartedCount_ != 0 && parked_.size() + inHand_ < kMaxResidentBlocks;
+}
+
+bool BlockDispenser::prefersToStart(Clock::time_point now) const {
+  if (parked_.empty() || cooperative_) return true;
+  const auto extraBlocks = static_cast<uint64_t>((now - lastProgress_) / kStallPerExtraBlock);
+  return parked_.size() + inHand_ < workers_ + extraBlocks;
+}
+
+Assignment BlockDispenser::take(Clock::time_point now) {
+  if (lastProgress_ == Clock::time_point{}) lastProgress_ = now;
+  Assignment assignment = mayStartBlocks() && prefersToStart(now) ? startBlocks() : resumeBlock();
+  ++inHand_;
+  return assignment;
+}
+
+Assignment BlockDispenser::startBlocks() {
+  Assignment assignment;
+  if (!spare_.empty()) {
+    assignment = std::move(spare_.back());
+    spare_.pop_back();
+  }
+  // Chunks shrink towards the end, so that the workers finish together.
+  const uint64_t fairShare = std::max<uint64_t>(unstartedCount_ / (2 * workers_), 1);
+  auto range = unstarted_.extract(unstarted_.begin());
+  const uint64_t count = std::min({chunkBlocks_, fairShare, range.mapped() - range.key()});
+  assignment.firstBlock = range.key();
+  assignment.blocks = {range.key(), range.key() + count};
+  unstartedCount_ -= count;
+  range.key() += count;
+  if (range.key() != range.mapped()) unstarted_.insert(std::move(range));
+  return assignment;
+}
+
+/// While blocks wait to start, the oldest gets every other turn: if it is merely slow, it then
+/// finishes before many more have been started beside it.
+Assignment BlockDispenser::resumeBlock() {
+  oldestsTurn_ = !oldestsTurn_ && unstartedCount_ != 0;
+  const auto chosen = oldestsTurn_ ? std::ranges::min_element(parked_, {}, &Assignment::firstBlock)
+                                   : parked_.begin();
+  Assignment assignment = std::move(*chosen);
+  parked_.erase(chosen);
+  return assignment;
+}
+
+void BlockDispenser::giveBack(Assignment assignment, engine::RunStatus status,
+                              Clock::time_point start, Clock::time_point end) {
+  --inHand_;
+  const uint64_t started = assignment.blocks.next - assignment.firstBlock;
+  returnUnstarted(assignment.blocks);
+  if (status == engine::RunStatus::Yielded) {
+    chunkBlocks_ = 1;
+    assignment.firstBlock = assignment.blocks.end = assignment.blocks.next;
+    parked_.push_back(std::move(assignment));
+    return;
+  }
+  lastProgress_ = end;
+  if (started != 0) {
+    timePerBlock_ = std::max<Clock::duration>((end - start) / started, 1ns);
+    chunkBlocks_ = std::clamp<uint64_t>(kChunkTime / timePerBlock_, 1, started * kChunkGrowth);
+  }
+  spare_.push_back(std::move(assignment));
+}
+
+void BlockDispenser::returnUnstarted(engine::BlockRange blocks) {
+  if (blocks.next == blocks.end) return;
+  unstarted_.emplace(blocks.next, blocks.end);
+  unstartedCount_ += blocks.end - blocks.next;
+}
+
+Clock::duration BlockDispenser::timeAhead() const {
+  // Bounded, so that the product cannot overflow.
+  return std::min<Clock::duration>(timePerBlock_, 1s) *
+         std::min<uint64_t>(unstartedCount_, 1 << 30);
+}
+
+Progress BlockDispenser::progress() const {
+  Progress progress{unstartedCount_, {}};
+  const auto add = [&](const Assignment& assignment) {
+    if (!assignment.runner) return;
+    // A runner's block in hand is the last that it took.
+    auto positions = assignment.runner->positions();
+    if (!positions.empty())
+      progress.positionsByBlock[assignment.blocks.next - 1] = std::move(positions);
+  };
+  std::ranges::for_each(parked_, add);
+  std::ranges::for_each(spare_, add);
+  return progress;
+}
+
+void BlockDispenser::clear() {
+  parked_.clear();
+  spare_.clear();
+}
+
+}  // namespace lockstep::device

@@ -1,0 +1,82 @@
+// Decides which blocks of a launch a worker runs next.
+//
+// Blocks start in order, in chunks that take a fraction of a millisecond. A block that yields is
+// parked with its runner, and the rest of its chunk is handed out again first. A yield may only
+// mean a long loop over atomics, and each parked block holds its registers, so further blocks start
+// gradually: one for each interval in which none has finished, up to kMaxResidentBlocks. In a
+// cooperative launch all start at once.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "virtual_gpu/device/scheduling/scheduler.h"
+#include "virtual_gpu/engine/kernel.h"
+
+namespace lockstep::device {
+
+/// One worker's share for one turn.
+struct Assignment {
+  /// Null until a worker makes one. It holds a block if that has yielded.
+  std::unique_ptr<engine::BlockRunner> runner;
+  const engine::RunnableKernel* kernel = nullptr;  ///< What made the runner.
+  engine::BlockRange blocks;                       ///< Empty when a block is only to be resumed.
+  uint64_t firstBlock = 0;
+
+  bool resumes() const { return blocks.next == blocks.end; }
+};
+
+/// How far a launch had come when it was stopped.
+struct Progress {
+  uint64_t unstartedBlocks = 0;
+  std::map<uint64_t, std::vector<engine::LanePosition>> positionsByBlock;
+};
+
+/// Not thread-safe.
+class BlockDispenser {
+ public:
+  BlockDispenser(uint64_t blocks, unsigned workers, bool cooperative);
+
+  bool offersWork() const { return !parked_.empty() || mayStartBlocks(); }
+
+  /// Only while it offersWork().
+  Assignment take(Clock::time_point now);
+  void giveBack(Assignment assignment, engine::RunStatus status, Clock::time_point start,
+                Clock::time_point end);
+
+  /// Whether every assignment has been given back.
+  bool idle() const { return inHand_ == 0; }
+  bool finished() const { return idle() && parked_.empty() && unstartedCount_ == 0; }
+
+  /// An estimate of the work in the blocks that have not started.
+  Clock::duration timeAhead() const;
+
+  /// Only while it is idle().
+  Progress progress() const;
+
+  /// Destroys the runners.
+  void clear();
+
+ private:
+  bool mayStartBlocks() const;
+  bool prefersToStart(Clock::time_point now) const;
+  Assignment startBlocks();
+  Assignment resumeBlock();
+  void returnUnstarted(engine::BlockRange blocks);
+
+  unsigned workers_;
+  bool cooperative_;
+  std::map<uint64_t, uint64_t> unstarted_;  ///< From the first block of a range to its end.
+  uint64_t unstartedCount_ = 0;
+  std::deque<Assignment> parked_;
+  std::vector<Assignment> spare_;
+  unsigned inHand_ = 0;
+  bool oldestsTurn_ = false;
+  uint64_t chunkBlocks_ = 1;
+  Clock::duration timePerBlock_{};
+  Clock::time_point lastProgress_{};
+};
+
+}  // namespace lockstep::device

@@ -1,0 +1,207 @@
+#include "virtual_gpu/device/launch/launch.h"
+
+#include <fmt/core.h>
+
+#include "support/bits.h"
+#include "target/residency.h"
+#include "virtual_gpu/device/code/exit_guard.h"
+#include "virtual_gpu/device/code/kernel_code.h"
+#include "virtual_gpu/device/launch/block_dispenser.h"
+#include "virtual_gpu/device/launch/faults.h"
+#include "virtual_gpu/device/launch/launch_memory.h"
+#include "virtual_gpu/device/launch/services.h"
+
+namespace lockstep::device {
+namespace {
+
+constexpr auto kCountedBlockTime = std::chrono::microseconds(50);
+
+class Launch final : public Command {
+ public:
+  Launch(Context& context, LaunchRequest request);
+
+  bool offersWork() const override {
+    if (phase_ != Phase::Running) return phase_ == Phase::Queued;
+    return control_.stopped() ? blocks_.idle() : blocks_.offersWork();
+  }
+
+  bool takeTurn(Turn& turn) override {
+    if (phase_ == Phase::Queued) {
+      phase_ = Phase::Starting;
+      turn.unlocked([this] { guarded([this] { start(); }); });
+      phase_ = Phase::Running;
+    }
+    if (!control_.stopped()) runBlocks(turn);
+    if (control_.stopped() ? !blocks_.idle() : !blocks_.finished()) return false;
+    phase_ = Phase::Ending;
+    turn.unlocked([this] { guarded([this] { end(); }); });
+    return true;
+  }
+
+  void cancel() override { control_.cancel(); }
+  bool mayBeEndless() const override { return code_->mayLoop(); }
+
+ private:
+  enum class Phase { Queued, Starting, Running, Ending };
+
+  void start();
+  void runBlocks(Turn& turn);
+  engine::RunStatus run(Assignment& assignment);
+  void end();
+  ir::PrintedText collectText() const;
+  void reportFault(engine::Fault fault, const std::string& failedAssertions);
+  Function& function() const { return *request_.function; }
+
+  /// There is no caller to throw to on a worker, so an error fails the context.
+  template <class Step>
+  void guarded(Step step) {
+    try {
+      step();
+    } catch (const std::exception& error) {
+      context_.reportFailure(
+          fmt::format("cannot run kernel {}: {}", function().displayName(), error.what()), {});
+      context_.fail(Failure::Other);
+    }
+  }
+
+  Context& context_;
+  LaunchRequest request_;
+  std::shared_ptr<const Variables> variables_;
+  std::shared_ptr<KernelCode> code_;
+  KernelCode::Variant& variant_;
+  uint64_t id_;
+  Phase phase_ = Phase::Queued;
+  engine::LaunchControl control_;
+  LaunchServices services_;
+  engine::Launch launch_;
+  std::optional<LaunchMemory> memory_;
+  std::unique_ptr<engine::LaunchObserver> observer_;
+  BlockDispenser blocks_;
+  /// An observed launch goes by this clock, so that its blocks take the same turns in every run.
+  Clock::time_point countedTime_ = Clock::now();
+};
+
+Launch::Launch(Context& context, LaunchRequest request)
+    : context_(context),
+      request_(std::move(request)),
+      variables_(function().module().variablesIn(context)),
+      code_(function().code()),
+      variant_(code_->variantFor(
+          {request_.block, function().info().staticSharedBytes, function().info().argumentBytes})),
+      id_(context.device().nextLaunchId()),
+      services_(context, request_.grid, request_.block),
+      blocks_(request_.grid.volume(), context.device().scheduler().threads(),
+              request_.cooperative) {
+  const ir::KernelInfo& info = function().info();
+  const uint64_t stackBytes = info.dynamicStack ? alignUp(context.limits().stackBytes, 16) : 0;
+  const uint32_t sharedBytes = info.staticSharedBytes + request_.dynamicSharedBytes;
+  // RDNA3 ignores only what lies past the last granule of a block's shared memory.
+  const uint32_t granule =
+      code_->program().forgivingSharedMemory ? sharedGranuleOf(function().module().hardware()) : 1;
+  if (info.printsToBuffer || code_->prints()) context.limits().printBytesAreFixed = true;
+  launch_ = {.grid = request_.grid,
+             .block = request_.block,
+             .sharedBytes = static_cast<uint32_t>(alignUp(sharedBytes, granule)),
+             .declaredSharedBytes = sharedBytes,
+             .dynamicSharedBytes = request_.dynamicSharedBytes,
+             .localBytes = static_cast<uint32_t>(info.localBytes + stackBytes),
+             .segmentAddresses = variables_->addresses,
+             .memory = &context.device().memory(),
+             .services = &services_,
+             .control = &control_,
+             .caller = request_.caller.line != 0 ? &request_.caller : nullptr};
+}
+
+void Launch::start() {
+  if (context_.failure() != Failure::None) return control_.cancel();
+  memory_.emplace(context_, request_, id_, launch_.localBytes, launch_.segmentAddresses);
+  launch_.arguments = memory_->arguments();
+  if (code_->observer() != nullptr) observer_ = code_->observer()->beginLaunch(launch_);
+  launch_.observer = observer_.get();
+}
+
+void Launch::runBlocks(Turn& turn) {
+  const Clock::time_point start = Clock::now();
+  Clock::time_point end = start;
+  Assignment assignment = blocks_.take(observer_ ? countedTime_ : start);
+  const Clock::duration ahead = blocks_.timeAhead();
+  engine::RunStatus status = engine::RunStatus::Stopped;
+  turn.unlocked([&] {
+    guarded([&] {
+      status = run(assignment);
+      end = Clock::now();
+      code_->account(variant_, end - start, ahead);
+    });
+  });
+  if (!observer_) return blocks_.giveBack(std::move(assignment), status, start, end);
+  const Clock::time_point countedStart = countedTime_;
+  countedTime_ +=
+      kCountedBlockTime * std::max<int64_t>(assignment.blocks.next - assignment.firstBlock, 1);
+  blocks_.giveBack(std::move(assignment), status, countedStart, countedTime_);
+}
+
+engine::RunStatus Launch::run(Assignment& assignment) {
+  const engine::RunnableKernel* best = &variant_.current();
+  if (!assignment.resumes() && assignment.kernel != best) {
+    assignment.runner = best->newRunner(launch_);
+    assignment.kernel = best;
+  }
+  return assignment.runner->run(assignment.blocks);
+}
+
+void Launch::end() {
+  const bool stopped = control_.stopped() && context_.failure() == Failure::Stopped;
+  const Progress progress = stopped ? blocks_.progress() : Progress();
+  blocks_.clear();
+  if (!memory_) return;
+  if (observer_) observer_->endLaunch();
+  observer_.reset();
+
+  ir::PrintedText text = collectText();
+  if (!text.output.empty()) context_.addPrintedText(id_, text.output);
+  if (services_.droppedText() || text.overflowed) {
+    context_.console().warn(
+        fmt::format("kernel {} printed more than {} bytes, and its {} text is lost; raise "
+                    "cudaLimitPrintfFifoSize",
+                    function().displayName(), context_.limits().printBytes.load(),
+                    text.overflowed ? "newest" : "oldest"));
+  }
+  if (const auto fault = control_.fault()) {
+    reportFault(*fault, text.failedAssertions);
+  } else if (stopped) {
+    context_.flushPrintedText();
+    context_.reportFailure(
+        describeStop(progress, function().displayName(), code_->program(), launch_), {});
+  }
+  memory_.reset();
+}
+
+ir::PrintedText Launch::collectText() const {
+  if (!function().info().printsToBuffer) {
+    return {services_.printedText(), services_.failedAssertion()};
+  }
+  return function().module().contents().readPrintBuffer(memory_->printBuffer());
+}
+
+void Launch::reportFault(engine::Fault fault, const std::string& failedAssertions) {
+  // A kernel that prints to a buffer leaves its assertion there, and then traps.
+  if (fault.kind == engine::FaultKind::Trap && !failedAssertions.empty()) {
+    fault.kind = engine::FaultKind::FailedAssertion;
+  }
+  context_.flushPrintedText();
+  std::string message = describeFault(fault, function().displayName(), code_->program(), launch_,
+                                      context_.device().memory());
+  if (const SourceLocation* caller = launch_.caller)
+    message += fmt::format("; launched at {}:{}", caller->file, caller->line);
+  context_.reportFailure(message, failedAssertions);
+  context_.fail(failureOf(fault));
+}
+
+}  // namespace
+
+std::unique_ptr<Command> makeLaunch(Context& context, LaunchRequest request) {
+  guardExitFromThisThread();
+  return std::make_unique<Launch>(context, std::move(request));
+}
+
+}  // namespace lockstep::device

@@ -1,0 +1,70 @@
+// Where tools such as `check` and `profile` attach to the virtual GPU.
+#pragma once
+
+#include <memory>
+
+#include "ir/module.h"
+#include "virtual_gpu/engine/allocation.h"
+#include "virtual_gpu/engine/observer.h"
+
+namespace lockstep::engine {
+
+struct ObservedKernel {
+  std::string name;        ///< As the source spells it.
+  std::string moduleName;  ///< Its file, if it was loaded from one.
+  const ir::KernelInfo& info;
+  const ir::Program& program;
+  std::string_view target;  ///< What the device presents itself as.
+  std::string_view image;   ///< Its module's PTX or code object; empty for linked files of PTX.
+};
+
+/// With an observer, one thread at a time runs commands. The program's threads call it too.
+class DeviceObserver {
+ public:
+  virtual ~DeviceObserver() = default;
+
+  /// These two are called with the Memory locked, and so must not use it.
+  virtual void allocated(const Allocation& /*allocation*/) {}
+  virtual void released(const Allocation& /*allocation*/) {}
+
+  /// It was allocated, and may have been written, before this observer came. The Memory is locked.
+  virtual void inherited(const Allocation& /*allocation*/) {}
+
+  /// The program never freed it, and its context has ended. released() follows.
+  virtual void abandoned(const Allocation& /*allocation*/) {}
+
+  /// The program has run its exit handlers, and so will free nothing more.
+  virtual void processEnds() {}
+
+  /// The API has rejected a copy or a fill for its range on the device, or a free for its address.
+  virtual void refusedAccess(uint64_t /*address*/, uint64_t /*bytes*/, bool /*writes*/) {}
+  virtual void refusedFree(uint64_t /*address*/) {}
+
+  /// The program has freed it again, while a stream or a graph still keeps it from being released.
+  virtual void freedTwice(uint64_t /*address*/) {}
+
+  /// One of the program's threads starts, or stops, waiting for the device.
+  virtual void hostWaits(bool /*waits*/) {}
+
+  /// A copy, a fill or a module's initialiser has set these bytes. `source` is 0 unless it copied.
+  virtual void written(uint64_t /*address*/, uint64_t /*bytes*/, uint64_t /*source*/) {}
+
+  // For work that the host does in a kernel's place. `flags` has 1 for each uninitialised byte.
+
+  /// Whether any of these bytes is uninitialised. `flags` is empty, or zeros to be set.
+  virtual bool findUndefined(uint64_t /*address*/, uint64_t /*bytes*/,
+                             std::span<uint8_t> /*flags*/) {
+    return false;
+  }
+  virtual void setUndefined(uint64_t /*address*/, std::span<const uint8_t> /*flags*/) {}
+
+  /// The operation `user` has used the uninitialised byte at `address`.
+  virtual void usedUndefined(uint64_t /*address*/, std::string_view /*user*/) {}
+
+  /// Called before a kernel's first launch. If it gets an observer, it runs in the interpreter.
+  virtual std::unique_ptr<KernelObserver> observeKernel(const ObservedKernel& /*kernel*/) {
+    return nullptr;
+  }
+};
+
+}  // namespace lockstep::engine

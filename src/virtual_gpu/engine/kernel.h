@@ -1,0 +1,54 @@
+// What an engine implements.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "virtual_gpu/engine/launch.h"
+
+namespace lockstep::engine {
+
+/// Flat block indices from `next` up to, but without, `end`.
+struct BlockRange {
+  uint64_t next = 0;
+  uint64_t end = 0;
+};
+
+enum class RunStatus : uint8_t {
+  Finished,  ///< The range is used up, and no block is in hand.
+  Yielded,   ///< The block in hand is polling; others should run before it is resumed.
+  Stopped,   ///< The launch faulted or was cancelled.
+};
+
+/// Lanes of a wave that stand at one place.
+struct LanePosition {
+  /// In place of an origin, for lanes that could run and wait only for their turn.
+  static constexpr uint32_t kReady = ~uint32_t{0};
+
+  unsigned wave = 0;
+  uint64_t lanes = 0;
+  uint32_t origin = kReady;
+};
+
+/// Holds the state of one block at a time. One thread uses it at a time, not always the same one.
+class BlockRunner {
+ public:
+  virtual ~BlockRunner() = default;
+
+  /// Resumes the block in hand, if any, then takes blocks from the front of `blocks` and runs them.
+  virtual RunStatus run(BlockRange& blocks) = 0;
+
+  /// Where the threads of the block in hand stand, once run() has yielded or stopped.
+  virtual std::vector<LanePosition> positions() const { return {}; }
+};
+
+/// A program made ready for one engine. Any thread may use it; it outlives its runners.
+class RunnableKernel {
+ public:
+  virtual ~RunnableKernel() = default;
+
+  /// `launch` outlives the runner.
+  virtual std::unique_ptr<BlockRunner> newRunner(const Launch& launch) const = 0;
+};
+
+}  // namespace lockstep::engine

@@ -1,0 +1,167 @@
+#include "virtual_gpu/interpreter/runner.h"
+
+#include <algorithm>
+
+#include "ir/failures.h"
+#include "support/bits.h"
+#include "virtual_gpu/engine/host.h"
+
+namespace lockstep::interpreter {
+namespace {
+
+using engine::RunStatus;
+
+uint64_t specialValue(ir::Special which, const Frame& frame, unsigned lane) {
+  using enum ir::Special;
+  const engine::Launch& launch = *frame.memory.launch;
+  const auto axis = [&](ir::Special x) {
+    return static_cast<unsigned>(which) - static_cast<unsigned>(x);
+  };
+  switch (which) {
+    case Lane:
+      return lane;
+    case ThreadX:
+    case ThreadY:
+    case ThreadZ:
+      return launch.block.position(frame.wave * frame.lanes + lane)[axis(ThreadX)];
+    case Wave:
+      return frame.wave;
+    case DynamicSharedBytes:
+      return launch.dynamicSharedBytes;
+    case ArgumentAddress:
+      return reinterpret_cast<uint64_t>(launch.arguments.data());
+    default:
+      return which >= GridSizeX ? launch.grid[axis(GridSizeX)] : launch.block[axis(BlockSizeX)];
+  }
+}
+
+void fill(Frame& frame, const Invariant& invariant) {
+  const engine::Row row = frame.row(invariant.slot);
+  const unsigned lanes = invariant.slot.shape == ir::Shape::PerLane ? frame.lanes : 1;
+  if (invariant.opcode == ir::Opcode::Special) {
+    const auto which = static_cast<ir::Special>(invariant.immediate);
+    for (unsigned lane = 0; lane < lanes; ++lane) row.set(lane, specialValue(which, frame, lane));
+    return;
+  }
+  const uint64_t bits = invariant.opcode == ir::Opcode::Constant
+                            ? invariant.immediate
+                            : frame.memory.launch->segmentAddresses[invariant.immediate];
+  for (unsigned lane = 0; lane < lanes; ++lane) row.set(lane, bits);
+}
+
+}  // namespace
+
+Runner::Runner(const Code& code, const engine::Launch& launch)
+    : code_(code),
+      launch_(launch),
+      waveCount_(divideRoundingUp(launch.block.volume(), code.program->lanes)),
+      localBytesPerWave_(alignUp(launch.localBytes, 4) * code.program->lanes),
+      frames_(size_t{code.frameBytes} * waveCount_),
+      shared_(launch.sharedBytes),
+      local_(localBytesPerWave_ * waveCount_),
+      lastRanges_(code.sites.size()),
+      observer_(launch.observer != nullptr ? launch.observer->observeRunner() : nullptr) {
+  waves_.reserve(waveCount_);
+  for (unsigned wave = 0; wave < waveCount_; ++wave) {
+    waves_.emplace_back(code, newFrame(wave), barriers_);
+  }
+}
+
+Frame& Runner::newFrame(unsigned wave) {
+  std::byte* local = local_.data() + wave * localBytesPerWave_;
+  // No handler writes through the window of the arguments.
+  auto* arguments = const_cast<std::byte*>(launch_.arguments.data());
+  Frame& frame = *new (frames_.data() + size_t{wave} * code_.frameBytes)
+                     Frame{.instructions = code_.instructions.data(),
+                           .sites = code_.sites.data(),
+                           .lastRanges = lastRanges_.data(),
+                           .stop = &launch_.control->stopFlag(),
+                           .nans = code_.program->nans,
+                           .lanes = code_.program->lanes,
+                           .wave = wave,
+                           .windows = {{{},
+                                        {shared_.data(), launch_.sharedBytes},
+                                        {local, launch_.localBytes},
+                                        {arguments, launch_.arguments.size()}}},
+                           .memory = {code_.program, &launch_, shared_.data(), local},
+                           .observer = observer_.get()};
+  for (const Invariant& invariant : code_.invariants) fill(frame, invariant);
+  return frame;
+}
+
+RunStatus Runner::run(engine::BlockRange& blocks) {
+  const engine::DefaultFloatMode floatMode;
+  while (hasBlock_ || blocks.next < blocks.end) {
+    if (launch_.control->stopped()) return RunStatus::Stopped;
+    if (!hasBlock_) startBlock(blocks.next++);
+    if (const RunStatus status = continueBlock(); status != RunStatus::Finished) return status;
+    hasBlock_ = false;
+    if (observer_) observer_->endBlock();
+  }
+  return RunStatus::Finished;
+}
+
+void Runner::runToFailure(const DoomedLanes& lanes) {
+  startBlock(lanes.block);
+  Frame& frame = waves_[lanes.wave].frame();
+  std::copy_n(lanes.memory.shared, launch_.sharedBytes, frame.memory.shared);
+  std::copy_n(lanes.memory.local, localBytesPerWave_, frame.memory.local);
+
+  const DecodedFunction& decoded = code_.functions[lanes.function];
+  std::span<const uint64_t> words = lanes.variables;
+  for (const ir::Variable variable :
+       ir::variablesReadFrom(code_.program->functions[lanes.function], lanes.start)) {
+    if (words.empty()) break;
+    if (const std::optional<Slot>& slot = decoded.variables[variable.id]) {
+      for (unsigned lane = 0; lane < frame.lanes; ++lane) frame.row(*slot).set(lane, words[lane]);
+    }
+    words = words.subspan(frame.lanes);
+  }
+  waves_[lanes.wave].moveTo(decoded.blockStarts[lanes.start], lanes.lanes, lanes.active);
+  waves_[lanes.wave].takeTurn();
+}
+
+void Runner::startBlock(uint64_t block) {
+  hasBlock_ = true;
+  std::fill_n(shared_.data(), launch_.sharedBytes, std::byte{0});
+  barriers_.reset(launch_.block.volume(), code_.program->lanes);
+  const Dim3 position = launch_.grid.position(block);
+  for (Wave& wave : waves_) wave.start(block, position);
+  if (observer_) observer_->beginBlock(block);
+}
+
+RunStatus Runner::continueBlock() {
+  for (;;) {
+    Wave::Turn best = Wave::Turn::Idle;
+    for (Wave& wave : waves_) {
+      best = std::max(best, wave.takeTurn());
+      if (best == Wave::Turn::Stopped) return RunStatus::Stopped;
+    }
+    const auto unfinished = std::ranges::find_if_not(waves_, &Wave::hasExited);
+    if (unfinished == waves_.end()) return RunStatus::Finished;
+    if (best == Wave::Turn::Polling) {
+      if (observer_) observer_->yielded(standstills());
+      return RunStatus::Yielded;
+    }
+    if (best == Wave::Turn::Idle) {
+      if (observer_) observer_->deadlocked(standstills());
+      unfinished->reportDeadlock();
+      return RunStatus::Stopped;
+    }
+  }
+}
+
+std::vector<engine::LanePosition> Runner::positions() const {
+  std::vector<engine::LanePosition> all;
+  if (!hasBlock_) return all;
+  for (const Wave& wave : waves_) wave.listPositions(all);
+  return all;
+}
+
+std::vector<engine::Standstill> Runner::standstills() const {
+  std::vector<engine::Standstill> all;
+  for (const Wave& wave : waves_) wave.listStandstills(all);
+  return all;
+}
+
+}  // namespace lockstep::interpreter

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "support/zeroed_memory.h"
+#include "virtual_gpu/engine/kernel.h"
+#include "virtual_gpu/interpreter/doomed_lanes.h"
+#include "virtual_gpu/interpreter/wave.h"
+
+namespace lockstep::interpreter {
+
+/// Gives the waves of a block their turns.
+class Runner : public engine::BlockRunner {
+ public:
+  Runner(const Code& code, const engine::Launch& launch);
+
+  engine::RunStatus run(engine::BlockRange& blocks) override;
+  std::vector<engine::LanePosition> positions() const override;
+  void runToFailure(const DoomedLanes& lanes);
+
+ private:
+  Frame& newFrame(unsigned wave);
+  void startBlock(uint64_t block);
+  engine::RunStatus continueBlock();
+  std::vector<engine::Standstill> standstills() const;
+
+  const Code& code_;
+  const engine::Launch& launch_;
+  unsigned waveCount_;
+  size_t localBytesPerWave_;
+  ZeroedMemory frames_;
+  ZeroedMemory shared_;
+  ZeroedMemory local_;
+  std::vector<engine::Range> lastRanges_;
+  engine::Barriers barriers_;
+  std::unique_ptr<engine::BlockObserver> observer_;
+  std::vector<Wave> waves_;
+  bool hasBlock_ = false;
+};
+
+}  // namespace lockstep::interpreter

@@ -1,0 +1,26 @@
+// From a graph to machine code, and from that to something that runs.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "virtual_gpu/jit/analysis/analysis.h"
+#include "virtual_gpu/jit/codegen/host.h"
+#include "virtual_gpu/jit/jit.h"
+
+namespace lockstep::jit {
+
+/// Throws Declined if the request has been abandoned.
+void checkStillWanted(const Request& request);
+
+/// An ELF object file.
+std::string compileToObject(const Request& request, const Graph& graph, const Analysis& analysis,
+                            const Host& host);
+
+std::unique_ptr<engine::RunnableKernel> loadObject(const ir::Program& program,
+                                                   const std::string& object);
+
+/// Makes LLVM ready to generate and link host code.
+void initialiseLlvm();
+
+}  // namespace lockstep::jit

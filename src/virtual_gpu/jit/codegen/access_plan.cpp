@@ -1,0 +1,216 @@
+#include "virtual_gpu/jit/codegen/access_plan.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "support/bits.h"
+
+#include "virtual_gpu/jit/analysis/addresses.h"
+
+namespace lockstep::jit {
+namespace {
+
+using ir::Space;
+using Way = AccessPlan::Way;
+
+// A wider span fails more often near the ends of an allocation, where all its accesses are slow.
+constexpr int64_t kMaxSpanGrowth = 8192;
+constexpr size_t kMaxMembers = 4;
+constexpr unsigned kMaxScalarAccesses = 768;
+
+std::vector<Window> cutIntoWindows(const KernelFunction& function, const Node& node, unsigned run) {
+  std::vector<Window> windows;
+  for (unsigned lane = 0; lane < function.lanes; lane += run) {
+    windows.emplace_back(node.access, function.analysis[node.operands[0]], lane, run);
+  }
+  return windows;
+}
+
+std::optional<unsigned> costOf(const Node& node, const std::vector<Window>& windows) {
+  unsigned total = 0;
+  for (const Window& window : windows) {
+    const std::optional<unsigned> cost = window.cost();
+    if (!cost) return std::nullopt;
+    const bool canStore =
+        window.isOneAddress() || (window.isOneToOne() && !window.splitsElements());
+    if (node.op == Op::Store && !canStore) return std::nullopt;
+    total += *cost;
+  }
+  return total;
+}
+
+/// Empty if the access has to go lane by lane.
+std::vector<Window> chooseWindows(const KernelFunction& function, const Node& node) {
+  const Pattern& pattern = function.analysis[node.operands[0]];
+  if (pattern.isVarying() || !hasTidyOffsets(node.access, pattern)) return {};
+  // The analysis counts on scalars from such a load.
+  if (const unsigned run = runOfLoad(node.access, pattern); run > 1 && node.op == Op::Load) {
+    return cutIntoWindows(function, node, run);
+  }
+  std::vector<Window> best;
+  unsigned lowest = ~0U;
+  for (unsigned run = pattern.run; run * kMaxRuns >= function.lanes; run /= 2) {
+    std::vector<Window> windows = cutIntoWindows(function, node, run);
+    const std::optional<unsigned> cost = costOf(node, windows);
+    // A generic address may be local, where lanes that share an address do not share data.
+    const bool isSafe =
+        node.access.space != Space::Generic || std::ranges::all_of(windows, &Window::isOneToOne);
+    if (!cost || !isSafe || *cost >= lowest) continue;
+    lowest = *cost;
+    best = std::move(windows);
+  }
+  return best;
+}
+
+bool isKnownSafe(const KernelFunction& function, const Node& node, unsigned alignment) {
+  const Bounds bounds = function.analysis[node.operands[0]].bounds;
+  return node.access.space == Space::Shared && (bounds.bits & (alignment - 1)) == 0 &&
+         bounds.max + node.access.bytes() <= function.graph.specialisation.staticSharedBytes;
+}
+
+class Planner {
+ public:
+  explicit Planner(KernelFunction& function) : function_(function), graph_(function.graph) {}
+
+  BlockPlan plan(const Block& block) {
+    for (const NodeId id : block.body) {
+      const Op op = graph_[id].op;
+      if (op == Op::Load || op == Op::Store || op == Op::Atomic) add(id);
+      if (op == Op::Meet || op == Op::Barrier || op == Op::BarrierArrive) open_.clear();
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  void add(NodeId id) {
+    const Node& node = graph_[id];
+    AccessPlan& access = plan_.accesses[id];
+    if (node.op == Op::Atomic) {
+      access.way = isInlineAtomic(node.access, function_.analysis[node.operands[0]])
+                       ? Way::ByLane
+                       : Way::OutOfLine;
+    } else if (movesAsOne(node.access)) {
+      access.way = Way::OutOfLine;
+    } else if (node.access.space != Space::Local) {
+      access.windows = chooseWindows(function_, node);
+      if (!access.windows.empty()) access.way = Way::Windows;
+    } else if (function_.analysis.isUniform(node.operands[0])) {
+      access.way = Way::LocalRows;
+    }
+    access.alignment = node.access.alignment;
+    if (access.way != Way::Windows) {
+      // Rows and gathers work in whole words, so an element must not straddle two.
+      access.alignment =
+          std::max(access.alignment, std::min<unsigned>(node.access.elementBytes, 4));
+    }
+    if (access.way == Way::ByLane && node.op == Op::Store) {
+      // A scatter goes element by element, which is the order of the lanes unless they half
+      // overlap.
+      access.alignment = std::max(access.alignment, std::bit_ceil(node.access.bytes()));
+    }
+    access.isKnownSafe = isKnownSafe(function_, node, access.alignment);
+    if (access.hasSpanCheck()) {
+      joinCheck(id, access);
+    } else {
+      access.cache = function_.newCache();
+    }
+  }
+
+  /// What must be in bounds, from the address of each run's first lane.
+  static std::pair<int64_t, int64_t> spanOf(const Node& node, const AccessPlan& access) {
+    // Stores are masked, and shared memory has room to spare after its end.
+    const bool readsOn = node.op == Op::Load && node.access.space != Space::Shared;
+    int64_t start = 0;
+    int64_t end = node.access.bytes();
+    for (const Window& window : access.windows) {
+      start = std::min(start, window.start());
+      end = std::max<int64_t>(end,
+                              window.start() + (readsOn ? window.readBytes() : window.usedBytes()));
+    }
+    return {start, end};
+  }
+
+  void joinCheck(NodeId id, AccessPlan& access) {
+    const Node& node = graph_[id];
+    const auto [start, end] = spanOf(node, access);
+    const auto [base, offset] = baseAndOffset(graph_, node.operands[0]);
+    const Key key{base, node.access.space, node.op, access.alignment,
+                  offset & (access.alignment - 1)};
+
+    if (const auto found = open_.find(key); found != open_.end()) {
+      SpanCheck& check = plan_.checks[found->second];
+      access.offset = offset - baseAndOffset(graph_, graph_[check.leader].operands[0]).second;
+      const int64_t joinedStart = std::min(check.start, access.offset + start);
+      const int64_t joinedEnd = std::max(check.start + check.bytes, access.offset + end);
+      if (joinedEnd - joinedStart <= end - start + kMaxSpanGrowth) {
+        check.start = joinedStart;
+        check.bytes = joinedEnd - joinedStart;
+        access.check = found->second;
+        addMember(check, node, access);
+        return;
+      }
+    }
+    access.offset = 0;
+    access.check = open_[key] = plan_.checks.size();
+    plan_.checks.push_back({id, start, static_cast<uint32_t>(end - start), function_.newCache()});
+    addMember(plan_.checks.back(), node, access);
+  }
+
+  void addMember(SpanCheck& check, const Node& node, const AccessPlan& access) const {
+    const Node& leader = graph_[check.leader];
+    check.isOneScalarStore = &node == &leader && node.op == Op::Store &&
+                             node.access.space == Space::Global &&
+                             std::ranges::all_of(access.windows, &Window::isOneAddress);
+    const bool fits = node.access.space == Space::Shared && access.windows.size() == 1 &&
+                      (!graph_.byMask() || node.operands.back() == leader.operands.back()) &&
+                      node.access.bytes() == leader.access.bytes() &&
+                      check.members.size() < kMaxMembers;
+    if (fits && (&node == &leader || !check.members.empty())) {
+      check.members.push_back(access.offset);
+    } else {
+      check.members.clear();
+    }
+  }
+
+  using Key = std::tuple<NodeId, Space, Op, unsigned, int64_t>;
+
+  KernelFunction& function_;
+  const Graph& graph_;
+  BlockPlan plan_;
+  std::map<Key, size_t> open_;
+};
+
+/// The accesses in loops come first.
+void spendOnScatteredAccesses(const KernelFunction& function, std::vector<BlockPlan>& plans) {
+  const Graph& graph = function.graph;
+  unsigned spent = 0;
+  for (const bool inLoops : {true, false}) {
+    for (BlockId at = 0; at < plans.size(); ++at) {
+      if ((graph.blocks[at].loop != kNone) != inLoops) continue;
+      for (const NodeId id : graph.blocks[at].body) {
+        const auto access = plans[at].accesses.find(id);
+        if (access == plans[at].accesses.end() || access->second.way != Way::ByLane ||
+            graph[id].op == Op::Atomic || graph[id].access.space == Space::Local) {
+          continue;
+        }
+        spent += function.lanes;
+        if (spent > kMaxScalarAccesses) return;
+        access->second.goesLaneByLane = true;
+        if (graph[id].op == Op::Load) access->second.alignment = graph[id].access.alignment;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<BlockPlan> planAccesses(KernelFunction& function) {
+  std::vector<BlockPlan> plans;
+  plans.reserve(function.graph.blocks.size());
+  for (const Block& block : function.graph.blocks) plans.push_back(Planner(function).plan(block));
+  spendOnScatteredAccesses(function, plans);
+  return plans;
+}
+
+}  // namespace lockstep::jit

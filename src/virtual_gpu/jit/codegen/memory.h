@@ -1,0 +1,73 @@
+// Loads, stores and atomics. Each has an inline path behind a quick check, and goes out of line to
+// engine/wave_memory.h when that fails: at a new allocation, at its edges, or for a real fault.
+#pragma once
+
+#include "virtual_gpu/jit/codegen/access_plan.h"
+#include "virtual_gpu/jit/codegen/value_table.h"
+
+namespace lockstep::jit {
+
+class AccessEmitter {
+ public:
+  AccessEmitter(KernelFunction& function, ValueTable& values, BlockPlan& blockPlan, NodeId id);
+
+  /// Makes the test of the span check that this access leads.
+  void checkSpan();
+  /// `spanPassed` says on which side of its span check, if it has one, the code goes.
+  void emit(bool spanPassed);
+
+ private:
+  // Accesses whose addresses have a pattern (regular_access.cpp).
+  void loadWindows();
+  void storeWindows();
+  void storeHighestLane(const Window& window, Value* pointer);
+  Values accessLocalRows();
+  Values windowPointers();
+  void prefetchAhead(const Window& window, Value* pointer);
+
+  // Accesses with a vector of addresses (scattered_access.cpp).
+  Values accessByLane();
+  Value* leadingLane(const Window& window);
+  Values accessRows(const std::vector<Window>& windows, const Values& pointers);
+  Value* areLanesInRange(Value* addresses);
+  Values gatherOrScatter(Value* addresses);
+  Value* pointersFor(Value* addresses, unsigned byte);
+  std::function<Value*(unsigned)> lanePointers(Value* addresses);
+  Values loadEachLane(Value* addresses);
+  void storeEachLane(Value* addresses);
+  Values gather(Value* addresses);
+  void scatter(Value* addresses);
+
+  Values updateByLane();  // inline_atomics.cpp
+
+  // What they all use (memory.cpp).
+  void defineResults(const Values& vectors);
+  Value* cacheField(llvm::Type* type, size_t offset);
+  Value* distanceInRange(Value* address);
+  Value* isWithin(Value* distance, size_t limitField);
+  Value* hostPointer(Value* address);
+  void callOutOfLine();
+  Values accessOutOfLine();
+  Values storedElements();
+  Value* widen(Value* element);
+  Values toWords(const Values& elements);
+  Values fromWords(const Values& words, Value* addresses);
+  bool canStore(const Window& window) const;
+  bool isLoad() const { return node_.op == Op::Load; }
+
+  KernelFunction& function_;
+  llvm::IRBuilder<>& builder_;
+  ValueTable& values_;
+
+  const Node& node_;
+  const ir::Access& access_;
+  NodeId address_;
+  const Pattern& pattern_;
+  const AccessPlan& plan_;
+  SpanCheck* check_ = nullptr;
+  uint32_t cache_ = 0;
+  uint32_t span_ = 0;
+  Value* mask_ = nullptr;
+};
+
+}  // namespace lockstep::jit

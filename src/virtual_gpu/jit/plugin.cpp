@@ -1,0 +1,51 @@
+#include <fmt/format.h>
+#include <llvm/Config/llvm-config.h>
+
+#include "ir/text.h"
+#include "support/cache.h"
+#include "virtual_gpu/jit/backend.h"
+#include "virtual_gpu/jit/pipeline.h"
+
+namespace lockstep::jit {
+namespace {
+
+std::string cacheKey(const Request& request, const Host& host) {
+  const auto& [block, sharedBytes, argumentBytes] = request.specialisation;
+  return fmt::format("jit {} {} {} {} {},{},{} {} {} {}\n{}", ownBinaryStamp(), LLVM_VERSION_STRING,
+                     host.cpu, host.features, block.x, block.y, block.z, sharedBytes, argumentBytes,
+                     fmt::join(request.program->blockSizeOffsets, ","),
+                     ir::toText(*request.program));
+}
+
+std::string translate(const Request& request, const Host& host) {
+  const AnalysedKernel kernel =
+      prepareKernel(*request.program, request.specialisation, host.registerBytes());
+  checkStillWanted(request);
+  return compileToObject(request, kernel.graph, kernel.analysis, host);
+}
+
+Outcome compileOrLoad(const Request& request) {
+  initialiseLlvm();
+  const Host host = detectHost();
+  const Cache cache;
+  const std::string key = cacheKey(request, host);
+  if (const std::optional<std::string> object = cache.load(key)) {
+    return {.kernel = loadObject(*request.program, *object), .fromCache = true};
+  }
+  if (request.onlyIfCached) return {.whyNot = "it is not in the cache"};
+  const std::string object = translate(request, host);
+  cache.store(key, object);
+  return {.kernel = loadObject(*request.program, object)};
+}
+
+}  // namespace
+}  // namespace lockstep::jit
+
+LOCKSTEP_PLUGIN_ENTRY void lockstepJitCompile(const lockstep::jit::Request& request,
+                                              lockstep::jit::Outcome& outcome) {
+  try {
+    outcome = lockstep::jit::compileOrLoad(request);
+  } catch (const lockstep::Error& error) {
+    outcome.whyNot = error.what();
+  }
+}

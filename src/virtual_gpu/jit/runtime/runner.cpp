@@ -1,0 +1,153 @@
+#include "virtual_gpu/jit/runtime/runner.h"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <memory>
+
+#include "support/bits.h"
+#include "virtual_gpu/engine/host.h"
+#include "virtual_gpu/interpreter/interpreter.h"
+
+namespace lockstep::jit {
+namespace {
+
+using engine::RunStatus;
+using ir::Special;
+
+uint64_t localBytesPerWave(const ir::Program& program, const engine::Launch& launch) {
+  return alignUp(launch.localBytes, 4) * program.lanes;
+}
+
+void setSpecials(Context& context, Special first, Dim3 value) {
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    context.specials[static_cast<size_t>(first) + axis] = value[axis];
+  }
+}
+
+}  // namespace
+
+Runner::Runner(const ir::Program& program, Code code, const engine::Launch& launch)
+    : program_(program),
+      code_(code),
+      launch_(launch),
+      waveCount_(divideRoundingUp(launch.block.volume(), program.lanes)),
+      contextBytes_(sizeof(Context) + code.layout->cacheCount * sizeof(RangeCache)),
+      context_(*new (contextBytes_.data()) Context),
+      sharedWithMargins_(launch.sharedBytes + 2 * kMaxWindowBytes),
+      shared_(sharedWithMargins_.data() + kMaxWindowBytes),
+      local_(localBytesPerWave(program, launch) * waveCount_),
+      frames_(code.layout->frameBytes * waveCount_) {
+  std::uninitialized_value_construct_n(context_.caches(), code.layout->cacheCount);
+  setSpecials(context_, Special::GridSizeX, launch.grid);
+  context_.specials[static_cast<size_t>(Special::DynamicSharedBytes)] = launch.dynamicSharedBytes;
+  context_.segments = launch.segmentAddresses.data();
+  context_.stop = &launch.control->stopFlag();
+  context_.runner = this;
+  for (uint32_t wave = 0; wave < waveCount_; ++wave) {
+    const uint64_t threadsLeft = launch.block.volume() - uint64_t{wave} * program.lanes;
+    freshStrands_.push_back({.wave = wave,
+                             .lanes = lowBits(std::min<uint64_t>(threadsLeft, program.lanes)),
+                             .frame = frames_.data() + code.layout->frameBytes * wave,
+                             .local = local_.data() + localBytesPerWave(program, launch) * wave});
+  }
+  strands_ = freshStrands_;
+}
+
+engine::WaveMemory Runner::memoryOf(const Strand& strand) const {
+  return {&program_, &launch_, shared_, strand.local};
+}
+
+void Runner::abandonBlock(const Strand& strand, unsigned lane, engine::Fault fault) {
+  fault.block = block_;
+  fault.thread = strand.wave * program_.lanes + lane;
+  launch_.control->report(fault);
+  std::longjmp(onFault_, 1);
+}
+
+void Runner::keepVariable(size_t index, std::span<const uint64_t> row) {
+  keptVariables_.resize((index + 1) * row.size());
+  std::ranges::copy(row, &keptVariables_[index * row.size()]);
+}
+
+void Runner::handOver(const Strand& strand, uint32_t function, ir::BlockId block, uint64_t active) {
+  const bool byMask = code_.source->divergence == ir::Divergence::ByMask;
+  try {
+    interpreter::runToFailure({.memory = {code_.source, &launch_, shared_, strand.local},
+                               .block = block_,
+                               .wave = strand.wave,
+                               .lanes = byMask ? strand.lanes : active,
+                               .active = active,
+                               .function = function,
+                               .start = block,
+                               .variables = keptVariables_});
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it fails without its message
+  }
+  if (!launch_.control->stopped()) {
+    abandonBlock(
+        strand, std::countr_zero(strand.lanes),
+        {.origin = code_.source->functions[function].blocks[block].operations.front().origin});
+  }
+  std::longjmp(onFault_, 1);
+}
+
+RunStatus Runner::run(engine::BlockRange& blocks) {
+  const engine::DefaultFloatMode floatMode;
+  if (setjmp(onFault_) != 0) return RunStatus::Stopped;
+  return runBlocks(blocks);
+}
+
+std::vector<engine::LanePosition> Runner::positions() const {
+  const Strand* stopped = context_.stoppedStrand;
+  if (stopped == nullptr && states_.empty()) return {};
+  std::map<std::pair<unsigned, uint32_t>, uint64_t> places;
+  for (const Strand& strand : strands_) {
+    const bool ranThrough = code_.layout->waitPointCount == 0 && &strand < stopped;
+    if (strand.resume == Strand::kDone || ranThrough) continue;
+    const uint32_t origin = &strand == stopped                ? context_.stoppedOrigin
+                            : strand.resume == Strand::kStart ? engine::LanePosition::kReady
+                                                              : waitPointOf(strand).origin;
+    forEachBit(strand.lanes, [&](unsigned lane) {
+      const unsigned thread = strand.wave * program_.lanes + lane;
+      places[{thread / code_.source->lanes, origin}] |= uint64_t{1} << thread % code_.source->lanes;
+    });
+  }
+  std::vector<engine::LanePosition> all;
+  all.reserve(places.size());
+  for (const auto& [place, lanes] : places) all.push_back({place.first, lanes, place.second});
+  return all;
+}
+
+RunStatus Runner::runBlocks(engine::BlockRange& blocks) {
+  for (;;) {
+    if (!states_.empty()) {
+      if (const RunStatus status = schedule(); status != RunStatus::Finished) return status;
+    }
+    if (launch_.control->stopped()) return RunStatus::Stopped;
+    if (blocks.next >= blocks.end) return RunStatus::Finished;
+    startBlock(blocks.next++);
+    if (enter(0, waveCount_, 0) != 0) startScheduling();
+  }
+}
+
+void Runner::startBlock(uint64_t block) {
+  // Stepping along a row saves two divisions, which count in a block of a few instructions.
+  const bool isNextInRow = block == block_ + 1 && position_.x + 1 < launch_.grid.x;
+  position_ =
+      isNextInRow ? Dim3{position_.x + 1, position_.y, position_.z} : launch_.grid.position(block);
+  block_ = block;
+  setSpecials(context_, Special::BlockX, position_);
+  if (launch_.sharedBytes != 0) std::memset(shared_, 0, launch_.sharedBytes);
+  if (code_.layout->waitPointCount == 0) return;
+  for (Strand& strand : strands_) {
+    strand.resume = Strand::kStart;
+    context_.liveLanes[strand.wave] = strand.lanes;
+  }
+}
+
+uint32_t Runner::enter(size_t first, size_t count, uint32_t waits) {
+  Strand* begin = &strands_[first];
+  return code_.entry(&context_, begin, begin + count, shared_, launch_.arguments.data(), waits);
+}
+
+}  // namespace lockstep::jit

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <csetjmp>
+#include <vector>
+
+#include "virtual_gpu/engine/kernel.h"
+#include "virtual_gpu/engine/wave_memory.h"
+#include "virtual_gpu/jit/runtime/abi.h"
+#include "virtual_gpu/jit/runtime/aligned_buffer.h"
+
+namespace lockstep::jit {
+
+struct Code {
+  KernelEntry* entry = nullptr;
+  const KernelLayout* layout = nullptr;
+  /// What was compiled. Its waves are as the user knows them; the code may have regrouped them.
+  const ir::Program* source = nullptr;
+};
+
+/// Runs blocks in generated code. As long as all waves wait at the same plain barriers, one call
+/// runs the whole block. Anything else hands the block to a scheduler of single strands.
+class Runner final : public engine::BlockRunner {
+ public:
+  Runner(const ir::Program& program, Code code, const engine::Launch& launch);
+
+  engine::RunStatus run(engine::BlockRange& blocks) override;
+  std::vector<engine::LanePosition> positions() const override;
+
+  const ir::Program& program() const { return program_; }
+  const KernelLayout& layout() const { return *code_.layout; }
+  uint64_t block() const { return block_; }
+  engine::WaveMemory memoryOf(const Strand& strand) const;
+
+  /// Reports the fault and leaves the generated code, which has no unwind tables, by a long jump.
+  /// The frames in between must own nothing.
+  [[noreturn]] void abandonBlock(const Strand& strand, unsigned lane, engine::Fault fault);
+
+  void keepVariable(size_t index, std::span<const uint64_t> row);
+  /// Lets the interpreter run the `active` lanes from that block, and leaves as abandonBlock()
+  /// does.
+  [[noreturn]] void handOver(const Strand& strand, uint32_t function, ir::BlockId block,
+                             uint64_t active);
+
+ private:
+  enum class State : uint8_t { Ready, AtBarrier, AtMeet, Done };
+
+  engine::RunStatus runBlocks(engine::BlockRange& blocks);
+  void startBlock(uint64_t block);
+  uint32_t enter(size_t first, size_t count, uint32_t waits);
+
+  void startScheduling();
+  engine::RunStatus schedule();
+  void admit(size_t index);
+  void split(size_t index);
+  bool leavesBarrier(size_t index);
+  bool leavesMeet(size_t index);
+  const WaitPoint& waitPointOf(const Strand& strand) const;
+
+  const ir::Program& program_;
+  Code code_;
+  const engine::Launch& launch_;
+  unsigned waveCount_;
+  AlignedBuffer contextBytes_;
+  Context& context_;
+  /// A window is read whole, so it may reach past either end.
+  AlignedBuffer sharedWithMargins_;
+  std::byte* shared_;
+  AlignedBuffer local_;
+  AlignedBuffer frames_;
+  std::vector<Strand> freshStrands_;
+  std::vector<Strand> strands_;
+  uint64_t block_ = 0;
+  Dim3 position_{0, 0, 0};
+  std::jmp_buf onFault_{};
+  std::vector<uint64_t> keptVariables_;
+
+  std::vector<State> states_;  ///< Empty unless the scheduler has the block.
+  std::vector<AlignedBuffer> splitFrames_;
+  engine::Barriers barriers_;
+  bool polled_ = false;
+};
+
+}  // namespace lockstep::jit

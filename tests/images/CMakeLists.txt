@@ -1,0 +1,1 @@
+lockstep_unit_tests(images USES lockstep_images)
