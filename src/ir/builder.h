@@ -97,6 +97,8 @@ class Builder {
   Value atomic(const Access& access, Value address, Value value,
                std::optional<Value> expected = std::nullopt);
   void fence(Order order, Scope scope);
+  void commitCopies() { append(Opcode::CommitCopies, {}); }
+  void awaitCopies(uint64_t groupsLeft) { append(Opcode::AwaitCopies, {}, groupsLeft); }
 
   struct Meeting {
     Value lanes;

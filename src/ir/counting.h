@@ -1,21 +1,51 @@
-// Where loads complete after their instruction, as in RDNA3, a wave must wait for a counter before
-// it touches their registers. Engines complete every instruction at once; these facts let a
-// checker tell whether the waits are enough.
+// Where accesses complete after their instruction, as on AMD's GPUs, a wave must wait for a counter
+// before it touches their registers. Engines complete every instruction at once. This is the one
+// model by which `check` tells whether the waits are enough, and `inspect` what each waits for.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 namespace lockstep::ir {
 
-/// What an instruction leaves outstanding.
-enum class Pending : uint8_t {
-  Nothing,
-  VectorLoad,   ///< In order, on the vector counter.
-  Shared,       ///< In order, on the scalar counter.
-  GlobalShare,  ///< Likewise, but not in order with Shared.
-  GenericLoad,  ///< Both a VectorLoad and Shared.
-  Unordered,    ///< On the scalar counter, and only known to be complete when that is zero.
+enum Counter : uint8_t { kLoadCounter, kScalarCounter, kStoreCounter, kCounterCount };
+
+constexpr std::array<std::string_view, kCounterCount> kCounterNames{"vmcnt", "lgkmcnt", "vscnt"};
+
+/// A counter has six bits, and a wave stalls rather than overflow it.
+constexpr unsigned kMostOutstanding = 63;
+
+/// What is in one queue completes in order, but for the last, which only a wait for zero empties.
+enum Queue : uint8_t {
+  kNoQueue,
+  kVectorLoads,
+  kVectorStores,
+  kSharedAccesses,
+  kGlobalShareAccesses,
+  kUnordered,
+  kQueueCount
+};
+
+constexpr Counter counterOf(Queue queue) {
+  return queue == kVectorLoads    ? kLoadCounter
+         : queue == kVectorStores ? kStoreCounter
+                                  : kScalarCounter;
+}
+
+/// Whether a queue holds no more than `allowed` once its counter has come down to that. It can hold
+/// as many, since the counter's other queues may have emptied first.
+constexpr bool isBoundBy(Queue queue, unsigned allowed) {
+  return queue != kUnordered || allowed == 0;
+}
+
+/// The queues that an instruction enters. A generic access enters two.
+struct Pending {
+  Queue vector = kNoQueue;
+  Queue scalar = kNoQueue;
+
+  bool operator==(const Pending&) const = default;
 };
 
 struct RegisterUse {
@@ -28,13 +58,12 @@ struct RegisterUse {
 };
 
 struct Counting {
-  static constexpr uint8_t kNoWait = 0xff;
+  using Waits = std::array<uint8_t, kCounterCount>;
+  static constexpr Waits kNoWaits{kMostOutstanding, kMostOutstanding, kMostOutstanding};
 
-  Pending pending = Pending::Nothing;
-  /// The instruction waits until the counters are no higher than these.
-  uint8_t vectorWait = kNoWait;
-  uint8_t scalarWait = kNoWait;
-  std::vector<RegisterUse> registers;
+  Pending pending = {};
+  Waits waits = kNoWaits;  ///< The instruction waits until the counters are no higher than these.
+  std::vector<RegisterUse> registers = {};
 };
 
 }  // namespace lockstep::ir

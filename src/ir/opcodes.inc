@@ -113,6 +113,11 @@ OPCODE(Store, "store", kAny, Memory)
 OPCODE(Atomic, "atomic", kAny, Memory)
 // Uses `access.order` and `access.scope`.
 OPCODE(Fence, "fence", 0, Effect)
+// A Store with `access.isAsynchronous` may happen at any time until its lane waits for it, though
+// engines make it at once. This closes a group of each active lane's such stores.
+OPCODE(CommitCopies, "commit_copies", 0, Effect)
+// Waits for all but the last `immediate` groups, or with kAllCopies for ungrouped stores too.
+OPCODE(AwaitCopies, "await_copies", 0, Effect)
 
 // ---- Waiting. Other lanes may run meanwhile, so no earlier value may be used after one of these.
 // (members, values...) -> (lanes that met, values...). Only under Divergence::ByBranch. The active

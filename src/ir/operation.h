@@ -136,11 +136,12 @@ enum class AtomicKind : uint8_t {
 
 struct Access {
   Space space = Space::Global;
-  uint8_t elementBytes = 4;  ///< 1, 2 or 4 for a b32 element, 8 for a b64.
-  uint8_t count = 1;         ///< Consecutive elements, up to 16.
-  uint8_t alignment = 1;     ///< An address that is no multiple of this is a fault.
-  bool signExtend = false;   ///< For loaded elements of 1 or 2 bytes.
-  bool perWave = false;      ///< One load for the wave, whichever lanes are active.
+  uint8_t elementBytes = 4;     ///< 1, 2 or 4 for a b32 element, 8 for a b64.
+  uint8_t count = 1;            ///< Consecutive elements, up to 16.
+  uint8_t alignment = 1;        ///< An address that is no multiple of this is a fault.
+  bool signExtend = false;      ///< For loaded elements of 1 or 2 bytes.
+  bool perWave = false;         ///< One load for the wave, whichever lanes are active.
+  bool isAsynchronous = false;  ///< For a store: see CommitCopies.
   Order order = Order::Plain;
   Scope scope = Scope::Device;
   AtomicKind atomic = AtomicKind::Add;
@@ -158,6 +159,8 @@ struct Access {
 
   bool operator==(const Access&) const = default;
 };
+
+constexpr uint64_t kAllCopies = ~uint64_t{0};
 
 /// What a kernel can ask of the device. Pointers are generic.
 enum class Service : uint8_t {
@@ -180,5 +183,7 @@ struct Operation {
   std::vector<Value> operands;
   std::vector<Value> results;
 };
+
+inline OpcodeClass classOf(const Operation& operation) { return infoOf(operation.opcode).category; }
 
 }  // namespace lockstep::ir

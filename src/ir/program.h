@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ir/counting.h"
+#include "ir/facts.h"
 #include "ir/operation.h"
 #include "lockstep/error.h"
 
@@ -29,10 +30,11 @@ struct Function {
 
 /// The machine instruction that an operation came from.
 struct Origin {
-  std::string text;
+  std::string text;       ///< Only ever shown.
   uint64_t position = 0;  ///< Its line in a module of text, or its address in machine code.
   /// Its source line, then each call that was inlined to bring it here. Empty if unknown.
   std::vector<SourceLocation> source;
+  Facts facts = {};
   Counting counting = {};
 };
 

@@ -80,6 +80,7 @@ void visitOperationAttributes(AnyOperation& operation, Visit visit) {
   visit("align", access.alignment, kUsual.alignment, Names());
   visit("signed", access.signExtend, kUsual.signExtend, Names());
   visit("per_wave", access.perWave, kUsual.perWave, Names());
+  visit("async", access.isAsynchronous, kUsual.isAsynchronous, Names());
   visit("order", access.order, kUsual.order, kOrders);
   visit("scope", access.scope, kUsual.scope, kScopes);
   visit("atomic", access.atomic, kUsual.atomic, kAtomics);

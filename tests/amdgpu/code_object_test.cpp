@@ -4,7 +4,7 @@
 #include <random>
 
 #include "amdgpu/assembler.h"
-#include "isa/amdgpu/disassembler.h"
+#include "isa/amdgpu/decode/disassembler.h"
 #include "isa/amdgpu/print_buffer.h"
 
 namespace lockstep::amdgpu {
@@ -97,7 +97,7 @@ TEST(CodeObject, RefusesAnInstructionByNameAndPlace) {
 TEST(Disassembler, ListsTheRegistersThatAreReadAndWritten) {
   const uint32_t words[] = {0x40020604, 0x65020702, 0xda9c0000, 0x01000002};
   const auto bytes = std::as_bytes(std::span(words));
-  const Instruction carry = Disassembler(64).decode(bytes, 0);
+  const Instruction carry = Disassembler(requireTarget("gfx1100"), 64).decode(bytes, 0);
   EXPECT_EQ(carry.text, "v_add_co_ci_u32_e32 v1, vcc, s4, v3, vcc");
   EXPECT_EQ(carry.name, "v_add_co_ci_u32");
   using R = RegisterOperand;
@@ -105,8 +105,12 @@ TEST(Disassembler, ListsTheRegistersThatAreReadAndWritten) {
               ElementsAre(R{.first = kFirstVgpr + 1, .written = true}, R{4}, R{kFirstVgpr + 3},
                           R{kVcc, 2, Half::Both, true, true}, R{kVcc, 2, Half::Both, false, true},
                           R{kExec, 2, Half::Both, false, true}));
-  EXPECT_EQ(Disassembler(32).decode(bytes.subspan(4), 4).registers.at(0).half, Half::High);
-  EXPECT_EQ(Disassembler(32).decode(bytes.subspan(8), 8).registers.at(0).half, Half::High);
+  EXPECT_EQ(
+      Disassembler(requireTarget("gfx1100"), 32).decode(bytes.subspan(4), 4).registers.at(0).half,
+      Half::High);
+  EXPECT_EQ(
+      Disassembler(requireTarget("gfx1100"), 32).decode(bytes.subspan(8), 8).registers.at(0).half,
+      Half::High);
 }
 
 TEST(Disassembler, IgnoresFieldsThatTheOpcodeDoesNotUse) {
@@ -116,7 +120,10 @@ TEST(Disassembler, IgnoresFieldsThatTheOpcodeDoesNotUse) {
       {0x041e0702d5030001, "v_add_f32_e64 v1, v2, v3"},
   };
   for (const auto& [bits, text] : cases) {
-    EXPECT_EQ(Disassembler(32).decode(std::as_bytes(std::span(&bits, 1)), 0).text, text);
+    EXPECT_EQ(Disassembler(requireTarget("gfx1100"), 32)
+                  .decode(std::as_bytes(std::span(&bits, 1)), 0)
+                  .text,
+              text);
   }
 }
 

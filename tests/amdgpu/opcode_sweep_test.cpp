@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "ir/verifier.h"
-#include "isa/amdgpu/disassembler.h"
+#include "isa/amdgpu/decode/disassembler.h"
 #include "isa/amdgpu/lift/instructions.h"
 #include "support/files.h"
 
@@ -77,7 +77,7 @@ std::optional<Instruction> firstValid(Disassembler& disassembler, uint64_t bits,
 }
 
 std::vector<Instruction> sweep(unsigned lanes) {
-  Disassembler disassembler(lanes);
+  Disassembler disassembler(requireTarget("gfx1100"), lanes);
   std::vector<Instruction> found;
   for (const auto& [fixedBits, opcodeShift, opcodes, fields] : kEncodings) {
     for (uint64_t opcode = 0; opcode < opcodes; ++opcode) {

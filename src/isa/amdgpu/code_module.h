@@ -10,7 +10,7 @@ class CodeModule final : public ir::ModuleContents {
  public:
   CodeModule(std::span<const std::byte> image, std::string_view name);
 
-  std::string_view target() const override { return "gfx1100"; }
+  std::string_view target() const override { return object_.target->name; }
   std::span<const ir::Segment> segments() const override { return segments_; }
   std::span<const ir::Symbol> symbols() const override { return object_.variables; }
   std::span<const ir::KernelInfo> kernels() const override { return kernels_; }

@@ -52,6 +52,7 @@ class Reader {
 
   void read() {
     checkHeader(file_.getHeader());
+    object_.target = &requireTarget("gfx1100");
     loadSegments();
     const auto sections = take(file_.sections());
     for (const Section& section : sections) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ir/module.h"
+#include "target/target.h"
 
 namespace lockstep::amdgpu {
 
@@ -78,6 +79,7 @@ struct AddressRange {
 
 struct CodeObject {
   std::string name;
+  const Target* target = nullptr;
   std::vector<std::byte> file;
   ir::Segment image;
   std::vector<AddressRange> code;
@@ -105,7 +107,7 @@ struct CodeObject {
   }
 };
 
-/// Fails, with `name` and the cause, on anything but a sound code object for gfx1100.
+/// Fails, with `name` and the cause, on anything but a sound code object for a known target.
 CodeObject readCodeObject(std::span<const std::byte> file, std::string_view name);
 
 }  // namespace lockstep::amdgpu

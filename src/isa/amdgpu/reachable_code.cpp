@@ -6,8 +6,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "isa/amdgpu/disassembler.h"
-#include "support/bits.h"
+#include "isa/amdgpu/decode/disassembler.h"
 
 namespace lockstep::amdgpu {
 namespace {
@@ -21,7 +20,7 @@ std::optional<uint32_t> pointerIn(const Pointers& pointers, unsigned code) {
 }
 
 std::optional<uint32_t> constantIn(const Instruction& instruction, unsigned code) {
-  if (code == kLiteral) return instruction.literal();
+  if (code == kLiteral) return instruction.fields.literal;
   if (const auto value = inlineInteger(code)) return *value;
   return std::nullopt;
 }
@@ -29,7 +28,7 @@ std::optional<uint32_t> constantIn(const Instruction& instruction, unsigned code
 class Explorer {
  public:
   Explorer(const CodeObject& object, const KernelEntry& kernel)
-      : object_(object), disassembler_(kernel.descriptor.lanes) {
+      : object_(object), disassembler_(*object.target, kernel.descriptor.lanes) {
     code_.entry = kernel.descriptor.entry;
   }
 
@@ -94,7 +93,7 @@ class Explorer {
         return instruction.branchTarget();
       case Flow::IndirectCall:
       case Flow::IndirectJump:
-        return pointerIn(pointers, instruction.ssrc0());
+        return pointerIn(pointers, instruction.fields.ssrc0);
       default:
         return std::nullopt;
     }
@@ -102,36 +101,35 @@ class Explorer {
 
   void update(const Instruction& instruction, Pointers& pointers) {
     const std::optional<uint32_t> result = pointerMadeBy(instruction, pointers);
-    if (instruction.name.starts_with("s_movrel")) pointers.clear();
+    if (instruction.is(Role::IndexedMove) && instruction.isScalar()) pointers.clear();
     for (const RegisterOperand& operand : instruction.registers) {
       if (!operand.written) continue;
       pointers.erase(pointers.lower_bound(operand.first),
                      pointers.lower_bound(operand.first + operand.count));
     }
     if (!result) return;
-    const bool isLoad = instruction.format == Format::Smem;
-    pointers[isLoad ? instruction.bits(6, 7) : instruction.sdst()] = *result;
+    pointers[instruction.fields.sdst] = *result;
     takenAddresses_.insert(*result);
   }
 
   std::optional<uint32_t> pointerMadeBy(const Instruction& instruction,
                                         const Pointers& pointers) const {
-    const std::string& name = instruction.name;
-    if (name == "s_getpc_b64") return instruction.nextAddress();
+    if (instruction.is(Role::GetPc)) return instruction.nextAddress();
     if (pointers.empty()) return std::nullopt;
-    if (name == "s_load_b64") return pointerLoadedBy(instruction, pointers);
-    const std::optional<uint32_t> base = pointerIn(pointers, instruction.ssrc0());
-    if (!base || name == "s_mov_b32" || name == "s_mov_b64") return base;
-    const std::optional<uint32_t> offset = constantIn(instruction, instruction.ssrc1());
-    if (offset && name == "s_add_u32") return *base + *offset;
-    if (offset && name == "s_sub_u32") return *base - *offset;
+    if (instruction.format == Format::Smem) return pointerLoadedBy(instruction, pointers);
+    if (instruction.format > Format::Sop2) return std::nullopt;
+    const std::optional<uint32_t> base = pointerIn(pointers, instruction.fields.ssrc0);
+    if (!base || instruction.is(Role::Move)) return base;
+    const std::optional<uint32_t> offset = constantIn(instruction, instruction.fields.ssrc1);
+    if (offset && instruction.is(Role::AddWord)) return *base + *offset;
+    if (offset && instruction.is(Role::SubtractWord)) return *base - *offset;
     return std::nullopt;
   }
 
   std::optional<uint32_t> pointerLoadedBy(const Instruction& load, const Pointers& pointers) const {
-    const std::optional<uint32_t> base = pointerIn(pointers, load.bits(0, 6) * 2);
-    if (!base || load.bits(57, 7) != kNull) return std::nullopt;
-    const auto slot = object_.got.find(*base + signExtend(load.bits(32, 21), 21));
+    const std::optional<uint32_t> base = pointerIn(pointers, load.fields.sbase);
+    if (!base || load.traits.bits != 64 || load.fields.soffset != kNull) return std::nullopt;
+    const auto slot = object_.got.find(*base + load.fields.signedOffset());
     return slot == object_.got.end() ? std::nullopt : std::optional<uint32_t>(slot->second);
   }
 
@@ -140,10 +138,10 @@ class Explorer {
     std::set<unsigned> links;
     std::set<unsigned> jumps;
     for (const auto& [address, instruction] : code_.instructions) {
-      if (isCall(instruction)) links.insert(instruction.sdst());
+      if (isCall(instruction)) links.insert(instruction.fields.sdst);
       if (code_.targets.contains(address)) continue;
       if (instruction.flow == Flow::IndirectCall) return true;
-      if (instruction.flow == Flow::IndirectJump) jumps.insert(instruction.ssrc0());
+      if (instruction.flow == Flow::IndirectJump) jumps.insert(instruction.fields.ssrc0);
     }
     return !std::ranges::includes(links, jumps);
   }
@@ -155,7 +153,7 @@ class Explorer {
     for (const KernelEntry& kernel : object_.kernels) candidates.erase(kernel.descriptor.entry);
     for (const auto& [address, instruction] : code_.instructions) {
       // The raw program counter is only a step on the way to an address.
-      if (instruction.name == "s_getpc_b64") candidates.erase(instruction.nextAddress());
+      if (instruction.is(Role::GetPc)) candidates.erase(instruction.nextAddress());
     }
     for (const uint64_t address : candidates) {
       if (object_.codeAt(address).empty()) continue;

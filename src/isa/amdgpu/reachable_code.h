@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "isa/amdgpu/code_object.h"
-#include "isa/amdgpu/instruction.h"
+#include "isa/amdgpu/decode/instruction.h"
 
 namespace lockstep::amdgpu {
 

@@ -82,9 +82,11 @@ void FunctionLifter::enterBlockAt(uint32_t statement) {
 void FunctionLifter::liftStatement(const Statement& statement) {
   scratchInUse_.clear();
   place_ = statement.place;
-  builder_.beginInstruction(addOrigin(statement.text, statement.lineMark));
+  const uint32_t origin = addOrigin(statement.text, statement.lineMark);
+  builder_.beginInstruction(origin);
   Instruction instruction(*this, statement);
   const InstructionRow& row = findInstruction(instruction);
+  instruction.facts() = row.facts;
   if (statement.guard && row.guarding == Guarding::Branch) {
     when(instruction.guard(), [&] { row.lift(instruction, builder_); });
   } else {
@@ -92,6 +94,8 @@ void FunctionLifter::liftStatement(const Statement& statement) {
     row.lift(instruction, builder_);
   }
   instruction.checkAllUsed();
+  completeFacts(statement, instruction.facts());
+  context_.program.origins[origin].facts = instruction.facts();
 }
 
 uint32_t FunctionLifter::addOrigin(std::string_view text, std::optional<uint32_t> lineMark) {

@@ -26,6 +26,7 @@ class Instruction {
 
   FunctionLifter& lifter() const { return lifter_; }
   const Statement& statement() const { return statement_; }
+  ir::Facts& facts() { return facts_; }
   std::string_view name() const { return statement_.name; }
   /// The name with all its modifiers.
   std::string spelling() const;
@@ -95,6 +96,7 @@ class Instruction {
   FunctionLifter& lifter_;
   Builder& b_;
   const Statement& statement_;
+  ir::Facts facts_;
   uint32_t takenModifiers_ = 0;
   uint32_t takenOperands_ = 0;
   std::optional<Value> writeGuard_;

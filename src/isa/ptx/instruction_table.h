@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "isa/ptx/facts.h"
 #include "isa/ptx/instruction.h"
 
 namespace lockstep::ptx {
@@ -18,6 +19,7 @@ struct InstructionRow {
   std::string_view names;
   void (*lift)(Instruction& in, Builder& b);
   Guarding guarding = Guarding::Select;
+  ir::Facts facts = kArithmetic;
 };
 
 using InstructionFamily = std::span<const InstructionRow>;

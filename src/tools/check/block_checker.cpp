@@ -90,7 +90,11 @@ uint64_t BlockChecker::dispatch(const engine::Event& event, const CheckSite& sit
     case Opcode::Atomic:
       return accessMemory(event, site);
     case Opcode::Mark:
-      site.role >= Role::CommitsCopies ? copies_.control(event, site) : waits_.instruction(event);
+      waits_.instruction(event);
+      break;
+    case Opcode::CommitCopies:
+    case Opcode::AwaitCopies:
+      copies_.control(event);
       break;
     case Opcode::Fence:
       if (scene_.kernel.lanesInStep()) {
@@ -112,8 +116,7 @@ uint64_t BlockChecker::dispatch(const engine::Event& event, const CheckSite& sit
       warpFunctions_.arrive(event, site);
       break;
     case Opcode::Permute:
-      if (const uint64_t lanes =
-              site.role == Role::Shuffles ? warpFunctions_.shuffle(event, site) : 0)
+      if (const uint64_t lanes = site.shuffles ? warpFunctions_.shuffle(event, site) : 0)
         uninitialized_.shuffleFromAbsent(event, lanes);
       break;
     case Opcode::Service:
@@ -178,7 +181,7 @@ uint64_t BlockChecker::accessMemory(const engine::Event& event, const CheckSite&
   for (size_t index = 0; refused != 0 && index < event.results.size(); ++index)
     forEachBit(refused, [&](unsigned lane) { event.result(index).set(lane, 0); });
   // The lanes of a warp move a matrix together, and need no __syncwarp afterwards.
-  if (site.role == Role::SyncsLanes) ordering_.synchronise(event.wave, event.lanes, true);
+  if (site.syncsLanes) ordering_.synchronise(event.wave, event.lanes, true);
   return refused;
 }
 

@@ -8,7 +8,6 @@
 
 #include "ir/control_flow.h"
 #include "support/library_files.h"
-#include "support/text.h"
 #include "tools/check/slicer.h"
 
 namespace lockstep::check {
@@ -17,29 +16,6 @@ namespace {
 using ir::Opcode;
 using ir::OpcodeClass;
 using ir::Operation;
-
-Role roleOf(std::string_view text) {
-  static constexpr std::pair<std::string_view, Role> kRoles[] = {
-      {"bar.warp", Role::SyncsLanes},
-      {"wmma.load", Role::SyncsLanes},
-      {"wmma.store", Role::SyncsLanes},
-      {"ldmatrix", Role::SyncsLanes},
-      {"stmatrix", Role::SyncsLanes},
-      {"shfl.sync", Role::Shuffles},
-      {"ds_bpermute", Role::Shuffles},
-      {"cp.async.ca", Role::StartsCopy},
-      {"cp.async.cg", Role::StartsCopy},
-      {"cp.async.commit_group", Role::CommitsCopies},
-      {"cp.async.wait_group", Role::AwaitsCopyGroups},
-      {"cp.async.wait_all", Role::AwaitsAllCopies},
-      {"cp.async.mbarrier", Role::AwaitsAllCopies},
-  };
-  if (text.starts_with('@')) text = text.substr(text.find(' ') + 1);
-  for (const auto& [start, role] : kRoles) {
-    if (text.starts_with(start)) return role;
-  }
-  return Role::Ordinary;
-}
 
 bool followsComputation(const Operation& operation, size_t /*operand*/) {
   return classOf(operation) != OpcodeClass::Memory;
@@ -239,13 +215,10 @@ class Plan::FunctionPlanner {
     const bool isText = program_.divergence == ir::Divergence::ByBranch && !plan_.hasSourceLines_;
     ofOrigin_ = {.function = index_,
                  .line = static_cast<uint32_t>(place ? place->line : isText * origin.position),
-                 .role = roleOf(origin.text),
+                 .syncsLanes = origin.facts.syncsLanes,
+                 .shuffles = origin.facts.shuffles,
                  .inLibrary = !origin.source.empty() && isLibraryFile(origin.source[0].file),
                  .hasUsersLine = place != nullptr && !isLibraryFile(place->file)};
-    if (ofOrigin_.role == Role::AwaitsCopyGroups) {
-      const std::string_view count = trim(split(split(origin.text, ';')[0], ' ').back());
-      ofOrigin_.groupsLeft = parseInteger<uint16_t>(count).value_or(0);
-    }
   }
 
   engine::Watch chooseWatch(const CheckSite& site, ir::BlockId block) {
@@ -259,6 +232,8 @@ class Plan::FunctionPlanner {
       case Opcode::Store:
       case Opcode::Atomic:
       case Opcode::Fence:
+      case Opcode::CommitCopies:
+      case Opcode::AwaitCopies:
       case Opcode::Barrier:
       case Opcode::BarrierArrive:
       case Opcode::Exit:
@@ -267,9 +242,9 @@ class Plan::FunctionPlanner {
       case Opcode::Service:
         return {.before = true, .after = true};
       case Opcode::Mark:
-        return {.before = site.role >= Role::CommitsCopies || counts(operation)};
+        return {.before = counts(operation)};
       case Opcode::Permute:
-        return site.role == Role::Shuffles ? kAlways : kWhenTraced;
+        return site.shuffles ? kAlways : kWhenTraced;
       case Opcode::Set:
         return site.decides ? kWhenTraced : engine::Watch{};
       case Opcode::Jump:
@@ -286,9 +261,8 @@ class Plan::FunctionPlanner {
 
   bool counts(const Operation& mark) {
     const ir::Counting& counting = program_.origins[mark.origin].counting;
-    const bool matters = counting.pending != ir::Pending::Nothing || !counting.registers.empty() ||
-                         counting.vectorWait != ir::Counting::kNoWait ||
-                         counting.scalarWait != ir::Counting::kNoWait;
+    const bool matters = counting.pending != ir::Pending() || !counting.registers.empty() ||
+                         counting.waits != ir::Counting::kNoWaits;
     plan_.countsWaits_ |= matters;
     return matters;
   }

@@ -9,21 +9,6 @@
 
 namespace lockstep::check {
 
-/// What an instruction means to a checker, beyond the operations that it was lifted to.
-enum class Role : uint8_t {
-  Ordinary,
-  SyncsLanes,  ///< Orders the lanes' accesses: __syncwarp, and the matrix loads and stores.
-  Shuffles,
-  StartsCopy,
-  CommitsCopies,
-  AwaitsCopyGroups,
-  AwaitsAllCopies,
-};
-
-inline ir::OpcodeClass classOf(const ir::Operation& operation) {
-  return ir::infoOf(operation.opcode).category;
-}
-
 /// A watched operation.
 struct CheckSite {
   static constexpr uint32_t kPlaceBits = 14;
@@ -34,10 +19,10 @@ struct CheckSite {
   uint32_t function = 0;
   uint32_t loop = 0;  ///< The outermost one around it; 0 for none.
   uint32_t line = 0;
-  uint16_t place = 0;       ///< Shared by the accesses of one kind at one place in the source.
-  uint16_t groupsLeft = 0;  ///< For Role::AwaitsCopyGroups.
-  Role role = Role::Ordinary;
+  uint16_t place = 0;  ///< Shared by the accesses of one kind at one place in the source.
 
+  bool syncsLanes = false;
+  bool shuffles = false;
   bool inLibrary = false;
   bool hasUsersLine = false;   ///< It is in the user's code, or was inlined into it.
   bool decides = false;        ///< A branch depends on it.

@@ -15,11 +15,11 @@ namespace {
 
 using ir::Opcode;
 using ir::Operation;
-using Role = ResultFacts::Role;
+using Role = ir::ResultFacts::Role;
 
 constexpr uint32_t kNone = Listing::kNone;
 
-bool isNarrow(uint64_t exponent) { return exponent != 0 && exponent < kSingleExponent; }
+bool isNarrow(uint64_t exponent) { return exponent != 0 && exponent < ir::kSingleExponent; }
 
 bool isData(ir::Value value) {
   return value.shape == ir::Shape::PerLane && value.type != ir::Type::B1;
@@ -28,7 +28,7 @@ bool isData(ir::Value value) {
 /// A write of a register, or another use of registers, such as a store.
 struct Node {
   const Operation* operation = nullptr;
-  ResultFacts facts;
+  ir::ResultFacts facts;
   uint32_t placedAt = kNone;
   std::vector<uint32_t> inputs;
   uint32_t alternative = kNone;  ///< Another write that its readers may see instead.
@@ -102,7 +102,7 @@ class Finder {
     const Operation& set = *node.operation;
     if (const uint32_t index = listing_.indexOf(set); index != kNone) {
       node.facts = listing_[index].facts.results[setsSoFar_++ == 0 ? 0 : 1];
-      node.paired = listing_[index].text.starts_with("v_dual_");
+      node.paired = listing_[index].facts.paired;
     }
     if (node.paired && setsSoFar_ == 2) placePair(nodes_.back(), node);
     const bool continuesDivision =
@@ -189,8 +189,8 @@ class Finder {
   void settleFormat(Node& node) const {
     uint64_t& exponent = node.facts.exponent;
     const ir::Value value = node.operation->operands[0];
-    if (exponent == kDoubleExponent && value.type == ir::Type::B32) {
-      exponent = isHighWord(value) ? kDoubleExponent >> 32 : 0;
+    if (exponent == ir::kDoubleExponent && value.type == ir::Type::B32) {
+      exponent = isHighWord(value) ? ir::kDoubleExponent >> 32 : 0;
     }
     if (node.facts.role != Role::Chooses && node.facts.role != Role::Carries) return;
     for (const uint32_t index : node.inputs) {
@@ -208,11 +208,11 @@ class Finder {
     uint64_t exponent = node.facts.exponent;
     ir::Value value = node.operation->operands[0];
     if (isNarrow(exponent)) return testConversions(node);
-    if (exponent == kDoubleExponent >> 32 && isHighWord(value)) {
+    if (exponent == ir::kDoubleExponent >> 32 && isHighWord(value)) {
       value = makers_[makers_[value.id]->operands[0].id]->operands[0];
-      exponent = kDoubleExponent;
+      exponent = ir::kDoubleExponent;
     }
-    const bool fits = (value.type == ir::Type::B64) == (exponent == kDoubleExponent);
+    const bool fits = (value.type == ir::Type::B64) == (exponent == ir::kDoubleExponent);
     if (fits && computes(*makers_[value.id]))
       results_[makers_[value.id]] = {exponent, node.placedAt};
   }
@@ -223,7 +223,8 @@ class Finder {
       const Operation& maker = *makers_[value.id];
       const bool rounds = maker.opcode == Opcode::Convert &&
                           (maker.to == ir::Number::F16 || maker.to == ir::Number::BF16);
-      const uint64_t exponent = maker.to == ir::Number::F16 ? kHalfExponent : kBfloatExponent;
+      const uint64_t exponent =
+          maker.to == ir::Number::F16 ? ir::kHalfExponent : ir::kBfloatExponent;
       if (rounds) results_[&maker] = {exponent, node.placedAt};
       return !rounds;
     });

@@ -11,6 +11,14 @@ namespace {
 
 constexpr uint64_t kLaunchesWithLines = 64;
 
+// In the order of ir::Cost's enumerations.
+constexpr std::array kKinds{&InstructionMix::integer, &InstructionMix::floating,
+                            &InstructionMix::special, &InstructionMix::matrix,
+                            &InstructionMix::memory,  &InstructionMix::crossLane,
+                            &InstructionMix::control, &InstructionMix::wait};
+constexpr std::array kFlops{&Counters::halfFlops, &Counters::singleFlops, &Counters::doubleFlops,
+                            &Counters::matrixFlops};
+
 }  // namespace
 
 KernelTotals::KernelTotals(KernelRecord record)
@@ -24,15 +32,12 @@ KernelTotals::KernelTotals(KernelRecord record)
               .lanes = record.lanes},
       sums_(record.instructions.size()),
       latest_(record.instructions.size()) {
-  for (const KernelRecord::Instruction& each : record.instructions) {
-    instructions_.push_back({each.position, each.text, each.source, {}});
-  }
-  findFacts(instructions_, requireTarget(record.target).vendor);
-  for (const ListedInstruction& each : instructions_) {
+  instructions_ = std::move(record.instructions);
+  for (const KernelRecord::Instruction& each : instructions_) {
     kernel_.instructions.push_back({.position = each.position,
                                     .text = each.text,
                                     .source = each.source,
-                                    .errorBound = std::string(each.facts.errorBound)});
+                                    .errorBound = each.errorBound});
   }
 }
 
@@ -89,16 +94,16 @@ void KernelTotals::expand(const std::vector<uint64_t>& counts) {
 }
 
 void KernelTotals::countRuns(uint32_t instruction, uint64_t runs, uint64_t lanes) {
-  const InstructionFacts& facts = instructions_.at(instruction).facts;
+  const ir::Cost& cost = instructions_.at(instruction).cost;
   Counters& counters = latest_[instruction];
   counters.instructions += runs;
-  (facts.scalar ? counters.scalarInstructions : counters.vectorInstructions) += runs;
-  if (!facts.scalar) counters.activeLanes += lanes;
-  counters.mix.*facts.kind += runs;
-  if (facts.branch != InstructionFacts::Branch::None) counters.branches += runs;
-  if (facts.constantLoad) counters.constantLoadRequests += runs;
-  counters.*facts.precision +=
-      facts.flops * (facts.precision == &Counters::matrixFlops ? runs : lanes);
+  (cost.scalar ? counters.scalarInstructions : counters.vectorInstructions) += runs;
+  if (!cost.scalar) counters.activeLanes += lanes;
+  counters.mix.*kKinds.at(static_cast<size_t>(cost.kind)) += runs;
+  if (cost.branch != ir::Cost::Branch::None) counters.branches += runs;
+  if (cost.constantLoad) counters.constantLoadRequests += runs;
+  counters.*kFlops.at(static_cast<size_t>(cost.precision)) +=
+      cost.flops * (cost.precision == ir::Cost::Precision::Matrix ? runs : lanes);
 }
 
 void KernelTotals::settle() {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "tools/profile/cost_model.h"
-#include "tools/profile/listing.h"
 #include "tools/profile/records.h"
 
 namespace lockstep::profile {
@@ -28,7 +27,7 @@ class KernelTotals {
 
   const Hardware& gpu_;
   CostModel costs_;
-  std::vector<ListedInstruction> instructions_;
+  std::vector<KernelRecord::Instruction> instructions_;
   std::vector<std::vector<uint32_t>> stretches_;
   ProfiledKernel kernel_;
   std::vector<Counters> sums_;

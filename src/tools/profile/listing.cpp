@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include <algorithm>
 #include "support/library_files.h"
 
 namespace lockstep::profile {
@@ -25,7 +26,7 @@ void fillGapsWithinLines(std::vector<ListedInstruction>& instructions) {
 void placeBranches(std::vector<ListedInstruction>& instructions) {
   const SourceLocation* last = nullptr;
   for (ListedInstruction& each : instructions) {
-    const bool steers = each.facts.branch != InstructionFacts::Branch::None || each.facts.scalar;
+    const bool steers = each.facts.cost.branch != ir::Cost::Branch::None || each.facts.cost.scalar;
     if (each.source.line == 0 && steers && last != nullptr) each.source = *last;
     if (each.source.line != 0) last = &each.source;
   }
@@ -45,25 +46,17 @@ Listing::Listing(const ir::Program& program) : byOrigin_(program.origins.size(),
   }
   for (const auto& [position, origin] : marked) {
     byOrigin_[origin] = instructions_.size();
-    instructions_.push_back(
-        {position, program.origins[origin].text, userPlace(program.origins[origin].source), {}});
+    instructions_.push_back({position, program.origins[origin].text,
+                             userPlace(program.origins[origin].source),
+                             program.origins[origin].facts});
   }
   fillGapsWithinLines(instructions_);
-  findFacts(instructions_,
-            program.divergence == ir::Divergence::ByMask ? Vendor::Amd : Vendor::Nvidia);
   placeBranches(instructions_);
 }
 
-void findFacts(std::vector<ListedInstruction>& instructions, Vendor vendor) {
-  using Branch = InstructionFacts::Branch;
-  for (size_t index = 0; index < instructions.size(); ++index) {
-    InstructionFacts& facts = instructions[index].facts;
-    facts = factsOf(instructions[index].text, vendor);
-    if (facts.branch != Branch::MaybeByMask) continue;
-    const bool tested = index + 1 < instructions.size() &&
-                        instructions[index + 1].text.starts_with("s_cbranch_execz");
-    facts.branch = tested ? Branch::ByMask : Branch::None;
-  }
+uint32_t Listing::indexAt(uint64_t position) const {
+  return std::ranges::lower_bound(instructions_, position, {}, &ListedInstruction::position) -
+         instructions_.begin();
 }
 
 }  // namespace lockstep::profile

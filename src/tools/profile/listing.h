@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "ir/program.h"
-#include "tools/profile/instruction_facts.h"
 
 namespace lockstep::profile {
 
@@ -12,7 +11,7 @@ struct ListedInstruction {
   uint64_t position = 0;
   std::string text;
   SourceLocation source;
-  InstructionFacts facts;
+  ir::Facts facts;
 };
 
 /// A program's machine instructions, by position.
@@ -25,6 +24,8 @@ class Listing {
   const std::vector<ListedInstruction>& instructions() const { return instructions_; }
   const ListedInstruction& operator[](uint32_t index) const { return instructions_[index]; }
 
+  uint32_t indexAt(uint64_t position) const;
+
   /// kNone for what a lifter adds between instructions.
   uint32_t indexOf(const ir::Operation& operation) const { return byOrigin_[operation.origin]; }
 
@@ -32,8 +33,5 @@ class Listing {
   std::vector<ListedInstruction> instructions_;
   std::vector<uint32_t> byOrigin_;
 };
-
-/// Reads the facts of each instruction from its text, and from its neighbour's.
-void findFacts(std::vector<ListedInstruction>& instructions, Vendor vendor);
 
 }  // namespace lockstep::profile

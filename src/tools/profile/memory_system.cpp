@@ -35,7 +35,7 @@ MemorySystem::Route MemorySystem::routeOf(uint64_t block) const {
 }
 
 /// As the tables in section 4.1.1 of the RDNA3 manual, and PTX's cache operators.
-Policy MemorySystem::policyAt(unsigned level, CacheHints hints) const {
+Policy MemorySystem::policyAt(unsigned level, ir::CacheHints hints) const {
   if (level == kInfinityCache) return hints.skipsInfinityCache ? Policy::NoAllocate : Policy::Keep;
   if (level < kL2Cache && hints.deviceScope) return Policy::MissEvict;
   if (!hints.streaming || level < kL1Cache) return Policy::Keep;
@@ -43,7 +43,7 @@ Policy MemorySystem::policyAt(unsigned level, CacheHints hints) const {
 }
 
 void MemorySystem::readFrom(CacheLevel first, const Route& route, std::span<Line> lines,
-                            CacheHints hints, MemoryEstimates& counts) {
+                            ir::CacheHints hints, MemoryEstimates& counts) {
   for (unsigned level = first; level <= lastLevel_; ++level) {
     lines = caches_[level]->read(route[level], lines, policyAt(level, hints), counts.caches[level]);
     if (lines.empty()) return;
@@ -51,7 +51,7 @@ void MemorySystem::readFrom(CacheLevel first, const Route& route, std::span<Line
   counts.dramReadBytes += bytesOf(lines);
 }
 
-void MemorySystem::store(const Route& route, std::span<Line> lines, CacheHints hints,
+void MemorySystem::store(const Route& route, std::span<Line> lines, ir::CacheHints hints,
                          MemoryEstimates& counts) {
   for (unsigned level = kL2Cache; level <= lastLevel_; ++level) {
     lines = caches_[level]->write(route[level], lines, policyAt(level, hints));
@@ -60,14 +60,14 @@ void MemorySystem::store(const Route& route, std::span<Line> lines, CacheHints h
 }
 
 /// NVIDIA's L1 keeps what a thread writes to its local memory.
-void MemorySystem::storeLocal(const Route& route, std::span<Line> lines, CacheHints hints,
+void MemorySystem::storeLocal(const Route& route, std::span<Line> lines, ir::CacheHints hints,
                               MemoryEstimates& counts) {
   if (firstLevel_ == kL1Cache)
     lines = caches_[kL1Cache]->write(route[kL1Cache], lines, Policy::Keep);
   store(route, lines, hints, counts);
 }
 
-void MemorySystem::update(const Route& route, std::span<Line> lines, CacheHints hints,
+void MemorySystem::update(const Route& route, std::span<Line> lines, ir::CacheHints hints,
                           MemoryEstimates& counts) {
   copy_.assign(lines.begin(), lines.end());
   readFrom(kL2Cache, route, copy_, hints, counts);
@@ -75,7 +75,7 @@ void MemorySystem::update(const Route& route, std::span<Line> lines, CacheHints 
 }
 
 void MemorySystem::loadHalfLine(CacheLevel level, const Route& route, uint32_t halfLine,
-                                CacheHints hints, MemoryEstimates& counts) {
+                                ir::CacheHints hints, MemoryEstimates& counts) {
   Line line{halfLine};
   const Policy policy = policyAt(level, hints);
   if (caches_[level]->read(route[level], {&line, 1}, policy, counts.caches[level]).empty()) return;

@@ -3,8 +3,8 @@
 
 #include <optional>
 
+#include "ir/facts.h"
 #include "tools/profile/cache.h"
-#include "tools/profile/instruction_facts.h"
 
 namespace lockstep::profile {
 
@@ -19,24 +19,27 @@ class MemorySystem {
   Route routeOf(uint64_t block) const;
 
   /// These use up `lines`.
-  void load(const Route& route, std::span<Line> lines, CacheHints hints, MemoryEstimates& counts) {
+  void load(const Route& route, std::span<Line> lines, ir::CacheHints hints,
+            MemoryEstimates& counts) {
     readFrom(firstLevel_, route, lines, hints, counts);
   }
-  void store(const Route& route, std::span<Line> lines, CacheHints hints, MemoryEstimates& counts);
-  void storeLocal(const Route& route, std::span<Line> lines, CacheHints hints,
+  void store(const Route& route, std::span<Line> lines, ir::CacheHints hints,
+             MemoryEstimates& counts);
+  void storeLocal(const Route& route, std::span<Line> lines, ir::CacheHints hints,
                   MemoryEstimates& counts);
-  void update(const Route& route, std::span<Line> lines, CacheHints hints, MemoryEstimates& counts);
+  void update(const Route& route, std::span<Line> lines, ir::CacheHints hints,
+              MemoryEstimates& counts);
 
   /// Reads through the instruction or the scalar cache, whose lines are half as long.
-  void loadHalfLine(CacheLevel level, const Route& route, uint32_t halfLine, CacheHints hints,
+  void loadHalfLine(CacheLevel level, const Route& route, uint32_t halfLine, ir::CacheHints hints,
                     MemoryEstimates& counts);
 
   void clear();
 
  private:
-  void readFrom(CacheLevel first, const Route& route, std::span<Line> lines, CacheHints hints,
+  void readFrom(CacheLevel first, const Route& route, std::span<Line> lines, ir::CacheHints hints,
                 MemoryEstimates& counts);
-  Cache::Policy policyAt(unsigned level, CacheHints hints) const;
+  Cache::Policy policyAt(unsigned level, ir::CacheHints hints) const;
 
   uint32_t processors_;
   std::array<std::optional<Cache>, kCacheLevels> caches_;

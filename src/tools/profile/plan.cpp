@@ -1,11 +1,9 @@
 #include "tools/profile/plan.h"
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <utility>
-
-#include "support/text.h"
-#include "tools/profile/waterfalls.h"
 
 namespace lockstep::profile {
 namespace {
@@ -17,9 +15,6 @@ using Operations = std::span<const Operation>;
 
 constexpr uint32_t kNone = Listing::kNone;
 
-ir::OpcodeClass classOf(const Operation& operation) {
-  return ir::infoOf(operation.opcode).category;
-}
 bool isMark(const Operation& operation) { return operation.opcode == Opcode::Mark; }
 
 bool endsStretch(const Operation& operation) {
@@ -35,9 +30,12 @@ class Plan::Builder {
       : plan_(plan),
         listing_(plan.listing_),
         program_(program),
-        waterfalls_(findWaterfalls(listing_)),
         siteOf_(listing_.instructions().size(), kNone),
-        accessBlocks_(listing_.instructions().size()) {}
+        accessBlocks_(listing_.instructions().size()) {
+    for (const ListedInstruction& each : listing_.instructions()) {
+      if (each.facts.waterfallHead) waterfallHeads_.insert(*each.facts.waterfallHead);
+    }
+  }
 
   void run() {
     forEachBlock([&](Operations block) { noteAccesses(block); });
@@ -88,7 +86,7 @@ class Plan::Builder {
     Probe& probe = probeAt(counter != nullptr ? *counter : block[begin]);
     probe.countsStretch = true;
     probe.vectorInstructions = std::ranges::count_if(
-        stretch.instructions, [&](uint32_t index) { return !listing_[index].facts.scalar; });
+        stretch.instructions, [&](uint32_t index) { return !listing_[index].facts.cost.scalar; });
   }
 
   void extend(Stretch& stretch, uint32_t instruction) const {
@@ -106,12 +104,12 @@ class Plan::Builder {
     uint32_t index = listing_.indexOf(operation);
     if (index == kNone) return false;
     Action action = actionFor(operation, index);
-    for (const Waterfall& loop : waterfalls_) {
-      if (index == loop.head && isMark(operation)) action = Action::WaterfallTrip;
-      if (index == loop.repeat && index == marked_ && &operation == &block.back()) {
-        action = Action::WaterfallRepeat;
-        index = loop.head;
-      }
+    if (isMark(operation) && waterfallHeads_.contains(listing_[index].position))
+      action = Action::WaterfallTrip;
+    const std::optional<uint64_t> head = listing_[index].facts.waterfallHead;
+    if (head && index == marked_ && &operation == &block.back()) {
+      action = Action::WaterfallRepeat;
+      index = listing_.indexAt(*head);
     }
     if (action == Action::None) return false;
 
@@ -129,19 +127,19 @@ class Plan::Builder {
   }
 
   Action actionFor(const Operation& operation, uint32_t index) const {
-    const InstructionFacts& facts = listing_[index].facts;
+    const ir::Facts& facts = listing_[index].facts;
     if (classOf(operation) == ir::OpcodeClass::Memory) {
-      if (facts.kind != &InstructionMix::memory || facts.texture) return Action::None;
-      if (facts.constantLoad) return byMask() ? Action::ScalarLoad : Action::None;
+      if (facts.cost.kind != ir::Cost::Kind::Memory || facts.texture) return Action::None;
+      if (facts.cost.constantLoad) return byMask() ? Action::ScalarLoad : Action::None;
       return operation.access.space == ir::Space::Argument ? Action::None : Action::Access;
     }
-    if (facts.branch == InstructionFacts::Branch::ByMask) {
+    if (facts.cost.branch == ir::Cost::Branch::ByMask) {
       return operation.opcode == Opcode::SetActive ? Action::NarrowMask : Action::None;
     }
-    if (facts.branch != InstructionFacts::Branch::ByLane) return Action::None;
+    if (facts.cost.branch != ir::Cost::Branch::ByLane) return Action::None;
     if (operation.opcode == Opcode::CallIndirect) return Action::IndirectCall;
     // A jump table is a search, but other branches away from their Mark only arrange loops.
-    const bool isOwn = index == marked_ || contains(listing_[index].text, "brx.idx");
+    const bool isOwn = index == marked_ || facts.jumpTable;
     return operation.opcode == Opcode::Branch && isOwn ? Action::Branch : Action::None;
   }
 
@@ -177,7 +175,7 @@ class Plan::Builder {
   Plan& plan_;
   const Listing& listing_;
   const ir::Program& program_;
-  std::vector<Waterfall> waterfalls_;
+  std::set<uint64_t> waterfallHeads_;   ///< Positions.
   std::vector<uint32_t> siteOf_;        ///< By instruction.
   std::vector<uint32_t> accessBlocks_;  ///< By instruction: the blocks that hold its accesses.
   uint32_t marked_ = kNone;             ///< The latest instruction to start in this block.

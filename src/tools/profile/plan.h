@@ -38,7 +38,7 @@ struct Probe {
   /// Its instruction has loops or branches of its own, so a request ends with the next stretch.
   bool spread = false;
   bool countsStretch = false;
-  CacheHints hints;
+  ir::CacheHints hints;
   uint32_t stretch = 0;             ///< The latest that has begun.
   uint32_t vectorInstructions = 0;  ///< In that stretch, if this probe counts it.
   uint32_t instruction = 0;

@@ -60,14 +60,6 @@ class Session {
   std::multimap<const Hardware*, std::unique_ptr<Workspace>> spareWorkspaces_;
 };
 
-/// A device loads code for either vendor, whatever it presents itself as.
-const Target& targetOf(const engine::ObservedKernel& kernel) {
-  const bool isAmd = kernel.program.divergence == ir::Divergence::ByMask;
-  const Target& presented = requireTarget(kernel.target);
-  if ((presented.vendor == Vendor::Amd) == isAmd) return presented;
-  return isAmd ? requireTarget("gfx1100") : defaultTarget();
-}
-
 void appendCounts(std::vector<uint64_t>& counts, uint32_t instruction, const Counters& counters) {
   const auto words = std::bit_cast<WordsOf<Counters>>(counters);
   for (size_t word = 0; word < words.size(); ++word) {
@@ -82,17 +74,18 @@ class KernelProfiler final : public engine::KernelObserver {
         id_(session.newId()),
         name_(kernel.name),
         lanes_(kernel.program.lanes),
-        gpu_(typicalHardware(targetOf(kernel))),
+        gpu_(typicalHardware(kernel.target)),
         plan_(kernel.program),
         sampleCosts_(plan_.sites().size()) {
     KernelRecord record{.id = id_,
                         .name = kernel.info.name,
                         .displayName = kernel.name,
-                        .target = std::string(targetOf(kernel).name),
+                        .target = std::string(kernel.target.name),
                         .moduleHash = session.sendModule(kernel.image),
                         .lanes = lanes_};
     for (const ListedInstruction& each : plan_.listing().instructions()) {
-      record.instructions.push_back({each.position, each.text, each.source});
+      record.instructions.push_back({each.position, each.text, each.source, each.facts.cost,
+                                     std::string(each.facts.errorBound)});
     }
     for (const Stretch& each : plan_.stretches()) record.stretches.push_back(each.instructions);
     session.send(std::move(record));

@@ -23,9 +23,16 @@ LOCKSTEP_AS_ARRAY(WaveSample, it.kind, it.blockIndex, it.wave, it.activeMask, it
                   it.bytesPerLane, it.lanesPerGroup, it.cost, it.offsets)
 LOCKSTEP_AS_ARRAY(FloatEvent, it.kind, it.instruction, it.source, it.threads, it.block, it.thread)
 
+namespace ir {
+
+LOCKSTEP_AS_ARRAY(Cost, it.kind, it.branch, it.precision, it.scalar, it.constantLoad, it.flops)
+
+}  // namespace ir
+
 namespace profile {
 
-LOCKSTEP_AS_ARRAY(KernelRecord::Instruction, it.position, it.text, it.source)
+LOCKSTEP_AS_ARRAY(KernelRecord::Instruction, it.position, it.text, it.source, it.cost,
+                  it.errorBound)
 LOCKSTEP_AS_ARRAY(KernelRecord, it.id, it.name, it.displayName, it.target, it.moduleHash, it.lanes,
                   it.instructions, it.stretches)
 LOCKSTEP_AS_ARRAY(LaunchRecord, it.id, it.kernel, it.running, it.finished, it.grid, it.block,

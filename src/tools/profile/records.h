@@ -5,6 +5,7 @@
 #include <map>
 #include <variant>
 
+#include "ir/facts.h"
 #include "lockstep/profile.h"
 
 namespace lockstep::profile {
@@ -19,6 +20,8 @@ struct KernelRecord {
     uint64_t position = 0;
     std::string text;
     SourceLocation source;
+    ir::Cost cost;
+    std::string errorBound;
   };
 
   uint64_t id = 0;  ///< Unique among all processes, as is a launch's.

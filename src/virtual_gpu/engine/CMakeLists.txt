@@ -1,1 +1,1 @@
-lockstep_component(engine USES lockstep_ir)
+lockstep_component(engine USES lockstep_ir lockstep_target)

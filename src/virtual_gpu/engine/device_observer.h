@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "ir/module.h"
+#include "target/target.h"
 #include "virtual_gpu/engine/allocation.h"
 #include "virtual_gpu/engine/observer.h"
 
@@ -14,8 +15,8 @@ struct ObservedKernel {
   std::string moduleName;  ///< Its file, if it was loaded from one.
   const ir::KernelInfo& info;
   const ir::Program& program;
-  std::string_view target;  ///< What the device presents itself as.
-  std::string_view image;   ///< Its module's PTX or code object; empty for linked files of PTX.
+  const Target& target;    ///< The GPU that it is taken to run on.
+  std::string_view image;  ///< Its module's PTX or code object; empty for linked files of PTX.
 };
 
 /// With an observer, one thread at a time runs commands. The program's threads call it too.

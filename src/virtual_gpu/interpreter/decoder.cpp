@@ -309,6 +309,7 @@ class FunctionDecoder {
     // One host thread runs a whole block, so a fence within the block has nothing to do.
     const bool idle =
         step.opcode == Opcode::Mark || step.opcode == Opcode::Sleep ||
+        step.opcode == Opcode::CommitCopies || step.opcode == Opcode::AwaitCopies ||
         (step.opcode == Opcode::Fence && step.operation->access.scope <= ir::Scope::Block);
     if (!idle) emitSlow(step, kActiveLanes);
   }

@@ -4,18 +4,13 @@
 
 #include <algorithm>
 
+#include "isa/amdgpu/waterfalls.h"
 #include "support/text.h"
 
 namespace lockstep::isa {
 namespace {
 
 using amdgpu::Instruction;
-
-bool touches(const Instruction& instruction, unsigned code, bool written) {
-  return std::ranges::any_of(instruction.registers, [&](const amdgpu::RegisterOperand& operand) {
-    return operand.written == written && code - operand.first < operand.count;
-  });
-}
 
 /// The returns that a wave can reach from `entry`, without following calls.
 Indices returnsFrom(uint32_t entry, std::span<const Instruction> instructions,
@@ -76,24 +71,15 @@ MachineCode listMachineCode(const amdgpu::CodeObject& object, const amdgpu::Kern
       }
     }
   }
+  std::vector<IndexedWaterfall> waterfalls;
+  for (const amdgpu::Waterfall& loop : findWaterfalls(reachable))
+    waterfalls.push_back({indices[loop.header], indices[loop.retire], indices[loop.repeat]});
   return {std::move(instructions), FlowGraph(std::move(edges)), FlowGraph(std::move(withCalls)),
-          std::move(knownCallees)};
-}
-
-bool isVectorAlu(const Instruction& instruction) {
-  return instruction.format >= amdgpu::Format::Vop1 && instruction.format <= amdgpu::Format::Vopd;
+          std::move(knownCallees), std::move(waterfalls)};
 }
 
 bool waitsForVectorAlu(const Instruction& instruction) {
-  return instruction.name == "s_waitcnt_depctr" && instruction.bits(12, 4) == 0;
-}
-
-bool writes(const Instruction& instruction, unsigned code) {
-  return touches(instruction, code, true);
-}
-
-bool reads(const Instruction& instruction, unsigned code) {
-  return touches(instruction, code, false);
+  return instruction.is(Role::WaitForDependencies) && instruction.fields.vectorAluCount == 0;
 }
 
 std::string addressesOf(const MachineCode& code, const Indices& indices) {

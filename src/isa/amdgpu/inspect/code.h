@@ -8,19 +8,26 @@
 
 namespace lockstep::isa {
 
+using amdgpu::Role;
+
+/// As amdgpu::Waterfall, by the instructions' indices.
+struct IndexedWaterfall {
+  uint32_t header = 0;
+  uint32_t retire = 0;
+  uint32_t repeat = 0;
+};
+
 struct MachineCode {
   std::vector<amdgpu::Instruction> instructions;  ///< The kernel's own come first.
   FlowGraph graph;                                ///< A call goes on to the next instruction.
   FlowGraph graphWithCalls;  ///< A call goes to its callees, and their returns come back.
   std::map<uint32_t, uint32_t> callees;  ///< Where a call goes, if that is known.
+  std::vector<IndexedWaterfall> waterfalls;
 };
 
 MachineCode listMachineCode(const amdgpu::CodeObject& object, const amdgpu::KernelEntry& kernel);
 
-bool isVectorAlu(const amdgpu::Instruction& instruction);
 bool waitsForVectorAlu(const amdgpu::Instruction& instruction);
-bool writes(const amdgpu::Instruction& instruction, unsigned code);
-bool reads(const amdgpu::Instruction& instruction, unsigned code);
 
 /// As in "0x1a04, 0x1a0c and 3 more".
 std::string addressesOf(const MachineCode& code, const Indices& indices);
@@ -48,6 +55,7 @@ void countLiveRegisters(const MachineCode& code, std::span<const ExecRegion> reg
                         Listing listing);
 void findDependencies(const MachineCode& code, Listing listing);
 /// Needs the waits and the dependencies.
-void estimateCycles(const MachineCode& code, unsigned lanes, InspectedKernel& kernel);
+void estimateCycles(const MachineCode& code, const Target& target, unsigned lanes,
+                    InspectedKernel& kernel);
 
 }  // namespace lockstep::isa

@@ -3,7 +3,7 @@
 // wherever its load was issued. Their ALU results are taken to be ready.
 #include <algorithm>
 
-#include "isa/amdgpu/disassembler.h"
+#include "isa/amdgpu/decode/disassembler.h"
 #include "isa/amdgpu/inspect/code.h"
 
 namespace lockstep::isa {
@@ -14,12 +14,12 @@ using ReadyTimes = std::map<uint32_t, unsigned>;
 
 class Clock {
  public:
-  Clock(const MachineCode& code, unsigned lanes, Listing listing)
+  Clock(const MachineCode& code, const Target& target, unsigned lanes, Listing listing)
       : code_(code), listing_(listing), isAwaited_(listing.size()) {
-    amdgpu::Disassembler disassembler(lanes);
+    amdgpu::Disassembler disassembler(target, lanes);
     for (const amdgpu::Instruction& each : code.instructions) {
       timings_.push_back(disassembler.timingOf(each));
-      if (each.name == "s_nop") timings_.back().issueCycles += each.bits(0, 4);
+      if (each.is(Role::Nop)) timings_.back().issueCycles += each.fields.count;
     }
     for (uint32_t index = 0; index < listing.size(); ++index) {
       for (const uint32_t load : awaitedBy(index)) isAwaited_[load] = true;
@@ -36,7 +36,7 @@ class Clock {
       unsigned start = std::max(now, operandsReady(index, ready));
       if (waitsForVectorAlu(instruction)) start = std::max(start, vectorAluReady);
       ready[index] = start + timings_[index].latency;
-      if (isVectorAlu(instruction)) vectorAluReady = std::max(vectorAluReady, ready[index]);
+      if (instruction.isVectorAlu()) vectorAluReady = std::max(vectorAluReady, ready[index]);
       if (isCall(instruction)) ready.clear();  // A function starts by waiting for everything.
       listing_[index].estimatedStallCycles = start - now;
       block.estimatedIssueCycles += timings_[index].issueCycles;
@@ -81,8 +81,9 @@ class Clock {
 
 }  // namespace
 
-void estimateCycles(const MachineCode& code, unsigned lanes, InspectedKernel& kernel) {
-  const Clock clock(code, lanes, kernel.instructions);
+void estimateCycles(const MachineCode& code, const Target& target, unsigned lanes,
+                    InspectedKernel& kernel) {
+  const Clock clock(code, target, lanes, kernel.instructions);
   const Indices order = code.graph.forwardOrder();
   std::vector<ReadyTimes> left(order.size());
   // The second sweep sees what one trip of a loop leaves to the next.

@@ -15,15 +15,13 @@ constexpr unsigned kFirstTranscendental = 5;
 constexpr unsigned kReserved = 8;
 
 bool isTranscendental(const Instruction& instruction) {
-  static constexpr std::string_view kStems[] = {"v_exp_",  "v_log_", "v_rcp_", "v_rsq_",
-                                                "v_sqrt_", "v_sin_", "v_cos_"};
-  return std::ranges::any_of(kStems, [&](auto stem) { return instruction.name.starts_with(stem); });
+  return instruction.traits.facts.cost.kind == ir::Cost::Kind::Special;
 }
 
 bool feeds(const Instruction& producer, const Instruction& consumer) {
   return std::ranges::any_of(producer.registers, [&](const amdgpu::RegisterOperand& operand) {
     return operand.written &&
-           (reads(consumer, operand.first) || reads(consumer, operand.first + operand.count - 1));
+           (consumer.reads(operand.first) || consumer.reads(operand.first + operand.count - 1));
   });
 }
 
@@ -51,7 +49,7 @@ Indices countBack(const MachineCode& code, uint32_t consumer, unsigned distance,
 Indices producersOf(const MachineCode& code, uint32_t consumer, unsigned id) {
   if (id < kFirstTranscendental) {
     return countBack(code, consumer, id, [](const Instruction& each) {
-      return isVectorAlu(each) && !isTranscendental(each);
+      return each.isVectorAlu() && !isTranscendental(each);
     });
   }
   if (id < kReserved) {
@@ -61,7 +59,7 @@ Indices producersOf(const MachineCode& code, uint32_t consumer, unsigned id) {
   std::set<uint32_t> found;
   for (unsigned distance = 3; distance > 0; --distance) {
     Indices near = countBack(code, consumer, distance,
-                             [](const Instruction& each) { return each.name != "s_delay_alu"; });
+                             [](const Instruction& each) { return !each.is(Role::Delay); });
     std::erase_if(near, [&](uint32_t index) {
       return !code.instructions[index].isScalar() ||
              !feeds(code.instructions[index], code.instructions[consumer]);
@@ -92,9 +90,9 @@ void markDelays(const MachineCode& code, Listing listing) {
     if (waitsForVectorAlu(delay)) {
       listing[index].notes.push_back({"delay", "waits for every vector ALU result"});
     }
-    if (delay.name != "s_delay_alu") continue;
-    markDelay(code, index + 1, delay.bits(0, 4), listing[index].notes);
-    markDelay(code, index + 1 + delay.bits(4, 3), delay.bits(7, 4), listing[index].notes);
+    if (!delay.is(Role::Delay)) continue;
+    markDelay(code, index + 1, delay.fields.delay0, listing[index].notes);
+    markDelay(code, index + 1 + delay.fields.delaySkip, delay.fields.delay1, listing[index].notes);
   }
 }
 

@@ -11,11 +11,13 @@ namespace {
 
 using amdgpu::Format;
 using amdgpu::Instruction;
+using Access = amdgpu::Traits::Access;
 
 void markClause(const MachineCode& code, uint32_t index, std::vector<InspectionNote>& notes) {
   const Instruction& clause = code.instructions[index];
-  if (clause.name != "s_clause") return;
-  const size_t last = std::min<size_t>(index + clause.bits(0, 6) + 1, code.instructions.size() - 1);
+  if (!clause.is(Role::Clause)) return;
+  const size_t last =
+      std::min<size_t>(index + clause.fields.count + 1, code.instructions.size() - 1);
   Indices members;
   while (index < last) members.push_back(++index);
   notes.push_back(
@@ -23,12 +25,10 @@ void markClause(const MachineCode& code, uint32_t index, std::vector<InspectionN
 }
 
 void markWidth(const Instruction& instruction, std::vector<InspectionNote>& notes) {
-  const std::string_view name = instruction.name;
-  if (!contains(name, "_load_") && !contains(name, "_store_")) return;
-  const std::string_view type = name.substr(name.rfind('_') + 1);
-  const unsigned bits =
-      type.starts_with('b') ? parseInteger<unsigned>(type.substr(1)).value_or(0) : 0;
-  if (contains(name, "_2addr_")) {
+  const Access access = instruction.traits.access;
+  if (access != Access::Load && access != Access::Store) return;
+  const unsigned bits = instruction.traits.bits;
+  if (instruction.traits.twoAddresses) {
     notes.push_back({"merged", fmt::format("two {}-byte accesses in one instruction", bits / 8)});
   } else if (bits > 32) {
     notes.push_back({"merged", fmt::format("{} adjacent words in one access", bits / 32)});
@@ -36,17 +36,17 @@ void markWidth(const Instruction& instruction, std::vector<InspectionNote>& note
 }
 
 void markCacheControls(const Instruction& instruction, std::vector<InspectionNote>& notes) {
-  if (contains(instruction.text, " glc")) {
-    const char* meaning = contains(instruction.name, "_atomic_") ? "returns the old value"
-                          : contains(instruction.name, "_store_")
+  if (instruction.fields.glc != 0) {
+    const char* meaning = instruction.traits.access == Access::Atomic ? "returns the old value"
+                          : instruction.traits.access == Access::Store
                               ? "no effect, since stores always reach L2"
                               : "misses the caches before L2, to see other CUs' stores";
     notes.push_back({"cache", fmt::format("glc: {}", meaning)});
   }
-  if (contains(instruction.text, " slc")) {
+  if (instruction.fields.slc != 0) {
     notes.push_back({"cache", "slc: streams through L2, first to be evicted"});
   }
-  if (contains(instruction.text, " dlc")) {
+  if (instruction.fields.dlc != 0) {
     notes.push_back({"cache", "dlc: not kept in the Infinity Cache"});
   }
 }
@@ -54,7 +54,7 @@ void markCacheControls(const Instruction& instruction, std::vector<InspectionNot
 /// A VOPD pair has rules of its own, which the assembler enforces.
 void markBanks(const Instruction& instruction, std::vector<InspectionNote>& notes) {
   constexpr unsigned kBanks = 4;
-  if (!isVectorAlu(instruction) || instruction.format == Format::Vopd) return;
+  if (!instruction.isVectorAlu() || instruction.format == Format::Vopd) return;
   std::array<std::set<unsigned>, kBanks> banks;
   for (const amdgpu::RegisterOperand& operand : instruction.registers) {
     if (operand.written || !operand.isVector() || operand.count > 2) continue;

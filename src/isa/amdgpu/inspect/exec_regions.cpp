@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "isa/amdgpu/decode/facts.h"
 #include "isa/amdgpu/inspect/code.h"
 #include "isa/amdgpu/inspect/mask_keepers.h"
 
@@ -22,8 +23,8 @@ class RegionFinder {
     for (uint32_t index = 0; index < listing_.size(); ++index) {
       markBranch(index);
       markWholeWave(index);
-      markWaterfall(index);
     }
+    for (const IndexedWaterfall& loop : code_.waterfalls) markWaterfall(loop);
     for (uint32_t index = 0; index < listing_.size(); ++index) {
       if (changesLanes(index)) findNarrowing(index);
     }
@@ -39,12 +40,10 @@ class RegionFinder {
   }
 
  private:
-  bool is(uint32_t index, std::string_view stem) const {
-    return isMaskOperation(code_.instructions[index], stem);
-  }
+  bool is(uint32_t index, Role role) const { return code_.instructions[index].is(role); }
 
   bool changesLanes(uint32_t index) const {
-    return writes(code_.instructions[index], kExec) && !explained_[index];
+    return code_.instructions[index].writes(kExec) && !explained_[index];
   }
 
   const InspectedBlock& blockAt(uint32_t index) const {
@@ -52,57 +51,34 @@ class RegionFinder {
   }
 
   void markBranch(uint32_t index) {
-    const std::string& name = code_.instructions[index].name;
-    if (name.starts_with("s_cbranch_scc") || name.starts_with("s_cbranch_vcc")) {
+    if (is(index, Role::IfAnyLane)) {
+      listing_[index].notes.push_back({"exec", "taken while any lane is active"});
+    } else if (is(index, Role::IfNoLane)) {
+      listing_[index].notes.push_back({"exec", "taken only if no lane is active"});
+    } else if (factsOf(code_.instructions[index], nullptr).cost.branch ==
+               ir::Cost::Branch::Uniform) {
       listing_[index].notes.push_back({"uniform", "uniform branch"});
-    } else if (name.starts_with("s_cbranch_exec")) {
-      listing_[index].notes.push_back({"exec", name.ends_with("nz")
-                                                   ? "taken while any lane is active"
-                                                   : "taken only if no lane is active"});
     }
   }
 
-  /// Spills and cross-lane code switch on idle lanes for a moment, which is no branch.
+  /// That is no branch.
   void markWholeWave(uint32_t start) {
-    if (!is(start, "s_or_saveexec") && !is(start, "s_xor_saveexec")) return;
     const Instruction& save = code_.instructions[start];
-    if (amdgpu::inlineInteger(save.ssrc0()) != -1) return;
+    if (!save.enablesWholeWave()) return;
     explained_[start] = true;
     for (uint32_t index = start + 1; index < blockAt(start).end; ++index) {
-      if (!writes(code_.instructions[index], kExec)) continue;
-      explained_[index] = is(index, "s_mov");
-      if (code_.instructions[index].ssrc0() != save.sdst()) continue;
+      if (!code_.instructions[index].writes(kExec)) continue;
+      explained_[index] = is(index, Role::Move);
+      if (code_.instructions[index].fields.ssrc0 != save.fields.sdst) continue;
       listing_[start].notes.push_back(
           {"exec", "idle lanes run until " + addressesOf(code_, {index}), {index}});
       return;
     }
   }
 
-  /// Whether a VGPR is compared with its own first lane's value.
-  bool comparesWithFirstLane(uint32_t first, uint32_t end) const {
-    Indices sampled;
-    for (const Instruction& each : std::span(code_.instructions).subspan(first, end - first)) {
-      if (each.name == "v_readfirstlane_b32" && each.registers.size() >= 2) {
-        sampled.push_back(each.registers[1].first);
-      }
-      if (each.name.starts_with("v_cmp") &&
-          std::ranges::any_of(sampled, [&](unsigned vgpr) { return reads(each, vgpr); })) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /// Each trip serves the lanes that share the first one's value, and then switches them off.
-  void markWaterfall(uint32_t branch) {
+  void markWaterfall(const IndexedWaterfall& loop) {
+    const auto [header, last, branch] = loop;
     const Indices& next = code_.graph.next[branch];
-    if (next.empty() || next.front() > branch) return;
-    const uint32_t header = next.front();
-    uint32_t last = branch;
-    while (last > header && !changesLanes(last)) --last;
-    const bool retires =
-        is(last, "s_xor") || is(last, "s_and_not1") || is(last, "s_and_not1_wrexec");
-    if (!retires || !comparesWithFirstLane(header, blockAt(header).end)) return;
     listing_[branch].notes.push_back(
         {"waterfall",
          fmt::format("waterfall loop from {}: one trip for each distinct value among the lanes",
@@ -123,27 +99,27 @@ class RegionFinder {
 
   void findNarrowing(uint32_t index) {
     const Instruction& instruction = code_.instructions[index];
-    if (is(index, "s_and_saveexec")) {
-      open(index, "divergent branch", MaskKeepers(instruction.sdst()));
-    } else if (is(index, "s_and_not1") && instruction.ssrc0() == kExec) {
+    if (is(index, Role::AndSaveExec)) {
+      open(index, "divergent branch", MaskKeepers(instruction.fields.sdst));
+    } else if (is(index, Role::AndNot) && instruction.fields.ssrc0 == kExec) {
       open(index, "divergent loop: lanes that are done leave",
-           keepersBefore(index, instruction.ssrc1()));
-    } else if (instruction.name.starts_with("v_cmpx") || is(index, "s_and") ||
-               (is(index, "s_mov") && movesNarrowedMask(index))) {
+           keepersBefore(index, instruction.fields.ssrc1));
+    } else if (is(index, Role::CompareToExec) || is(index, Role::And) ||
+               (is(index, Role::Move) && movesNarrowedMask(index))) {
       open(index, "divergent branch", keepersBefore(index, kExec));
     }
   }
 
   uint32_t lastWriter(uint32_t before, unsigned code) const {
     for (uint32_t index = before; index-- > blockAt(before).first;) {
-      if (writes(code_.instructions[index], code) && !explained_[index]) return index;
+      if (code_.instructions[index].writes(code) && !explained_[index]) return index;
     }
     return kNowhere;
   }
 
   bool movesNarrowedMask(uint32_t move) const {
-    const uint32_t writer = lastWriter(move, code_.instructions[move].ssrc0());
-    return writer != kNowhere && is(writer, "s_and");
+    const uint32_t writer = lastWriter(move, code_.instructions[move].fields.ssrc0);
+    return writer != kNowhere && is(writer, Role::And);
   }
 
   /// The copies that the block has made of the mask in `code`, and that itself unless it is EXEC.
@@ -155,7 +131,7 @@ class RegionFinder {
          ++index) {
       const Instruction& each = code_.instructions[index];
       keepers.step(each);
-      if (is(index, "s_mov") && each.ssrc0() == code) keepers.add(each.sdst());
+      if (is(index, Role::Move) && each.fields.ssrc0 == code) keepers.add(each.fields.sdst);
     }
     return keepers;
   }
@@ -194,11 +170,11 @@ class RegionFinder {
         if (seen[next]) continue;
         seen[next] = true;
         const bool uses = changesLanes(next) && known.isReadBy(code_.instructions[next]);
-        if (ends.contains(next) || (uses && (is(next, "s_or") || is(next, "s_mov")))) {
+        if (ends.contains(next) || (uses && (is(next, Role::Or) || is(next, Role::Move)))) {
           region.merges.push_back(next);
           continue;
         }
-        if (uses && (is(next, "s_and_not1_saveexec") || is(next, "s_or_saveexec"))) {
+        if (uses && (is(next, Role::AndNotSaveExec) || is(next, Role::OrSaveExec))) {
           region.otherSides.push_back(next);
         }
         region.body.push_back(next);

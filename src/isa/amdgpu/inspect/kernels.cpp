@@ -91,7 +91,7 @@ void describeCode(const amdgpu::CodeObject& object, const MachineCode& code,
   markEncodings(code, kernel.instructions);
   countLiveRegisters(code, regions, kernel.instructions);
   findDependencies(code, kernel.instructions);
-  estimateCycles(code, kernel.occupancy.front().lanes, kernel);
+  estimateCycles(code, *object.target, kernel.occupancy.front().lanes, kernel);
 }
 
 uint32_t codeEndBytesOf(const amdgpu::CodeObject& object) {
@@ -109,9 +109,9 @@ uint32_t codeEndBytesOf(const amdgpu::CodeObject& object) {
 
 Inspection inspectCodeObject(std::string_view image, const InspectOptions& options,
                              const KernelChoice& choose) {
-  const Target& target = requireTarget("gfx1100");
   const amdgpu::CodeObject object =
       amdgpu::readCodeObject(std::as_bytes(std::span(image)), options.name);
+  const Target& target = *object.target;
   if (!options.target.empty() && options.target != target.name) {
     fail("'{}' is code for {}, not for {}", options.name, target.name, options.target);
   }

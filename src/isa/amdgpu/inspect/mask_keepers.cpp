@@ -12,53 +12,52 @@ using amdgpu::kExec;
 using amdgpu::kFirstVgpr;
 
 bool passesMaskOn(const Instruction& instruction) {
-  if (writes(instruction, kExec)) {
-    return isMaskOperation(instruction, "s_or_saveexec") ||
-           isMaskOperation(instruction, "s_and_not1_saveexec");
+  if (instruction.writes(kExec)) {
+    return instruction.is(Role::OrSaveExec) || instruction.is(Role::AndNotSaveExec);
   }
-  return isMaskOperation(instruction, "s_mov") || isMaskOperation(instruction, "s_xor") ||
-         isMaskOperation(instruction, "s_or") ||
-         (isMaskOperation(instruction, "s_and") && reads(instruction, kExec));
+  return instruction.is(Role::Move) || instruction.is(Role::Xor) || instruction.is(Role::Or) ||
+         (instruction.is(Role::And) && instruction.reads(kExec));
 }
 
-unsigned slotOf(const Instruction& scratch) { return amdgpu::kOperandCodes + scratch.bits(0, 13); }
+unsigned slotOf(const Instruction& scratch) {
+  return amdgpu::kOperandCodes + (scratch.fields.offset & UINT16_MAX);
+}
+
+bool movesScratchWord(const Instruction& instruction, amdgpu::Traits::Access access) {
+  return instruction.format == amdgpu::Format::Scratch && instruction.traits.access == access &&
+         instruction.traits.bits == 32;
+}
 
 }  // namespace
 
-bool isMaskOperation(const Instruction& instruction, std::string_view stem) {
-  const std::string_view name = instruction.name;
-  return name.starts_with(stem) &&
-         (name.substr(stem.size()) == "_b32" || name.substr(stem.size()) == "_b64");
-}
-
 bool MaskKeepers::isReadBy(const Instruction& instruction) const {
   return instruction.isScalar() && std::ranges::any_of(places_, [&](const auto& place) {
-           return reads(instruction, place.first);
+           return instruction.reads(place.first);
          });
 }
 
 void MaskKeepers::step(const Instruction& instruction) {
   if (places_.empty()) return;
-  const std::string& name = instruction.name;
-  if (name == "v_writelane_b32" || name == "v_readlane_b32") {
-    const unsigned lane = amdgpu::inlineInteger(instruction.bits(41, 9)).value_or(-1);
-    const bool spills = name == "v_writelane_b32";
-    const std::pair from(instruction.bits(32, 9), spills ? 0 : lane);
-    const std::pair to(instruction.bits(0, 8) + (spills ? kFirstVgpr : 0), spills ? lane : 0);
+  const amdgpu::Fields& fields = instruction.fields;
+  if (instruction.is(Role::WriteLane) || instruction.is(Role::ReadLane)) {
+    const unsigned lane = amdgpu::inlineInteger(fields.src1).value_or(-1);
+    const bool spills = instruction.is(Role::WriteLane);
+    const std::pair from(fields.src0, spills ? 0 : lane);
+    const std::pair to(fields.vdst + (spills ? kFirstVgpr : 0), spills ? lane : 0);
     places_.erase(to);
     if (places_.contains(from)) places_.insert(to);
-  } else if (name == "scratch_store_b32") {
-    copy(kFirstVgpr + instruction.bits(40, 8), slotOf(instruction));
-  } else if (name == "scratch_load_b32") {
-    copy(slotOf(instruction), kFirstVgpr + instruction.bits(56, 8));
-  } else if (name == "v_mov_b32" && instruction.format == amdgpu::Format::Vop1) {
-    copy(instruction.bits(0, 9), kFirstVgpr + instruction.bits(17, 8));
+  } else if (movesScratchWord(instruction, amdgpu::Traits::Access::Store)) {
+    copy(fields.vdata, slotOf(instruction));
+  } else if (movesScratchWord(instruction, amdgpu::Traits::Access::Load)) {
+    copy(slotOf(instruction), kFirstVgpr + fields.vdst);
+  } else if (instruction.is(Role::VectorMove) && instruction.format == amdgpu::Format::Vop1) {
+    copy(fields.src0, kFirstVgpr + fields.vdst);
   } else {
     const bool passes = passesMaskOn(instruction) && isReadBy(instruction);
     for (const amdgpu::RegisterOperand& operand : instruction.registers) {
       if (operand.written) forget(operand.first, operand.count);
     }
-    if (passes) add(instruction.sdst());
+    if (passes) add(instruction.fields.sdst);
   }
 }
 

@@ -3,12 +3,9 @@
 
 #include <set>
 
-#include "isa/amdgpu/instruction.h"
+#include "isa/amdgpu/decode/instruction.h"
 
 namespace lockstep::isa {
-
-/// Whether the instruction is `stem` on a lane mask of either size.
-bool isMaskOperation(const amdgpu::Instruction& instruction, std::string_view stem);
 
 /// The places that remember the lanes which a branch switched off. Under pressure, and always at
 /// -O0, the compiler moves a mask into one lane of a VGPR, and that VGPR to scratch memory.

@@ -7,6 +7,7 @@
 #include <bit>
 #include <ranges>
 
+#include "isa/amdgpu/decode/counting.h"
 #include "isa/amdgpu/inspect/code.h"
 #include "support/bits.h"
 #include "support/text.h"
@@ -14,22 +15,10 @@
 namespace lockstep::isa {
 namespace {
 
-using amdgpu::Format;
-using amdgpu::Instruction;
-
-enum Counter : uint8_t { kVm, kLgkm, kVs, kCounters };
-constexpr std::string_view kCounterNames[] = {"vmcnt", "lgkmcnt", "vscnt"};
-constexpr unsigned kNoWait = 63;
-
 /// By instruction, a bit for each age that it may have.
 using Queue = std::map<uint32_t, uint64_t>;
 
-struct Pending {
-  Queue inOrder;
-  Queue anyOrder;
-};
-
-using State = std::array<Pending, kCounters>;
+using State = std::array<Queue, ir::kQueueCount>;
 
 void issue(Queue& queue, uint32_t index) {
   for (auto& [instruction, ages] : queue) ages <<= 1;
@@ -51,55 +40,36 @@ void drain(Queue& queue, unsigned left, Indices& finished) {
   std::erase_if(queue, [](const auto& entry) { return entry.second == 0; });
 }
 
-unsigned allowedBy(const Instruction& wait, Counter counter) {
-  if (wait.name == "s_waitcnt" && counter != kVs) return wait.bits(counter == kVm ? 10 : 4, 6);
-  if (wait.name == "s_wait_idle") return 0;
-  const bool matches =
-      wait.name.starts_with("s_waitcnt_") && wait.name.ends_with(kCounterNames[counter]);
-  return matches ? wait.bits(0, 6) : kNoWait;
-}
-
-void count(const Instruction& instruction, uint32_t index, State& state) {
-  const Format format = instruction.format;
-  const bool isGds = format == Format::Ds && instruction.bit(17);
-  if (format == Format::Ds && !isGds) issue(state[kLgkm].inOrder, index);
-  if (format == Format::Smem || format == Format::Flat || isGds ||
-      instruction.name.starts_with("s_sendmsg")) {
-    issue(state[kLgkm].anyOrder, index);
-  }
-  const std::string& name = instruction.name;
-  const bool isVectorMemory = (format >= Format::Flat && format <= Format::Mubuf) ||
-                              name.starts_with("tbuffer_") || name.starts_with("image_");
-  if (!isVectorMemory || name.ends_with("_inv")) return;
-  const bool returnsData =
-      std::ranges::any_of(instruction.registers, &amdgpu::RegisterOperand::written);
-  issue(state[returnsData ? kVm : kVs].inOrder, index);
-}
-
-InspectionNote wait(const MachineCode& code, Counter counter, unsigned allowed, Pending& pending) {
-  const unsigned value = std::min(lengthOf(pending.inOrder) + lengthOf(pending.anyOrder), kNoWait);
+InspectionNote wait(const MachineCode& code, ir::Counter counter, unsigned allowed, State& state) {
+  unsigned value = 0;
   Indices finished;
-  drain(pending.inOrder, allowed, finished);
-  if (allowed == 0) drain(pending.anyOrder, 0, finished);
-  const std::string effect =
-      !finished.empty() ? "waits for " + addressesOf(code, finished)
-      : value > allowed ? "no load is sure to be done; scalar and flat ones finish in any order"
-                        : "nothing to wait for";
+  for (unsigned index = ir::kNoQueue + 1; index < ir::kQueueCount; ++index) {
+    const auto queue = static_cast<ir::Queue>(index);
+    if (counterOf(queue) != counter) continue;
+    value = std::min(value + lengthOf(state[queue]), ir::kMostOutstanding);
+    if (isBoundBy(queue, allowed)) drain(state[queue], allowed, finished);
+  }
+  const std::string effect = !finished.empty() ? "waits for " + addressesOf(code, finished)
+                             : value > allowed
+                                 ? "no load is sure to be done; scalar ones finish in any order"
+                                 : "nothing to wait for";
   return {"wait",
-          fmt::format("{} {}{} -> {}: {}", kCounterNames[counter], value == kNoWait ? "up to " : "",
-                      value, std::min(value, allowed), effect),
+          fmt::format("{} {}{} -> {}: {}", ir::kCounterNames[counter],
+                      value == ir::kMostOutstanding ? "up to " : "", value,
+                      std::min(value, allowed), effect),
           std::move(finished)};
 }
 
 /// Notes are added unless `listing` is empty.
 State runBlock(const MachineCode& code, const InspectedBlock& block, State state, Listing listing) {
   for (uint32_t index = block.first; index < block.end; ++index) {
-    const Instruction& instruction = code.instructions[index];
-    count(instruction, index, state);
-    for (const Counter counter : {kVm, kLgkm, kVs}) {
-      const unsigned allowed = allowedBy(instruction, counter);
-      if (allowed == kNoWait) continue;
-      InspectionNote note = wait(code, counter, allowed, state[counter]);
+    const ir::Counting counting = countingOf(code.instructions[index]);
+    for (const ir::Queue queue : {counting.pending.vector, counting.pending.scalar}) {
+      if (queue != ir::kNoQueue) issue(state[queue], index);
+    }
+    for (const ir::Counter counter : {ir::kLoadCounter, ir::kScalarCounter, ir::kStoreCounter}) {
+      if (counting.waits[counter] == ir::kMostOutstanding) continue;
+      InspectionNote note = wait(code, counter, counting.waits[counter], state);
       if (!listing.empty()) listing[index].notes.push_back(std::move(note));
     }
   }
@@ -123,10 +93,8 @@ bool mergeInto(Queue& into, const Queue& from) {
 
 bool mergeInto(State& into, const State& from) {
   bool changed = false;
-  for (const Counter counter : {kVm, kLgkm, kVs}) {
-    changed |= mergeInto(into[counter].inOrder, from[counter].inOrder);
-    changed |= mergeInto(into[counter].anyOrder, from[counter].anyOrder);
-  }
+  for (size_t queue = 0; queue < into.size(); ++queue)
+    changed |= mergeInto(into[queue], from[queue]);
   return changed;
 }
 

@@ -13,12 +13,12 @@ Value addsLane(Wave& w, const BufferResource& buffer) {
 }
 
 Position positionOf(Wave& w, const Instruction& in, const BufferResource& buffer, unsigned extra) {
-  unsigned code = kFirstVgpr + in.bits(32, 8);
-  const Value index = in.bit(55) ? w.read(code++) : w.b32(0);
-  const Value offset = in.bit(54) ? w.read(code) : w.b32(0);
+  unsigned code = in.fields.vaddr;
+  const Value index = in.fields.idxen != 0 ? w.read(code++) : w.b32(0);
+  const Value offset = in.fields.offen != 0 ? w.read(code) : w.b32(0);
   const Value lane = w.lane();
   return {w.add(index, w.select(addsLane(w, buffer), lane, 0)),
-          plus(w, offset, in.bits(0, 12) + extra)};
+          plus(w, offset, in.fields.offset + extra)};
 }
 
 Value linearOffset(Wave& w, const BufferResource& buffer, Position at) {
@@ -68,9 +68,9 @@ BufferResource::BufferResource(Wave& w, unsigned code)
       lastWord(w.read(code + 3)) {}
 
 Place bufferPlace(Wave& w, const Instruction& in, unsigned offset, unsigned bytes) {
-  const BufferResource buffer(w, in.bits(48, 5) * 4);
+  const BufferResource buffer(w, in.fields.sbase);
   const Position at = positionOf(w, in, buffer, offset);
-  const Value scalarOffset = w.zeroExtend(w.read(in.bits(56, 8)));
+  const Value scalarOffset = w.zeroExtend(w.read(in.fields.soffset));
   const Value linear = linearOffset(w, buffer, at);
   const Value swizzled = swizzledOffset(w, buffer, at);
   const Value inBuffer = w.zeroExtend(w.select(w.eq(buffer.swizzle, 0), linear, swizzled));

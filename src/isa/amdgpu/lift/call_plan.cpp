@@ -65,7 +65,8 @@ class Planner {
     const auto target = code_.targets.find(call.address);
     if (target == code_.targets.end()) return std::nullopt;
     const Routine& callee = routineAt(target->second);
-    const bool onlyReturns = callee.exitRegisters.size() == callee.exitRegisters.count(call.sdst());
+    const bool onlyReturns =
+        callee.exitRegisters.size() == callee.exitRegisters.count(call.fields.sdst);
     return onlyReturns ? callee.fullSize : std::nullopt;
   }
 
@@ -94,7 +95,7 @@ class Planner {
       const Instruction& instruction = found->second;
       if (isCall(instruction)) routine.calls.push_back(&instruction);
       if (instruction.flow == Flow::IndirectJump && !code_.targets.contains(instruction.address)) {
-        routine.exitRegisters.insert(instruction.ssrc0());
+        routine.exitRegisters.insert(instruction.fields.ssrc0);
       }
       for (const uint64_t next : code_.successors(instruction)) {
         if (seen.insert(next).second) pending.push_back(next);

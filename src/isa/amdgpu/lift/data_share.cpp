@@ -107,11 +107,11 @@ constexpr AtomicRow kAtomics[] = {
     {"condxchg32", "b64", {.number = Number::U64, .combine = condxchg32}},
 };
 
-bool isGds(const Instruction& in) { return in.bit(17); }
+bool isGds(const Instruction& in) { return in.fields.gds != 0; }
 unsigned dataCode(const Instruction& in, unsigned index) {
-  return kFirstVgpr + in.bits(40 + 8 * index, 8);
+  return index == 0 ? in.fields.vdata : in.fields.vdata1;
 }
-unsigned resultCode(const Instruction& in) { return kFirstVgpr + in.bits(56, 8); }
+unsigned resultCode(const Instruction& in) { return kFirstVgpr + in.fields.vdst; }
 
 /// For GDS, M0 holds the base of the wave's part, and its size.
 Place placeAt(Wave& w, const Instruction& in, Value address, unsigned bytes) {
@@ -127,13 +127,13 @@ Place placeAt(Wave& w, const Instruction& in, Value address, unsigned bytes) {
 }
 
 Value baseAddress(Wave& w, const Instruction& in) {
-  if (!in.name.ends_with("addtid_b32")) return w.read(kFirstVgpr + in.bits(32, 8));
+  if (!in.traits.addsLane) return w.read(in.fields.vaddr);
   const Value start = field(w, w.read(kM0), 0, 16);
   return w.add(start, w.shl(w.lane(), 2));
 }
 
 Place placeOf(Wave& w, const Instruction& in, unsigned bytes) {
-  return placeAt(w, in, plus(w, baseAddress(w, in), in.bits(0, 16)), bytes);
+  return placeAt(w, in, plus(w, baseAddress(w, in), in.fields.offset), bytes);
 }
 
 void liftLoad(Wave& w, const Instruction& in, Transfer transfer) {
@@ -156,8 +156,8 @@ struct Double {
   unsigned stride;
 
   Place place(Wave& w, const Instruction& in, unsigned index) const {
-    return placeAt(w, in, plus(w, baseAddress(w, in), in.bits(8 * index, 8) * stride * bytes),
-                   bytes);
+    const unsigned offset = index == 0 ? in.fields.offset0 : in.fields.offset1;
+    return placeAt(w, in, plus(w, baseAddress(w, in), offset * stride * bytes), bytes);
   }
 };
 
@@ -185,7 +185,7 @@ void exchangeDouble(Wave& w, const Instruction& in, Double shape) {
 template <int Direction>
 void count(Wave& w, const Instruction& in) {
   const Value start = isGds(in) ? w.b32(0) : field(w, w.read(kM0), 0, 16);
-  Place place = placeAt(w, in, plus(w, start, in.bits(0, 16)), 4);
+  Place place = placeAt(w, in, plus(w, start, in.fields.offset), 4);
   const Value exec = w.readMask(kExec);
   const Value leader = firstOneFromBottom(w, exec);
   const Value leads = w.eq(w.lane(), leader);

@@ -9,24 +9,14 @@ namespace {
 
 constexpr unsigned kOne = 242;
 
-bool isStep(std::string_view name) {
-  constexpr std::string_view kSteps[] = {
-      "v_div_scale_f32", "v_div_scale_f64", "v_rcp_f32",      "v_rcp_f64",  "v_mul_f32",
-      "v_mul_f64",       "v_fma_f32",       "v_fma_f64",      "v_fmac_f32", "v_div_fmas_f32",
-      "v_div_fmas_f64",  "v_div_fixup_f32", "v_div_fixup_f64"};
-  return std::ranges::count(kSteps, name) != 0;
+bool isStep(const Traits& traits) {
+  return traits.role >= Role::DivideScale && traits.role <= Role::FusedMultiplyAdd;
 }
 
 /// It changes the active lanes, the mode, or registers that it does not name.
 bool spoilsEverything(const Instruction& in) {
-  constexpr std::string_view kParts[] = {"movrel", "swap", "_mode", "setreg", "exec", "cmpx"};
-  const auto isNamed = [&](std::string_view part) {
-    return in.name.find(part) != std::string::npos;
-  };
-  const auto writesExec = [](const RegisterOperand& operand) {
-    return operand.written && operand.first / 2 == kExec / 2;
-  };
-  return std::ranges::any_of(kParts, isNamed) || std::ranges::any_of(in.registers, writesExec);
+  return in.is(Role::IndexedMove) || in.is(Role::Swap) || in.is(Role::SetMode) ||
+         in.is(Role::SetRegister) || in.writes(kExec) || in.writes(kExec + 1);
 }
 
 Value divide(Wave& w, const Operands& v) { return w.binary(Opcode::FDiv, v.c, v.b); }
@@ -38,14 +28,14 @@ bool DivisionFinder::completesDivision(const Instruction& in) {
   results_.clear();
   if (in.format == Format::Vopd) {
     for (const DualHalf& half : decodeDual(in)) {
-      if (isStep(half.name)) follow(in, half.name, half.fields);
+      if (isStep(half.operation.traits)) follow(in, half.operation.traits, half.fields);
     }
-  } else if (isStep(in.name)) {
-    follow(in, in.name, decodeWithoutDpp(in, vectorRow(in.name)));
-  } else if ((in.name == "s_mov_b32" || in.name == "s_mov_b64") &&
-             in.ssrc0() < kFirstTrapTemporary) {
-    results_.emplace_back(in.sdst(), inRegister(in.ssrc0()));
-    if (in.name == "s_mov_b64") results_.emplace_back(in.sdst() + 1, inRegister(in.ssrc0() + 1));
+  } else if (isStep(in.traits)) {
+    follow(in, in.traits, decodeWithoutDpp(in, vectorRow(in.name)));
+  } else if (in.is(Role::Move) && in.fields.ssrc0 < kFirstTrapTemporary) {
+    results_.emplace_back(in.fields.sdst, inRegister(in.fields.ssrc0));
+    if (in.traits.bits == 64)
+      results_.emplace_back(in.fields.sdst + 1, inRegister(in.fields.ssrc0 + 1));
   }
   for (const RegisterOperand& operand : in.registers) {
     for (unsigned at = 0; operand.written && at < operand.count; ++at)
@@ -76,7 +66,7 @@ DivisionFinder::Term DivisionFinder::operand(const Instruction& in, const Vector
   Term value = fresh();
   if (source.absolute) return value;
   if (code == kLiteral) {
-    value = term(Kind::Literal, {in.literal()});
+    value = term(Kind::Literal, {in.fields.literal});
   } else if (inlineInteger(code) || isInlineFloat) {
     value = term(Kind::Constant, {code});
   } else if (code < kFirstTrapTemporary || code >= kFirstVgpr) {
@@ -88,27 +78,27 @@ DivisionFinder::Term DivisionFinder::operand(const Instruction& in, const Vector
   return value ^ Term{source.negate};
 }
 
-void DivisionFinder::follow(const Instruction& in, std::string_view name,
+void DivisionFinder::follow(const Instruction& in, const Traits& traits,
                             const VectorFields& fields) {
-  const bool isWide = name.ends_with("f64");
+  const bool isWide = traits.facts.results[0].exponent == ir::kDoubleExponent;
   const auto source = [&](size_t index) { return operand(in, fields.sources[index], isWide); };
-  if (name.starts_with("v_div_fixup")) {
+  if (traits.role == Role::DivideFixup) {
     completed_ = source(0) == quotient(source(2), source(1), isWide);
     return;
   }
   if (fields.clamp || fields.outputScale != 0) return;
   Term result = 0;
-  if (name.starts_with("v_div_scale")) {
+  if (traits.role == Role::DivideScale) {
     result = term(Kind::Scale, {source(0), source(1), source(2), Term{isWide}});
     noteResult(fields.maskDestination, term(Kind::Flag, {result}), hasWideMasks_);
-  } else if (name.starts_with("v_div_fmas")) {
+  } else if (traits.role == Role::DivideFmas) {
     result =
         product(Kind::Fmas, source(0), source(1), source(2), operand(in, {kVcc}, hasWideMasks_));
-  } else if (name.starts_with("v_rcp")) {
+  } else if (traits.role == Role::Reciprocal) {
     result = term(Kind::Rcp, {source(0)});
   } else {
-    result = name.starts_with("v_mul") ? product(Kind::Mul, source(0), source(1))
-                                       : product(Kind::Fma, source(0), source(1), source(2));
+    result = traits.role == Role::Multiply ? product(Kind::Mul, source(0), source(1))
+                                           : product(Kind::Fma, source(0), source(1), source(2));
   }
   noteResult(fields.destination, result, isWide);
 }

@@ -27,7 +27,7 @@ class DivisionFinder {
   Term inRegister(unsigned code);
   Term operand(const Instruction& in, const VectorSource& source, bool isWide);
   void noteResult(unsigned code, Term value, bool isWide);
-  void follow(const Instruction& in, std::string_view name, const VectorFields& fields);
+  void follow(const Instruction& in, const Traits& traits, const VectorFields& fields);
   Term quotient(Term numerator, Term denominator, bool isWide);
 
   bool hasWideMasks_;

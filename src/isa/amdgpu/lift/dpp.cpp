@@ -6,10 +6,6 @@
 namespace lockstep::amdgpu {
 namespace {
 
-constexpr unsigned kDpp8 = 233;
-constexpr unsigned kDpp8FetchInactive = 234;
-constexpr unsigned kDpp16 = 250;
-
 struct Route {
   Value lane;
   std::optional<Value> inRange = {};
@@ -59,32 +55,26 @@ std::optional<Value> unmaskedLanes(Wave& w, unsigned rows, unsigned banks) {
 }  // namespace
 
 void decodeDpp(Wave& w, const Instruction& in, OperandType type, VectorFields& fields) {
+  const Fields& own = in.fields;
+  if (own.dpp == Dpp::None) return;
   VectorSource& source = fields.sources[0];
-  const unsigned kind = source.code;
-  if (kind != kDpp8 && kind != kDpp8FetchInactive && kind != kDpp16) return;
-  const bool isShort = in.format != Format::Vop3 && in.format != Format::Vop3p;
-  const unsigned start = isShort ? 32 : 64;
-  const bool hasHalfBit = isShort && type.bits == 16;
-  source.code = kFirstVgpr + in.bits(start, hasHalfBit ? 7 : 8);
-  if (hasHalfBit) source.high = in.bit(start + 7);
+  source.code = own.dppSource;
+  if (in.format < Format::Vop3 && type.bits == 16) splitHalf(source.code, source.high);
   const Value value = w.read(source.code);
 
-  if (kind != kDpp16) {
-    const Value lane = laneFromTable(w, w.b32(in.bits(start + 8, 24)), 3);
-    fields.permuted = kind == kDpp8 ? fromActiveLane(w, value, lane) : w.permute(value, lane);
+  if (own.dpp != Dpp::Sixteen) {
+    const Value lane = laneFromTable(w, w.b32(own.dppControl), 3);
+    fields.permuted =
+        own.dpp == Dpp::Eight ? fromActiveLane(w, value, lane) : w.permute(value, lane);
     return;
   }
-  for (unsigned index = 0; isShort && index < 2; ++index) {
-    fields.sources[index].negate = in.bit(start + 20 + 2 * index);
-    fields.sources[index].absolute = in.bit(start + 21 + 2 * index);
-  }
-  const auto [lane, inRange] = routeOf(w, in.bits(start + 8, 9));
-  const bool fetchInactive = in.bit(start + 18);
-  const bool zeroIfInvalid = in.bit(start + 19);
+  const auto [lane, inRange] = routeOf(w, own.dppControl);
+  const bool fetchInactive = own.fetchInactive != 0;
+  const bool zeroIfInvalid = own.boundControl != 0;
   const std::optional<Value> valid =
       fetchInactive ? inRange : both(w, inRange, isLaneActive(w, lane));
   fields.permuted = w.permute(value, lane);
-  fields.enabled = unmaskedLanes(w, in.bits(start + 28, 4), in.bits(start + 24, 4));
+  fields.enabled = unmaskedLanes(w, own.rowMask, own.bankMask);
   if (valid && zeroIfInvalid) fields.permuted = w.select(*valid, *fields.permuted, 0);
   if (!zeroIfInvalid) fields.enabled = both(w, fields.enabled, valid);
 }

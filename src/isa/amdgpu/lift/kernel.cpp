@@ -3,13 +3,15 @@
 #include "isa/amdgpu/lift/kernel.h"
 
 #include "isa/amdgpu/arguments.h"
-#include "isa/amdgpu/counting.h"
+#include "isa/amdgpu/decode/counting.h"
+#include "isa/amdgpu/decode/facts.h"
 #include "isa/amdgpu/lift/call_plan.h"
 #include "isa/amdgpu/lift/division_finder.h"
 #include "isa/amdgpu/lift/instructions.h"
 #include "isa/amdgpu/lift/polling.h"
 #include "isa/amdgpu/lift/prologue.h"
 #include "isa/amdgpu/source_lines.h"
+#include "isa/amdgpu/waterfalls.h"
 #include "support/error.h"
 
 namespace lockstep::amdgpu {
@@ -26,6 +28,7 @@ class KernelLifter {
         program_(program),
         code_(findReachableCode(object, kernel)),
         calls_(planCalls(code_)),
+        waterfalls_(findWaterfalls(code_)),
         lines_(object),
         wave_(program.functions.front(), kernel.descriptor),
         searchedAddress_(wave_.newVariable(Type::B64, ir::Shape::PerWave)) {}
@@ -67,7 +70,13 @@ class KernelLifter {
     const auto [slot, isNew] = origins_.try_emplace(instruction.address);
     if (isNew) {
       slot->second = newOrigin(instruction.text, instruction.address);
-      program_.origins.back().counting = countingOf(instruction);
+      const auto next = code_.instructions.find(instruction.nextAddress());
+      ir::Origin& origin = program_.origins.back();
+      origin.counting = countingOf(instruction);
+      origin.facts =
+          factsOf(instruction, next != code_.instructions.end() ? &next->second : nullptr);
+      const auto loop = std::ranges::find(waterfalls_, instruction.address, &Waterfall::repeat);
+      if (loop != waterfalls_.end()) origin.facts.waterfallHead = loop->head;
     }
     return slot->second;
   }
@@ -151,8 +160,8 @@ class KernelLifter {
       case Flow::End:
         return wave_.exit();
       case Flow::Trap:
-        return wave_.trap(instruction.name == "s_trap" ? ir::TrapReason::Requested
-                                                       : ir::TrapReason::IllegalInstruction);
+        return wave_.trap(instruction.is(Role::Trap) ? ir::TrapReason::Requested
+                                                     : ir::TrapReason::IllegalInstruction);
     }
   }
 
@@ -166,8 +175,8 @@ class KernelLifter {
 
   void liftCall(const Instruction& call) {
     const Value target = call.flow == Flow::Call ? wave_.imageAddress(call.branchTarget())
-                                                 : wave_.read(call.ssrc0(), Type::B64);
-    wave_.write(call.sdst(), wave_.imageAddress(call.nextAddress()));
+                                                 : wave_.read(call.fields.ssrc0, Type::B64);
+    wave_.write(call.fields.sdst, wave_.imageAddress(call.nextAddress()));
     if (!calls_.inlinedCalls.contains(call.address)) return jumpBySearch(target);
     const uint64_t callee = code_.targets.at(call.address);
     frames_.push_back({frame_, &call});
@@ -175,7 +184,7 @@ class KernelLifter {
   }
 
   void liftJump(const Instruction& jump) {
-    const Value target = wave_.read(jump.ssrc0(), Type::B64);
+    const Value target = wave_.read(jump.fields.ssrc0, Type::B64);
     if (const auto known = code_.targets.find(jump.address); known != code_.targets.end()) {
       jumpExpecting(target, known->second, blockAt(known->second));
     } else if (frame_ != 0) {
@@ -220,6 +229,7 @@ class KernelLifter {
   ir::Program& program_;
   const ReachableCode code_;
   const CallPlan calls_;
+  const std::vector<Waterfall> waterfalls_;
   SourceLines lines_;
   Wave wave_;
   ir::Variable searchedAddress_;

@@ -9,39 +9,36 @@
 namespace lockstep::amdgpu {
 namespace {
 
-unsigned longSource(const Instruction& in, unsigned index) { return in.bits(32 + 9 * index, 9); }
-
 void readfirstlane(Wave& w, const Instruction& in) {
   // With no lane active this counts the whole mask, which leads round to lane 0.
   const Value first = w.pure(Opcode::TrailingZeros, {w.readMask(kExec)});
   const Value lane = first.type == Type::B64 ? w.truncate(first) : first;
-  const bool isLong = in.format == Format::Vop3;
-  const Value value = w.read(isLong ? longSource(in, 0) : in.bits(0, 9));
-  w.write(in.bits(isLong ? 0 : 17, 8), w.permute(value, lane));
+  const Value value = w.read(in.fields.src0);
+  w.write(in.fields.vdst, w.permute(value, lane));
 }
 
 void readlane(Wave& w, const Instruction& in) {
-  const Value value = w.read(longSource(in, 0));
-  w.write(in.bits(0, 8), w.permute(value, w.source(in, longSource(in, 1), kU32)));
+  const Value value = w.read(in.fields.src0);
+  w.write(in.fields.vdst, w.permute(value, w.source(in, in.fields.src1, kU32)));
 }
 
 void writelane(Wave& w, const Instruction& in) {
-  const unsigned destination = kFirstVgpr + in.bits(0, 8);
-  const Value lane = field(w, w.source(in, longSource(in, 1), kU32), 0, w.lanes() == 32 ? 5 : 6);
+  const unsigned destination = kFirstVgpr + in.fields.vdst;
+  const Value lane = field(w, w.source(in, in.fields.src1, kU32), 0, w.lanes() == 32 ? 5 : 6);
   const Value chosen = w.eq(w.lane(), lane);
-  const Value value = w.source(in, longSource(in, 0), kU32);
+  const Value value = w.source(in, in.fields.src0, kU32);
   w.writeAllLanes(destination, w.select(chosen, value, w.read(destination)));
 }
 
 template <unsigned RowFlip>
 void permlane16(Wave& w, const Instruction& in) {
-  const Value low = w.source(in, longSource(in, 1), kU32);
-  const Value table = w.join(low, w.source(in, longSource(in, 2), kU32));
+  const Value low = w.source(in, in.fields.src1, kU32);
+  const Value table = w.join(low, w.source(in, in.fields.src2, kU32));
   const Value lane = w.bitXor(laneFromTable(w, table, 4), RowFlip);
-  const unsigned destination = kFirstVgpr + in.bits(0, 8);
-  const bool fetchInactive = in.bit(11);
-  const bool zeroIfInactive = in.bit(12);
-  Value value = w.permute(w.read(longSource(in, 0)), lane);
+  const unsigned destination = kFirstVgpr + in.fields.vdst;
+  const bool fetchInactive = hasBit(in.fields.opsel, 0);
+  const bool zeroIfInactive = hasBit(in.fields.opsel, 1);
+  Value value = w.permute(w.read(in.fields.src0), lane);
   if (!fetchInactive) {
     const Value otherwise = zeroIfInactive ? w.b32(0) : w.read(destination);
     value = w.select(isLaneActive(w, lane), value, otherwise);
@@ -51,8 +48,8 @@ void permlane16(Wave& w, const Instruction& in) {
 
 void permlane64(Wave& w, const Instruction& in) {
   if (w.lanes() == 32) return;
-  const Value value = w.read(in.bits(0, 9));
-  w.write(kFirstVgpr + in.bits(17, 8), w.permute(value, w.bitXor(w.lane(), 32)));
+  const Value value = w.read(in.fields.src0);
+  w.write(kFirstVgpr + in.fields.vdst, w.permute(value, w.bitXor(w.lane(), 32)));
 }
 
 /// LDS moves data within each half of a wave64.
@@ -64,22 +61,24 @@ Value inOwnHalf(Wave& w, Value lane) {
 
 template <bool Forward>
 void dsPermute(Wave& w, const Instruction& in) {
-  const Value address = plus(w, w.read(kFirstVgpr + in.bits(32, 8)), in.bits(0, 16));
+  const Value address = plus(w, w.read(in.fields.vaddr), in.fields.offset);
   const Value lane = inOwnHalf(w, field(w, address, 2, 5));
-  const Value value = w.read(kFirstVgpr + in.bits(40, 8));
-  w.write(kFirstVgpr + in.bits(56, 8),
+  const Value value = w.read(in.fields.vdata);
+  w.write(kFirstVgpr + in.fields.vdst,
           Forward ? w.permuteTo(value, lane) : fromActiveLane(w, value, lane));
 }
 
 Value swizzledLane(Wave& w, const Instruction& in) {
-  const unsigned pattern = in.bits(0, 16);
-  const unsigned mask = in.bits(0, 5);
+  const unsigned pattern = in.fields.offset;
+  const unsigned mask = pattern & 31;
+  const unsigned middle = pattern >> 5 & 31;
+  const unsigned top = pattern >> 10 & 31;
   if (pattern >= 0x8000 && pattern < 0xc000) return laneFromTable(w, w.b32(pattern), 2);
   const Value lane = w.lane();
   const Value kept = w.bitAnd(lane, mask);
-  if (pattern < 0x8000) return w.bitXor(w.bitOr(kept, in.bits(5, 5)), in.bits(10, 5));
+  if (pattern < 0x8000) return w.bitXor(w.bitOr(kept, middle), top);
   if (pattern < 0xe000) {
-    const unsigned rotation = in.bit(10) ? 32 - in.bits(5, 5) : in.bits(5, 5);
+    const unsigned rotation = hasBit(top, 0) ? 32 - middle : middle;
     return w.bitOr(kept, w.bitAnd(w.add(lane, rotation), ~mask));
   }
   const Value reversedLane = w.shrU(w.pure(Opcode::BitReverse, {lane}), 27);
@@ -88,8 +87,8 @@ Value swizzledLane(Wave& w, const Instruction& in) {
 
 void dsSwizzle(Wave& w, const Instruction& in) {
   const Value lane = inOwnHalf(w, swizzledLane(w, in));
-  const Value value = w.read(kFirstVgpr + in.bits(32, 8));
-  w.write(kFirstVgpr + in.bits(56, 8), fromActiveLane(w, value, lane));
+  const Value value = w.read(in.fields.vaddr);
+  w.write(kFirstVgpr + in.fields.vdst, fromActiveLane(w, value, lane));
 }
 
 template <OperandType Width>

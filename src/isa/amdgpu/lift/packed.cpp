@@ -124,24 +124,22 @@ void integerDot(Wave& w, const Instruction& in) {
   writeResult(w, Result, fields, addClamping(w, v, sum, v.c));
 }
 
-constexpr std::string_view kDualPrefix = "v_dual_";
+bool isDot(Role role) { return role == Role::DotOfHalves || role == Role::DotOfBfloats; }
 
-/// `start` is the first bit of the operation's sources.
-DualHalf decodeDualHalf(const Instruction& in, std::string_view name, unsigned start,
-                        unsigned destination) {
-  DualHalf half{"v_" + std::string(name.substr(kDualPrefix.size())), {.destination = destination}};
-  half.fields.sources[0].code = in.bits(start, 9);
-  half.fields.sources[1].code = kFirstVgpr + in.bits(start + 9, 8);
-  applyForm(half.name.starts_with("v_dot2acc") ? Form::Accumulate : vectorRow(half.name).form,
+DualHalf dualHalf(const PairedOperation& operation, unsigned destination, unsigned first,
+                  unsigned second) {
+  DualHalf half{operation,
+                {.sources = {{{first}, {second}}}, .destination = kFirstVgpr + destination}};
+  applyForm(isDot(operation.traits.role) ? Form::Accumulate : vectorRow(operation.name).form,
             half.fields);
   return half;
 }
 
 Value computeDual(Wave& w, const Instruction& in, const DualHalf& half) {
-  if (!half.name.starts_with("v_dot2acc"))
-    return computeResult(w, in, vectorRow(half.name), half.fields);
-  const Number format = half.name == "v_dot2acc_f32_f16" ? Number::F16 : Number::BF16;
-  return unpackedDot2(w, in, half.fields, format, Number::F32);
+  const Role role = half.operation.traits.role;
+  if (!isDot(role)) return computeResult(w, in, vectorRow(half.operation.name), half.fields);
+  return unpackedDot2(w, in, half.fields, role == Role::DotOfHalves ? Number::F16 : Number::BF16,
+                      Number::F32);
 }
 
 void dual(Wave& w, const Instruction& in) {
@@ -156,25 +154,22 @@ void dual(Wave& w, const Instruction& in) {
 }  // namespace
 
 std::array<DualHalf, 2> decodeDual(const Instruction& in) {
-  const unsigned x = kFirstVgpr + in.bits(56, 8);
-  const unsigned y = kFirstVgpr + in.bits(49, 7) * 2 + (~x & 1);
-  return {decodeDualHalf(in, in.name, 0, x), decodeDualHalf(in, in.pairedName, 32, y)};
+  const Fields& fields = in.fields;
+  return {dualHalf(in.pair[0], fields.vdst, fields.src0, fields.src1),
+          dualHalf(in.pair[1], fields.vdstY, fields.src0Y, fields.src1Y)};
 }
 
 VectorFields decodePacked(Wave& w, const Instruction& in) {
-  VectorFields fields{.destination = kFirstVgpr + in.bits(0, 8), .clamp = in.bit(15)};
-  for (unsigned index = 0; index < 3; ++index) {
-    fields.sources[index] = {in.bits(32 + 9 * index, 9), in.bit(11 + index), in.bit(61 + index)};
-  }
+  VectorFields fields{.destination = kFirstVgpr + in.fields.vdst, .clamp = in.fields.clamp != 0};
+  for (unsigned index = 0; index < 3; ++index) fields.sources[index] = sourceOf(in, index);
   decodeDpp(w, in, kU32, fields);
   return fields;
 }
 
 VectorFields forHighHalf(const Instruction& in, VectorFields fields) {
-  constexpr unsigned kSelectorBits[] = {59, 60, 14};
   for (unsigned index = 0; index < 3; ++index) {
-    fields.sources[index].high = in.bit(kSelectorBits[index]);
-    fields.sources[index].negate = in.bit(8 + index);
+    fields.sources[index].high = hasBit(in.fields.opselHi, index);
+    fields.sources[index].negate = hasBit(in.fields.negHi, index);
   }
   return fields;
 }
@@ -208,7 +203,7 @@ void addVectorPacked(Table& table) {
   for (const char* name : {"fmac_f32", "fmaak_f32", "fmamk_f32", "mul_f32", "add_f32", "sub_f32",
                            "subrev_f32", "mul_dx9_zero_f32", "mov_b32", "cndmask_b32", "max_f32",
                            "min_f32", "dot2acc_f32_f16", "dot2acc_f32_bf16"}) {
-    table[std::string(kDualPrefix) + name] = dual;
+    table[std::string("v_dual_") + name] = dual;
   }
 }
 

@@ -5,9 +5,8 @@
 
 namespace lockstep::amdgpu {
 
-/// One operation of a VOPD instruction, named as it is on its own.
 struct DualHalf {
-  std::string name;
+  const PairedOperation& operation;
   VectorFields fields;
 };
 

@@ -20,7 +20,9 @@ Registers registersOf(const Instruction& instruction, bool written) {
   return set;
 }
 
-bool loadsLds(const Instruction& instruction) { return instruction.name.starts_with("ds_load"); }
+bool loadsLds(const Instruction& instruction) {
+  return instruction.format == Format::Ds && instruction.traits.access == Traits::Access::Load;
+}
 
 }  // namespace
 
@@ -30,7 +32,7 @@ bool closesLdsPollingLoop(const ReachableCode& code, const Instruction& branch) 
   const auto body = std::ranges::subrange(code.instructions.lower_bound(head),
                                           code.instructions.upper_bound(branch.address)) |
                     std::views::values;
-  const auto isBarrier = [](const Instruction& each) { return each.name == "s_barrier"; };
+  const auto isBarrier = [](const Instruction& each) { return each.is(Role::Barrier); };
   if (std::ranges::none_of(body, loadsLds) || std::ranges::any_of(body, isBarrier)) return false;
 
   Registers polled;

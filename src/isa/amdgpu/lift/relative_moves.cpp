@@ -45,11 +45,12 @@ template <Indexed Which, OperandType Width>
 void scalarMove(Wave& w, const Instruction& in) {
   const Indices indices = indicesOf(w, Which, Width.type());
   if (Which == Indexed::Destination) {
-    return writeIndexed(w, in.sdst(), indices.destination, w.source(in, in.ssrc0(), Width), {});
+    return writeIndexed(w, in.fields.sdst, indices.destination,
+                        w.source(in, in.fields.ssrc0, Width), {});
   }
-  const Value value = readIndexed(w, in.ssrc0(), indices.source, Width.type());
-  if (Which == Indexed::Source) return w.write(in.sdst(), value);
-  writeIndexed(w, in.sdst(), indices.destination, value, {});
+  const Value value = readIndexed(w, in.fields.ssrc0, indices.source, Width.type());
+  if (Which == Indexed::Source) return w.write(in.fields.sdst, value);
+  writeIndexed(w, in.fields.sdst, indices.destination, value, {});
 }
 
 constexpr VectorRow kMove{"", kU32, {kU32}, unchanged};

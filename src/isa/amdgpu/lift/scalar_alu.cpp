@@ -255,9 +255,11 @@ std::pair<Value, Value> readSources(Wave& w, const Instruction& in, const Row& r
     return type == kNone ? Value{} : w.source(in, code, type);
   };
   if (in.format == Format::Sopk) {
-    return {read(in.sdst(), row.a), w.b32(row.b == kI32 ? in.simm16() : in.bits(0, 16))};
+    return {read(in.fields.sdst, row.a),
+            w.b32(row.b == kI32 ? in.fields.signedImmediate() : in.fields.simm16)};
   }
-  return {read(in.ssrc0(), row.a), read(in.format == Format::Sop1 ? in.sdst() : in.ssrc1(), row.b)};
+  return {read(in.fields.ssrc0, row.a),
+          read(in.format == Format::Sop1 ? in.fields.sdst : in.fields.ssrc1, row.b)};
 }
 
 Lift liftRow(const Row& row) {
@@ -265,7 +267,7 @@ Lift liftRow(const Row& row) {
     const auto [a, b] = readSources(w, in, row);
     const Value result = row.compute(w, a, b);
     if (row.result == Condition) return w.setScc(result);
-    w.write(in.sdst(), result);
+    w.write(in.fields.sdst, result);
     if (row.result == Tested) w.setScc(w.ne(result, 0));
   };
 }
@@ -274,9 +276,9 @@ Lift liftRow(const Row& row) {
 Lift liftExecUpdate(Compute compute, OperandType type, bool saves) {
   return [=](Wave& w, const Instruction& in) {
     const Value old = w.read(kExec, type.type());
-    const Value updated = compute(w, w.source(in, in.ssrc0(), type), old);
+    const Value updated = compute(w, w.source(in, in.fields.ssrc0, type), old);
     w.write(kExec, updated);
-    w.write(in.sdst(), saves ? old : updated);
+    w.write(in.fields.sdst, saves ? old : updated);
     w.setScc(w.ne(updated, 0));
   };
 }

@@ -49,9 +49,9 @@ enum HardwareRegister : uint8_t {
 
 struct RegisterField {
   explicit RegisterField(const Instruction& in)
-      : id(in.bits(0, 6)),
-        offset(in.bits(6, 5)),
-        width(std::min(in.bits(11, 5) + 1, 32 - offset)) {}
+      : id(in.fields.id),
+        offset(in.fields.firstBit),
+        width(std::min(in.fields.lastBit + 1, 32 - offset)) {}
 
   unsigned id;
   unsigned offset;
@@ -89,7 +89,7 @@ Value hardwareRegister(Wave& w, unsigned id) {
 
 void getreg(Wave& w, const Instruction& in) {
   const RegisterField which(in);
-  w.write(in.sdst(), field(w, hardwareRegister(w, which.id), which.offset, which.width));
+  w.write(in.fields.sdst, field(w, hardwareRegister(w, which.id), which.offset, which.width));
 }
 
 void setRegister(Wave& w, const Instruction& in, Value value) {
@@ -100,29 +100,31 @@ void setRegister(Wave& w, const Instruction& in, Value value) {
             bits ? w.b32(*bits << which.offset) : w.shl(value, which.offset));
 }
 
-void setreg(Wave& w, const Instruction& in) { setRegister(w, in, w.read(in.sdst())); }
-void setregImm32(Wave& w, const Instruction& in) { setRegister(w, in, w.b32(in.literal())); }
+void setreg(Wave& w, const Instruction& in) { setRegister(w, in, w.read(in.fields.sdst)); }
+void setregImm32(Wave& w, const Instruction& in) { setRegister(w, in, w.b32(in.fields.literal)); }
 
 template <ModeBit First>
 void setModeField(Wave& w, const Instruction& in) {
-  w.setMode(0xf << First, w.b32(in.bits(0, 4) << First));
+  w.setMode(0xf << First, w.b32(in.fields.id << First));
 }
 
 void sendmsg(Wave&, const Instruction& in) {
   constexpr unsigned kDeallocateVgprs = 3;
-  if (in.bits(0, 8) != kDeallocateVgprs) fail("nothing receives this message");
+  if (in.fields.id != kDeallocateVgprs) fail("nothing receives this message");
 }
 
 template <Type Result>
 void sendmsgRtn(Wave& w, const Instruction& in) {
   constexpr unsigned kGetRealTime = 0x83;
   constexpr unsigned kNanosecondsPerTick = 10;
-  if (in.ssrc0() != kGetRealTime) fail("nothing answers this message");
+  if (in.fields.ssrc0 != kGetRealTime) fail("nothing answers this message");
   const Value ticks = w.binary(Opcode::DivU, w.clock(), kNanosecondsPerTick);
-  w.write(in.sdst(), Result == Type::B64 ? ticks : w.truncate(ticks));
+  w.write(in.fields.sdst, Result == Type::B64 ? ticks : w.truncate(ticks));
 }
 
-void getpc(Wave& w, const Instruction& in) { w.write(in.sdst(), w.imageAddress(in.nextAddress())); }
+void getpc(Wave& w, const Instruction& in) {
+  w.write(in.fields.sdst, w.imageAddress(in.nextAddress()));
+}
 void sleep(Wave& w, const Instruction&) { w.sleep(); }
 
 void barrier(Wave& w, const Instruction&) {
@@ -138,13 +140,12 @@ void fence(Wave& w, const Instruction&) {
 }  // namespace
 
 Value branchCondition(Wave& wave, const Instruction& branch) {
-  const std::string& name = branch.name;
-  if (name == "s_cbranch_scc1") return wave.scc();
-  if (name == "s_cbranch_scc0") return wave.bitNot(wave.scc());
-  if (name == "s_cbranch_vccz") return isEmpty(wave, kVcc);
-  if (name == "s_cbranch_vccnz") return wave.ne(wave.readMask(kVcc), 0);
-  if (name == "s_cbranch_execz") return isEmpty(wave, kExec);
-  if (name == "s_cbranch_execnz") return wave.ne(wave.readMask(kExec), 0);
+  if (branch.is(Role::IfScc)) return wave.scc();
+  if (branch.is(Role::IfNotScc)) return wave.bitNot(wave.scc());
+  if (branch.is(Role::IfNoVcc)) return isEmpty(wave, kVcc);
+  if (branch.is(Role::IfAnyVcc)) return wave.ne(wave.readMask(kVcc), 0);
+  if (branch.is(Role::IfNoLane)) return isEmpty(wave, kExec);
+  if (branch.is(Role::IfAnyLane)) return wave.ne(wave.readMask(kExec), 0);
   // The others test flags that only a debugger sets.
   return wave.b1(false);
 }

@@ -3,36 +3,33 @@
 
 #include "isa/amdgpu/lift/instructions.h"
 #include "isa/amdgpu/lift/memory.h"
-#include "support/bits.h"
 
 namespace lockstep::amdgpu {
 namespace {
 
 constexpr uint64_t kWordAligned = ~uint64_t{3};
 
-unsigned baseCode(const Instruction& in) { return in.bits(0, 6) * 2; }
-
 Value plusOffsets(Wave& w, const Instruction& in, Value base) {
-  if (const unsigned code = in.bits(57, 7); code != kNull) {
+  if (const unsigned code = in.fields.soffset; code != kNull) {
     base = w.add(base, w.zeroExtend(w.read(code)));
   }
-  return w.bitAnd(plus(w, base, signExtend(in.bits(32, 21), 21)), kWordAligned);
+  return w.bitAnd(plus(w, base, in.fields.signedOffset()), kWordAligned);
 }
 
 std::vector<Value> loadWords(Wave& w, const Instruction& in, Value address, uint8_t count) {
-  const bool glc = in.bit(14);
+  const bool glc = in.fields.glc != 0;
   return w.load(
       {.count = count, .perWave = true, .order = glc ? ir::Order::Volatile : ir::Order::Plain},
       address);
 }
 
 void loadGlobal(Wave& w, const Instruction& in, uint8_t count) {
-  const Value address = plusOffsets(w, in, w.read(baseCode(in), Type::B64));
-  writeLoaded(w, in.bits(6, 7), {}, loadWords(w, in, address, count));
+  const Value address = plusOffsets(w, in, w.read(in.fields.sbase, Type::B64));
+  writeLoaded(w, in.fields.sdst, {}, loadWords(w, in, address, count));
 }
 
 void loadBuffer(Wave& w, const Instruction& in, uint8_t count) {
-  const BufferResource buffer(w, baseCode(in));
+  const BufferResource buffer(w, in.fields.sbase);
   const Value stride = w.zeroExtend(w.binary(Opcode::MaxU, buffer.stride, 1));
   const Value size = w.mul(stride, w.zeroExtend(buffer.records));
   const Value base = w.bitAnd(buffer.base, kWordAligned);
@@ -46,7 +43,7 @@ void loadBuffer(Wave& w, const Instruction& in, uint8_t count) {
     const Value address = w.select(inRange, w.add(base, offset), harmless);
     words.push_back(w.select(inRange, loadWords(w, in, address, 1)[0], 0));
   }
-  writeLoaded(w, in.bits(6, 7), {}, words);
+  writeLoaded(w, in.fields.sdst, {}, words);
 }
 
 }  // namespace

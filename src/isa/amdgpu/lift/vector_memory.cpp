@@ -1,7 +1,6 @@
 // FLAT, GLOBAL, SCRATCH and MUBUF, which differ only in how they find an address.
 #include "isa/amdgpu/lift/instructions.h"
 #include "isa/amdgpu/lift/memory.h"
-#include "support/bits.h"
 #include "support/error.h"
 
 namespace lockstep::amdgpu {
@@ -76,36 +75,29 @@ constexpr std::pair<std::string_view, Update> kAtomics[] = {
 };
 
 bool isBuffer(const Instruction& in) { return in.format == Format::Mubuf; }
-bool glc(const Instruction& in) { return in.bit(14); }
-unsigned addressCode(const Instruction& in) { return kFirstVgpr + in.bits(32, 8); }
-unsigned dataCode(const Instruction& in) { return kFirstVgpr + in.bits(40, 8); }
-unsigned resultCode(const Instruction& in) {
-  return kFirstVgpr + in.bits(isBuffer(in) ? 40 : 56, 8);
-}
-int64_t signedOffset(const Instruction& in) { return signExtend(in.bits(0, 13), 13); }
+bool glc(const Instruction& in) { return in.fields.glc != 0; }
+unsigned resultCode(const Instruction& in) { return kFirstVgpr + in.fields.vdst; }
 
 std::optional<unsigned> scalarAddressCode(const Instruction& in) {
-  constexpr unsigned kOff = 0x7f;
-  const unsigned code = in.bits(48, 7);
-  return code == kNull || code == kOff ? std::nullopt : std::optional(code);
+  return in.fields.sbase == kNull ? std::nullopt : std::optional(in.fields.sbase);
 }
 
 Value globalAddress(Wave& w, const Instruction& in) {
   const std::optional<unsigned> base = scalarAddressCode(in);
-  if (in.name.ends_with("addtid_b32")) {
+  if (in.traits.addsLane) {
     const Value start = w.read(base.value_or(kNull), Type::B64);
     return w.add(start, w.zeroExtend(w.shl(w.lane(), 2)));
   }
-  if (!base) return w.read(addressCode(in), Type::B64);
+  if (!base) return w.read(in.fields.vaddr, Type::B64);
   const Value start = w.read(*base, Type::B64);
-  return w.add(start, w.zeroExtend(w.read(addressCode(in))));
+  return w.add(start, w.zeroExtend(w.read(in.fields.vaddr)));
 }
 
 Value scratchAddress(Wave& w, const Instruction& in) {
   const std::optional<unsigned> base = scalarAddressCode(in);
-  const bool usesVgpr = in.bit(55);
+  const bool usesVgpr = in.fields.offen != 0;
   if (!usesVgpr) return w.read(base.value_or(kNull));
-  const Value offset = w.read(addressCode(in));
+  const Value offset = w.read(in.fields.vaddr);
   return base ? w.add(w.read(*base), offset) : offset;
 }
 
@@ -113,13 +105,13 @@ Value scratchAddress(Wave& w, const Instruction& in) {
 Place placeOf(Wave& w, const Instruction& in, unsigned offset, unsigned bytes) {
   switch (in.format) {
     case Format::Flat:
-      return {ir::Space::Generic, plus(w, w.read(addressCode(in), Type::B64), in.bits(0, 12))};
+      return {ir::Space::Generic, plus(w, w.read(in.fields.vaddr, Type::B64), in.fields.offset)};
     case Format::Global:
-      return {ir::Space::Global, plus(w, globalAddress(w, in), signedOffset(in))};
+      return {ir::Space::Global, plus(w, globalAddress(w, in), in.fields.signedOffset())};
     case Format::Scratch:
-      return {ir::Space::Local, plus(w, scratchAddress(w, in), signedOffset(in))};
+      return {ir::Space::Local, plus(w, scratchAddress(w, in), in.fields.signedOffset())};
     default:
-      if (in.bit(53)) fail("partially resident buffers (tfe) are not supported");
+      if (in.fields.tfe != 0) fail("partially resident buffers (tfe) are not supported");
       return bufferPlace(w, in, offset, bytes);
   }
 }
@@ -144,14 +136,14 @@ void liftLoad(Wave& w, const Instruction& in, Transfer transfer) {
 void liftStore(Wave& w, const Instruction& in, Transfer transfer) {
   const Transfer piece = pieceOf(in, transfer);
   for (unsigned offset = 0; offset < transfer.bytes; offset += piece.bytes) {
-    store(w, placeOf(w, in, offset, piece.bytes), piece, dataCode(in) + offset / 4);
+    store(w, placeOf(w, in, offset, piece.bytes), piece, in.fields.vdata + offset / 4);
   }
 }
 
 void liftAtomic(Wave& w, const Instruction& in, const Update& operation) {
   const unsigned words = ir::bitWidth(ir::typeOf(operation.number)) / 32;
   const Value old =
-      update(w, placeOf(w, in, 0, 4 * words), operation, dataCode(in), dataCode(in) + words);
+      update(w, placeOf(w, in, 0, 4 * words), operation, in.fields.vdata, in.fields.vdata + words);
   if (glc(in)) w.write(resultCode(in), old);
 }
 

@@ -9,20 +9,11 @@
 namespace lockstep::amdgpu {
 namespace {
 
-/// In the short encodings, the top bit of a 16-bit operand's VGPR number chooses the half.
-void splitHalf(unsigned& code, bool& high) {
-  constexpr unsigned kHighHalf = 128;
-  if (code < kFirstVgpr) return;
-  high = (code & kHighHalf) != 0;
-  code &= ~kHighHalf;
-}
-
 VectorFields decodeShort(const Instruction& in, const VectorRow& row) {
-  VectorFields fields{.destination = kFirstVgpr + in.bits(17, 8)};
-  fields.sources[0].code = in.bits(0, 9);
-  fields.sources[1].code = kFirstVgpr + in.bits(9, 8);
+  VectorFields fields{.destination = kFirstVgpr + in.fields.vdst};
   for (unsigned index = 0; index < 2; ++index) {
     VectorSource& source = fields.sources[index];
+    source = sourceOf(in, index);
     if (row.sources[index].bits == 16) splitHalf(source.code, source.high);
   }
   if (row.result.bits == 16) splitHalf(fields.destination, fields.destinationHigh);
@@ -33,15 +24,15 @@ VectorFields decodeLong(const Instruction& in, const VectorRow& row) {
   // VOP3SD keeps its scalar destination where VOP3 has ABS and OPSEL.
   const bool hasCarry = row.form == Form::CarryOut;
   VectorFields fields{
-      .destination = kFirstVgpr + in.bits(0, 8),
-      .destinationHigh = in.bit(14),
-      .maskDestination = hasCarry ? in.bits(8, 7) : in.bits(0, 8),
-      .clamp = in.bit(15),
-      .outputScale = in.bits(59, 2),
+      .destination = kFirstVgpr + in.fields.vdst,
+      .destinationHigh = hasBit(in.fields.opsel, 3),
+      .maskDestination = hasCarry ? in.fields.sdst : in.fields.vdst,
+      .clamp = in.fields.clamp != 0,
+      .outputScale = in.fields.omod,
   };
   for (unsigned index = 0; index < 3; ++index) {
-    fields.sources[index] = {in.bits(32 + 9 * index, 9), in.bit(11 + index), in.bit(61 + index),
-                             !hasCarry && in.bit(8 + index)};
+    fields.sources[index] = sourceOf(in, index);
+    if (hasCarry) fields.sources[index].absolute = false;
   }
   return fields;
 }
@@ -70,6 +61,19 @@ auto allRows() {
 }
 
 }  // namespace
+
+VectorSource sourceOf(const Instruction& in, unsigned index) {
+  const Fields& fields = in.fields;
+  return {fields.source(index), hasBit(fields.opsel, index), hasBit(fields.neg, index),
+          hasBit(fields.abs, index)};
+}
+
+void splitHalf(unsigned& code, bool& high) {
+  constexpr unsigned kHighHalf = 128;
+  if (code < kFirstVgpr) return;
+  high = (code & kHighHalf) != 0;
+  code &= ~kHighHalf;
+}
 
 void applyForm(Form form, VectorFields& fields) {
   auto& sources = fields.sources;

@@ -71,6 +71,14 @@ void addComparisons(Table& table);
 /// Among the lists above.
 const VectorRow& vectorRow(std::string_view name);
 
+constexpr bool hasBit(unsigned modifiers, unsigned index) { return (modifiers >> index & 1) != 0; }
+
+/// With its bits of OPSEL, NEG and ABS.
+VectorSource sourceOf(const Instruction& in, unsigned index);
+
+/// In the short encodings, the top bit of a 16-bit operand's VGPR number chooses the half.
+void splitHalf(unsigned& code, bool& high);
+
 /// For VOP1, VOP2, VOPC and VOP3.
 VectorFields decodeFields(Wave& w, const Instruction& in, const VectorRow& row);
 /// The same, leaving a DPP marker as the first source.

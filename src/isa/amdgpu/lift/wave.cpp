@@ -102,7 +102,7 @@ Value Wave::source(const Instruction& instruction, unsigned code, OperandType ty
   if (code != kLiteral) {
     return isConstant(code) ? constantOperand(code, type) : read(code, type.type());
   }
-  const uint64_t literal = instruction.literal();
+  const uint64_t literal = instruction.fields.literal;
   if (type.bits == 64 && isFloat(type)) return b64(literal << 32);
   return constant(type.type(),
                   type.kind == OperandType::Signed ? lockstep::signExtend(literal, 32) : literal);

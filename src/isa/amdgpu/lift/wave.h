@@ -7,7 +7,7 @@
 
 #include "ir/builder.h"
 #include "isa/amdgpu/code_object.h"
-#include "isa/amdgpu/instruction.h"
+#include "isa/amdgpu/decode/instruction.h"
 #include "isa/amdgpu/lift/bit_fields.h"
 #include "isa/amdgpu/mode.h"
 

@@ -1,4 +1,4 @@
-// cp.async. A copy is complete as soon as it is issued, so there is never one to wait for.
+// cp.async.
 #include <array>
 
 #include "isa/ptx/instruction_table.h"
@@ -7,6 +7,10 @@
 
 namespace lockstep::ptx {
 namespace {
+
+ir::Access lateStore(unsigned elementBytes, unsigned count) {
+  return sized({.isAsynchronous = true}, ir::Space::Shared, elementBytes, count);
+}
 
 /// Copies `count` elements from operand 1 to operand 0, each moved on by `offset` if there is one.
 void copy(Instruction& in, Builder& b, unsigned elementBytes, unsigned count,
@@ -18,13 +22,13 @@ void copy(Instruction& in, Builder& b, unsigned elementBytes, unsigned count,
     to = b.add(to, *offset);
   }
   const std::vector<Value> data = b.load(sized({}, ir::Space::Global, elementBytes, count), from);
-  b.store(sized({}, ir::Space::Shared, elementBytes, count), to, data);
+  b.store(lateStore(elementBytes, count), to, data);
 }
 
 /// Zeroes the destination, then copies the first `length` bytes one by one.
 void copyPart(Instruction& in, Builder& b, unsigned words, ir::Variable length) {
   const std::vector zeros(words, b.b32(0));
-  b.store(sized({}, ir::Space::Shared, 4, words), in.pointer(0, ir::Space::Shared).address, zeros);
+  b.store(lateStore(4, words), in.pointer(0, ir::Space::Shared).address, zeros);
   const ir::BlockId loop = b.newBlock();
   b.jump(loop);
   b.moveTo(loop);
@@ -61,13 +65,15 @@ void copyAsync(Instruction& in, Builder& b) {
 void cpAsync(Instruction& in, Builder& b) {
   if (in.has("bulk")) in.fail("bulk copies need sm_90, and the virtual GPU runs PTX up to sm_89");
   const std::string_view action = in.require("ca cg commit_group wait_group wait_all mbarrier");
-  if (action == "ca" || action == "cg") copyAsync(in, b);
+  if (action == "ca" || action == "cg") return copyAsync(in, b);
+  in.facts() = kWait;
+  if (action == "commit_group") return b.commitCopies();
+  b.awaitCopies(action == "wait_group" ? static_cast<uint32_t>(in.constant(0)) : ir::kAllCopies);
   if (action == "mbarrier") arriveAfterCopies(in, b);
-  if (action == "wait_group") in.constant(0);
 }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
-    {"cp.async", cpAsync, Guarding::Branch},
+    {"cp.async", cpAsync, Guarding::Branch, kMemory},
 });
 
 }  // namespace

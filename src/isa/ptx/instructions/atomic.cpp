@@ -82,10 +82,10 @@ void membar(Instruction& in, Builder& b) {
 void proxyFence(Instruction& in, Builder& /*b*/) { in.require("alias"); }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
-    {"atom red", atomic, Guarding::Branch},
-    {"fence", fence, Guarding::Branch},
-    {"membar", membar, Guarding::Branch},
-    {"fence.proxy membar.proxy", proxyFence},
+    {"atom red", atomic, Guarding::Branch, kMemory},
+    {"fence", fence, Guarding::Branch, kWait},
+    {"membar", membar, Guarding::Branch, kWait},
+    {"fence.proxy membar.proxy", proxyFence, Guarding::Select, kWait},
 });
 
 }  // namespace

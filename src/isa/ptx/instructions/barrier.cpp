@@ -34,7 +34,7 @@ void barrier(Instruction& in, Builder& b) {
 }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
-    {"bar barrier", barrier, Guarding::Branch},
+    {"bar barrier", barrier, Guarding::Branch, kWait},
 });
 
 }  // namespace

@@ -248,7 +248,7 @@ void prmt(Instruction& in, Builder& b) {
 constexpr auto kRows = std::to_array<InstructionRow>({
     {"and", logic<Opcode::And>},
     {"or", logic<Opcode::Or>},
-    {"xor", logic<Opcode::Xor>},
+    {"xor", logic<Opcode::Xor>, Guarding::Select, kCarries},
     {"not", logic<Opcode::Not>},
     {"cnot", cnot},
     {"lop3", lop3},

@@ -122,8 +122,8 @@ void slct(Instruction& in, Builder& b) {
 constexpr auto kRows = std::to_array<InstructionRow>({
     {"setp", setp},
     {"set", set},
-    {"selp", selp},
-    {"slct", slct},
+    {"selp", selp, Guarding::Select, kChoice},
+    {"slct", slct, Guarding::Select, kChoice},
 });
 
 }  // namespace

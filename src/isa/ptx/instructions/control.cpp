@@ -92,8 +92,10 @@ std::vector<Value> callWith(Instruction& in, Builder& b, const CallSite& site,
   }
   if (context.layout.passesStackPointer)
     arguments.insert(arguments.begin(), b.get(in.lifter().stackTop()));
-  if (!site.isDirect()) return b.callIndirect(in.read(*site.callee, kU64), arguments, results);
-  return b.call(context.layout.placements.at(index).position, arguments, results);
+  if (site.isDirect())
+    return b.call(context.layout.placements.at(index).position, arguments, results);
+  in.facts().cost.branch = ir::Cost::Branch::ByLane;
+  return b.callIndirect(in.read(*site.callee, kU64), arguments, results);
 }
 
 void call(Instruction& in, Builder& b) {
@@ -141,17 +143,18 @@ void pmevent(Instruction& in, Builder& /*b*/) {
 void griddepcontrol(Instruction& in, Builder& /*b*/) { in.require("launch_dependents wait"); }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
-    {"bra", bra, Guarding::Own},
-    {"brx.idx", brxIdx, Guarding::Branch},
-    {"call", call, Guarding::Branch},
-    {"ret", ret, Guarding::Branch},
-    {"exit", [](Instruction&, Builder& b) { b.exit(); }, Guarding::Branch},
-    {"trap", [](Instruction&, Builder& b) { b.trap(ir::TrapReason::Requested); }, Guarding::Branch},
+    {"bra", bra, Guarding::Own, kControl},
+    {"brx.idx", brxIdx, Guarding::Branch, with(kControl, &ir::Facts::jumpTable)},
+    {"call", call, Guarding::Branch, kControl},
+    {"ret", ret, Guarding::Branch, kControl},
+    {"exit", [](Instruction&, Builder& b) { b.exit(); }, Guarding::Branch, kControl},
+    {"trap", [](Instruction&, Builder& b) { b.trap(ir::TrapReason::Requested); }, Guarding::Branch,
+     kControl},
     {"brkpt", [](Instruction&, Builder& b) { b.trap(ir::TrapReason::Breakpoint); },
-     Guarding::Branch},
-    {"nanosleep", nanosleep, Guarding::Branch},
-    {"pmevent", pmevent},
-    {"griddepcontrol", griddepcontrol},
+     Guarding::Branch, kControl},
+    {"nanosleep", nanosleep, Guarding::Branch, kWait},
+    {"pmevent", pmevent, Guarding::Select, kWait},
+    {"griddepcontrol", griddepcontrol, Guarding::Select, kWait},
 });
 
 }  // namespace

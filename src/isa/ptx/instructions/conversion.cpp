@@ -143,8 +143,8 @@ void cvtPack(Instruction& in, Builder& b) {
 }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
-    {"cvt", cvt},
-    {"cvt.pack", cvtPack},
+    {"cvt", cvt, Guarding::Select, computes(0)},
+    {"cvt.pack", cvtPack, Guarding::Select, computes(0)},
 });
 
 }  // namespace

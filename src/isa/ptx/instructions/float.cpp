@@ -34,11 +34,26 @@ bool mayBeDenormal(Instruction& in, const Operand& source, const DataType& type)
          !in.lifter().flushedRegisters().contains(source.index);
 }
 
+/// From the PTX manual's notes on each instruction.
+std::string_view errorBoundOf(const Instruction& in, Number format) {
+  const std::string_view name = in.name();
+  if (format == Number::F64) return in.has("ftz") ? "20 bits of the fraction" : "not documented";
+  if (format == Number::F16) return name == "ex2" ? "2^-9.9 relative" : "2^-10.987 absolute";
+  if (format == Number::BF16) return name == "ex2" ? "2^-7 relative" : "2^-8 absolute";
+  if (name == "rcp") return "1 ULP";
+  if (name == "div" || name == "ex2") return "2 ULP";
+  if (name == "sqrt") return "2^-23 relative";
+  if (name == "rsqrt") return "2^-22.9 relative";
+  if (name == "sin" || name == "cos") return "2^-20.5 absolute within 2 pi";
+  return name == "lg2" ? "2^-22 relative, or absolute from 0.5 to 2" : "2^-11 relative";
+}
+
 /// Writes `compute` of the `count` operands after the destination, element by element. It sees to
 /// .ftz, on the inputs and on the result.
 template <class Compute>
 void elementwise(Instruction& in, Builder& b, const DataType& type, unsigned count,
                  Compute compute) {
+  if (in.has("approx") || in.has("full")) in.facts().errorBound = errorBoundOf(in, type.number());
   const bool flushes = in.take("ftz");
   std::vector<std::vector<Value>> inputs(type.packed);
   for (unsigned index = 1; index <= count; ++index) {
@@ -222,22 +237,22 @@ void testp(Instruction& in, Builder& b) {
 }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
-    {"add", arithmetic<Opcode::FAdd>},
-    {"sub", arithmetic<Opcode::FSub>},
-    {"mul", arithmetic<Opcode::FMul>},
-    {"fma mad", arithmetic<Opcode::FFma>},
-    {"div", div},
-    {"sqrt", sqrt},
-    {"rcp rsqrt", reciprocal},
-    {"sin", approximate<sine>},
-    {"cos", approximate<cosine>},
-    {"lg2", approximate<ir::approximateLog2>},
-    {"ex2", approximate<ir::approximateExp2>},
-    {"tanh", approximate<hyperbolicTangent>},
-    {"abs neg", absOrNeg},
-    {"copysign", copysign},
-    {"min", minOrMax<Opcode::FMin>},
-    {"max", minOrMax<Opcode::FMax>},
+    {"add", arithmetic<Opcode::FAdd>, Guarding::Select, computes(1)},
+    {"sub", arithmetic<Opcode::FSub>, Guarding::Select, computes(1)},
+    {"mul", arithmetic<Opcode::FMul>, Guarding::Select, computes(1)},
+    {"fma mad", arithmetic<Opcode::FFma>, Guarding::Select, computes(2)},
+    {"div", div, Guarding::Select, kSpecialFunction},
+    {"sqrt", sqrt, Guarding::Select, kSpecialFunction},
+    {"rcp rsqrt", reciprocal, Guarding::Select, kSpecialFunction},
+    {"sin", approximate<sine>, Guarding::Select, kSpecialFunction},
+    {"cos", approximate<cosine>, Guarding::Select, kSpecialFunction},
+    {"lg2", approximate<ir::approximateLog2>, Guarding::Select, kSpecialFunction},
+    {"ex2", approximate<ir::approximateExp2>, Guarding::Select, kSpecialFunction},
+    {"tanh", approximate<hyperbolicTangent>, Guarding::Select, kSpecialFunction},
+    {"abs neg", absOrNeg, Guarding::Select, kCarries},
+    {"copysign", copysign, Guarding::Select, kCarries},
+    {"min", minOrMax<Opcode::FMin>, Guarding::Select, kCarries},
+    {"max", minOrMax<Opcode::FMax>, Guarding::Select, kCarries},
     {"testp", testp},
 });
 

@@ -164,9 +164,9 @@ constexpr auto kRows = std::to_array<InstructionRow>({
     {"sad", sad},
     {"div", divide<Opcode::DivS, Opcode::DivU>},
     {"rem", divide<Opcode::RemS, Opcode::RemU>},
-    {"min", minOrMax<Opcode::MinS, Opcode::MinU>},
-    {"max", minOrMax<Opcode::MaxS, Opcode::MaxU>},
-    {"abs neg", absOrNeg},
+    {"min", minOrMax<Opcode::MinS, Opcode::MinU>, Guarding::Select, kCarries},
+    {"max", minOrMax<Opcode::MaxS, Opcode::MaxU>, Guarding::Select, kCarries},
+    {"abs neg", absOrNeg, Guarding::Select, kCarries},
     {"dp4a dp2a", dotProduct},
 });
 

@@ -170,10 +170,10 @@ void wmmaStore(Instruction& in, Builder& b) {
 }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
-    {"ldmatrix stmatrix", moveTiles, Guarding::Branch},
-    {"movmatrix", movmatrix, Guarding::Branch},
-    {"wmma.load", wmmaLoad, Guarding::Branch},
-    {"wmma.store", wmmaStore, Guarding::Branch},
+    {"ldmatrix stmatrix", moveTiles, Guarding::Branch, kMatrixMove},
+    {"movmatrix", movmatrix, Guarding::Branch, kCrossLane},
+    {"wmma.load", wmmaLoad, Guarding::Branch, kMatrixMove},
+    {"wmma.store", wmmaStore, Guarding::Branch, kMatrixMove},
 });
 
 }  // namespace

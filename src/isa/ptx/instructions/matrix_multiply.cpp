@@ -301,8 +301,8 @@ void wmmaMma(Instruction& in, Builder& b) {
 }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
-    {"mma", mma, Guarding::Branch},
-    {"wmma.mma", wmmaMma, Guarding::Branch},
+    {"mma", mma, Guarding::Branch, kMatrixProduct},
+    {"wmma.mma", wmmaMma, Guarding::Branch, kMatrixProduct},
 });
 
 }  // namespace

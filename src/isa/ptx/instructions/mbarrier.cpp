@@ -73,11 +73,11 @@ void mbarrierPendingCount(Instruction& in, Builder& b) {
 }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
-    {"mbarrier.init", mbarrierInit, Guarding::Branch},
-    {"mbarrier.inval", mbarrierInval, Guarding::Branch},
-    {"mbarrier.arrive mbarrier.arrive_drop", mbarrierArrive, Guarding::Branch},
-    {"mbarrier.test_wait mbarrier.try_wait", mbarrierWait, Guarding::Branch},
-    {"mbarrier.pending_count", mbarrierPendingCount},
+    {"mbarrier.init", mbarrierInit, Guarding::Branch, kWait},
+    {"mbarrier.inval", mbarrierInval, Guarding::Branch, kWait},
+    {"mbarrier.arrive mbarrier.arrive_drop", mbarrierArrive, Guarding::Branch, kWait},
+    {"mbarrier.test_wait mbarrier.try_wait", mbarrierWait, Guarding::Branch, kWait},
+    {"mbarrier.pending_count", mbarrierPendingCount, Guarding::Select, kWait},
 });
 
 }  // namespace

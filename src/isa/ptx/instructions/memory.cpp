@@ -179,9 +179,9 @@ void createpolicy(Instruction& in, Builder& b) {
 }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
-    {"ld ldu", ld, Guarding::Branch},
-    {"st", st, Guarding::Branch},
-    {"prefetch prefetchu applypriority discard", cacheControl},
+    {"ld ldu", ld, Guarding::Branch, kMemory},
+    {"st", st, Guarding::Branch, kMemory},
+    {"prefetch prefetchu applypriority discard", cacheControl, Guarding::Select, kMemory},
     {"createpolicy", createpolicy},
 });
 

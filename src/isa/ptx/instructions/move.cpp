@@ -103,7 +103,7 @@ void isspacep(Instruction& in, Builder& b) {
 }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
-    {"mov", mov},
+    {"mov", mov, Guarding::Select, kMove},
     {"cvta", cvta},
     {"isspacep", isspacep},
 });

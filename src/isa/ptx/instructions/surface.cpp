@@ -137,10 +137,10 @@ void suq(Instruction& in, Builder& b) {
 }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
-    {"suld", suld, Guarding::Branch},
-    {"sust", sust, Guarding::Branch},
-    {"sured", sured, Guarding::Branch},
-    {"suq", suq, Guarding::Branch},
+    {"suld", suld, Guarding::Branch, kTexture},
+    {"sust", sust, Guarding::Branch, kTexture},
+    {"sured", sured, Guarding::Branch, kTexture},
+    {"suq", suq, Guarding::Branch, kTexture},
 });
 
 }  // namespace

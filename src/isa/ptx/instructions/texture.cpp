@@ -163,9 +163,9 @@ void txq(Instruction& in, Builder& b) {
 }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
-    {"tex", tex, Guarding::Branch},
-    {"tld4", tld4, Guarding::Branch},
-    {"txq", txq, Guarding::Branch},
+    {"tex", tex, Guarding::Branch, kTexture},
+    {"tld4", tld4, Guarding::Branch, kTexture},
+    {"txq", txq, Guarding::Branch, kTexture},
 });
 
 }  // namespace

@@ -48,6 +48,7 @@ Value masked(Builder& b, Value x, unsigned start, uint32_t mask) {
 }
 
 void shfl(Instruction& in, Builder& b) {
+  in.facts().shuffles = in.has("sync");
   const DataType type = in.type("b32");
   const std::string_view mode = in.require("up down bfly idx");
   const Gathering gathering(in, b, 4, in.read(1, type));
@@ -124,13 +125,13 @@ void barWarp(Instruction& in, Builder& /*b*/) {
 }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
-    {"shfl", shfl, Guarding::Branch},
-    {"vote", vote, Guarding::Branch},
-    {"match", match, Guarding::Branch},
-    {"redux", redux, Guarding::Branch},
-    {"elect", elect, Guarding::Branch},
-    {"activemask", activemask, Guarding::Branch},
-    {"bar.warp", barWarp, Guarding::Branch},
+    {"shfl", shfl, Guarding::Branch, kCrossLane},
+    {"vote", vote, Guarding::Branch, kCrossLane},
+    {"match", match, Guarding::Branch, kCrossLane},
+    {"redux", redux, Guarding::Branch, kCrossLane},
+    {"elect", elect, Guarding::Branch, kCrossLane},
+    {"activemask", activemask, Guarding::Branch, kCrossLane},
+    {"bar.warp", barWarp, Guarding::Branch, with(kWait, &ir::Facts::syncsLanes)},
 });
 
 }  // namespace

@@ -24,7 +24,7 @@ void AsyncCopies::start(const Access& access) {
 
 void AsyncCopies::checkAgainstCopies(const Access& access) const {
   // Two copies are compared as any two writes are.
-  if (access.site.role == Role::StartsCopy) return;
+  if (access.event.operation.access.isAsynchronous) return;
   const uint32_t origin = access.site.origin();
   forEachBit(access.lanes, [&](unsigned lane) {
     forEachWord(access.addresses[lane], access.bytes(), [&](uint64_t word, unsigned) {
@@ -43,16 +43,17 @@ void AsyncCopies::checkAgainstCopies(const Access& access) const {
   });
 }
 
-void AsyncCopies::control(const engine::Event& event, const CheckSite& site) {
+void AsyncCopies::control(const engine::Event& event) {
+  const uint64_t groupsLeft = event.operation.immediate;
   threads_.resize(scene_.threads);
   forEachBit(event.lanes, [&](unsigned lane) {
     auto& [committed, copies] = threads_[scene_.threadOf(event.wave, lane)];
-    if (site.role == Role::CommitsCopies) {
+    if (event.operation.opcode == ir::Opcode::CommitCopies) {
       ++committed;
       return;
     }
-    while (!copies.empty() && (site.role == Role::AwaitsAllCopies ||
-                               copies.front().group + site.groupsLeft < committed)) {
+    while (!copies.empty() &&
+           (groupsLeft == ir::kAllCopies || copies.front().group + groupsLeft < committed)) {
       complete(copies.front());
       copies.pop_front();
     }

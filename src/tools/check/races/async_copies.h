@@ -17,11 +17,11 @@ class AsyncCopies {
   /// For every access to shared memory.
   void access(const Access& access) {
     if (!byWord_.empty()) checkAgainstCopies(access);
-    if (access.site.role == Role::StartsCopy) start(access);
+    if (access.event.operation.access.isAsynchronous) start(access);
   }
 
   /// An instruction that commits copies or waits for them.
-  void control(const engine::Event& event, const CheckSite& site);
+  void control(const engine::Event& event);
 
  private:
   struct Copy {

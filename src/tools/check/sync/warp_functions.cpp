@@ -31,7 +31,7 @@ void WarpFunctions::depart(const engine::Event& event, const CheckSite& site) {
   if ((wave.waiting & event.lanes) == 0) return;
   wave.waiting &= ~wave.present;
   checkAttendance(event.wave, wave.present, site);
-  order(event.wave, wave.present, site.role == Role::SyncsLanes);
+  order(event.wave, wave.present, site.syncsLanes);
 }
 
 void WarpFunctions::announce(const engine::Event& event, const CheckSite& site, Note note,

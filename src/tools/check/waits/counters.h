@@ -16,7 +16,7 @@ class Counters {
     uint64_t vector = 0;
     uint64_t scalar = 0;
     uint32_t origin = 0;
-    ir::Pending kind = ir::Pending::Nothing;
+    ir::Pending queues;
   };
 
   struct Hazard {
@@ -39,14 +39,10 @@ class Counters {
   void waitFor(const Ticket& ticket);
 
  private:
-  /// Each returns in order, but for the last. All but the first count on LGKMcnt.
-  enum Queue : uint8_t { kVector, kShared, kGlobalShare, kUnordered, kQueueCount };
+  void limit(ir::Queue queue, unsigned allowed);
 
-  static Queue scalarQueueOf(ir::Pending kind);
-  void limit(Queue queue, unsigned most);
-
-  std::array<uint64_t, kQueueCount> issued_{};
-  std::array<uint64_t, kQueueCount> completed_{};
+  std::array<uint64_t, ir::kQueueCount> issued_{};
+  std::array<uint64_t, ir::kQueueCount> completed_{};
   Ticket latest_;
   std::array<std::array<Ticket, 2>, ir::RegisterUse::kCount> loads_{};  ///< By register and half.
 };

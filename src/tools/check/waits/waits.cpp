@@ -38,7 +38,7 @@ void Waits::instruction(const engine::Event& event) {
   while (const std::optional<Counters::Hazard> hazard = counters.findHazard(counting)) {
     scene_.report({FindingKind::Waitcnt, origin, hazard->load.origin}, 1, [&] {
       const unsigned thread = scene_.firstThread(event.wave, event.lanes);
-      const bool unordered = hazard->load.kind == ir::Pending::Unordered;
+      const bool unordered = hazard->load.queues.scalar == ir::kUnordered;
       return scene_.finding(
           fmt::format("{} is {} while a load into it may be outstanding; put `{}` before this{}",
                       nameOf(hazard->use), hazard->use.written ? "overwritten" : "read",

@@ -32,7 +32,7 @@ KernelCode::KernelCode(const Function& function, ir::Program program)
   }
   if (tool_) {
     observer_ = tool_->observeKernel({name_, function.module().name(), function.info(), program_,
-                                      device_.target().name, function.module().image()});
+                                      function.module().hardware(), function.module().image()});
   }
 }
 

@@ -199,6 +199,8 @@ class GraphBuilder {
         current_[maskVariable_] = append({Op::Ballot, graph_.maskType(), {operand()}});
         return;
       case Opcode::Sleep:
+      case Opcode::CommitCopies:
+      case Opcode::AwaitCopies:
         return;
       default:
         translateComputation(operation);

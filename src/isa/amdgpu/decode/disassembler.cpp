@@ -1,4 +1,4 @@
-#include "isa/amdgpu/disassembler.h"
+#include "isa/amdgpu/decode/disassembler.h"
 
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCContext.h>
@@ -15,8 +15,10 @@
 #include <algorithm>
 #include <optional>
 
+#include "isa/amdgpu/decode/encodings.h"
 #include "support/bits.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace lockstep::amdgpu {
 namespace {
@@ -28,7 +30,7 @@ const llvm::Target& amdgpuTarget(const llvm::Triple& triple) {
     LLVMInitializeAMDGPUDisassembler();
     std::string error;
     const llvm::Target* found = llvm::TargetRegistry::lookupTarget(triple, error);
-    if (found == nullptr) fail("this LLVM cannot decode RDNA3: {}", error);
+    if (found == nullptr) fail("this LLVM cannot decode AMD's code: {}", error);
     return found;
   }();
   return *target;
@@ -65,37 +67,27 @@ std::optional<RegisterOperand> registerNamed(llvm::StringRef name) {
 
 /// LLVM names the whole register for a load that fills half of it.
 void markLoadedHalf(Instruction& instruction) {
-  const llvm::StringRef name = instruction.name;
-  if (!name.contains("_d16") || name.contains("_format_")) return;
+  if (instruction.traits.half == Half::Both) return;
   for (RegisterOperand& operand : instruction.registers) {
-    if (operand.written) operand.half = name.contains("_d16_hi") ? Half::High : Half::Low;
+    if (operand.written) operand.half = instruction.traits.half;
   }
 }
 
-/// Fields that only some opcodes of a format use. Hardware ignores them in the others, but LLVM
-/// wants them zero, and not every assembler makes them so.
-std::vector<uint64_t> optionalFields(Format format) {
-  const auto field = [](unsigned offset, unsigned width) { return lowBits(width) << offset; };
-  switch (format) {
-    case Format::Ds:
-      return {field(32, 8), field(40, 8), field(48, 8), field(56, 8)};
-    case Format::Vopd:
-      return {field(9, 8), field(41, 8)};
-    case Format::Vop3:
-      return {field(41, 9), field(50, 9)};
-    default:
-      return {};
-  }
+Flow flowOf(const Instruction& instruction) {
+  // With no debugger attached, ROCm's handler returns from a debug trap.
+  constexpr unsigned kDebugTrap = 3;
+  const bool returns = instruction.is(Role::Trap) && instruction.fields.id == kDebugTrap;
+  return returns ? Flow::Next : instruction.traits.flow;
 }
 
 }  // namespace
 
 struct Disassembler::Parts {
-  explicit Parts(unsigned lanes)
+  Parts(std::string_view processor, unsigned lanes)
       : target(amdgpuTarget(triple)),
         registers(target.createMCRegInfo(triple)),
         assembly(target.createMCAsmInfo(*registers, triple, options)),
-        subtarget(target.createMCSubtargetInfo(triple, "gfx1100",
+        subtarget(target.createMCSubtargetInfo(triple, processor,
                                                fmt::format("+wavefrontsize{}", lanes))),
         instructions(target.createMCInstrInfo()),
         context(triple, assembly.get(), registers.get(), subtarget.get()),
@@ -157,8 +149,10 @@ struct Disassembler::Parts {
   std::unique_ptr<llvm::MCInstPrinter> printer;
 };
 
-Disassembler::Disassembler(unsigned lanes)
-    : lanes_(lanes), parts_(std::make_unique<Parts>(lanes)) {}
+Disassembler::Disassembler(const Target& target, unsigned lanes)
+    : generation_(static_cast<Generation>(target.major)),
+      lanes_(lanes),
+      parts_(std::make_unique<Parts>(target.name, lanes)) {}
 
 Disassembler::~Disassembler() = default;
 
@@ -166,8 +160,8 @@ Instruction Disassembler::decode(std::span<const std::byte> bytes, uint64_t addr
   Instruction instruction{.address = address};
   bytes = bytes.first(std::min(bytes.size(), sizeof instruction.words));
   std::ranges::copy(bytes, reinterpret_cast<std::byte*>(instruction.words.data()));
-  const Format format = formatOf(instruction.words[0]);
-  const std::vector<uint64_t> fields = optionalFields(format);
+  const Format format = formatOf(generation_, instruction.words[0]);
+  const std::vector<uint64_t> fields = optionalFields(generation_, format);
   llvm::MCInst decoded;
   uint64_t size = 0;
   for (uint64_t subset = 0; size == 0 && subset <= lowBits(fields.size()); ++subset) {
@@ -184,11 +178,25 @@ Instruction Disassembler::decode(std::span<const std::byte> bytes, uint64_t addr
   instruction.format = format;
   instruction.text = parts_->print(decoded, address);
   instruction.name = mnemonicOf(instruction.text);
-  instruction.pairedName = mnemonicOf(llvm::StringRef(instruction.text).split(":: ").second);
+  instruction.traits = traitsNamed(instruction.name);
+  instruction.fields = fieldsOf(generation_, instruction);
+  if (format == Format::Vopd) {
+    const auto [first, second] = llvm::StringRef(instruction.text).split(":: ");
+    for (const llvm::StringRef text : {first, second}) {
+      const std::string name = replaceAll(mnemonicOf(text), "_dual", "");
+      instruction.pair.push_back({name, traitsNamed(name)});
+    }
+  }
   instruction.flow = flowOf(instruction);
   instruction.registers = parts_->registersOf(decoded, lanes_);
   markLoadedHalf(instruction);
   return instruction;
+}
+
+const Traits& Disassembler::traitsNamed(const std::string& name) {
+  const auto [known, isNew] = traits_.try_emplace(name);
+  if (isNew) known->second = traitsOf(name);
+  return known->second;
 }
 
 Timing Disassembler::timingOf(const Instruction& instruction) {

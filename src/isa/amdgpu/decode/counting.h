@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ir/counting.h"
-#include "isa/amdgpu/instruction.h"
+#include "isa/amdgpu/decode/instruction.h"
 
 namespace lockstep::amdgpu {
 

@@ -1,51 +1,37 @@
 // From the manual's "Data Dependency Resolution" and its section on flat ordering.
-#include "isa/amdgpu/counting.h"
+#include "isa/amdgpu/decode/counting.h"
 
 #include <algorithm>
 
 namespace lockstep::amdgpu {
 namespace {
 
-using ir::Pending;
-
-Pending pendingOf(const Instruction& in) {
+ir::Pending pendingOf(const Instruction& in) {
+  if (in.format == Format::Smem || in.is(Role::SendMessage)) return {.scalar = ir::kUnordered};
+  if (in.format == Format::Ds)
+    return {.scalar = in.fields.gds != 0 ? ir::kGlobalShareAccesses : ir::kSharedAccesses};
+  if (!in.isVectorMemory() || in.is(Role::InvalidateCache)) return {};
   const bool returns = std::ranges::any_of(in.registers, [](const RegisterOperand& operand) {
     return operand.written && operand.isVector();
   });
-  switch (in.format) {
-    case Format::Smem:
-      return Pending::Unordered;
-    case Format::Ds:
-      return in.bit(17) ? Pending::GlobalShare : Pending::Shared;
-    case Format::Flat:
-      return returns ? Pending::GenericLoad : Pending::Shared;
-    case Format::Global:
-    case Format::Scratch:
-    case Format::Mubuf:
-      return returns ? Pending::VectorLoad : Pending::Nothing;
-    default:
-      return in.name.starts_with("s_sendmsg") ? Pending::Unordered : Pending::Nothing;
-  }
+  return {returns ? ir::kVectorLoads : ir::kVectorStores,
+          in.format == Format::Flat ? ir::kSharedAccesses : ir::kNoQueue};
 }
 
 /// A wait that adds a register to its count is taken to add nothing.
-void readWaits(const Instruction& in, ir::Counting& counting) {
-  if (in.name == "s_waitcnt") {
-    counting.vectorWait = in.bits(10, 6);
-    counting.scalarWait = in.bits(4, 6);
-  } else if (in.name == "s_waitcnt_vmcnt") {
-    counting.vectorWait = in.bits(0, 6);
-  } else if (in.name == "s_waitcnt_lgkmcnt") {
-    counting.scalarWait = in.bits(0, 6);
-  } else if (in.name == "s_wait_idle") {
-    counting.vectorWait = counting.scalarWait = 0;
-  }
+ir::Counting::Waits waitsOf(const Instruction& in) {
+  if (in.is(Role::WaitForAll)) return {};
+  ir::Counting::Waits waits = ir::Counting::kNoWaits;
+  if (in.is(Role::Wait) || in.is(Role::WaitForLoads)) waits[ir::kLoadCounter] = in.fields.loadCount;
+  if (in.is(Role::Wait) || in.is(Role::WaitForScalars))
+    waits[ir::kScalarCounter] = in.fields.scalarCount;
+  if (in.is(Role::WaitForStores)) waits[ir::kStoreCounter] = in.fields.storeCount;
+  return waits;
 }
 
 /// LLVM lists the destination of a 16-bit load among its sources too, as the last of them.
 const RegisterOperand* keptByHalfLoad(const Instruction& in) {
-  if (in.name.find("_load_") == std::string::npos || in.name.find("_d16") == std::string::npos)
-    return nullptr;
+  if (in.traits.access != Traits::Access::Load || in.traits.half == Half::Both) return nullptr;
   const RegisterOperand* last = nullptr;
   for (const RegisterOperand& operand : in.registers) {
     if (!operand.written && operand.first == in.registers.front().first && operand.count == 1)
@@ -57,8 +43,7 @@ const RegisterOperand* keptByHalfLoad(const Instruction& in) {
 }  // namespace
 
 ir::Counting countingOf(const Instruction& instruction) {
-  ir::Counting counting{.pending = pendingOf(instruction)};
-  readWaits(instruction, counting);
+  ir::Counting counting{pendingOf(instruction), waitsOf(instruction)};
   const RegisterOperand* kept = keptByHalfLoad(instruction);
   for (const RegisterOperand& operand : instruction.registers) {
     // No load can write these, and most instructions use one of them.

@@ -4,7 +4,9 @@
 #include <memory>
 #include <span>
 
-#include "isa/amdgpu/instruction.h"
+#include <unordered_map>
+#include "isa/amdgpu/decode/instruction.h"
+#include "target/target.h"
 
 namespace lockstep::amdgpu {
 
@@ -14,11 +16,12 @@ struct Timing {
   unsigned latency = 1;
 };
 
-/// LLVM's disassembler for gfx1100. One thread uses it at a time.
+/// Decodes instructions, with LLVM's disassembler for their names, sizes and registers.
+/// One thread uses it at a time.
 class Disassembler {
  public:
   /// The wave size decides how many registers a lane mask takes.
-  explicit Disassembler(unsigned lanes);
+  Disassembler(const Target& target, unsigned lanes);
   ~Disassembler();
 
   /// The instruction at the start of `bytes`, or one word of Format::Illegal.
@@ -29,7 +32,11 @@ class Disassembler {
  private:
   struct Parts;
 
+  const Traits& traitsNamed(const std::string& name);
+
+  Generation generation_;
   unsigned lanes_;
+  std::unordered_map<std::string, Traits> traits_;
   std::unique_ptr<Parts> parts_;
 };
 

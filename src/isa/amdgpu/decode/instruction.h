@@ -1,15 +1,18 @@
 // One decoded machine instruction, free of LLVM's types.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
+#include "isa/amdgpu/decode/fields.h"
+#include "isa/amdgpu/decode/mnemonics.h"
 
 namespace lockstep::amdgpu {
 
-/// The manual's microcode formats. Graphics stands for MTBUF, MIMG, EXP, VINTERP and LDSDIR.
+/// The manual's microcode formats. Graphics stands for EXP, VINTERP and LDSDIR.
 enum class Format : uint8_t {
   Sop1,
   Sop2,
@@ -28,20 +31,10 @@ enum class Format : uint8_t {
   Scratch,
   Global,
   Mubuf,
+  Mtbuf,
+  Mimg,
   Graphics,
   Illegal,
-};
-
-/// Where a wave goes after an instruction.
-enum class Flow : uint8_t {
-  Next,
-  Branch,             ///< To branchTarget().
-  ConditionalBranch,  ///< To branchTarget(), or on.
-  Call,               ///< s_call_b64, to branchTarget().
-  IndirectCall,       ///< s_swappc_b64
-  IndirectJump,       ///< s_setpc_b64
-  End,                ///< s_endpgm
-  Trap,               ///< s_trap, and whatever may not be executed.
 };
 
 // How operand fields number their registers and constants. s0 is 0.
@@ -63,8 +56,6 @@ constexpr std::optional<int32_t> inlineInteger(unsigned code) {
   return index <= 64 ? index : 64 - index;
 }
 
-enum class Half : uint8_t { Both, Low, High };
-
 /// Consecutive registers. One that is both read and written is listed twice.
 struct RegisterOperand {
   uint16_t first = 0;  ///< Numbered as above.
@@ -77,38 +68,47 @@ struct RegisterOperand {
   bool operator==(const RegisterOperand&) const = default;
 };
 
+/// One operation of a VOPD instruction, named as it is on its own.
+struct PairedOperation {
+  std::string name;
+  Traits traits;
+};
+
 struct Instruction {
   uint64_t address = 0;  ///< In the code object's image.
   unsigned size = 4;
   Format format = Format::Illegal;
   Flow flow = Flow::Trap;
-  std::string name;        ///< As the manual has it, in lower case and without _e32, _e64 or _dpp.
-  std::string pairedName;  ///< The second operation of a VOPD instruction.
-  std::string text;        ///< As LLVM prints it.
-  std::array<uint32_t, 3> words{};
+  /// As the manual has it, in lower case and without _e32, _e64 or _dpp. It finds the lifting
+  /// function; all else goes by the traits.
+  std::string name;
+  std::string text;  ///< As LLVM prints it.
+  Traits traits;
+  std::vector<PairedOperation> pair;
+  Fields fields;
   std::vector<RegisterOperand> registers;
+  std::array<uint32_t, 3> words{};  ///< For the decoder.
 
-  /// A field of the encoding, placed as in the manual's tables. It may not span two words.
-  uint32_t bits(unsigned offset, unsigned width) const {
-    return words[offset / 32] >> offset % 32 & ~uint32_t{0} >> (32 - width);
+  bool is(Role role) const { return traits.role == role; }
+  bool isScalar() const { return format <= Format::Smem; }
+  bool isVectorAlu() const { return format >= Format::Vop1 && format <= Format::Vopd; }
+  bool isVectorMemory() const { return format >= Format::Flat && format <= Format::Mimg; }
+
+  bool reads(unsigned code) const { return touches(code, false); }
+  bool writes(unsigned code) const { return touches(code, true); }
+  bool touches(unsigned code, bool written) const {
+    return std::ranges::any_of(registers, [&](const RegisterOperand& operand) {
+      return operand.written == written && code - operand.first < operand.count;
+    });
   }
-  bool bit(unsigned offset) const { return bits(offset, 1) != 0; }
 
-  /// What an operand of kLiteral stands for.
-  uint32_t literal() const { return words[size / 4 - 1]; }
-  int16_t simm16() const { return static_cast<int16_t>(bits(0, 16)); }
-  unsigned ssrc0() const { return bits(0, 8); }
-  unsigned ssrc1() const { return bits(8, 8); }
-  unsigned sdst() const { return bits(16, 7); }
+  /// Spills and cross-lane code switch on the idle lanes for a moment.
+  bool enablesWholeWave() const {
+    return (is(Role::OrSaveExec) || is(Role::XorSaveExec)) && inlineInteger(fields.ssrc0) == -1;
+  }
 
   uint64_t nextAddress() const { return address + size; }
-  uint64_t branchTarget() const { return nextAddress() + int64_t{simm16()} * 4; }
-  bool isScalar() const { return format <= Format::Smem; }
+  uint64_t branchTarget() const { return nextAddress() + int64_t{fields.signedImmediate()} * 4; }
 };
-
-Format formatOf(uint32_t firstWord);
-
-/// Needs the instruction's name and words.
-Flow flowOf(const Instruction& instruction);
 
 }  // namespace lockstep::amdgpu
