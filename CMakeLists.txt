@@ -6,12 +6,14 @@ set(LOCKSTEP_ABI_VERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 option(LOCKSTEP_BUILD_TESTS "Build the tests" ON)
 
 include(cmake/Toolchain.cmake)
+include(cmake/Host.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Components.cmake)
 
 set(components support target ir compiler
                isa/common isa/ptx isa/amdgpu isa/images
-               virtual_gpu/engine virtual_gpu/interpreter virtual_gpu/jit virtual_gpu/device
+               virtual_gpu/host virtual_gpu/engine virtual_gpu/interpreter virtual_gpu/jit
+               virtual_gpu/device
                tools/check tools/profile tools/inspect tools/report
                interfaces/driver interfaces/runtime interfaces/api interfaces/cli interfaces/nvcc
                interfaces/python)

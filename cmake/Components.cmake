@@ -13,12 +13,18 @@ function(lockstep_component name)
   target_link_libraries(lockstep_${name} PUBLIC ${arg_USES})
 endfunction()
 
-# lockstep_plugin(NAME SOURCES file... USES target...)
-# The shared object that support's loadPlugin("NAME", ...) opens on first use.
+# lockstep_plugin(NAME SOURCES file... USES target... [GUEST])
+# The shared object that support's loadPlugin("NAME", ...) opens on first use. For GUEST, see
+# support/guest/guest.cpp.
 function(lockstep_plugin name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "GUEST" "" "SOURCES;USES")
   add_library(lockstep_${name}_plugin MODULE ${arg_SOURCES})
   target_link_libraries(lockstep_${name}_plugin PRIVATE ${arg_USES})
+  if(arg_GUEST)
+    target_sources(lockstep_${name}_plugin PRIVATE ${PROJECT_SOURCE_DIR}/src/support/guest/guest.cpp)
+    target_link_options(lockstep_${name}_plugin PRIVATE
+                        LINKER:--wrap=__cxa_atexit LINKER:--wrap=sigaction)
+  endif()
   set_target_properties(lockstep_${name}_plugin PROPERTIES
     OUTPUT_NAME lockstep-${name} LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_PRIVATE_LIB_DIR})
 endfunction()

@@ -12,14 +12,10 @@ target_link_libraries(lockstep_llvm INTERFACE LLVM)
 
 # The virtual GPU has its own copy of what it needs of LLVM, so that it runs where none is installed.
 add_library(lockstep_own_llvm INTERFACE)
-if(TARGET LLVMOrcJIT)
-  target_include_directories(lockstep_own_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-  target_link_libraries(lockstep_own_llvm INTERFACE LLVMOrcJIT LLVMPasses LLVMX86CodeGen
-                        LLVMAMDGPUDisassembler LLVMAMDGPUDesc)
-  target_link_options(lockstep_own_llvm INTERFACE LINKER:--exclude-libs,ALL)
-else()
-  target_link_libraries(lockstep_own_llvm INTERFACE lockstep_llvm)
-endif()
+target_include_directories(lockstep_own_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(lockstep_own_llvm INTERFACE LLVMOrcJIT LLVMPasses ${LOCKSTEP_LLVM_BACKEND}
+                      LLVMAMDGPUDisassembler LLVMAMDGPUDesc)
+target_link_options(lockstep_own_llvm INTERFACE LINKER:--exclude-libs,ALL)
 
 add_library(lockstep_mlir INTERFACE)
 target_include_directories(lockstep_mlir SYSTEM INTERFACE ${MLIR_INCLUDE_DIRS})

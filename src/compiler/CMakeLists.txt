@@ -13,6 +13,8 @@ lockstep_plugin(optimizer SOURCES ${optimizer} USES lockstep_support lockstep_ta
 lockstep_plugin(mlir SOURCES ${mlir} USES lockstep_support lockstep_mlir)
 target_compile_definitions(lockstep_compiler PRIVATE
   LOCKSTEP_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
+set_source_files_properties(linking/openmp.cpp PROPERTIES
+  COMPILE_DEFINITIONS LOCKSTEP_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
 
 # The main file of a precompiled header, and the start-up code of a program built with -rdc=true.
 file(CONFIGURE OUTPUT ${LOCKSTEP_SHARE_DIR}/empty.cu CONTENT "\n")

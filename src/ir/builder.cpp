@@ -37,8 +37,10 @@ Type pureResultType(Opcode opcode, Type operand) {
       return Type::B1;
     case Opcode::SignExtend:
     case Opcode::ZeroExtend:
+    case Opcode::Join:
       return Type::B64;
     case Opcode::Truncate:
+    case Opcode::High:
       return Type::B32;
     default:
       return operand;
@@ -187,6 +189,12 @@ Value Builder::match(Value value) {
 Value Builder::reduce(Opcode fold, Value value, Value mask) {
   return addResult(append(Opcode::Reduce, {value, mask}, static_cast<uint64_t>(fold)), value.type,
                    Shape::PerLane);
+}
+
+std::vector<Value> Builder::multiply(const MatrixProduct& product,
+                                     std::span<const Value> operands) {
+  return addResults(append(Opcode::MatrixProduct, operands, std::bit_cast<uint64_t>(product)),
+                    std::vector(registersOf(product, lanes_).sums, product.carrier()));
 }
 
 std::vector<Value> Builder::load(const Access& access, Value address) {

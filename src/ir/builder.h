@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "ir/matrix.h"
 #include "ir/program.h"
 
 namespace lockstep::ir {
@@ -78,9 +79,8 @@ class Builder {
   Value signExtend(Value a) { return pure(Opcode::SignExtend, {a}); }
   Value zeroExtend(Value a) { return pure(Opcode::ZeroExtend, {a}); }
   Value truncate(Value a) { return pure(Opcode::Truncate, {a}); }
-  /// The two halves of a b64. The JIT recognises what these two build, so lifters use them.
-  Value highHalf(Value a) { return truncate(shrU(a, 32)); }
-  Value join(Value low, Value high) { return bitOr(zeroExtend(low), shl(zeroExtend(high), 32)); }
+  Value highHalf(Value a) { return pure(Opcode::High, {a}); }
+  Value join(Value low, Value high) { return pure(Opcode::Join, {low, high}); }
   /// At least one choice is a value.
   Value select(Value condition, Operand ifTrue, Operand ifFalse);
   Value convert(Value value, Number from, Number to, Rounding rounding = Rounding::NearestEven);
@@ -91,6 +91,8 @@ class Builder {
   Value permuteTo(Value value, Value lane);
   Value match(Value value);
   Value reduce(Opcode fold, Value value, Value mask);
+
+  std::vector<Value> multiply(const MatrixProduct& product, std::span<const Value> operands);
 
   std::vector<Value> load(const Access& access, Value address);
   void store(const Access& access, Value address, std::span<const Value> elements);

@@ -175,6 +175,10 @@ uint64_t evaluate(const PureOperation& operation, const CanonicalNans& nans, uin
     case Opcode::ZeroExtend:
     case Opcode::Truncate:
       return a & lowBits(32);
+    case Opcode::Join:
+      return a | b << 32;
+    case Opcode::High:
+      return a >> 32;
     default: {
       const unsigned width = bitWidth(operation.type);
       return evaluateInteger(opcode, width, a, b, c) & lowBits(width);

@@ -50,6 +50,9 @@ OPCODE(BitReverse, "bit_reverse", 1, Pure)
 OPCODE(SignExtend, "sign_extend", 1, Pure)
 OPCODE(ZeroExtend, "zero_extend", 1, Pure)
 OPCODE(Truncate, "truncate", 1, Pure)
+// (low b32, high b32) -> b64, and (b64) -> its high half
+OPCODE(Join, "join", 2, Pure)
+OPCODE(High, "high", 1, Pure)
 OPCODE(Eq, "eq", 2, Pure)
 OPCODE(Ne, "ne", 2, Pure)
 OPCODE(LtS, "lt_s", 2, Pure)
@@ -102,6 +105,10 @@ OPCODE(Match, "match", 1, CrossLane)
 // (b32 value, lane mask) -> the values of those lanes, folded from the lowest with the Pure opcode
 // in `immediate`; 0 for an empty mask
 OPCODE(Reduce, "reduce", 2, CrossLane)
+
+// (registers of A, of B, of C, [metadata]) -> those of A * B + C, in all lanes. `immediate` is a
+// MatrixProduct: see matrix.h. The products are added in the order of k, each by one FFma.
+OPCODE(MatrixProduct, "matrix_product", kAny, Matrix)
 
 // ---- Memory, as `access` says, in the active lanes. The other lanes' results are unspecified.
 // (address) -> `access.count` elements

@@ -47,6 +47,7 @@ enum class OpcodeClass : uint8_t {
   State,
   Pure,
   CrossLane,
+  Matrix,
   Memory,
   Wait,
   Effect,

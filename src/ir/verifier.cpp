@@ -17,6 +17,8 @@
 #include "ir/builder.h"
 #include "support/bits.h"
 #include "support/error.h"
+#include "support/messages.h"
+#include "support/process.h"
 
 namespace lockstep::ir {
 namespace {
@@ -135,6 +137,8 @@ class FunctionVerifier {
         return checkPure();
       case OpcodeClass::CrossLane:
         return checkCrossLane();
+      case OpcodeClass::Matrix:
+        return checkMatrix();
       case OpcodeClass::Memory:
         return checkMemory();
       case OpcodeClass::Wait:
@@ -181,40 +185,11 @@ class FunctionVerifier {
     const Opcode opcode = operation_->opcode;
     const auto& operands = operation_->operands;
     const Shape shape = std::ranges::max(operands, {}, &Value::shape).shape;
-    const Type type = opcode == Opcode::Select ? operand(2).type : operand(0).type;
-    Types expected(operands.size(), type);
-    switch (opcode) {
-      case Opcode::Convert:
-        require(isFloat(operation_->from) || isFloat(operation_->to), "neither side is a float");
-        takes({typeOf(operation_->from)});
-        return gives({typeOf(operation_->to)}, shape);
-      case Opcode::Select:
-        expected[0] = Type::B1;
-        break;
-      case Opcode::SignExtend:
-      case Opcode::ZeroExtend:
-        expected[0] = Type::B32;
-        break;
-      case Opcode::Truncate:
-        expected[0] = Type::B64;
-        break;
-      case Opcode::And:
-      case Opcode::Or:
-      case Opcode::Xor:
-      case Opcode::Not:
-      case Opcode::Eq:
-      case Opcode::Ne:
-        break;
-      case Opcode::Shl:
-      case Opcode::ShrS:
-      case Opcode::ShrU:
-        expected[1] = Type::B32;
-        [[fallthrough]];
-      default:
-        require(type != Type::B1, "it does not take a b1");
-    }
-    takes(expected);
-    gives({pureResultType(opcode, type)}, shape);
+    const std::optional<Signature> signature = signatureOf(pureOperationOf(*operation_));
+    require(signature.has_value(),
+            opcode == Opcode::Convert ? "neither side is a float" : "it does not take a b1");
+    takes(signature->operands);
+    gives({signature->result}, shape);
   }
 
   void checkCrossLane() const {
@@ -244,6 +219,13 @@ class FunctionVerifier {
         gives({Type::B32});
       }
     }
+  }
+
+  void checkMatrix() const {
+    const auto product = std::bit_cast<MatrixProduct>(operation_->immediate);
+    const MatrixRegisters registers = registersOf(product, program_.lanes);
+    takes(Types(registers.operands(), product.carrier()));
+    gives(Types(registers.sums, product.carrier()));
   }
 
   void checkMemory() const {
@@ -329,6 +311,53 @@ class FunctionVerifier {
 };
 
 }  // namespace
+
+std::optional<Signature> signatureOf(const PureOperation& operation) {
+  const Opcode opcode = operation.opcode;
+  Signature signature{Types(infoOf(opcode).operandCount, operation.type),
+                      pureResultType(opcode, operation.type)};
+  switch (opcode) {
+    case Opcode::Convert:
+      if (!isFloat(operation.from) && !isFloat(operation.to)) return std::nullopt;
+      return Signature{{typeOf(operation.from)}, typeOf(operation.to)};
+    case Opcode::Select:
+      signature.operands[0] = Type::B1;
+      return signature;
+    case Opcode::SignExtend:
+    case Opcode::ZeroExtend:
+    case Opcode::Join:
+      std::ranges::fill(signature.operands, Type::B32);
+      return signature;
+    case Opcode::Truncate:
+    case Opcode::High:
+      signature.operands[0] = Type::B64;
+      return signature;
+    case Opcode::And:
+    case Opcode::Or:
+    case Opcode::Xor:
+    case Opcode::Not:
+    case Opcode::Eq:
+    case Opcode::Ne:
+      return signature;
+    case Opcode::Shl:
+    case Opcode::ShrS:
+    case Opcode::ShrU:
+      signature.operands[1] = Type::B32;
+      [[fallthrough]];
+    default:
+      return operation.type != Type::B1 ? std::optional(signature) : std::nullopt;
+  }
+}
+
+void verifyIfAsked(std::string_view pass, const std::function<void()>& check) {
+  static const bool isAsked = !environmentVariable("LOCKSTEP_VERIFY").empty();
+  try {
+    if (isAsked) check();
+  } catch (const Error& error) {
+    note("error: after {}: {}", pass, error.what());
+    std::abort();
+  }
+}
 
 void verify(const Program& program) {
   if (program.lanes != 32 && program.lanes != 64) {

@@ -1,2 +1,3 @@
-lockstep_component(support USES fmt::fmt Threads::Threads ${CMAKE_DL_LIBS} ${LOCKSTEP_XXHASH})
+lockstep_component(support USES fmt::fmt Threads::Threads ${CMAKE_DL_LIBS} ${LOCKSTEP_XXHASH}
+                   EXCLUDE guest/guest.cpp)
 target_include_directories(lockstep_support PUBLIC ${PROJECT_SOURCE_DIR}/include)

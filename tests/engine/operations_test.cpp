@@ -158,7 +158,11 @@ LOCKSTEP_TEST_ON_EACH_ENGINE(Operations);
 TEST_P(Operations, Integers) {
   expectAsDefined(operationsFrom(Opcode::Add, Opcode::BitReverse, {Type::B32, Type::B64}));
   expectAsDefined(operationsFrom(Opcode::Eq, Opcode::Select, {Type::B32, Type::B64}));
-  expectAsDefined({{Opcode::SignExtend}, {Opcode::ZeroExtend}, {Opcode::Truncate, Type::B64}});
+  expectAsDefined({{Opcode::SignExtend},
+                   {Opcode::ZeroExtend},
+                   {Opcode::Truncate, Type::B64},
+                   {Opcode::Join},
+                   {Opcode::High, Type::B64}});
 }
 
 TEST_P(Operations, Logic) {

@@ -8,6 +8,7 @@ virtual GPU.
     %inputs             the folder of what many tests use
     %examples           the examples folder
     %lib, %share        lib/lockstep and share/lockstep of the build
+    %passes LIST FILE   runs the JIT's passes on wave IR: see tests/jit/run_passes.cpp
     %python             this Python
 
 REQUIRES may name tinygrad, numba, cccl, chromium-headless-shell, ptxas, nvcc, nvcc-13, llc-21, make,
@@ -30,14 +31,17 @@ source, build = Path(config.source_root), Path(config.build_root)
 
 config.name = "lockstep"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".cu", ".hip", ".ll", ".mlir", ".ptx", ".s", ".test"]
+config.suffixes = [".cu", ".hip", ".ll", ".mlir", ".ptx", ".s", ".test", ".wir"]
 config.excludes = ["Inputs"]
 config.test_source_root = str(source / "tests/lit")
 config.test_exec_root = str(build / "tests/lit")
 
 path = os.pathsep.join([str(build / "bin"), config.llvm_tools, os.environ["PATH"]])
 config.environment.update(
-    PATH=path, LOCKSTEP_CACHE=str(build / "test-cache"), LOCKSTEP_DEVICE="virtual"
+    PATH=path,
+    LOCKSTEP_CACHE=str(build / "test-cache"),
+    LOCKSTEP_DEVICE="virtual",
+    LOCKSTEP_VERIFY="1",
 )
 config.environment["LOCKSTEP_KEEP_LLC_FAULT"] = os.environ.get("LOCKSTEP_KEEP_LLC_FAULT", "")
 
@@ -69,6 +73,7 @@ config.substitutions += [
         "%examples": source / "examples",
         "%lib": build / "lib/lockstep",
         "%share": build / "share/lockstep",
+        "%passes": build / "tests/jit_passes",
         "%python": sys.executable,
     }.items()
 ]

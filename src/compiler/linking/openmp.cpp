@@ -10,7 +10,7 @@ namespace {
 
 /// Debian's runtime, of whichever version of LLVM. clang finds it only with a package that
 /// conflicts with that of every other version.
-constexpr const char* kInstalledRuntime = "/usr/lib/x86_64-linux-gnu/libomp.so.5";
+constexpr const char* kInstalledRuntime = "/usr/lib/" LOCKSTEP_MULTIARCH "/libomp.so.5";
 
 bool callsLlvmsRuntime(const Input& input) { return contains(input.contents, "__kmpc_"); }
 

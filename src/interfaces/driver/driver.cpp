@@ -9,7 +9,6 @@
 #include "interfaces/driver/tools.h"
 #include "support/messages.h"
 #include "support/visible_devices.h"
-#include "virtual_gpu/device/code/exit_guard.h"
 
 namespace lockstep::driver {
 namespace {
@@ -61,7 +60,6 @@ CUresult start() noexcept {
 Driver& driver() {
   Driver* current = theDriver;
   require(current != nullptr, CUDA_ERROR_NOT_INITIALIZED);
-  device::guardExitFromThisThread();
   return *current;
 }
 

@@ -3,4 +3,4 @@ find_library(LOCKSTEP_ELF elf REQUIRED)
 
 lockstep_component(amdgpu USES lockstep_isa lockstep_own_llvm ${LOCKSTEP_DW} ${LOCKSTEP_ELF}
                          EXCLUDE plugin.cpp)
-lockstep_plugin(amdgpu SOURCES plugin.cpp USES lockstep_amdgpu)
+lockstep_plugin(amdgpu SOURCES plugin.cpp USES lockstep_amdgpu GUEST)

@@ -28,6 +28,8 @@ bool followsCopies(const Operation& operation, size_t operand) {
     case Opcode::Or:
     case Opcode::Truncate:
     case Opcode::ZeroExtend:
+    case Opcode::Join:
+    case Opcode::High:
       return true;
     case Opcode::Shl:
     case Opcode::ShrU:
@@ -275,7 +277,7 @@ class Plan::FunctionPlanner {
       case Opcode::Shl:
       case Opcode::ShrS:
       case Opcode::ShrU:
-        return !plan_.constant(index_, operation.operands[1]) && !joinsHalves(operation);
+        return !plan_.constant(index_, operation.operands[1]);
       case Opcode::Select:
       case Opcode::SetActive:
       case Opcode::PermuteTo:
@@ -284,13 +286,6 @@ class Plan::FunctionPlanner {
       default:
         return false;
     }
-  }
-
-  /// As Builder::join() does; the interpreter is much faster at it if nobody watches.
-  static bool joinsHalves(const Operation& operation) {
-    const Operation* previous = &operation - 1;
-    return operation.opcode == Opcode::Or && operation.results[0].type == ir::Type::B64 &&
-           previous->opcode == Opcode::Shl && previous->results[0] == operation.operands[1];
   }
 
   /// Accesses beyond the last number share it.

@@ -137,7 +137,8 @@ class Finder {
 
   static bool computes(const Operation& operation) {
     const ir::OpcodeClass category = ir::infoOf(operation.opcode).category;
-    return category == ir::OpcodeClass::Pure || category == ir::OpcodeClass::CrossLane;
+    return category == ir::OpcodeClass::Pure || category == ir::OpcodeClass::CrossLane ||
+           category == ir::OpcodeClass::Matrix;
   }
 
   /// Visits once each value from which the operands are computed, as far as `visit` allows.
@@ -198,18 +199,14 @@ class Finder {
     }
   }
 
-  bool isHighWord(ir::Value value) const {
-    const Operation& maker = *makers_[value.id];
-    return maker.opcode == Opcode::Truncate &&
-           makers_[maker.operands[0].id]->opcode == Opcode::ShrU;
-  }
+  bool isHighWord(ir::Value value) const { return makers_[value.id]->opcode == Opcode::High; }
 
   void test(const Node& node) {
     uint64_t exponent = node.facts.exponent;
     ir::Value value = node.operation->operands[0];
     if (isNarrow(exponent)) return testConversions(node);
     if (exponent == ir::kDoubleExponent >> 32 && isHighWord(value)) {
-      value = makers_[makers_[value.id]->operands[0].id]->operands[0];
+      value = makers_[value.id]->operands[0];
       exponent = ir::kDoubleExponent;
     }
     const bool fits = (value.type == ir::Type::B64) == (exponent == ir::kDoubleExponent);

@@ -73,8 +73,13 @@ class LaunchRecorder::Runner final : public engine::BlockObserver {
   }
 
   void after(const engine::Event& event) override {
+    for (size_t index = 0; index < event.results.size(); ++index) noteFloatEvents(event, index);
+  }
+
+ private:
+  void noteFloatEvents(const engine::Event& event, size_t index) {
     const Probe& probe = probes_[event.tag];
-    const std::array<uint64_t, 3> unusual = classify(event.result(0), probe.result.exponent);
+    const std::array<uint64_t, 3> unusual = classify(event.result(index), probe.result.exponent);
     for (unsigned kind = 0; kind < unusual.size(); ++kind) {
       uint64_t& hasMet = waves_[event.wave].hasMet[kind];
       const uint64_t first = unusual[kind] & event.lanes & ~hasMet;
@@ -86,7 +91,6 @@ class LaunchRecorder::Runner final : public engine::BlockObserver {
     }
   }
 
- private:
   struct Wave {
     IdleLanes idle;
     std::array<uint64_t, 3> hasMet{};  ///< The lanes that have had each kind of float event.

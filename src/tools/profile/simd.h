@@ -1,11 +1,7 @@
 #pragma once
 
 #include <cstdint>
-
-/// Builds a function for each SIMD level; the loader picks the host's. What it calls in its loops
-/// must be inlined into it. It must not be inline itself: clang then omits templates that it uses.
-#define LOCKSTEP_EACH_SIMD_LEVEL \
-  __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#include "virtual_gpu/host/host.h"
 
 namespace lockstep::profile {
 

@@ -99,7 +99,10 @@ class FunctionDecoder {
     if (exponent == 0 || step.results[0].shape == Shape::PerWave) {
       return emit_.append({.run = observeAfter, .site = site});
     }
-    const Slot result = slotOf(step.results[0]);
+    for (const Value value : step.results) emitUnusualTest(slotOf(value), exponent, site);
+  }
+
+  void emitUnusualTest(Slot result, uint64_t exponent, uint32_t site) {
     const bool wide = result.type == Type::B64;
     for (unsigned half = 0; half < emit_.halves(); ++half) {
       emit_.append({.run = wide ? handlers_.observeUnusual64 : handlers_.observeUnusual32,
@@ -207,6 +210,8 @@ class FunctionDecoder {
         return decodePure(step);
       case OpcodeClass::CrossLane:
         return decodeCrossLane(step);
+      case OpcodeClass::Matrix:
+        return emitSlow(step, kEveryLane);
       case OpcodeClass::Memory:
         return decodeMemory(step);
       case OpcodeClass::Wait:
@@ -234,9 +239,7 @@ class FunctionDecoder {
 
   void decodePure(const Step& step) {
     const Value result = step.results[0];
-    const Handler handler =
-        step.primitive ? handlers_.primitive(*step.primitive, result.type, result.shape)
-                       : handlers_.pure(ir::pureOperationOf(*step.operation), result.shape);
+    const Handler handler = handlers_.pure(ir::pureOperationOf(*step.operation), result.shape);
     if (handler == nullptr) {
       return emitSlow(step, simplified_.exposed[result.id] ? kEveryLane : kActiveLanes);
     }

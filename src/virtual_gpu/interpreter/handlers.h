@@ -9,8 +9,6 @@ namespace lockstep::interpreter {
 enum class Primitive : uint8_t {
   Copy,
   Broadcast,
-  Join,      ///< (low b32, high b32) -> b64
-  HighHalf,  ///< (b64) -> b32
 };
 
 /// The handlers of one SIMD level. A choice is null where only the slow path will do.
@@ -38,8 +36,7 @@ struct Handlers {
   Handler observeUnusual64;
 };
 
-const Handlers& baselineHandlers();
-const Handlers& avx2Handlers();
-const Handlers& avx512Handlers();
+template <unsigned SimdLevel>
+const Handlers& handlersOf();
 
 }  // namespace lockstep::interpreter

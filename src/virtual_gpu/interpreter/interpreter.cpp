@@ -3,7 +3,7 @@
 // block its turns, and the wave runs handlers until one needs its lanes rescheduled.
 #include "virtual_gpu/interpreter/interpreter.h"
 
-#include "virtual_gpu/engine/host.h"
+#include "virtual_gpu/host/host.h"
 #include "virtual_gpu/interpreter/decoder.h"
 #include "virtual_gpu/interpreter/runner.h"
 
@@ -11,10 +11,7 @@ namespace lockstep::interpreter {
 namespace {
 
 const Handlers& hostHandlers() {
-  const engine::SimdLevel level = engine::hostSimdLevel();
-  return level == engine::SimdLevel::Avx512 ? avx512Handlers()
-         : level == engine::SimdLevel::Avx2 ? avx2Handlers()
-                                            : baselineHandlers();
+  return host::forSimdLevel([](auto level) { return &handlersOf<level>; })();
 }
 
 class DecodedKernel : public engine::RunnableKernel {

@@ -4,7 +4,7 @@
 
 #include "ir/failures.h"
 #include "support/bits.h"
-#include "virtual_gpu/engine/host.h"
+#include "virtual_gpu/host/host.h"
 
 namespace lockstep::interpreter {
 namespace {
@@ -90,7 +90,7 @@ Frame& Runner::newFrame(unsigned wave) {
 }
 
 RunStatus Runner::run(engine::BlockRange& blocks) {
-  const engine::DefaultFloatMode floatMode;
+  const host::DefaultFloatMode floatMode;
   while (hasBlock_ || blocks.next < blocks.end) {
     if (launch_.control->stopped()) return RunStatus::Stopped;
     if (!hasBlock_) startBlock(blocks.next++);

@@ -1,7 +1,7 @@
 // Lifters read and write a variable for every machine register. Within a basic block, a Get is
 // replaced by the value last Set, which differs from the variable only in inactive lanes, unless
 // those are exposed. Most variables of PTX are then never read, and their Sets go too. On the way,
-// constants are folded, per-wave values stay per wave, and a few common sequences become one step.
+// constants are folded, per-wave values stay per wave, and offsets become part of accesses.
 #include "virtual_gpu/interpreter/simplify.h"
 
 #include <algorithm>
@@ -86,6 +86,7 @@ class Simplifier {
       case Opcode::SetActive:
       case Opcode::Ballot:
       case Opcode::Match:
+      case Opcode::MatrixProduct:
       case Opcode::Barrier:
       case Opcode::BarrierArrive:
         return true;
@@ -163,48 +164,27 @@ class Simplifier {
   /// The step that makes `value`, if it has this opcode.
   const Step* madeBy(Value value, Opcode opcode) {
     const Step& step = steps()[values_[value.id].step];
-    return step.opcode == opcode && !step.primitive ? &step : nullptr;
-  }
-
-  const Step* shiftBy32(Value value, Opcode opcode) {
-    const Step* shift = value.type == ir::Type::B64 ? madeBy(value, opcode) : nullptr;
-    const Step* amount = shift ? madeBy(shift->operands[1], Opcode::Constant) : nullptr;
-    return amount && amount->immediate == 32 ? shift : nullptr;
+    return step.opcode == opcode ? &step : nullptr;
   }
 
   void combine(Step& step) {
-    if (step.category() == OpcodeClass::Memory) return takeDisplacement(step);
-    if (step.category() != OpcodeClass::Pure || foldConstants(step)) return;
-    if (step.opcode == Opcode::Truncate) {
-      if (const Step* shift = shiftBy32(step.operands[0], Opcode::ShrU)) {
-        step.primitive = Primitive::HighHalf;
-        step.operands = {shift->operands[0]};
-      }
-    } else if (step.opcode == Opcode::Or) {
-      const Step* low = madeBy(step.operands[0], Opcode::ZeroExtend);
-      const Step* shift = shiftBy32(step.operands[1], Opcode::Shl);
-      const Step* high = shift ? madeBy(shift->operands[0], Opcode::ZeroExtend) : nullptr;
-      if (low && high) {
-        step.primitive = Primitive::Join;
-        step.operands = {low->operands[0], high->operands[0]};
-      }
-    }
+    if (step.category() == OpcodeClass::Memory) takeDisplacement(step);
+    if (step.category() == OpcodeClass::Pure) foldConstants(step);
   }
 
   /// Integers only, which need no canonical NaN.
-  bool foldConstants(Step& step) {
-    if (step.opcode >= Opcode::FAdd) return false;
+  void foldConstants(Step& step) {
+    if (step.opcode >= Opcode::FAdd) return;
     std::array<uint64_t, 3> bits{};
     for (size_t index = 0; index < step.operands.size(); ++index) {
       const Step* constant = madeBy(step.operands[index], Opcode::Constant);
-      if (constant == nullptr) return false;
+      if (constant == nullptr) return;
       bits[index] = constant->immediate;
     }
     step.immediate =
         ir::evaluate(ir::pureOperationOf(*step.operation), {}, bits[0], bits[1], bits[2]);
     step.opcode = Opcode::Constant;
     step.operands.clear();
-    return true;
   }
 
   void takeDisplacement(Step& step) {

@@ -12,8 +12,7 @@ namespace lockstep::interpreter {
 struct Step {
   const ir::Operation* operation = nullptr;
   ir::Opcode opcode = ir::Opcode::Mark;
-  uint64_t immediate = 0;              ///< For a memory operation, what to add to the address.
-  std::optional<Primitive> primitive;  ///< What a Pure step does instead of its opcode.
+  uint64_t immediate = 0;  ///< For a memory operation, what to add to the address.
   engine::Watch watch;
   std::vector<ir::Value> operands;
   std::vector<ir::Value> results;

@@ -5,6 +5,7 @@
 #include "ir/evaluate.h"
 #include "support/bits.h"
 #include "virtual_gpu/engine/cross_lane.h"
+#include "virtual_gpu/engine/matrix/products.h"
 
 namespace lockstep::interpreter {
 namespace {
@@ -49,6 +50,9 @@ class SlowOperation {
       case Opcode::Match:
       case Opcode::Reduce:
         crossLanes();
+        break;
+      case Opcode::MatrixProduct:
+        site_.results[0].type == ir::Type::B64 ? multiply<uint64_t>() : multiply<uint32_t>();
         break;
       default:
         evaluate();
@@ -109,6 +113,21 @@ class SlowOperation {
                      gather<uint32_t>(0).data(), gather<uint64_t>(1).data(), narrow.data());
     }
     scatter(narrow.data(), resultLanes());
+  }
+
+  template <class Word>
+  void multiply() const {
+    const auto product = std::bit_cast<ir::MatrixProduct>(operation_.immediate);
+    const unsigned width = frame_.lanes;
+    alignas(64) std::array<Word, engine::kMostMatrixBytes / sizeof(Word)> rows;
+    for (size_t index = 0; index < site_.operands.size(); ++index)
+      operand(index).copyTo(&rows[index * width], width);
+    engine::chooseMultiply()(product, *frame_.memory.program,
+                             reinterpret_cast<std::byte*>(rows.data()));
+    const Word* sums = &rows[registersOf(product, width).firstSum() * width];
+    for (size_t index = 0; index < site_.results.size(); ++index)
+      std::memcpy(frame_.registers() + site_.results[index].offset, sums + index * width,
+                  width * sizeof(Word));
   }
 
   template <class Word>

@@ -1,3 +1,3 @@
-lockstep_component(jit USES lockstep_engine lockstep_interpreter lockstep_own_llvm
+lockstep_component(jit USES lockstep_engine lockstep_interpreter lockstep_host_codegen
                    EXCLUDE plugin.cpp)
-lockstep_plugin(jit SOURCES plugin.cpp USES lockstep_jit)
+lockstep_plugin(jit SOURCES plugin.cpp USES lockstep_jit GUEST)

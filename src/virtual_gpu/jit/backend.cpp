@@ -16,7 +16,6 @@
 
 #include "support/error.h"
 #include "support/files.h"
-#include "virtual_gpu/jit/analysis/text.h"
 #include "virtual_gpu/jit/codegen/generate.h"
 #include "virtual_gpu/jit/codegen/spill_indexed.h"
 #include "virtual_gpu/jit/fatal_errors.h"
@@ -29,7 +28,7 @@ constexpr const char* kPasses =
     "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-threading,"
     "loop-mssa(licm),early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce";
 
-std::unique_ptr<llvm::TargetMachine> makeTargetMachine(const Host& host) {
+std::unique_ptr<llvm::TargetMachine> makeTargetMachine(const host::Processor& host) {
   const llvm::Triple triple(llvm::sys::getProcessTriple());
   std::string problem;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
@@ -110,7 +109,7 @@ std::string textOf(const llvm::Module& module) {
 }
 
 std::string runLlvm(const Request& request, const Graph& graph, const Analysis& analysis,
-                    const Host& host) {
+                    const host::Processor& host) {
   const std::unique_ptr<llvm::TargetMachine> machine = makeTargetMachine(host);
   llvm::LLVMContext context;
   llvm::Module module("kernel", context);
@@ -145,7 +144,7 @@ void checkStillWanted(const Request& request) {
 }
 
 std::string compileToObject(const Request& request, const Graph& graph, const Analysis& analysis,
-                            const Host& host) {
+                            const host::Processor& host) {
   std::string object;
   declineOnFatalError([&] { object = runLlvm(request, graph, analysis, host); });
   return object;

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
+#include "virtual_gpu/host/codegen.h"
 #include "virtual_gpu/jit/analysis/analysis.h"
-#include "virtual_gpu/jit/codegen/host.h"
 #include "virtual_gpu/jit/jit.h"
 
 namespace lockstep::jit {
@@ -15,7 +15,7 @@ void checkStillWanted(const Request& request);
 
 /// An ELF object file.
 std::string compileToObject(const Request& request, const Graph& graph, const Analysis& analysis,
-                            const Host& host);
+                            const host::Processor& host);
 
 std::unique_ptr<engine::RunnableKernel> loadObject(const ir::Program& program,
                                                    const std::string& object);

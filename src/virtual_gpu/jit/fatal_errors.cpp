@@ -1,9 +1,10 @@
 #include "virtual_gpu/jit/fatal_errors.h"
 
+#include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/Process.h>
 
-#include <csetjmp>
-#include <cstdio>
+#include <exception>
 #include <mutex>
 
 #include "virtual_gpu/jit/graph/graph.h"
@@ -11,46 +12,34 @@
 namespace lockstep::jit {
 namespace {
 
-// LLVM has one handler for the process, and is built without exceptions.
-thread_local std::jmp_buf* way = nullptr;
 thread_local std::string problem;
 
-void onFatalError(void*, const char* reason, bool) {
-  if (way == nullptr) {
-    std::fprintf(stderr, "LLVM ERROR: %s\n", reason);
-    return;
-  }
+/// Inside a recovery context, exiting returns from RunSafely().
+void onFatalError(void* /*data*/, const char* reason, bool /*wantsReport*/) {
   problem = reason;
-  std::longjmp(*way, 1);
+  llvm::sys::Process::Exit(1);
 }
-
-/// The handler is in place only while it is needed, since the program may use this LLVM too.
-class Handler {
- public:
-  Handler() {
-    const std::scoped_lock lock(mutex);
-    if (users++ == 0) llvm::install_fatal_error_handler(onFatalError);
-  }
-  Handler(const Handler&) = delete;
-  ~Handler() {
-    way = nullptr;
-    const std::scoped_lock lock(mutex);
-    if (--users == 0) llvm::remove_fatal_error_handler();
-  }
-
- private:
-  static inline std::mutex mutex;
-  static inline unsigned users = 0;
-};
 
 }  // namespace
 
 void declineOnFatalError(const std::function<void()>& work) {
-  const Handler handler;
-  std::jmp_buf back;
-  way = &back;
-  if (setjmp(back) != 0) throw Declined("LLVM failed: " + problem);
-  work();
+  // This copy of LLVM is ours alone, and can install no signal handler: see support/guest.
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::CrashRecoveryContext::Enable();
+    llvm::install_fatal_error_handler(onFatalError);
+  });
+  // LLVM is built without exceptions, so none may pass through it.
+  std::exception_ptr thrown;
+  const bool survived = llvm::CrashRecoveryContext().RunSafely([&] {
+    try {
+      work();
+    } catch (...) {
+      thrown = std::current_exception();
+    }
+  });
+  if (!survived) throw Declined("LLVM failed: " + problem);
+  if (thrown) std::rethrow_exception(thrown);
 }
 
 }  // namespace lockstep::jit

@@ -38,12 +38,10 @@ struct Outcome {
 
 using EntryPoint = void(const Request&, Outcome&);
 
-inline EntryPoint* load() { return loadPlugin<EntryPoint>("jit", "lockstepJitCompile"); }
-
 /// Any thread may call this, several at once.
 inline Outcome compile(const Request& request) {
   Outcome outcome;
-  load()(request, outcome);
+  loadPlugin<EntryPoint>("jit", "lockstepJitCompile")(request, outcome);
   return outcome;
 }
 

@@ -1,8 +1,10 @@
 #include "virtual_gpu/jit/pipeline.h"
 
+#include "ir/verifier.h"
 #include "virtual_gpu/jit/analysis/serial_regions.h"
 #include "virtual_gpu/jit/analysis/wave_width.h"
 #include "virtual_gpu/jit/graph/passes.h"
+#include "virtual_gpu/jit/graph/verifier.h"
 
 namespace lockstep::jit {
 namespace {
@@ -20,14 +22,19 @@ void declineIfTangled(const Graph& graph) {
 AnalysedKernel buildAndAnalyse(const ir::Program& program, const ir::Function& flat,
                                const Specialisation& specialisation) {
   Graph graph = buildGraph(program, flat, specialisation);
+  const auto run = [&](std::string_view name, void (*pass)(Graph&)) {
+    pass(graph);
+    ir::verifyIfAsked(name, [&] { verify(graph); });
+  };
+  run("building the graph", [](Graph&) {});
   if (graph.byMask()) {
-    recoverIdioms(graph);
-    resolveMerges(graph);
-    recoverIdioms(graph);
+    run("recovering idioms", recoverIdioms);
+    run("resolving merges", resolveMerges);
+    run("recovering idioms again", recoverIdioms);
   }
-  simplify(graph);
+  run("simplifying", simplify);
   declineIfTangled(graph);
-  canonicaliseNans(graph);
+  run("making NaNs canonical", canonicaliseNans);
   Analysis analysis = analyse(graph);
   return {nullptr, std::move(graph), std::move(analysis)};
 }

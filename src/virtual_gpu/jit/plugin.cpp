@@ -9,7 +9,7 @@
 namespace lockstep::jit {
 namespace {
 
-std::string cacheKey(const Request& request, const Host& host) {
+std::string cacheKey(const Request& request, const host::Processor& host) {
   const auto& [block, sharedBytes, argumentBytes] = request.specialisation;
   return fmt::format("jit {} {} {} {} {},{},{} {} {} {}\n{}", ownBinaryStamp(), LLVM_VERSION_STRING,
                      host.cpu, host.features, block.x, block.y, block.z, sharedBytes, argumentBytes,
@@ -17,16 +17,16 @@ std::string cacheKey(const Request& request, const Host& host) {
                      ir::toText(*request.program));
 }
 
-std::string translate(const Request& request, const Host& host) {
+std::string translate(const Request& request, const host::Processor& host) {
   const AnalysedKernel kernel =
-      prepareKernel(*request.program, request.specialisation, host.registerBytes());
+      prepareKernel(*request.program, request.specialisation, host.registerBytes);
   checkStillWanted(request);
   return compileToObject(request, kernel.graph, kernel.analysis, host);
 }
 
 Outcome compileOrLoad(const Request& request) {
   initialiseLlvm();
-  const Host host = detectHost();
+  const host::Processor host = host::detectProcessor();
   const Cache cache;
   const std::string key = cacheKey(request, host);
   if (const std::optional<std::string> object = cache.load(key)) {

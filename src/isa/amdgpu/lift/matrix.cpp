@@ -1,7 +1,5 @@
-// WMMA: D = A * B + C on 16 x 16 matrices, in all lanes whatever EXEC holds. Lane l holds row
-// l % 16 of A and column l % 16 of B. Register r of C and D holds that column's element of row
-// r * (lanes / 16) + l / 16. Each group of 16 lanes must hold all of A and B, and computes its rows
-// from its own copy; so a program that does not repeat them gets wrong results here too.
+// WMMA: D = A * B + C on 16 x 16 matrices, in all lanes whatever EXEC holds. Each group of 16 lanes
+// computes from its own copy of A and B, so a program that does not repeat them is wrong here too.
 #include "isa/amdgpu/lift/floats.h"
 #include "isa/amdgpu/lift/packed.h"
 
@@ -12,18 +10,17 @@ constexpr unsigned kSize = 16;
 
 struct Row {
   const char* name;
-  Number factors;  ///< S32 for integers, whose signedness is in NEG.
-  unsigned factorBits;
+  ir::Element factors;  ///< Integers are unsigned, unless NEG says otherwise.
   Number sums;
 };
 
 constexpr Row kRows[] = {
-    {"v_wmma_f32_16x16x16_f16", Number::F16, 16, Number::F32},
-    {"v_wmma_f32_16x16x16_bf16", Number::BF16, 16, Number::F32},
-    {"v_wmma_f16_16x16x16_f16", Number::F16, 16, Number::F16},
-    {"v_wmma_bf16_16x16x16_bf16", Number::BF16, 16, Number::BF16},
-    {"v_wmma_i32_16x16x16_iu8", Number::S32, 8, Number::S32},
-    {"v_wmma_i32_16x16x16_iu4", Number::S32, 4, Number::S32},
+    {"v_wmma_f32_16x16x16_f16", ir::Element::F16, Number::F32},
+    {"v_wmma_f32_16x16x16_bf16", ir::Element::BF16, Number::F32},
+    {"v_wmma_f16_16x16x16_f16", ir::Element::F16, Number::F16},
+    {"v_wmma_bf16_16x16x16_bf16", ir::Element::BF16, Number::BF16},
+    {"v_wmma_i32_16x16x16_iu8", ir::Element::U8, Number::S32},
+    {"v_wmma_i32_16x16x16_iu4", ir::Element::U4, Number::S32},
 };
 
 class Multiplication {
@@ -32,35 +29,37 @@ class Multiplication {
       : w_(w), in_(in), row_(row), low_(decodePacked(w, in)), high_(forHighHalf(in, low_)) {}
 
   void lift() {
-    const Factors a = factors(0);
-    const Factors b = factors(1);
-    const unsigned rowsPerRegister = w_.lanes() / kSize;
-    const Value firstRow = w_.add(w_.bitAnd(w_.lane(), ~(kSize - 1)), w_.shrU(w_.lane(), 4));
-    std::vector<Value> sums;
-    for (unsigned index = 0; index < kSize / rowsPerRegister; ++index) {
-      const Value rowLane = w_.add(firstRow, index * rowsPerRegister);
-      sums.push_back(accumulate(a, b, rowLane, addend(index)));
+    const ir::MatrixProduct product{kSize,        kSize,        kSize,
+                                    elementOf(0), elementOf(1), ir::Fragments::Columns};
+    const ir::MatrixRegisters registers = registersOf(product, w_.lanes());
+    std::vector<Value> operands;
+    for (const unsigned source : {0, 1}) {
+      for (unsigned index = 0; index < registers.a; ++index)
+        operands.push_back(factors(source, index));
     }
+    const bool saturates = isInteger() && low_.clamp;
+    for (unsigned index = 0; index < registers.sums; ++index)
+      operands.push_back(saturates ? w_.b32(0) : addend(index));
+    std::vector<Value> sums = w_.multiply(product, operands);
+    for (unsigned index = 0; saturates && index < sums.size(); ++index)
+      sums[index] = addSaturating(w_, sums[index], addend(index), true);
     for (unsigned index = 0; index < sums.size(); ++index) write(index, sums[index]);
   }
 
  private:
-  using Factors = std::array<Value, kSize>;
-
   bool isInteger() const { return row_.sums == Number::S32; }
   bool isNarrow() const { return row_.sums == Number::F16 || row_.sums == Number::BF16; }
 
-  Factors factors(unsigned source) {
-    Factors elements;
-    for (unsigned k = 0; k < kSize; ++k) {
-      const unsigned bit = k * row_.factorBits;
-      const Value word = w_.read(low_.sources[source].code + bit / 32);
-      const bool high = k % 2 != 0;
-      const bool negate = (high && !isInteger() ? high_ : low_).sources[source].negate;
-      elements[k] = isInteger() ? field(w_, word, bit % 32, row_.factorBits, negate)
-                                : widenedHalf(w_, word, row_.factors, {0, high, negate});
-    }
-    return elements;
+  ir::Element elementOf(unsigned source) const {
+    if (!isInteger() || !low_.sources[source].negate) return row_.factors;
+    return row_.factors == ir::Element::U8 ? ir::Element::S8 : ir::Element::S4;
+  }
+
+  Value factors(unsigned source, unsigned index) {
+    const Value word = w_.read(low_.sources[source].code + index);
+    const uint32_t signs = (low_.sources[source].negate ? 0x8000 : 0) |
+                           (high_.sources[source].negate ? 0x80000000 : 0);
+    return isInteger() || signs == 0 ? word : w_.bitXor(word, signs);
   }
 
   Value addend(unsigned index) {
@@ -74,17 +73,6 @@ class Multiplication {
     if (isNarrow()) return widenedHalf(w_, value, row_.sums, source);
     if (source.absolute) value = magnitude(w_, value);
     return source.negate ? w_.pure(Opcode::FNeg, {value}) : value;
-  }
-
-  Value accumulate(const Factors& a, const Factors& b, Value rowLane, Value addend) {
-    Value sum = isInteger() ? w_.b32(0) : addend;
-    for (unsigned k = 0; k < kSize; ++k) {
-      const Value element = w_.permute(a[k], rowLane);
-      sum = isInteger() ? w_.add(sum, w_.mul(element, b[k]))
-                        : w_.pure(Opcode::FFma, {element, b[k], sum});
-    }
-    if (!isInteger()) return sum;
-    return low_.clamp ? addSaturating(w_, sum, addend, true) : w_.add(sum, addend);
   }
 
   void write(unsigned index, Value sum) {

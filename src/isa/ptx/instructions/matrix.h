@@ -1,9 +1,5 @@
-// What the matrix instructions share.
-//
-// A warp holds a matrix in tiles of 8 lines by 4 runs: lane 4 * line + run has that run of that
-// line. A line is a row of A, C and D, or a column of B. A run is one register of A or B, or two
-// elements of C or D. This is the layout that mma prescribes, and wmma's unspecified one extends
-// it.
+// What the matrix instructions share. mma prescribes the layout of ir::Fragments::Tiles, and wmma's
+// unspecified one extends it.
 #pragma once
 
 #include "isa/ptx/instruction.h"

@@ -1,5 +1,4 @@
-// mma and wmma.mma. Each lane fetches the operands of its own results from the lanes that hold
-// them.
+// mma and wmma.mma.
 #include <algorithm>
 #include <array>
 
@@ -39,28 +38,35 @@ ProductTypes takeTypes(Instruction& in, bool mayOmitHalves) {
   return {d, a, b, c};
 }
 
-/// A register's elements as binary32, binary64 or 32-bit integers. Single bits stay together.
-void unpack(Builder& b, Value whole, const DataType& type, Values& elements) {
-  if (type.bits >= 32 || type.bits == 1) {
-    elements.push_back(type.name == "tf32" ? b.bitAnd(whole, kTf32Bits) : whole);
-    return;
-  }
-  for (unsigned start = 0; start < 32; start += type.bits) {
-    const Value bits = field(b, whole, start, type.bits, type.isSigned());
-    elements.push_back(!type.isFloat()  ? bits
-                       : type.bits == 8 ? decodeFloat8(b, bits, type)
-                                        : widen(b, bits, type.number()));
-  }
+ir::Element elementOf(const DataType& type) {
+  // In the order of ir::Element.
+  constexpr std::array<std::string_view, 11> kNames{"b1",   "s4",  "u4",   "s8",   "u8", "e4m3",
+                                                    "e5m2", "f16", "bf16", "tf32", "f64"};
+  return static_cast<ir::Element>(std::ranges::find(kNames, type.name) - kNames.begin());
 }
 
-/// The elements in the first `used` of an operand's `given` registers.
-Values readElements(Instruction& in, Builder& b, size_t index, const DataType& type, unsigned used,
-                    unsigned given) {
+/// The first `used` of an operand's `given` registers.
+Values readRegisters(Instruction& in, size_t index, const DataType& type, unsigned used,
+                     unsigned given) {
   const DataType carrier = type.name == "f32" || type.bits == 64 ? type : kU32;
-  Values elements;
+  Values registers;
   for (const Operand& source : in.elements(index, given).first(used))
-    unpack(b, in.read(source, carrier), type, elements);
-  return elements;
+    registers.push_back(in.read(source, carrier));
+  return registers;
+}
+
+Values readFragment(Instruction& in, size_t index, const Fragment& fragment) {
+  const unsigned given = in.name() == "wmma" ? fragment.wmmaRegisters() : fragment.registers();
+  return readRegisters(in, index, fragment.type, fragment.registers(), given);
+}
+
+/// One for each element, with halves as binary32.
+Values readAddends(Instruction& in, Builder& b, const DataType& type, unsigned registers) {
+  Values addends = readRegisters(in, 3, type, registers, registers);
+  if (type.bits != 16) return addends;
+  addends = regroup(b, addends, 32, 16);
+  for (Value& addend : addends) addend = widen(b, addend, type.number());
+  return addends;
 }
 
 void writeElements(Instruction& in, Builder& b, const DataType& type, Values elements) {
@@ -72,126 +78,36 @@ void writeElements(Instruction& in, Builder& b, const DataType& type, Values ele
     in.write(destinations[index], carrier, elements[index]);
 }
 
-/// How one pair of elements is added to a sum.
-struct Step {
-  bool isFloat = false;
-  ir::Rounding rounding = ir::Rounding::NearestEven;
-  std::optional<Opcode> bitOperation;
-
-  Value operator()(Builder& b, Value sum, Value x, Value y) const {
-    if (isFloat) return b.pure(Opcode::FFma, {x, y, sum}, rounding);
-    return b.add(sum, bitOperation ? b.pure(Opcode::PopCount, {b.binary(*bitOperation, x, y)})
-                                   : b.mul(x, y));
-  }
-};
-
-Step takeStep(Instruction& in, const DataType& type) {
-  Step step{.isFloat = type.isFloat()};
-  if (type.bits == 64) step.rounding = in.rounding().value_or(step.rounding);
-  if (type.bits == 1) {
-    step.bitOperation = in.require("and xor") == "and" ? Opcode::And : Opcode::Xor;
+void multiply(Instruction& in, Builder& b, const ProductTypes& types, const MatrixShape& shape,
+              bool isSparse = false) {
+  ir::MatrixProduct product{.m = static_cast<uint8_t>(shape.m),
+                            .n = static_cast<uint8_t>(shape.n),
+                            .k = static_cast<uint16_t>(shape.k),
+                            .a = elementOf(types.a),
+                            .b = elementOf(types.b),
+                            .isSparse = isSparse};
+  if (types.a.bits == 64) product.rounding = in.rounding().value_or(ir::Rounding::NearestEven);
+  if (types.a.bits == 1) {
+    product.xors = in.require("and xor") == "xor";
     in.require("popc");
   }
-  return step;
-}
+  in.facts().cost.flops = 2 * shape.m * shape.n * shape.k;
 
-/// For each of the rows of A, or columns of B, that a lane's results need: one of its elements.
-using Slice = Values;
-
-/// A multiplicand's slices in the order of k. Rows come in the order of the tiles; so do columns,
-/// of which a lane needs two from each.
-std::vector<Slice> readSlices(Instruction& in, Builder& b, size_t index, const Fragment& fragment) {
-  const unsigned given = in.name() == "wmma" ? fragment.wmmaRegisters() : fragment.registers();
-  const Values elements = readElements(in, b, index, fragment.type, fragment.registers(), given);
-  const unsigned perRun = elements.size() / fragment.registers();
-  const unsigned perTile = fragment.role == Role::A ? 1 : 2;
-  const Value lane = b.special(ir::Special::Lane);
-  const Value firstHolder = fragment.role == Role::A
-                                ? b.bitAnd(lane, ~(kTileRuns - 1))
-                                : b.mul(b.bitAnd(lane, kTileRuns - 1), 2 * kTileRuns);
-  Values holders;
-  for (unsigned step = 0; step < perTile * kTileRuns; ++step)
-    holders.push_back(addOffset(b, firstHolder, step));
-
-  std::vector<Slice> slices(fragment.tilesAlong() * kTileRuns * perRun);
-  for (unsigned k = 0; k < slices.size(); ++k) {
-    const unsigned run = k / perRun;
-    for (unsigned line = 0; line < fragment.tilesAcross() * perTile; ++line) {
-      const Value held =
-          elements[fragment.runIndex(line / perTile, run / kTileRuns) * perRun + k % perRun];
-      slices[k].push_back(b.permute(held, holders[line % perTile * kTileRuns + run % kTileRuns]));
-    }
-  }
-  return slices;
-}
-
-/// Which half of A's elements mma.sp is given. A row is cut into chunks, and four bits of metadata
-/// hold two indices that say which two quarters of a chunk are there.
-class Sparsity {
- public:
-  Sparsity(Instruction& in, Builder& b, const DataType& type, const MatrixShape& shape)
-      : b_(b),
-        chunkLength_(type.bits == 32  ? 2
-                     : type.bits == 4 ? 8
-                                      : 4) {
-    // Two rows share a word of metadata if the elements are wide, and take one each otherwise.
-    const bool wide = type.bits >= 16;
-    const unsigned chunks = shape.k / chunkLength_;
-    const unsigned words = chunks / 4;
-    const uint64_t selector = in.constant(5);
-    if (selector >= kTileRuns / words) in.fail("the sparsity selector is out of range");
-    const Value metadata = in.read(4, kU32);
-    const Value group = b.bitAnd(b.special(ir::Special::Lane), ~(kTileRuns - 1));
-    for (unsigned chunk = 0; chunk < chunks; ++chunk) {
-      for (unsigned row = 0; row < 2; ++row) {
-        const unsigned word = wide ? chunk / 4 : chunk / 8 * 2 + row;
-        const Value bits = b.permute(metadata, addOffset(b, group, selector * words + word));
-        indices_.push_back(b.shrU(bits, wide ? 16 * row + 4 * (chunk % 4) : 4 * (chunk % 8)));
-      }
-    }
-  }
-
-  /// The element of B that goes with A's stored element `k`.
-  Value partner(std::span<const Slice> columns, unsigned k, unsigned row, unsigned column) const {
-    const unsigned stored = chunkLength_ / 2;
-    const unsigned chunk = k / stored;
-    const Value quarter = field(b_, indices_[2 * chunk + row], k % stored * 2 / stored * 2, 2);
-    const unsigned first = chunk * chunkLength_ + (chunkLength_ == 8 ? k % 2 : 0);
-    Value chosen = columns[first][column];
-    for (unsigned other = 1; other < 4; ++other) {
-      chosen = b_.select(b_.eq(quarter, other), columns[first + other * chunkLength_ / 4][column],
-                         chosen);
-    }
-    return chosen;
-  }
-
- private:
-  Builder& b_;
-  unsigned chunkLength_;
-  Values indices_;  ///< By chunk, then row.
-};
-
-/// Adds the products to C in the order of k.
-void multiply(Instruction& in, Builder& b, const ProductTypes& types, const MatrixShape& shape,
-              const std::optional<Sparsity>& sparsity = std::nullopt) {
-  const Step step = takeStep(in, types.a);
-  const MatrixShape stored{shape.m, shape.n, sparsity ? shape.k / 2 : shape.k};
-  const std::vector<Slice> rows = readSlices(in, b, 1, {Role::A, types.a, stored});
-  const std::vector<Slice> columns = readSlices(in, b, 2, {Role::B, types.b, shape});
-  const unsigned registers = Fragment{Role::Accumulator, types.c, shape}.registers();
-  const Values addends = readElements(in, b, 3, types.c, registers, registers);
+  Values operands = readFragment(in, 1, {Role::A, types.a, {shape.m, shape.n, product.storedK()}});
+  for (const Value word : readFragment(in, 2, {Role::B, types.b, shape})) operands.push_back(word);
+  const Values addends =
+      readAddends(in, b, types.c, Fragment{Role::Accumulator, types.c, shape}.registers());
   // A product of small integers cannot overflow, so only its sum with C needs saturating.
-  const bool saturates = !step.isFloat && in.take("satfinite");
-  Values sums = saturates ? Values(addends.size(), b.b32(0)) : addends;
-  for (unsigned k = 0; k < rows.size(); ++k) {
-    for (unsigned index = 0; index < sums.size(); ++index) {
-      const unsigned row = index / 2 % rows[k].size();
-      const unsigned column = index / 2 / rows[k].size() * 2 + index % 2;
-      const Value partner =
-          sparsity ? sparsity->partner(columns, k, row, column) : columns[k][column];
-      sums[index] = step(b, sums[index], rows[k][row], partner);
-    }
+  const bool saturates = !types.a.isFloat() && in.take("satfinite");
+  for (const Value addend : addends) operands.push_back(saturates ? b.b32(0) : addend);
+  if (isSparse) {
+    const unsigned chunkLength = types.a.bits == 32 ? 2 : types.a.bits == 4 ? 8 : 4;
+    if (in.constant(5) >= kTileRuns / (shape.k / chunkLength / 4))
+      in.fail("the sparsity selector is out of range");
+    product.selector = in.constant(5);
+    operands.push_back(in.read(4, kU32));
   }
+  Values sums = b.multiply(product, operands);
   for (size_t index = 0; saturates && index < sums.size(); ++index) {
     sums[index] = saturating(b, Opcode::Add, sums[index], addends[index]);
   }
@@ -219,11 +135,14 @@ Values transposeInQuads(Builder& b, const Values& elements) {
 void multiplyInQuadPairs(Instruction& in, Builder& b, const ProductTypes& types) {
   if (types.d.bits < types.c.bits) in.fail("these types do not go together");
   // Once these are in place, a lane holds one whole row of A and one whole column of B.
-  Values left = readElements(in, b, 1, types.a, 2, 2);
+  Values left = regroup(b, readRegisters(in, 1, types.a, 2, 2), 32, 16);
   if (in.require("row col") == "col") left = transposeInQuads(b, left);
-  Values right = readElements(in, b, 2, types.b, 2, 2);
+  Values right = regroup(b, readRegisters(in, 2, types.b, 2, 2), 32, 16);
   if (in.require("row col") == "row") right = transposeInQuads(b, right);
-  const Values addends = readElements(in, b, 3, types.c, types.c.bits / 4, types.c.bits / 4);
+  left = regroup(b, left, 16, 32);
+  right = regroup(b, right, 16, 32);
+  const Values addends = readAddends(in, b, types.c, types.c.bits / 4);
+  in.facts().cost.flops = 4 * 2 * 8 * 8 * 4;
 
   const Value lane = b.special(ir::Special::Lane);
   const bool halves = types.d.bits == 16;
@@ -238,11 +157,10 @@ void multiplyInQuadPairs(Instruction& in, Builder& b, const ProductTypes& types)
       const Value third = b.permute(addends[index | 2], rowLane);
       sum = b.select(b.eq(b.bitAnd(lane, 2), 0), first, third);
     }
-    for (unsigned k = 0; k < 4; ++k) {
-      sum =
-          b.pure(Opcode::FFma, {b.permute(left[k], rowLane), b.permute(right[k], columnLane), sum});
-    }
-    sums.push_back(sum);
+    const std::array operands{b.permute(left[0], rowLane), b.permute(left[1], rowLane),
+                              b.permute(right[0], columnLane), b.permute(right[1], columnLane),
+                              sum};
+    sums.push_back(b.multiply({.k = 4, .fragments = ir::Fragments::OwnLane}, operands).front());
   }
   writeElements(in, b, types.d, sums);
 }
@@ -284,7 +202,7 @@ void mmaSparse(Instruction& in, Builder& b) {
   const MatrixShape shape = takeShape(in, fmt::format("m16n8k{} m16n8k{}", 256 / bits, 512 / bits));
   takeRowColumn(in);
   gatherWarp(in, b);
-  multiply(in, b, types, shape, Sparsity(in, b, types.a, shape));
+  multiply(in, b, types, shape, /*isSparse=*/true);
 }
 
 void mma(Instruction& in, Builder& b) {

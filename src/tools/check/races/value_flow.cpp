@@ -16,7 +16,8 @@ bool isWatchedSpace(ir::Space space) {
 }
 
 bool crossesLanes(const Operation& operation) {
-  return classOf(operation) == OpcodeClass::CrossLane || operation.opcode == Opcode::Meet;
+  return classOf(operation) == OpcodeClass::CrossLane ||
+         classOf(operation) == OpcodeClass::Matrix || operation.opcode == Opcode::Meet;
 }
 
 /// Whether its operands matter whatever happens later.

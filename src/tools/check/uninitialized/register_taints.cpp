@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/matrix.h"
 #include "support/bits.h"
 
 namespace lockstep::check {
@@ -112,6 +113,7 @@ void RegisterTaints::run(const Step& step) {
   const OpcodeClass category = ir::infoOf(operation.opcode).category;
   if (category == OpcodeClass::Pure) runPure(step);
   if (category == OpcodeClass::CrossLane) runAcrossLanes(step);
+  if (category == OpcodeClass::Matrix) runProduct(step);
 }
 
 void RegisterTaints::setVariable(const Step& step, uint32_t function, uint64_t variable,
@@ -200,6 +202,27 @@ void RegisterTaints::runAcrossLanes(const Step& step) {
       forEachBit(all, [&](unsigned lane) { result[lane] = computedFrom(values[lane], type); });
   }
   taint(step.wave, operation.results[0], result);
+}
+
+void RegisterTaints::runProduct(const Step& step) {
+  const ir::Operation& operation = step.operation;
+  const auto product = std::bit_cast<ir::MatrixProduct>(operation.immediate);
+  const unsigned firstSum = registersOf(product, scene_.waveSize).firstSum();
+  std::vector<Taint> taints(operation.operands.size());
+  std::ranges::transform(operation.operands, taints.begin(),
+                         [&](ir::Value value) { return of(value); });
+  for (unsigned sum = 0; sum < operation.results.size(); ++sum) {
+    LaneTaints result = lanesOf(taints[firstSum + sum]);
+    for (unsigned lane = 0; lane < scene_.waveSize; ++lane) {
+      for (const ir::LineHolders& line : factorsOf(product, scene_.waveSize, sum, lane)) {
+        for (unsigned at = 0; at < line.operands && result[lane].bits == 0; ++at)
+          result[lane] =
+              firstAmong(lanesOf(taints[line.firstOperand + at * line.operandStep]), line.lanes);
+      }
+      result[lane] = computedFrom(result[lane], product.carrier());
+    }
+    taint(step.wave, operation.results[sum], result);
+  }
 }
 
 void RegisterTaints::carry(const Step& step, std::span<const ir::Value> values) {

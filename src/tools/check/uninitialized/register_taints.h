@@ -49,6 +49,7 @@ class RegisterTaints {
   void run(const Step& step);
   void runPure(const Step& step);
   void runAcrossLanes(const Step& step);
+  void runProduct(const Step& step);
   void setVariable(const Step& step, uint32_t function, uint64_t variable, const Taint& taint,
                    uint64_t lanes);
   void carry(const Step& step, std::span<const ir::Value> values);

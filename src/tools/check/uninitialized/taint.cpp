@@ -86,6 +86,10 @@ LaneTaint propagateBits(const ir::Operation& operation, const TaintedOperand& a,
     case Opcode::ZeroExtend:
     case Opcode::Truncate:
       return with(a.taint, a.taint.bits & lowBits(width), Handling::Copied);
+    case Opcode::Join:
+      return either(a.taint, with(b.taint, b.taint.bits << 32, Handling::Copied));
+    case Opcode::High:
+      return with(a.taint, a.taint.bits >> 32, Handling::Copied);
     case Opcode::Select:
       if (a.taint.bits != 0) return computedFrom(a.taint, type);
       return a.value != 0 ? b.taint : c.taint;

@@ -4,8 +4,8 @@
 
 #include "ir/control_flow.h"
 #include "ir/unused_loads.h"
+#include "ir/verifier.h"
 #include "support/messages.h"
-#include "virtual_gpu/device/code/exit_guard.h"
 #include "virtual_gpu/interpreter/interpreter.h"
 
 namespace lockstep::device {
@@ -18,7 +18,10 @@ KernelCode::KernelCode(const Function& function, ir::Program program)
       name_(function.displayName()),
       trigger_(program_),
       tool_(device_.sharedObserver()) {
+  const auto verify = [this] { ir::verify(program_); };
+  ir::verifyIfAsked("lifting", verify);
   ir::orderBlocks(program_);
+  ir::verifyIfAsked("ordering blocks", verify);
   ir::markUnusedElements(program_);
   mayLoop_ = program_.functions.size() > 1;
   for (const ir::Function& each : program_.functions) {
@@ -54,7 +57,7 @@ void KernelCode::prepare(Variant& variant) {
   if (choice != EngineChoice::Auto) variant.stage_ = Variant::Stage::Settled;
   std::atomic<bool> abandon = false;
   if (compilesFirst && !alreadyTried && compile(variant, false, abandon)) return;
-  if (choice == EngineChoice::JitOnly && !isExiting()) {
+  if (choice == EngineChoice::JitOnly) {
     fail("the JIT declines kernel {}: {}; any engine but jit-only can run it", name_,
          variant.whyNotCompiled_);
   }
@@ -65,21 +68,12 @@ void KernelCode::prepare(Variant& variant) {
 
 bool KernelCode::compile(Variant& variant, bool onlyIfCached, std::atomic<bool>& abandon) {
   const Clock::time_point start = Clock::now();
-  jit::Outcome outcome{.whyNot = "the program is ending"};
-  const auto attempt = [&](const std::function<void()>& step) {
-    runUnlessExiting(abandon, [&] {
-      try {
-        step();
-      } catch (const std::exception& error) {
-        outcome.whyNot = error.what();
-      }
-    });
-  };
-  // A step of its own, since most of LLVM's static objects come with loading it.
-  attempt(jit::load);
-  attempt([&] {
+  jit::Outcome outcome;
+  try {
     outcome = jit::compile({&program_, variant.specialisation_, onlyIfCached, &abandon});
-  });
+  } catch (const std::exception& error) {
+    outcome.whyNot = error.what();
+  }
   const bool verbose = device_.settings().verbose;
   if (!outcome.kernel) {
     if (verbose && !onlyIfCached) note("kernel {}: not compiled: {}", name_, outcome.whyNot);

@@ -4,7 +4,6 @@
 
 #include "support/bits.h"
 #include "target/residency.h"
-#include "virtual_gpu/device/code/exit_guard.h"
 #include "virtual_gpu/device/code/kernel_code.h"
 #include "virtual_gpu/device/launch/block_dispenser.h"
 #include "virtual_gpu/device/launch/faults.h"
@@ -200,7 +199,6 @@ void Launch::reportFault(engine::Fault fault, const std::string& failedAssertion
 }  // namespace
 
 std::unique_ptr<Command> makeLaunch(Context& context, LaunchRequest request) {
-  guardExitFromThisThread();
   return std::make_unique<Launch>(context, std::move(request));
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "virtual_gpu/device/scheduling/threads.h"
+#include "virtual_gpu/host/host.h"
 
 namespace lockstep::device {
 namespace {
@@ -14,12 +15,6 @@ namespace {
 constexpr auto kSpinTime = std::chrono::microseconds(50);
 
 constexpr uint64_t kAnyJob = std::numeric_limits<uint64_t>::max();
-
-void relaxCore() {
-#ifdef __x86_64__
-  __builtin_ia32_pause();
-#endif
-}
 
 /// The program may round differently or flush denormals; kernels must not inherit that.
 class DefaultFloatingPoint {
@@ -267,7 +262,7 @@ void Scheduler::spinUntilChange(Lock& lock) {
   // The lock is tried rather than awaited, since whoever made the change still holds it.
   while (changes_.load(std::memory_order_relaxed) == seen || !lock.try_lock()) {
     if (Clock::now() >= deadline) return lock.lock();
-    relaxCore();
+    host::relaxCore();
   }
 }
 

@@ -78,11 +78,6 @@ Handler choosePrimitive(Primitive primitive, ir::Type type, ir::Shape shape) {
       return wide ? ofShape<kCopy, uint64_t>(shape) : ofShape<kCopy, uint32_t>(shape);
     case Primitive::Broadcast:
       return wide ? broadcast<uint64_t> : broadcast<uint32_t>;
-    case Primitive::Join:
-      return ofShape<[](auto low, auto high) { return join(low, high); }, uint32_t, uint32_t>(
-          shape);
-    case Primitive::HighHalf:
-      return ofShape<[](auto a) { return convert<uint32_t>(a >> 32); }, uint64_t>(shape);
   }
 }
 

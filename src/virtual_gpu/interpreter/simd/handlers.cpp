@@ -1,4 +1,4 @@
-// Built once for each SIMD level, with LOCKSTEP_HANDLERS naming that level's function.
+// Built once for each SIMD level.
 #include "virtual_gpu/interpreter/handlers.h"
 
 #include "virtual_gpu/interpreter/simd/floats.h"
@@ -72,7 +72,8 @@ LOCKSTEP_HANDLER observeUnusual(const Instruction* instruction, Frame* frame) {
 
 }  // namespace
 
-const Handlers& LOCKSTEP_HANDLERS() {
+template <>
+const Handlers& handlersOf<LOCKSTEP_SIMD_LEVEL>() {
   static constexpr Handlers kHandlers{
       choosePure, choosePrimitive,          choosePermute,           chooseLoad, chooseStore,
       jump,       branch<uint32_t>,         branch<uint64_t>,        loop,       pollingLoop,

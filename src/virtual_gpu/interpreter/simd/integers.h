@@ -109,6 +109,8 @@ Handler chooseInteger(ir::Opcode opcode, ir::Shape shape) {
     case SignExtend: return ofShape<[](auto a) { return convert<int64_t>(a); }, S>(shape);
     case ZeroExtend: return ofShape<[](auto a) { return convert<uint64_t>(a); }, U>(shape);
     case Truncate: return ofShape<[](auto a) { return convert<uint32_t>(a); }, U>(shape);
+    case Join: return ofShape<[](auto low, auto high) { return join(low, high); }, uint32_t, uint32_t>(shape);
+    case High: return ofShape<[](auto a) { return convert<uint32_t>(a >> 32); }, uint64_t>(shape);
     case Eq: return ofShape<[](auto a, auto b) { return maskOf(a == b); }, U, U>(shape);
     case Ne: return ofShape<[](auto a, auto b) { return maskOf(a != b); }, U, U>(shape);
     case LtS: return ofShape<kLess, S, S>(shape);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <iterator>
 #include <unordered_map>
+#include "support/error.h"
+#include "virtual_gpu/jit/graph/text.h"
 
 namespace lockstep::jit {
 namespace {
@@ -163,5 +165,13 @@ BlockSet unite(const BlockSet& a, const BlockSet& b) {
 }
 
 Analysis analyse(const Graph& graph) { return Analyser(graph).run(); }
+
+std::string toText(const Graph& graph, const Analysis& analysis) {
+  return toText(graph, [&](NodeId id) -> std::string {
+    const Pattern& pattern = analysis[id];
+    return pattern.isVarying() ? "varies"
+                               : fmt::format("runs of {}, step {}", pattern.run, pattern.offset(1));
+  });
+}
 
 }  // namespace lockstep::jit

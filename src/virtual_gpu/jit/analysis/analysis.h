@@ -38,4 +38,7 @@ struct Analysis {
 
 Analysis analyse(const Graph& graph);
 
+/// With each node's pattern.
+std::string toText(const Graph& graph, const Analysis& analysis);
+
 }  // namespace lockstep::jit

@@ -1,45 +1,12 @@
-#include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/IntrinsicsX86.h>
 
 #include "virtual_gpu/jit/codegen/operations.h"
 
 namespace lockstep::jit {
 namespace {
 
-/// One instruction picks from 32 words on AVX-512, and from 8 on AVX2.
-Value* permuteInRegisters(KernelFunction& function, Value* words, Value* sources) {
-  llvm::IRBuilder<>& builder = function.builder;
-  const unsigned width = function.host.hasAvx512 ? 16 : 8;
-  const unsigned reach = function.host.hasAvx512 ? 32 : 8;
-  const auto piece = [&](Value* vector, unsigned first) {
-    return builder.CreateShuffleVector(vector, llvm::createSequentialMask(first, width, 0));
-  };
-  Values results;
-  for (unsigned first = 0; first < function.lanes; first += width) {
-    Value* indices = piece(sources, first);
-    Values candidates;
-    for (unsigned from = 0; from < function.lanes; from += reach) {
-      candidates.push_back(
-          function.host.hasAvx512
-              ? builder.CreateIntrinsic(llvm::Intrinsic::x86_avx512_vpermi2var_d_512,
-                                        {piece(words, from), indices, piece(words, from + width)})
-              : builder.CreateIntrinsic(llvm::Intrinsic::x86_avx2_permd,
-                                        {piece(words, from), indices}));
-    }
-    for (unsigned bit = reach; candidates.size() > 1; bit *= 2) {
-      Value* isOdd = builder.CreateIsNotNull(builder.CreateAnd(indices, bit));
-      for (size_t at = 0; at < candidates.size() / 2; ++at) {
-        candidates[at] = builder.CreateSelect(isOdd, candidates[2 * at + 1], candidates[2 * at]);
-      }
-      candidates.truncate(candidates.size() / 2);
-    }
-    results.push_back(candidates[0]);
-  }
-  return llvm::concatenateVectors(builder, results);
-}
-
 Value* permuteWords(KernelFunction& function, Value* words, Value* sources) {
-  if (function.host.hasAvx2) return permuteInRegisters(function, words, sources);
+  if (function.host.permutedLanes != 0)
+    return host::permuteWords(function.builder, function.host, words, sources);
   function.storeRow(0, words);
   function.storeRow(1, sources);
   function.call(Helper::Permute);

@@ -1,7 +1,5 @@
 // Floats travel as their bits. A binary32 or binary64 NaN is left as the host makes it; see
 // canonicaliseNans().
-#include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/IntrinsicsX86.h>
 #include <cmath>
 
 #include "support/bits.h"
@@ -105,14 +103,7 @@ class FloatEmitter {
   /// Markstein's iteration from a 14-bit estimate. Its last step rounds correctly, so the result
   /// does not depend on the estimate's bits.
   Value* refinedRoot(Value* x) {
-    constexpr unsigned kWidth = 16;
-    Values pieces;
-    for (unsigned first = 0; first < function_.lanes; first += kWidth) {
-      Value* piece = builder_.CreateShuffleVector(x, llvm::createSequentialMask(first, kWidth, 0));
-      pieces.push_back(builder_.CreateIntrinsic(Intrinsic::x86_avx512_rsqrt14_ps_512,
-                                                {piece, piece, builder_.getInt16(0xffff)}));
-    }
-    Value* estimate = function_.join(pieces);
+    Value* estimate = host::estimateInverseRoots(builder_, x);
     Value* oneHalf = ConstantFP::get(x->getType(), 0.5);
     Value* root = builder_.CreateFMul(x, estimate);
     Value* halfInverse = builder_.CreateFMul(estimate, oneHalf);
@@ -147,7 +138,8 @@ class FloatEmitter {
   Value* convert() {
     const Number from = node_.from;
     const Number to = node_.to;
-    if ((from == Number::F16 || to == Number::F16) && !function_.host.hasAvx2) return nullptr;
+    if ((from == Number::F16 || to == Number::F16) && !function_.host.convertsHalves)
+      return nullptr;
     const unsigned width = ir::bitWidth(node_.type);
     const bool nearest = node_.rounding == Rounding::NearestEven;
     if (!ir::isFloat(from)) {

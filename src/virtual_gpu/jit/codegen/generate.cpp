@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/matrix.h"
 #include "virtual_gpu/jit/codegen/lane_flow.h"
 #include "virtual_gpu/jit/codegen/memory.h"
 #include "virtual_gpu/jit/codegen/operations.h"
@@ -15,7 +16,8 @@ using Kind = WaitPoint::Kind;
 
 class Generator {
  public:
-  Generator(llvm::Module& module, const Graph& graph, const Analysis& analysis, const Host& host)
+  Generator(llvm::Module& module, const Graph& graph, const Analysis& analysis,
+            const host::Processor& host)
       : graph_(graph),
         analysis_(analysis),
         function_(module, graph, analysis, host),
@@ -96,7 +98,10 @@ class Generator {
         AccessEmitter(function_, values_, plan_, id).emit(spanPassed);
         break;
       case Op::Fence:
-        fence(node.access);
+        function_.fence(node.access.order, node.access.scope);
+        break;
+      case Op::MatrixProduct:
+        multiply(node);
         break;
       case Op::Meet:
         meet(node);
@@ -142,12 +147,14 @@ class Generator {
     return starts;
   }
 
-  /// A block runs on one host thread, and the host reorders only a store with a later load.
-  void fence(const ir::Access& access) {
-    const bool reachesOthers =
-        access.scope >= ir::Scope::Device && access.order == ir::Order::Sequential;
-    builder_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent,
-                         reachesOthers ? llvm::SyncScope::System : llvm::SyncScope::SingleThread);
+  void multiply(const Node& node) {
+    const auto product = std::bit_cast<ir::MatrixProduct>(node.immediate);
+    for (unsigned at = 0; at < node.operands.size(); ++at)
+      function_.storeRow(at, values_.vector(node.operands[at]));
+    function_.call(Helper::Multiply, builder_.getInt64(node.immediate));
+    unsigned row = registersOf(product, function_.lanes).firstSum();
+    for (const NodeId result : node.results)
+      values_.define(result, {function_.loadRow(row++, function_.scalarType(product.carrier()))});
   }
 
   void askDevice(const Node& node) {
@@ -267,7 +274,7 @@ class Generator {
 }  // namespace
 
 void generate(llvm::Module& module, const Graph& graph, const Analysis& analysis,
-              const Host& host) {
+              const host::Processor& host) {
   Generator(module, graph, analysis, host).run();
 }
 

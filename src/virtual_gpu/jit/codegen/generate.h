@@ -1,7 +1,7 @@
 #pragma once
 
+#include "virtual_gpu/host/codegen.h"
 #include "virtual_gpu/jit/analysis/analysis.h"
-#include "virtual_gpu/jit/codegen/host.h"
 
 namespace llvm {
 class Module;
@@ -10,6 +10,7 @@ class Module;
 namespace lockstep::jit {
 
 /// Adds the symbols kEntrySymbol and kLayoutSymbol to the module.
-void generate(llvm::Module& module, const Graph& graph, const Analysis& analysis, const Host& host);
+void generate(llvm::Module& module, const Graph& graph, const Analysis& analysis,
+              const host::Processor& host);
 
 }  // namespace lockstep::jit

@@ -28,7 +28,7 @@ llvm::Function* declareKernel(llvm::Module& module, const Graph& graph) {
 }  // namespace
 
 KernelFunction::KernelFunction(llvm::Module& module, const Graph& graph, const Analysis& analysis,
-                               const Host& host)
+                               const host::Processor& host)
     : graph(graph),
       analysis(analysis),
       host(host),
@@ -208,6 +208,21 @@ Value* KernelFunction::loadInvariant(llvm::Type* type, Value* pointer) {
   value->setMetadata(llvm::LLVMContext::MD_invariant_load,
                      llvm::MDNode::get(builder.getContext(), {}));
   return value;
+}
+
+void KernelFunction::fence(ir::Order order, ir::Scope scope) {
+  using llvm::AtomicOrdering;
+  // A block runs on one host thread.
+  const bool reachesOthers = scope >= ir::Scope::Device && order >= ir::Order::Acquire;
+  if (reachesOthers) {
+    builder.CreateFence(order == ir::Order::Acquire   ? AtomicOrdering::Acquire
+                        : order == ir::Order::Release ? AtomicOrdering::Release
+                        : order == ir::Order::AcquireRelease
+                            ? AtomicOrdering::AcquireRelease
+                            : AtomicOrdering::SequentiallyConsistent);
+  }
+  // The accesses around it are plain ones to LLVM, and must stay on their sides.
+  builder.CreateFence(AtomicOrdering::SequentiallyConsistent, llvm::SyncScope::SingleThread);
 }
 
 void KernelFunction::storeRow(unsigned index, Value* vector) {

@@ -10,8 +10,8 @@
 #include <map>
 
 #include "support/bits.h"
+#include "virtual_gpu/host/codegen.h"
 #include "virtual_gpu/jit/analysis/analysis.h"
-#include "virtual_gpu/jit/codegen/host.h"
 #include "virtual_gpu/jit/runtime/helpers.h"
 
 namespace lockstep::jit {
@@ -27,11 +27,11 @@ class KernelFunction {
  public:
   /// Leaves the builder where a wave starts.
   KernelFunction(llvm::Module& module, const Graph& graph, const Analysis& analysis,
-                 const Host& host);
+                 const host::Processor& host);
 
   const Graph& graph;
   const Analysis& analysis;
-  const Host& host;
+  const host::Processor& host;
   const unsigned lanes;
   llvm::IRBuilder<> builder;
 
@@ -83,6 +83,9 @@ class KernelFunction {
   /// For what does not change during a call.
   Value* loadInvariant(llvm::Type* type, Value* pointer);
   Value* tag(MemoryKind kind, llvm::Instruction* access);
+
+  /// An order that is neither acquiring nor releasing only holds the compiler back.
+  void fence(ir::Order order, ir::Scope scope);
 
   /// Rows of Context::rows, packed by the size of their vectors, and Context::results.
   void storeRow(unsigned index, Value* vector);

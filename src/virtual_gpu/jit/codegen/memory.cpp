@@ -27,13 +27,12 @@ AccessEmitter::AccessEmitter(KernelFunction& function, ValueTable& values, Block
 
 void AccessEmitter::emit(bool spanPassed) {
   mask_ = values_.scalar(node_.operands.back());
-  // The host keeps loads and stores in order, so it is enough to hold the compiler back.
-  const auto holdCompiler = [&] {
-    if (access_.order == ir::Order::Plain) return;
-    builder_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent,
-                         llvm::SyncScope::SingleThread);
-  };
-  holdCompiler();
+  // As the interpreter does, every ordered store releases and every ordered load acquires: machine
+  // code does not say which of its accesses are meant to.
+  const bool isOrdered = access_.order != ir::Order::Plain;
+  const ir::Scope scope =
+      ir::addressType(access_.space) == Type::B64 ? ir::Scope::Device : ir::Scope::Block;
+  if (isOrdered) function_.fence(isLoad() ? ir::Order::Relaxed : ir::Order::Release, scope);
   if (plan_.way == Way::OutOfLine || (check_ != nullptr && !spanPassed)) {
     defineResults(accessOutOfLine());
   } else if (plan_.way == Way::Windows) {
@@ -43,10 +42,10 @@ void AccessEmitter::emit(bool spanPassed) {
   } else {
     defineResults(node_.op == Op::Atomic ? updateByLane() : accessByLane());
   }
-  holdCompiler();
-  if (node_.op == Op::Store && access_.order == ir::Order::Sequential) {
-    builder_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
-  }
+  const ir::Order after = node_.op != Op::Store                    ? ir::Order::Acquire
+                          : access_.order == ir::Order::Sequential ? access_.order
+                                                                   : ir::Order::Relaxed;
+  if (isOrdered) function_.fence(after, scope);
 }
 
 void AccessEmitter::defineResults(const Values& vectors) {
@@ -221,8 +220,8 @@ Values AccessEmitter::fromWords(const Values& words, Value* addresses) {
 
 /// Without a masked store of that element size, LLVM would make a branch for each lane.
 bool AccessEmitter::canStore(const Window& window) const {
-  return window.isOneAddress() || function_.host.hasAvx512 ||
-         (function_.host.hasAvx2 && access_.elementBytes >= 4) ||
+  const unsigned narrowest = function_.host.maskedStoreBytes;
+  return window.isOneAddress() || (narrowest != 0 && access_.elementBytes >= narrowest) ||
          (window.isDense() && mask_ == function_.allLanes());
 }
 

@@ -89,7 +89,7 @@ Value* AccessEmitter::areLanesInRange(Value* addresses) {
 
 Values AccessEmitter::gatherOrScatter(Value* addresses) {
   // Elsewhere LLVM would make a branch for each lane, and take minutes over a large kernel.
-  const bool hasInstruction = function_.host.hasAvx512 && (isLoad() || access_.elementBytes >= 4);
+  const bool hasInstruction = function_.host.gathers && (isLoad() || access_.elementBytes >= 4);
   if (!hasInstruction && !plan_.goesLaneByLane) return accessOutOfLine();
   const auto direct = [&] {
     if (isLoad()) return plan_.goesLaneByLane ? loadEachLane(addresses) : gather(addresses);

@@ -224,7 +224,6 @@ class GraphBuilder {
 
     if (isPure(node.op) || node.op == Op::Clock) {
       node.type = operation.results[0].type;
-      recogniseHalves(node);
       values_[operation.results[0].id] = append(std::move(node));
       return;
     }
@@ -241,23 +240,6 @@ class GraphBuilder {
     if (op == Op::Store) return node.operands.size() == 1U + node.access.count;
     return op == Op::Atomic || op == Op::PermuteTo || op == Op::Service || op == Op::Meet ||
            op == Op::Barrier || op == Op::BarrierArrive || op == Op::Trap;
-  }
-
-  /// Finds what ir::Builder's join() and highHalf() made.
-  void recogniseHalves(Node& node) const {
-    const auto shiftedBy32 = [&](NodeId id, Op op) {
-      return graph_[id].op == op && graph_.isConstant(graph_[id].operands[1], 32);
-    };
-    if (!graph_.byMask()) return;
-    if (node.op == Op::Truncate && shiftedBy32(node.operands[0], Op::ShrU)) {
-      node = {Op::High, Type::B32, {graph_[node.operands[0]].operands[0]}};
-    } else if (node.op == Op::Or && shiftedBy32(node.operands[1], Op::Shl)) {
-      const Node& low = graph_[node.operands[0]];
-      const Node& high = graph_[graph_[node.operands[1]].operands[0]];
-      if (low.op == Op::ZeroExtend && high.op == Op::ZeroExtend) {
-        node = {Op::Join, Type::B64, {low.operands[0], high.operands[0]}};
-      }
-    }
   }
 
   const ir::Function& flat_;

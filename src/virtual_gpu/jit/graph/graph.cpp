@@ -21,9 +21,7 @@ bool isLeaf(Op op) {
          op == Op::StartLanes;
 }
 
-bool isLaneWise(Op op) {
-  return hasClass(op, ir::OpcodeClass::Pure) || op == Op::Join || op == Op::High;
-}
+bool isLaneWise(Op op) { return hasClass(op, ir::OpcodeClass::Pure); }
 
 bool isPure(Op op) {
   return isLeaf(op) || isLaneWise(op) || op == Op::Merge ||

@@ -32,10 +32,8 @@ enum class Op : uint8_t {
   Argument,     ///< The launch's argument buffer at offset `immediate`.
   StartLanes,   ///< The mask of the lanes that hold a thread.
   BranchLanes,  ///< Under Divergence::ByBranch, the mask of the lanes that are here now.
-  // These three are gone by the time the graph is analysed.
+  // This, Join and High are gone by the time the graph is analysed.
   Merge,  ///< (mask, new, old): a variable after a write to some lanes.
-  Join,   ///< (low, high) -> b64
-  High,   ///< (b64) -> its high half
 };
 
 constexpr Op opOf(ir::Opcode opcode) { return static_cast<Op>(opcode); }

@@ -49,7 +49,6 @@ class IdiomRewriter : public IdentityRewriter {
 
   NodeId rewriteHigh(NodeId id) {
     const NodeId whole = operandOf(id, 0);
-    if (const auto bits = graph_.constant(whole)) return constant(Type::B32, *bits >> 32);
     if (is(whole, Op::ZeroExtend)) return constant(Type::B32, 0);
     if (is(whole, Op::SignExtend)) {
       return make(Op::ShrS, operandOf(whole, 0), constant(Type::B32, 31));
@@ -71,9 +70,6 @@ class IdiomRewriter : public IdentityRewriter {
   }
 
   NodeId findWhole(NodeId low, NodeId high) {
-    if (is(low, Op::Constant) && is(high, Op::Constant)) {
-      return constant(Type::B64, graph_[low].immediate | graph_[high].immediate << 32);
-    }
     if (is(low, Op::Undefined) && is(high, Op::Undefined))
       return insert({Op::Undefined, Type::B64});
     if (areHalves(low, high)) return operandOf(high, 0);

@@ -65,7 +65,7 @@ NodeId Rewriter::visit(NodeId id) {
 }
 
 NodeId Rewriter::foldConstants(const Node& node) {
-  if (node.op >= Op::Phi || !isLaneWise(node.op)) return kNone;
+  if (!isLaneWise(node.op)) return kNone;
   std::array<uint64_t, 3> inputs{};
   for (size_t at = 0; at < node.operands.size(); ++at) {
     if (!is(node.operands[at], Op::Constant)) return kNone;
@@ -157,14 +157,12 @@ void Rewriter::completeAddedPhis() {
 NodeId Rewriter::make(Node node) { return visit(graph_.add(std::move(node))); }
 
 NodeId Rewriter::make(Op op, NodeId a) {
-  const Type type =
-      op == Op::High ? Type::B32 : ir::pureResultType(static_cast<ir::Opcode>(op), graph_[a].type);
+  const Type type = ir::pureResultType(static_cast<ir::Opcode>(op), graph_[a].type);
   return make({op, type, {a}});
 }
 
 NodeId Rewriter::make(Op op, NodeId a, NodeId b) {
-  const Type type =
-      op == Op::Join ? Type::B64 : ir::pureResultType(static_cast<ir::Opcode>(op), graph_[a].type);
+  const Type type = ir::pureResultType(static_cast<ir::Opcode>(op), graph_[a].type);
   return make({op, type, {a, b}});
 }
 

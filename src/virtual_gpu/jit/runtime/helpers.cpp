@@ -4,6 +4,7 @@
 
 #include "support/bits.h"
 #include "virtual_gpu/engine/cross_lane.h"
+#include "virtual_gpu/engine/matrix/products.h"
 #include "virtual_gpu/engine/wave_memory.h"
 #include "virtual_gpu/jit/runtime/runner.h"
 
@@ -171,6 +172,12 @@ HELPER(clock) {
   context->results[0] = now.count();
 }
 
+HELPER(multiply) {
+  static_assert(sizeof context->rows >= engine::kMostMatrixBytes);
+  engine::chooseMultiply()(std::bit_cast<ir::MatrixProduct>(word), context->runner->program(),
+                           reinterpret_cast<std::byte*>(context->rows.data()));
+}
+
 #undef HELPER
 
 }  // namespace
@@ -178,7 +185,6 @@ HELPER(clock) {
 std::span<const HelperSymbol> helperSymbols() {
   static constexpr std::array kSymbols{
       HelperSymbol{"lockstep.access", access},
-
       HelperSymbol{"lockstep.service", service},
       HelperSymbol{"lockstep.trap", trap},
       HelperSymbol{"lockstep.keep_variable", keepVariable},
@@ -189,6 +195,7 @@ std::span<const HelperSymbol> helperSymbols() {
       HelperSymbol{"lockstep.match", match},
       HelperSymbol{"lockstep.reduce", reduce},
       HelperSymbol{"lockstep.clock", clock},
+      HelperSymbol{"lockstep.multiply", multiply},
   };
   return kSymbols;
 }

@@ -28,6 +28,8 @@ enum class Helper : uint8_t {
   Match,
   Reduce,
   Clock,
+  /// (ir::MatrixProduct): on `rows`.
+  Multiply,
 };
 
 using HelperFunction = __attribute__((preserve_most)) void(Context*, const Strand*,

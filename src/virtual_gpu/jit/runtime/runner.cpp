@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "support/bits.h"
-#include "virtual_gpu/engine/host.h"
+#include "virtual_gpu/host/host.h"
 #include "virtual_gpu/interpreter/interpreter.h"
 
 namespace lockstep::jit {
@@ -92,7 +92,7 @@ void Runner::handOver(const Strand& strand, uint32_t function, ir::BlockId block
 }
 
 RunStatus Runner::run(engine::BlockRange& blocks) {
-  const engine::DefaultFloatMode floatMode;
+  const host::DefaultFloatMode floatMode;
   if (setjmp(onFault_) != 0) return RunStatus::Stopped;
   return runBlocks(blocks);
 }

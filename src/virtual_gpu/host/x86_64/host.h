@@ -1,15 +1,17 @@
-// What both engines need to know about the host processor.
 #pragma once
 
-#include <cstdint>
+/// Builds a function for each SIMD level; the loader picks the host's. What it calls in its loops
+/// must be inlined into it. It must not be inline itself: clang then omits templates that it uses.
+#define LOCKSTEP_EACH_SIMD_LEVEL \
+  __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 
-namespace lockstep::engine {
+namespace lockstep::host {
 
-/// The levels x86-64, x86-64-v3 and x86-64-v4.
-enum class SimdLevel : uint8_t { Baseline, Avx2, Avx512 };
+/// x86-64, x86-64-v3 and x86-64-v4.
+enum SimdLevel : unsigned { kBaseline, kAvx2, kAvx512, kSimdLevels };
 
-/// The best that the processor has, unless LOCKSTEP_SIMD names a lower one.
-SimdLevel hostSimdLevel();
+/// For each trip of a loop that waits for another thread.
+inline void relaxCore() { __builtin_ia32_pause(); }
 
 /// While it lives, this thread rounds to nearest, keeps denormals and masks float exceptions,
 /// whatever the program around us has chosen.
@@ -33,4 +35,4 @@ class DefaultFloatMode {
   unsigned saved_;
 };
 
-}  // namespace lockstep::engine
+}  // namespace lockstep::host

@@ -1,4 +1,4 @@
-#include "virtual_gpu/engine/host.h"
+#include "virtual_gpu/host/host.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -6,7 +6,7 @@
 
 #include "support/error.h"
 
-namespace lockstep::engine {
+namespace lockstep::host {
 namespace {
 
 SimdLevel bestLevel() {
@@ -16,18 +16,18 @@ SimdLevel bestLevel() {
   const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                       __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512dq") &&
                       __builtin_cpu_supports("avx512vl");
-  return !avx2 ? SimdLevel::Baseline : avx512 ? SimdLevel::Avx512 : SimdLevel::Avx2;
+  return !avx2 ? kBaseline : avx512 ? kAvx512 : kAvx2;
 }
 
 }  // namespace
 
-SimdLevel hostSimdLevel() {
+unsigned simdLevel() {
   const char* setting = std::getenv("LOCKSTEP_SIMD");
   const std::string_view wanted = setting != nullptr ? setting : "";
   if (wanted.empty() || wanted == "avx512") return bestLevel();
-  if (wanted == "avx2") return std::min(bestLevel(), SimdLevel::Avx2);
-  if (wanted == "baseline") return SimdLevel::Baseline;
+  if (wanted == "avx2") return std::min(bestLevel(), kAvx2);
+  if (wanted == "baseline") return kBaseline;
   fail("LOCKSTEP_SIMD is '{}'; set it to avx512, avx2 or baseline, or unset it", wanted);
 }
 
-}  // namespace lockstep::engine
+}  // namespace lockstep::host
