@@ -13,8 +13,8 @@ include(cmake/Components.cmake)
 set(components support target ir compiler
                isa/common isa/ptx isa/amdgpu isa/images
                virtual_gpu/host virtual_gpu/engine virtual_gpu/interpreter virtual_gpu/jit
-               virtual_gpu/device
-               tools/check tools/profile tools/inspect tools/report
+               virtual_gpu/settings virtual_gpu/device
+               tools/check tools/profile tools/inspect tools/report tools/factory
                interfaces/driver interfaces/runtime interfaces/api interfaces/cli interfaces/nvcc
                interfaces/python)
 foreach(component IN LISTS components)

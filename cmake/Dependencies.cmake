@@ -1,6 +1,7 @@
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_library(LOCKSTEP_XXHASH xxhash REQUIRED)
+find_library(LOCKSTEP_ELF elf REQUIRED)
 
 # LLVM's package refuses a request for a bare major version.
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
@@ -15,7 +16,9 @@ add_library(lockstep_own_llvm INTERFACE)
 target_include_directories(lockstep_own_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(lockstep_own_llvm INTERFACE LLVMOrcJIT LLVMPasses ${LOCKSTEP_LLVM_BACKEND}
                       LLVMAMDGPUDisassembler LLVMAMDGPUDesc)
-target_link_options(lockstep_own_llvm INTERFACE LINKER:--exclude-libs,ALL)
+# In a program this would hide a sanitizer's malloc too.
+target_link_options(lockstep_own_llvm INTERFACE
+                    "$<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>:LINKER:--exclude-libs,ALL>")
 
 add_library(lockstep_mlir INTERFACE)
 target_include_directories(lockstep_mlir SYSTEM INTERFACE ${MLIR_INCLUDE_DIRS})

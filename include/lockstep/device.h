@@ -177,6 +177,9 @@ class Device {
   Profile profile() const;
 
  private:
+  friend class api::Backend;
+  explicit Device(std::shared_ptr<api::Backend> backend) : backend_(std::move(backend)) {}
+
   std::shared_ptr<api::Backend> backend_;
 };
 

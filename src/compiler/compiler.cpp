@@ -41,15 +41,14 @@ const Target& chooseTarget(const std::vector<Input>& inputs, const CompileOption
   for (const Input& input : inputs) {
     const TargetHint hint = targetHintOf(input);
     if (const Target* named = findTarget(hint.name)) return *named;
-    if (hint.vendor == Vendor::Amd)
-      return *std::ranges::find(allTargets(), Vendor::Amd, &Target::vendor);
+    if (hint.vendor == Vendor::Amd) return firstTargetOf(Vendor::Amd);
   }
   return nvidiaTarget();
 }
 
 unsigned chooseWaveSize(const std::vector<Input>& inputs, const CompileOptions& options,
                         const Target& target) {
-  if (target.vendor != Vendor::Amd) {
+  if (!target.features.hasWave64) {
     if (options.wave64)
       fail("{} has only waves of 32 lanes; --wave64 needs --target gfx1100", target.name);
     return 32;
@@ -70,7 +69,7 @@ unsigned chooseWaveSize(const std::vector<Input>& inputs, const CompileOptions& 
 void checkOptions(const CompileOptions& options, const Target& target) {
   if (options.optimization.value_or(0) > 3) fail("the optimisation level must be from 0 to 3");
   if (options.ptxVersion == 0) return;
-  if (target.vendor != Vendor::Nvidia) fail("a PTX version means nothing for {}", target.name);
+  if (target.ptxVersion == 0) fail("a PTX version means nothing for {}", target.name);
   if (options.ptxVersion < target.ptxVersion) {
     fail("{} needs PTX {}.{} or newer", target.name, target.ptxVersion / 10,
          target.ptxVersion % 10);
@@ -79,7 +78,7 @@ void checkOptions(const CompileOptions& options, const Target& target) {
 
 /// PTX, RDNA3 assembly and code objects are past the compiler proper.
 std::string passGpuCodeOn(Session& session, const Input& input, Emit emit) {
-  if (targetHintOf(input).vendor != session.target().vendor) {
+  if (targetHintOf(input).vendor != session.target().vendor()) {
     fail("'{}' is code for {} GPUs and cannot be built for {}; leave out --target", input.name,
          session.isAmd() ? "NVIDIA" : "AMD", session.target().name);
   }

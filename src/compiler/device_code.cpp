@@ -25,7 +25,7 @@ std::string translateMlir(Session& session, const Input& input) {
 }
 
 std::string optimize(Session& session, std::vector<IrModule> modules, Emit emit) {
-  const char* library = session.isAmd() ? "lib/device-amdgcn.bc" : "lib/device-nvptx.bc";
+  const std::string_view library = session.target().features.deviceLibrary;
   const OptimizerRequest request{.modules = std::move(modules),
                                  .triple = session.triple(),
                                  .gpu = std::string(session.target().name),

@@ -1,7 +1,5 @@
 #include "compiler/inputs.h"
 
-#include <elf.h>
-
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -9,6 +7,7 @@
 
 #include "compiler/linking/archive.h"
 #include "compiler/linking/host_object.h"
+#include "support/elf_image.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -75,16 +74,9 @@ bool isPtx(std::string_view text) {
                              [](std::string_view line) { return line.starts_with(".target"); });
 }
 
-bool isAmdElf(std::string_view bytes) {
-  Elf64_Ehdr header{};
-  if (bytes.size() < sizeof header || !bytes.starts_with(ELFMAG)) return false;
-  std::memcpy(&header, bytes.data(), sizeof header);
-  return header.e_machine == EM_AMDGPU;
-}
-
 Language languageOf(const Source& source, std::string_view contents) {
   const std::string& name = source.name;
-  if (isAmdElf(contents)) return Language::CodeObject;
+  if (elfMachineOf(contents) == EM_AMDGPU) return Language::CodeObject;
   std::string extension = fs::path(name).extension().string();
   // To compilers, .C and .S are other languages than .c and .s.
   if (extension.size() > 2) std::ranges::transform(extension, extension.begin(), ::tolower);
@@ -109,7 +101,7 @@ Language languageOf(const Source& source, std::string_view contents) {
     failAt({name}, "assembly is not preprocessed; name it .s, after clang -E if it has macros");
   }
   if (extension == ".py") fail("'{0}' is Python; run it with: lockstep run -- python3 {0}", name);
-  if (contents.starts_with(ELFMAG) || contents.starts_with("#!")) {
+  if (isElf(contents) || contents.starts_with("#!")) {
     fail("'{0}' is built already; run it with: lockstep run -- {0}", name);
   }
   fail("cannot tell the language of '{}'; give it one of these extensions:{}", name, known);

@@ -58,7 +58,7 @@ std::vector<std::string> Session::functionMarks() const {
   if (inexactDivision) marks.emplace_back(kInexactDivisionMark);
   if (!options_.preciseSquareRoot.value_or(!fast)) marks.emplace_back(kInexactRootMark);
   if (options_.flushSubnormals.value_or(fast)) marks.emplace_back(kFlushMark);
-  if (options_.maxRegisters != 0 && !isAmd())
+  if (options_.maxRegisters != 0 && !target_.features.isMachineCode)
     marks.push_back(fmt::format("{}={}", kRegistersMark, options_.maxRegisters));
   return marks;
 }

@@ -40,10 +40,10 @@ class Session {
 
   const CompileOptions& options() const { return options_; }
   const Target& target() const { return target_; }
-  bool isAmd() const { return target_.vendor == Vendor::Amd; }
+  bool isAmd() const { return target_.vendor() == Vendor::Amd; }
   unsigned waveSize() const { return waveSize_; }
   unsigned deviceOptimization() const { return options_.optimization.value_or(3); }
-  std::string triple() const { return isAmd() ? "amdgcn-amd-amdhsa" : "nvptx64-nvidia-cuda"; }
+  std::string triple() const { return std::string(target_.features.triple); }
   /// What the options ask of each function: see function_marks.h.
   std::vector<std::string> functionMarks() const;
   const Cache& cache() const { return cache_; }

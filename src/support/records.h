@@ -9,10 +9,6 @@
 
 namespace lockstep {
 
-/// The environment variables that name the tool, and the folder for its records.
-constexpr const char* kToolVariable = "LOCKSTEP_TOOL";
-constexpr const char* kRecordsVariable = "LOCKSTEP_RECORDS";
-
 /// Takes one line, which holds no line break.
 using RecordSink = std::function<void(const std::string& line)>;
 

@@ -5,12 +5,8 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 
-#include <cstdlib>
-
 namespace lockstep {
 namespace {
-
-constexpr const char* kVariable = "LOCKSTEP_STOP_REQUESTS";
 
 int64_t sizeOf(const FileDescriptor& file) { return ::lseek(file.get(), 0, SEEK_END); }
 
@@ -18,7 +14,7 @@ int64_t sizeOf(const FileDescriptor& file) { return ::lseek(file.get(), 0, SEEK_
 
 // Without the file, kernels still end with their process; they only cannot say where they stood.
 StopSender::StopSender() : file_(::memfd_create("lockstep stop requests", MFD_CLOEXEC)) {
-  if (file_) ::setenv(kVariable, fmt::format("/proc/{}/fd/{}", ::getpid(), file_.get()).c_str(), 1);
+  if (file_) path_ = fmt::format("/proc/{}/fd/{}", ::getpid(), file_.get());
 }
 
 void StopSender::send(StopRequest request) const {
@@ -31,9 +27,8 @@ bool StopSender::isAlone() const {
   return true;
 }
 
-std::optional<StopListener> StopListener::open() {
-  const char* path = std::getenv(kVariable);
-  FileDescriptor file(path != nullptr ? ::open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1);
+std::optional<StopListener> StopListener::open(const std::string& path) {
+  FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   // A daemon may outlive the sender, whose path then leads to an unrelated file. That has no seals.
   if (!file || ::fcntl(file.get(), F_GET_SEALS) < 0) return std::nullopt;
   ::flock(file.get(), LOCK_SH | LOCK_NB);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include <string>
 #include "support/file_descriptor.h"
 
 namespace lockstep {
@@ -13,8 +14,10 @@ enum class StopRequest : char { Interrupt = 'i', Timeout = 't' };
 
 class StopSender {
  public:
-  /// Names the file in the environment, for the processes that are started afterwards.
   StopSender();
+
+  /// For StopListener::open(), in this process or another.
+  const std::string& path() const { return path_; }
 
   void send(StopRequest request) const;
 
@@ -23,12 +26,13 @@ class StopSender {
 
  private:
   FileDescriptor file_;
+  std::string path_;
 };
 
 class StopListener {
  public:
-  /// None if no StopSender is above this process.
-  static std::optional<StopListener> open();
+  /// None if no StopSender has that path.
+  static std::optional<StopListener> open(const std::string& path);
 
   /// The request made since the last call, if any. A timeout stays in force.
   std::optional<StopRequest> poll();

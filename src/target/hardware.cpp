@@ -52,7 +52,7 @@ constexpr Hardware kNavi31{
 }  // namespace
 
 const Hardware& typicalHardware(const Target& target) {
-  if (target.vendor == Vendor::Amd) return kNavi31;
+  if (target.vendor() == Vendor::Amd) return kNavi31;
   const Hardware* nearest = &kNvidia[0].second;
   for (const auto& [capability, gpu] : kNvidia) {
     if (capability <= target.major * 10 + target.minor) nearest = &gpu;

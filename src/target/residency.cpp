@@ -59,12 +59,12 @@ Residency nvidiaResidency(const Target& target, const Demand& demand) {
 }  // namespace
 
 unsigned sharedGranuleOf(const Target& target) {
-  return target.vendor == Vendor::Amd ? 1024 : target.major >= 8 ? 128 : 256;
+  return target.vendor() == Vendor::Amd ? 1024 : target.major >= 8 ? 128 : 256;
 }
 
 Residency residencyOf(const Target& target, const Demand& demand) {
-  return target.vendor == Vendor::Amd ? rdna3Residency(target, demand)
-                                      : nvidiaResidency(target, demand);
+  return target.vendor() == Vendor::Amd ? rdna3Residency(target, demand)
+                                        : nvidiaResidency(target, demand);
 }
 
 }  // namespace lockstep

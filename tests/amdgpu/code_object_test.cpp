@@ -3,9 +3,11 @@
 #include <cstring>
 #include <random>
 
+#include <elf.h>
 #include "amdgpu/assembler.h"
 #include "isa/amdgpu/decode/disassembler.h"
 #include "isa/amdgpu/print_buffer.h"
+#include "support/elf_image.h"
 
 namespace lockstep::amdgpu {
 namespace {
@@ -44,6 +46,10 @@ TEST(CodeObject, DescribesItsKernelsAndVariables) {
   EXPECT_EQ(counter.name, "counter");
   EXPECT_EQ(image.contents.at(counter.offset), std::byte{42});
   EXPECT_EQ(image.relocations.at(0).addend, counter.offset + 2);
+}
+
+TEST(CodeObject, HasALengthThatItsHeadersGive) {
+  EXPECT_EQ(elfImageSize(goodFile().data()), goodFile().size());
 }
 
 TEST(CodeObject, GivesEachInstructionItsLine) {

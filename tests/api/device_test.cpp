@@ -161,10 +161,10 @@ TEST_F(Devices, ServeManyThreads) {
 
 /// Our libcuda stands in for NVIDIA's.
 TEST(DriverBackend, RunsAKernel) {
-  const runtime::DriverLibrary library = runtime::openDriver(runtime::DeviceChoice::Virtual);
+  const runtime::DriverLibrary library = runtime::openDriver(device::DeviceChoice::Virtual);
   ASSERT_EQ(library.functions.cuInit(0), CUDA_SUCCESS);
   const auto backend = api::makeDriverBackend(library);
-  const std::unique_ptr<api::LoadedModule> module = backend->load(kKernels, "k.ptx");
+  const std::unique_ptr<api::BackendModule> module = backend->load(kKernels, "k.ptx");
   const std::vector<std::string> symbols = module->kernelSymbols();
   const size_t add = std::ranges::find(symbols, "add") - symbols.begin();
   EXPECT_THAT(module->signatureOf(add).parameterSizes, ElementsAre(8, 4));

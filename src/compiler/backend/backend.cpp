@@ -170,7 +170,7 @@ std::string generateWith(Session& session, const Llc& llc, const std::string& te
   const bool wantsCodeObject = session.isAmd() && emit == Emit::Module;
   if (!wantsCodeObject || !session.options().keepFolder.empty()) {
     std::string assembly = runLlc(session, llc, given, false);
-    session.keep(stem + (session.isAmd() ? ".s" : ".ptx"), assembly);
+    session.keep(stem + std::string(session.target().features.assemblySuffix), assembly);
     if (!wantsCodeObject) return assembly;
   }
   std::string codeObject = linkCodeObject(session, runLlc(session, llc, given, true));

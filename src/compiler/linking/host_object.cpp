@@ -1,6 +1,5 @@
 #include "compiler/linking/host_object.h"
 
-#include <elf.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +7,9 @@
 #include <vector>
 
 #include "support/bits.h"
+#include "support/elf_file.h"
+#include "support/elf_image.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace lockstep::compiler {
@@ -16,61 +18,49 @@ namespace {
 /// Enough for an ELF image that is read in place.
 constexpr uint64_t kAlignment = 16;
 
-/// Zeros, where the file is too short.
-template <class Record>
-Record readAt(std::string_view bytes, uint64_t offset) {
-  Record record{};
-  if (offset <= bytes.size() && sizeof record <= bytes.size() - offset) {
-    std::memcpy(&record, bytes.data() + offset, sizeof record);
-  }
-  return record;
-}
+struct FoundSection {
+  Elf64_Shdr header;
+  uint64_t headerOffset = 0;
+  std::string_view contents;
+};
 
-std::string_view slice(std::string_view bytes, uint64_t offset, uint64_t size) {
-  return bytes.substr(std::min<uint64_t>(offset, bytes.size()), size);
-}
-
-/// The offset of the header of the section `name`. Those of templates, which are in groups, do not
-/// count.
-std::optional<uint64_t> findHeader(std::string_view object, std::string_view name) {
-  if (!object.starts_with(ELFMAG)) return std::nullopt;
-  const auto file = readAt<Elf64_Ehdr>(object, 0);
-  const auto offsetOf = [&](uint64_t index) { return file.e_shoff + index * sizeof(Elf64_Shdr); };
-  const auto section = [&](uint64_t index) { return readAt<Elf64_Shdr>(object, offsetOf(index)); };
-  // With very many sections, these two numbers move into section 0.
-  const uint64_t count = file.e_shnum != 0 ? file.e_shnum : section(0).sh_size;
-  const Elf64_Shdr names =
-      section(file.e_shstrndx != SHN_XINDEX ? file.e_shstrndx : section(0).sh_link);
-  const std::string wanted = std::string(name) + '\0';
-  for (uint64_t index = 0; index < count && offsetOf(index) < object.size(); ++index) {
-    if ((section(index).sh_flags & SHF_GROUP) != 0) continue;
-    if (slice(object, names.sh_offset + section(index).sh_name, wanted.size()) == wanted) {
-      return offsetOf(index);
+/// The sections of templates, which are in groups, do not count.
+std::optional<FoundSection> find(std::string_view object, std::string_view name) {
+  if (!isElf(object)) return std::nullopt;
+  try {
+    const ElfFile file(object);
+    for (const ElfFile::Section& section : file.sections()) {
+      if (section.name != name || (section.sh_flags & SHF_GROUP) != 0 ||
+          file.header().e_ident[EI_CLASS] != ELFCLASS64)
+        continue;
+      return FoundSection{section, file.header().e_shoff + section.index * sizeof(Elf64_Shdr),
+                          file.contentsOf(section)};
     }
+    return std::nullopt;
+  } catch (const Error&) {
+    // The linker will say what is wrong with it, and name its file.
+    return std::nullopt;
   }
-  return std::nullopt;
 }
 
 }  // namespace
 
 std::string replaceSection(std::string object, std::string_view name, std::string_view contents) {
-  const std::optional<uint64_t> at = findHeader(object, name);
-  if (!at) return object;
+  const std::optional<FoundSection> found = find(object, name);
+  if (!found) return object;
   // An object's sections may lie anywhere in the file, so the new contents go at its end.
-  auto section = readAt<Elf64_Shdr>(object, *at);
+  Elf64_Shdr section = found->header;
   section.sh_addralign = std::max(section.sh_addralign, kAlignment);
   section.sh_offset = alignUp(object.size(), section.sh_addralign);
   section.sh_size = contents.size();
-  std::memcpy(object.data() + *at, &section, sizeof section);
+  std::memcpy(object.data() + found->headerOffset, &section, sizeof section);
   object.resize(section.sh_offset);
   return object.append(contents);
 }
 
 std::optional<std::string_view> findSection(std::string_view object, std::string_view name) {
-  const std::optional<uint64_t> at = findHeader(object, name);
-  if (!at) return std::nullopt;
-  const auto section = readAt<Elf64_Shdr>(object, *at);
-  return slice(object, section.sh_offset, section.sh_size);
+  const std::optional<FoundSection> found = find(object, name);
+  return found ? std::optional(found->contents) : std::nullopt;
 }
 
 // The section is one line, as in "gfx1100 64", and then the bitcode.

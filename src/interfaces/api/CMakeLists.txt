@@ -1,5 +1,5 @@
 lockstep_component(api USES lockstep_compiler lockstep_device lockstep_driver_library
-                            lockstep_check lockstep_profile lockstep_inspect lockstep_report)
+                            lockstep_tools lockstep_inspect lockstep_report)
 # exports.map narrows this to what include/lockstep declares.
 set_target_properties(lockstep_api PROPERTIES CXX_VISIBILITY_PRESET default)
 

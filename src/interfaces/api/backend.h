@@ -38,6 +38,8 @@ class Backend {
   explicit Backend(Tool tool = Tool::None) : records(tool) {}
   virtual ~Backend() = default;
 
+  static Device deviceOn(std::shared_ptr<Backend> backend) { return Device(std::move(backend)); }
+
   virtual bool isVirtual() const = 0;
 
   /// Waits for the work of others who use the same device.
@@ -55,7 +57,8 @@ class Backend {
 };
 
 std::unique_ptr<Backend> makeDriverBackend(runtime::DriverLibrary library);
-std::unique_ptr<Backend> makeVirtualBackend(const DeviceOptions& options);
+std::unique_ptr<Backend> makeVirtualBackend(device::Settings settings,
+                                            const DeviceOptions& options);
 
 }  // namespace lockstep::api
 

@@ -1,12 +1,14 @@
 #include "lockstep/device.h"
 
 #include "interfaces/api/backend.h"
+#include "interfaces/api/with_settings.h"
 #include "support/error.h"
 
 namespace lockstep {
 namespace {
 
-runtime::DeviceChoice resolveChoice(const DeviceOptions& options) {
+/// The environment's, but for what the options choose.
+device::Settings settingsOf(const DeviceOptions& options) {
   const bool needsVirtual =
       options.tool != Tool::None || options.engine || options.timeout || options.onOutput;
   if (options.choice == DeviceChoice::Gpu && needsVirtual) {
@@ -18,28 +20,34 @@ runtime::DeviceChoice resolveChoice(const DeviceOptions& options) {
   if (options.tool != Tool::None && options.engine.value_or(Engine::Auto) >= Engine::Jit) {
     fail("a tool watches the interpreter; leave out the engine");
   }
-  if (options.choice == DeviceChoice::Gpu) return runtime::DeviceChoice::Gpu;
+  using device::EngineChoice;
+  constexpr std::array kEngines{EngineChoice::Auto, EngineChoice::Interpreter, EngineChoice::Jit,
+                                EngineChoice::JitOnly};
+  device::Settings settings = device::Settings::fromEnvironment();
+  if (options.engine) settings.engine = kEngines.at(static_cast<size_t>(*options.engine));
+  if (options.choice == DeviceChoice::Gpu) settings.choice = device::DeviceChoice::Gpu;
   if (options.choice == DeviceChoice::Virtual || needsVirtual)
-    return runtime::DeviceChoice::Virtual;
-  return runtime::deviceChoiceFromEnvironment();
+    settings.choice = device::DeviceChoice::Virtual;
+  return settings;
 }
 
-std::unique_ptr<api::Backend> openBackend(const DeviceOptions& options, const std::string& image) {
-  const runtime::DeviceChoice choice = resolveChoice(options);
+std::unique_ptr<api::Backend> openBackend(const device::Settings& settings,
+                                          const DeviceOptions& options, const std::string& image) {
+  const device::DeviceChoice choice = settings.choice;
   if (options.choice == DeviceChoice::Process) {
     runtime::DriverLibrary library = runtime::openDriver(choice);
     library.check(library.functions.cuInit(0), "starting the device");
     return api::makeDriverBackend(std::move(library));
   }
-  if (choice != runtime::DeviceChoice::Virtual) {
+  if (choice != device::DeviceChoice::Virtual) {
     try {
       const std::vector<const void*> images(image.empty() ? 0 : 1, image.c_str());
-      return api::makeDriverBackend(runtime::openDriver(runtime::DeviceChoice::Gpu, images));
+      return api::makeDriverBackend(runtime::openDriver(device::DeviceChoice::Gpu, images));
     } catch (const Error&) {
-      if (choice == runtime::DeviceChoice::Gpu) throw;
+      if (choice == device::DeviceChoice::Gpu) throw;
     }
   }
-  return api::makeVirtualBackend(options);
+  return api::makeVirtualBackend(settings, options);
 }
 
 void requireRoom(const Buffer& buffer, size_t bytes) {
@@ -49,7 +57,11 @@ void requireRoom(const Buffer& buffer, size_t bytes) {
 }  // namespace
 
 Device::Device(const DeviceOptions& options, const std::string& image)
-    : backend_(openBackend(options, image)) {}
+    : backend_(openBackend(settingsOf(options), options, image)) {}
+
+Device api::openDevice(const device::Settings& settings, const std::string& image) {
+  return Backend::deviceOn(openBackend(settings, {}, image));
+}
 
 bool Device::isVirtual() const { return backend_->isVirtual(); }
 

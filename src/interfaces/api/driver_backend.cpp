@@ -6,7 +6,6 @@
 #include "support/error.h"
 #include "support/kernel_names.h"
 #include "support/text.h"
-#include "virtual_gpu/device/code/module.h"
 
 namespace lockstep::api {
 namespace {

@@ -4,8 +4,7 @@
 #include "support/error.h"
 #include "support/kernel_names.h"
 #include "support/text.h"
-#include "virtual_gpu/device/code/module.h"
-#include "virtual_gpu/device/limits.h"
+#include "virtual_gpu/device/launch/request.h"
 
 namespace lockstep {
 namespace {
@@ -25,23 +24,6 @@ void checkArguments(const std::string& name, const std::vector<size_t>& sizes,
         "argument {} of kernel '{}' must have {} bytes, not {}; a buffer is passed as an address "
         "of 8",
         index, name, sizes[index], arguments[index].bytes().size());
-  }
-}
-
-/// A driver would refuse all of these with the same "invalid value".
-void checkShape(const std::string& name, uint32_t maxThreads, const LaunchShape& shape) {
-  const auto checkAxes = [&](const char* what, const std::array<uint32_t, 3>& extent, Dim3 most) {
-    for (unsigned axis = 0; axis < 3; ++axis) {
-      if (extent[axis] != 0 && extent[axis] <= most[axis]) continue;
-      fail("the {}'s extent in {} must be from 1 to {}, not {}", what, "xyz"[axis], most[axis],
-           extent[axis]);
-    }
-  };
-  checkAxes("grid", shape.grid, device::kMaxGrid);
-  checkAxes("block", shape.block, device::kMaxBlock);
-  const uint32_t threads = shape.block[0] * shape.block[1] * shape.block[2];
-  if (threads > maxThreads) {
-    fail("kernel '{}' allows {} threads in a block, not {}", name, maxThreads, threads);
   }
 }
 
@@ -66,7 +48,10 @@ void Module::launch(std::string_view kernelName, const LaunchShape& shape,
   const std::string name = demangle(symbols[kernel]);
   const api::KernelSignature signature = module.signatureOf(kernel);
   checkArguments(name, signature.parameterSizes, arguments);
-  checkShape(name, signature.maxThreadsPerBlock, shape);
+  // A real driver would only say "invalid value".
+  const auto& [grid, block, sharedBytes] = shape;
+  device::checkShape(symbols[kernel], {grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]},
+                     signature.maxThreadsPerBlock);
   if (!module.reserveSharedMemory(kernel, shape.sharedBytes)) {
     fail(
         "kernel '{}' asks for more shared memory than a block can have: {} static bytes and {} "

@@ -61,9 +61,7 @@ std::string describePtxas() {
   return *ptxas;
 }
 
-std::string describeVirtualGpu() {
-  return runtime::openDriver(runtime::DeviceChoice::Virtual).path;
-}
+std::string describeVirtualGpu() { return runtime::openDriver(device::DeviceChoice::Virtual).path; }
 
 std::string describeRealGpu() {
   std::string whyNot;

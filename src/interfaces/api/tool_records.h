@@ -7,6 +7,7 @@
 
 #include "lockstep/device.h"
 #include "virtual_gpu/engine/device_observer.h"
+#include "virtual_gpu/settings/settings.h"
 
 namespace lockstep::api {
 
@@ -15,9 +16,8 @@ class ToolRecords {
  public:
   explicit ToolRecords(Tool tool) : tool_(tool) {}
 
-  /// It must not outlive this. Without a tool, it is that of the `lockstep check` or `profile` that
-  /// started this process, and reports there; or else null.
-  std::unique_ptr<engine::DeviceObserver> makeObserver();
+  /// It must not outlive this. Without a tool of its own, it is that of the settings, if any.
+  std::unique_ptr<engine::DeviceObserver> makeObserver(const device::Settings& settings);
 
   CheckReport check() const;
   Profile profile() const;

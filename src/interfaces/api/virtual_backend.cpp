@@ -46,23 +46,13 @@ class QuietConsole final : public device::Console {
   std::string failure_;
 };
 
-device::Settings settingsFor(const DeviceOptions& options) {
-  using device::EngineChoice;
-  constexpr std::array kEngines{EngineChoice::Auto, EngineChoice::Interpreter, EngineChoice::Jit,
-                                EngineChoice::JitOnly};
-  device::Settings settings = device::Settings::fromEnvironment();
-  if (options.engine) settings.engine = kEngines.at(static_cast<size_t>(*options.engine));
-  settings.oneOfSeveral = true;
-  return settings;
-}
-
 class VirtualBackend final : public Backend {
  public:
-  explicit VirtualBackend(const DeviceOptions& options)
+  VirtualBackend(const device::Settings& settings, const DeviceOptions& options)
       : Backend(options.tool),
         timeout_(options.timeout),
         console_(std::make_shared<QuietConsole>(options)),
-        device_(settingsFor(options), records.makeObserver()),
+        device_(settings, records.makeObserver(settings)),
         context_(device_, console_) {}
 
   bool isVirtual() const override { return true; }
@@ -115,9 +105,9 @@ class VirtualModule final : public BackendModule {
   }
 
   bool reserveSharedMemory(size_t kernel, uint32_t bytes) override {
-    const Target* target = findTarget(module_->contents().target());
-    return uint64_t{bytes} + module_->contents().kernels()[kernel].staticSharedBytes <=
-           (target != nullptr ? *target : defaultTarget()).maxSharedBytesPerBlock;
+    const std::scoped_lock lock(sharedMemoryMutex_);
+    device::Function& function = module_->functions()[kernel];
+    return bytes <= function.dynamicSharedLimit() || function.setDynamicSharedLimit(bytes);
   }
 
   void launch(size_t kernel, const LaunchShape& shape,
@@ -126,35 +116,22 @@ class VirtualModule final : public BackendModule {
  private:
   VirtualBackend& backend_;
   std::shared_ptr<device::LoadedModule> module_;
+  std::mutex sharedMemoryMutex_;
 };
 
 void VirtualModule::launch(size_t kernel, const LaunchShape& shape,
                            std::span<const Argument> arguments) {
   device::Function& function = module_->functions()[kernel];
-  const ir::KernelInfo& info = function.info();
   const auto& [grid, block, sharedBytes] = shape;
   device::LaunchRequest request{.function = {module_, &function},
                                 .grid = {grid[0], grid[1], grid[2]},
                                 .block = {block[0], block[1], block[2]},
                                 .dynamicSharedBytes = sharedBytes};
-  if (const Dim3 required = info.requiredBlock.value_or(request.block); required != request.block) {
-    fail("kernel '{}' requires blocks of {},{},{} threads", function.displayName(), required.x,
-         required.y, required.z);
-  }
-  if (info.localBytes > device::kMaxLocalBytes) {
-    fail("kernel '{}' needs {} bytes of local memory for each thread, and the limit is {}",
-         function.displayName(), info.localBytes, device::kMaxLocalBytes);
-  }
-  if (const std::string why = function.whyTooLarge(request.block.volume()); !why.empty())
-    fail("{}", why);
-  if (module_->hardware().vendor == Vendor::Amd &&
-      !device::fitsDispatch(request.grid, request.block))
-    fail("on {}, a grid has fewer than 2^32 threads along each axis", module_->hardware().name);
-  for (size_t index = 0; index < arguments.size(); ++index) {
-    const auto [offset, size] = info.parameters[index];
-    request.parameters.resize(std::max<size_t>(request.parameters.size(), size_t{offset} + size));
-    std::ranges::copy(arguments[index].bytes(), request.parameters.begin() + offset);
-  }
+  checkLaunch(request);
+  std::vector<const void*> values(arguments.size());
+  std::ranges::transform(arguments, values.begin(),
+                         [](const Argument& each) { return each.bytes().data(); });
+  request.parameters = device::packParameters(function.info(), values);
   backend_.launch(std::move(request));
 }
 
@@ -213,8 +190,10 @@ void VirtualBackend::requireHealthy() {
 
 }  // namespace
 
-std::unique_ptr<Backend> makeVirtualBackend(const DeviceOptions& options) {
-  return std::make_unique<VirtualBackend>(options);
+std::unique_ptr<Backend> makeVirtualBackend(device::Settings settings,
+                                            const DeviceOptions& options) {
+  settings.oneOfSeveral = true;
+  return std::make_unique<VirtualBackend>(settings, options);
 }
 
 }  // namespace lockstep::api

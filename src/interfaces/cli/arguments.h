@@ -47,6 +47,7 @@ struct Arguments {
   CompileOptions compile;
   /// As the environment variables of the same names spell them; empty if not given.
   std::string device, engine;
+  std::string stopRequests;  ///< Of the supervisor.
   /// The files for a report; empty if not given.
   std::string json, html;
   bool leaks = false;

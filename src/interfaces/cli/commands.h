@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "interfaces/cli/arguments.h"
+#include "virtual_gpu/settings/settings.h"
 
 namespace lockstep::cli {
 
@@ -16,8 +17,11 @@ constexpr int kInterrupted = 128 + SIGINT;
 
 int build(const Arguments& arguments);
 int run(const Arguments& arguments);
-/// The same, leaving a program that it builds in `folder`.
-int runIn(const std::filesystem::path& folder, const Arguments& arguments);
+/// The environment's, but for what the arguments choose.
+device::Settings settingsOf(const Arguments& arguments);
+/// The same as run(), leaving a program that it builds in `folder`.
+int runIn(const std::filesystem::path& folder, const Arguments& arguments,
+          const device::Settings& settings);
 int check(const Arguments& arguments);
 int inspect(const Arguments& arguments);
 int profile(const Arguments& arguments);

@@ -132,9 +132,14 @@ int dispatch(std::span<const std::string> words) {
     return 0;
   }
   const Verb& verb = findVerb(first);
-  const Arguments arguments = parseArguments(verb.name, verb.optionGroups, words.subspan(1));
+  Arguments arguments = parseArguments(verb.name, verb.optionGroups, words.subspan(1));
   if (!arguments.help) {
-    return supervise([&] { return verb.perform(arguments); }, arguments.timeoutSeconds);
+    return supervise(
+        [&](const std::string& stopRequests) {
+          arguments.stopRequests = stopRequests;
+          return verb.perform(arguments);
+        },
+        arguments.timeoutSeconds);
   }
   printOutput(helpFor(verb));
   return 0;

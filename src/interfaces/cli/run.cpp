@@ -1,6 +1,6 @@
 #include <csignal>
-#include <cstdlib>
 
+#include "interfaces/api/with_settings.h"
 #include "interfaces/cli/commands.h"
 #include "interfaces/cli/console.h"
 #include "interfaces/cli/deferred_interrupt.h"
@@ -12,7 +12,6 @@
 #include "support/files.h"
 #include "support/installation.h"
 #include "support/process.h"
-#include "support/records.h"
 #include "support/text.h"
 #include "target/target.h"
 
@@ -21,33 +20,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Our CUDA libraries learn what the user chose from the environment, whichever process loads them.
-void setVariable(const char* name, const std::string& value) {
-  if (!value.empty()) ::setenv(name, value.c_str(), 1);
-}
+using device::DeviceChoice;
+using device::Settings;
 
-void announceDevice(const Arguments& arguments) {
-  setVariable("LOCKSTEP_ENGINE", arguments.engine);
-  // Only the virtual GPU has engines.
-  if (!arguments.engine.empty()) setVariable("LOCKSTEP_DEVICE", "virtual");
-  setVariable("LOCKSTEP_DEVICE", arguments.device);
-  if (arguments.verbose) setVariable("LOCKSTEP_VERBOSE", "1");
-}
-
-void announceTarget(const Arguments& arguments, const std::string& target, unsigned warpSize) {
-  if (requireTarget(target).vendor == Vendor::Amd) {
+Settings withTarget(Settings settings, const Arguments& arguments, const Target& target,
+                    unsigned warpSize) {
+  if (!target.features.runsOnRealGpu) {
     if (arguments.device == "gpu")
-      fail("code for {} runs only on the virtual GPU; leave out --device gpu", target);
-    setVariable("LOCKSTEP_DEVICE", "virtual");
+      fail("code for {} runs only on the virtual GPU; leave out --device gpu", target.name);
+    settings.choice = DeviceChoice::Virtual;
   }
-  setVariable("LOCKSTEP_TARGET", target);
-  setVariable("LOCKSTEP_WAVE_SIZE", std::to_string(warpSize));
+  settings.target = &target;
+  settings.waveSize = warpSize;
+  return settings;
 }
 
-int runAndReport(const Command& command, const Environment& environment = {}) {
+int runAndReport(const Command& command, const Settings& settings, Environment environment = {}) {
+  environment.merge(settings.toEnvironment());
   const ExitStatus status = runInForeground(command, environment);
   // As in a shell, these two are no news to the user.
-  if (status.signal != 0 && status.signal != SIGINT && status.signal != SIGPIPE && !hasTimedOut()) {
+  if (status.signal != 0 && status.signal != SIGINT && status.signal != SIGPIPE &&
+      !hasTimedOut(settings.stopRequests)) {
     printMessage(fmt::format("{} ended with {}", fs::path(command.front()).filename().string(),
                              status.describe()));
   }
@@ -68,9 +61,10 @@ void rejectStrayArguments(const std::vector<Source>& inputs) {
   }
 }
 
-int runProgram(const fs::path& folder, const Arguments& arguments) {
+int runProgram(const fs::path& folder, const Arguments& arguments, const Settings& settings) {
   rejectStrayArguments(arguments.inputs);
-  const Compiled program = compile(arguments.inputs, Emit::Executable, reportingOptions(arguments));
+  const Compiled program = api::compile(arguments.inputs, Emit::Executable,
+                                        reportingOptions(arguments), settings.choice);
   Command command{folder / fs::path(arguments.inputs.front().name).stem()};
   writeFile(command.front(), program.bytes, true);
   if (!findProgram(command.front())) {
@@ -78,8 +72,8 @@ int runProgram(const fs::path& folder, const Arguments& arguments) {
          folder.parent_path().string());
   }
   command.insert(command.end(), arguments.rest.begin(), arguments.rest.end());
-  announceTarget(arguments, program.target, program.warpSize);
-  return runAndReport(command);
+  return runAndReport(
+      command, withTarget(settings, arguments, requireTarget(program.target), program.warpSize));
 }
 
 /// Messages about code that the user wrote should name the user's file.
@@ -99,50 +93,64 @@ int launchAndReport(LoneKernel& kernel, const Device& device, const Module& modu
   }
 }
 
-int runKernel(const Arguments& arguments) {
+int runKernel(const Arguments& arguments, const Settings& settings) {
   if (!arguments.rest.empty()) fail("a lone kernel takes its arguments from --arg, not after --");
   LoneKernel kernel(*arguments.kernel);
-  const Compiled compiled = compile(arguments.inputs, Emit::Module, reportingOptions(arguments));
-  announceTarget(arguments, compiled.target, compiled.warpSize);
-  const Device device({}, compiled.bytes);
+  const Compiled compiled =
+      api::compile(arguments.inputs, Emit::Module, reportingOptions(arguments), settings.choice);
+  const Device device = api::openDevice(
+      withTarget(settings, arguments, requireTarget(compiled.target), compiled.warpSize),
+      compiled.bytes);
   if (arguments.verbose)
     printMessage(device.isVirtual() ? "device: the virtual GPU" : "device: an NVIDIA GPU");
   const Source& input = arguments.inputs.front();
   const Module module = isLoadedAsItIs(input, compiled) ? device.load(compiled.bytes, input.name)
                                                         : device.load(compiled.bytes);
   kernel.checkTypes(module, compiled);
-  if (environmentVariable(kToolVariable).empty()) return launchAndReport(kernel, device, module);
+  if (settings.tool.empty()) return launchAndReport(kernel, device, module);
   // This process has a report to write. The supervisor stops the kernel.
   const DeferredInterrupt interrupt;
   const int status = launchAndReport(kernel, device, module);
   return DeferredInterrupt::hasCome() ? kInterrupted : status;
 }
 
-int runCommand(const Arguments& arguments) {
+int runCommand(const Arguments& arguments, Settings settings) {
   const CompileOptions& options = arguments.compile;
-  if (options.wave64) {
-    const std::string target = options.target.empty() ? "gfx1100" : options.target;
-    if (requireTarget(target).vendor != Vendor::Amd) fail("--wave64 needs --target gfx1100");
-    announceTarget(arguments, target, 64);
-  } else if (!options.target.empty()) {
-    announceTarget(arguments, options.target, 32);
+  if (options.wave64 || !options.target.empty()) {
+    const Target& target =
+        options.target.empty() ? firstTargetOf(Vendor::Amd) : requireTarget(options.target);
+    if (options.wave64 && !target.features.hasWave64) fail("--wave64 needs --target gfx1100");
+    settings = withTarget(settings, arguments, target, options.wave64 ? 64 : 32);
   }
-  return runAndReport(arguments.rest,
+  return runAndReport(arguments.rest, settings,
                       arguments.device != "gpu" ? virtualGpuEnvironment() : Environment());
 }
 
 }  // namespace
 
-int run(const Arguments& arguments) { return runIn(TemporaryFolder().path(), arguments); }
+Settings settingsOf(const Arguments& arguments) {
+  Settings settings = Settings::fromEnvironment();
+  if (!arguments.engine.empty()) {
+    settings.engine = device::parseEngine(arguments.engine);
+    // Only the virtual GPU has engines.
+    settings.choice = DeviceChoice::Virtual;
+  }
+  if (!arguments.device.empty()) settings.choice = device::parseDeviceChoice(arguments.device);
+  settings.verbose |= arguments.verbose;
+  settings.stopRequests = arguments.stopRequests;
+  return settings;
+}
 
-int runIn(const fs::path& folder, const Arguments& arguments) {
+int run(const Arguments& arguments) {
+  return runIn(TemporaryFolder().path(), arguments, settingsOf(arguments));
+}
+
+int runIn(const fs::path& folder, const Arguments& arguments, const Settings& settings) {
   requireWritableResults(arguments);
-  // The choice of device also decides whether the default target is that of a real GPU.
-  announceDevice(arguments);
   if (arguments.kernel && arguments.inputs.empty()) fail("name the file that holds the kernel");
-  if (arguments.kernel) return runKernel(arguments);
-  if (!arguments.inputs.empty()) return runProgram(folder, arguments);
-  if (!arguments.rest.empty()) return runCommand(arguments);
+  if (arguments.kernel) return runKernel(arguments, settings);
+  if (!arguments.inputs.empty()) return runProgram(folder, arguments, settings);
+  if (!arguments.rest.empty()) return runCommand(arguments, settings);
   fail("there is nothing to run; see 'lockstep run --help'");
 }
 

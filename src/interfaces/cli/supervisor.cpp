@@ -57,6 +57,8 @@ void occupyClosedStreams() {
 
 class Supervisor {
  public:
+  const StopSender& requests() const { return requests_; }
+
   /// True in the worker.
   bool fork();
   int watch(std::optional<double> timeoutSeconds);
@@ -176,14 +178,16 @@ int Supervisor::conclude() {
 
 }  // namespace
 
-int supervise(const std::function<int()>& command, std::optional<double> timeoutSeconds) {
+int supervise(const std::function<int(const std::string&)>& command,
+              std::optional<double> timeoutSeconds) {
   occupyClosedStreams();
   Supervisor supervisor;
-  return supervisor.fork() ? command() : supervisor.watch(timeoutSeconds);
+  return supervisor.fork() ? command(supervisor.requests().path())
+                           : supervisor.watch(timeoutSeconds);
 }
 
-bool hasTimedOut() {
-  std::optional<StopListener> listener = StopListener::open();
+bool hasTimedOut(const std::string& stopRequests) {
+  std::optional<StopListener> listener = StopListener::open(stopRequests);
   return listener && listener->poll() == StopRequest::Timeout;
 }
 

@@ -1,7 +1,5 @@
 #include "interfaces/cli/tool_run.h"
 
-#include <cstdlib>
-
 #include "interfaces/cli/commands.h"
 #include "support/error.h"
 #include "support/records.h"
@@ -16,9 +14,10 @@ ToolRun::ToolRun(Arguments arguments, const char* tool) {
   arguments.compile.debugInfo = true;
   const std::filesystem::path records = folder_.path() / ".records";
   std::filesystem::create_directory(records);
-  ::setenv(kToolVariable, tool, 1);
-  ::setenv(kRecordsVariable, records.c_str(), 1);
-  status_ = runIn(folder_.path(), arguments);
+  device::Settings settings = settingsOf(arguments);
+  settings.tool = tool;
+  settings.records = records;
+  status_ = runIn(folder_.path(), arguments, settings);
   records_ = takeRecords(records);
 }
 

@@ -17,7 +17,7 @@ SourceLocation findCaller() {
 }
 
 SourceLocation findCallerForTool() {
-  return driver().device.observer() != nullptr ? findCaller() : SourceLocation{};
+  return onlyGpu().device.observer() != nullptr ? findCaller() : SourceLocation{};
 }
 
 }  // namespace lockstep::driver

@@ -7,6 +7,7 @@
 #include "interfaces/driver/memory/arrays.h"
 #include "interfaces/driver/memory/textures.h"
 #include "interfaces/driver/streams/events.h"
+#include "interfaces/driver/streams/objects.h"
 #include "interfaces/driver/streams/streams.h"
 #include "virtual_gpu/device/limits.h"
 
@@ -32,16 +33,16 @@ struct ContextStack {
 
 thread_local ContextStack contextStack;
 
-CUcontext primaryHandle() { return reinterpret_cast<CUcontext>(&driver().primary); }
+CUcontext primaryHandleOf(Gpu& gpu) { return reinterpret_cast<CUcontext>(&gpu.primary); }
 
 /// After a reset, the primary context starts afresh once it has been retained again.
 Context& contextOf(CUcontext handle, CUresult otherwise = CUDA_ERROR_INVALID_CONTEXT) {
-  Driver& state = driver();
-  if (const auto context = state.contexts.find(handle)) return *context;
-  const std::scoped_lock lock(state.primary.mutex);
-  if (handle == primaryHandle() && state.primary.isActive && !state.contexts.find(handle))
-    state.contexts.addAs(handle, std::make_shared<Context>(handle, state.primary.flags));
-  const std::shared_ptr<Context> context = state.contexts.find(handle);
+  if (const auto context = contexts().find(handle)) return *context;
+  Gpu& gpu = onlyGpu();
+  const std::scoped_lock lock(gpu.primary.mutex);
+  if (handle == primaryHandleOf(gpu) && gpu.primary.isActive && !contexts().find(handle))
+    contexts().addAs(handle, std::make_shared<Context>(gpu, handle, gpu.primary.flags));
+  const std::shared_ptr<Context> context = contexts().find(handle);
   require(context != nullptr, otherwise);
   return *context;
 }
@@ -51,22 +52,22 @@ Context& contextOrBound(CUcontext handle) {
 }
 
 void destroy(CUcontext handle) {
-  Driver& state = driver();
-  Context& context = *state.contexts.get(handle);
+  Context& context = *contexts().get(handle);
   context.work().synchronize();
   abandonCapturesIn(context);
-  state.streams.removeIf([&](const Stream& stream) { return &stream.context == &context; });
-  state.events.removeIf([&](const Event& event) { return event.context == &context; });
+  streamObjects().streams.removeIf(
+      [&](const Stream& stream) { return &stream.context == &context; });
+  streamObjects().events.removeIf([&](const Event& event) { return event.context == &context; });
   unloadModulesOf(context);
   forgetTexturesOf(context);
   forgetArraysOf(context);
-  state.contexts.remove(handle);
+  contexts().remove(handle);
 }
 
-void resetPrimary() {
+void resetPrimary(Gpu& gpu) {
   requireOutsideHostFunction();
-  if (driver().contexts.find(primaryHandle())) destroy(primaryHandle());
-  driver().primary.isActive = false;
+  if (contexts().find(primaryHandleOf(gpu))) destroy(primaryHandleOf(gpu));
+  gpu.primary.isActive = false;
 }
 
 void requireValidFlags(unsigned flags) {
@@ -84,7 +85,7 @@ std::atomic<uint64_t>& limitOf(Context& context, CUlimit limit) {
     case CU_LIMIT_PERSISTING_L2_CACHE_SIZE:
       return context.persistingCacheBytes;
     case CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH:
-      require(driver().device.target().major < 9, CUDA_ERROR_UNSUPPORTED_LIMIT);
+      require(context.gpu().device.target().major < 9, CUDA_ERROR_UNSUPPORTED_LIMIT);
       return context.deviceSyncDepth;
     case CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT:
       return context.pendingDeviceLaunches;
@@ -94,22 +95,23 @@ std::atomic<uint64_t>& limitOf(Context& context, CUlimit limit) {
 }
 
 /// What a request to set a limit is granted.
-uint64_t granted(CUlimit limit, uint64_t wanted) {
+uint64_t granted(Gpu& gpu, CUlimit limit, uint64_t wanted) {
   constexpr uint64_t kSmallestPrintBuffer = 4096;
   constexpr uint64_t kLargestFetch = 128;
   require(limit != CU_LIMIT_STACK_SIZE || wanted <= device::kMaxLocalBytes);
   if (limit == CU_LIMIT_MAX_L2_FETCH_GRANULARITY) return std::min(wanted, kLargestFetch);
-  require(wanted <= driver().device.memory().totalBytes(), CUDA_ERROR_OUT_OF_MEMORY);
+  require(wanted <= gpu.device.memory().totalBytes(), CUDA_ERROR_OUT_OF_MEMORY);
   return limit == CU_LIMIT_PRINTF_FIFO_SIZE ? std::max(wanted, kSmallestPrintBuffer) : wanted;
 }
 
 }  // namespace
 
-Context::Context(CUcontext handle, unsigned flags)
+Context::Context(Gpu& gpu, CUcontext handle, unsigned flags)
     : flags(flags),
+      gpu_(gpu),
       handle_(handle != nullptr ? handle : reinterpret_cast<CUcontext>(this)),
-      id_(++driver().lastId),
-      work_(driver().device),
+      id_(newId()),
+      work_(gpu.device),
       legacyStream_(std::make_shared<Stream>(*this, work_.defaultStream())) {}
 
 std::shared_ptr<Stream> Context::streamOfThisThread() {
@@ -174,8 +176,8 @@ extern "C" {
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   return guarded([&] {
-    PrimaryContext& primary = driverOf(device).primary;
-    deref(context) = primaryHandle();
+    PrimaryContext& primary = gpuOf(device).primary;
+    deref(context) = primaryHandleOf(gpuOf(device));
     const std::scoped_lock lock(primary.mutex);
     ++primary.retains;
     primary.isActive = true;
@@ -184,27 +186,27 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
   return guarded([&] {
-    PrimaryContext& primary = driverOf(device).primary;
+    PrimaryContext& primary = gpuOf(device).primary;
     const std::scoped_lock lock(primary.mutex);
     require(primary.retains != 0, CUDA_ERROR_INVALID_CONTEXT);
-    if (--primary.retains == 0) resetPrimary();
+    if (--primary.retains == 0) resetPrimary(gpuOf(device));
   });
 }
 
 CUresult cuDevicePrimaryCtxReset(CUdevice device) {
   return guarded([&] {
-    PrimaryContext& primary = driverOf(device).primary;
+    PrimaryContext& primary = gpuOf(device).primary;
     const std::scoped_lock lock(primary.mutex);
-    resetPrimary();
+    resetPrimary(gpuOf(device));
     primary.flags = 0;
   });
 }
 
 CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* flags, int* active) {
   return guarded([&] {
-    PrimaryContext& primary = driverOf(device).primary;
+    PrimaryContext& primary = gpuOf(device).primary;
     const std::scoped_lock lock(primary.mutex);
-    const std::shared_ptr<Context> context = driver().contexts.find(primaryHandle());
+    const std::shared_ptr<Context> context = contexts().find(primaryHandleOf(gpuOf(device)));
     deref(flags) = context ? context->flags.load() : primary.flags;
     deref(active) = primary.isActive ? 1 : 0;
   });
@@ -212,24 +214,25 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* flags, int* activ
 
 CUresult cuDevicePrimaryCtxSetFlags(CUdevice device, unsigned flags) {
   return guarded([&] {
-    PrimaryContext& primary = driverOf(device).primary;
+    PrimaryContext& primary = gpuOf(device).primary;
     requireValidFlags(flags);
     const std::scoped_lock lock(primary.mutex);
     primary.flags = flags;
-    if (const auto context = driver().contexts.find(primaryHandle())) context->flags = flags;
+    if (const auto context = contexts().find(primaryHandleOf(gpuOf(device))))
+      context->flags = flags;
   });
 }
 
 CUresult cuCtxCreate(CUcontext* context, CUctxCreateParams* parameters, unsigned flags,
                      CUdevice device) {
   return guarded([&] {
-    Driver& state = driverOf(device);
+    Gpu& gpu = gpuOf(device);
     require(context != nullptr);
     requireValidFlags(flags);
     require(parameters == nullptr || parameters->numExecAffinityParams == 0,
             CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY);
     if (parameters != nullptr && parameters->cigParams != nullptr) refuse("graphics contexts");
-    *context = state.contexts.add(std::make_shared<Context>(nullptr, flags));
+    *context = contexts().add(std::make_shared<Context>(gpu, nullptr, flags));
     contextStack.push(*context);
   });
 }
@@ -238,7 +241,7 @@ CUresult cuCtxDestroy(CUcontext context) {
   return guarded([&] {
     require(context != nullptr);
     requireOutsideHostFunction();
-    require(context != primaryHandle(), CUDA_ERROR_INVALID_CONTEXT);
+    require(context != primaryHandleOf(onlyGpu()), CUDA_ERROR_INVALID_CONTEXT);
     destroy(context);
     if (contextStack.top() == context) contextStack.pop();
   });
@@ -246,14 +249,14 @@ CUresult cuCtxDestroy(CUcontext context) {
 
 CUresult cuCtxGetCurrent(CUcontext* context) {
   return guarded([&] {
-    driver();
+    requireStarted();
     deref(context) = contextStack.top();
   });
 }
 
 CUresult cuCtxSetCurrent(CUcontext context) {
   return guarded([&] {
-    driver();
+    requireStarted();
     if (context != nullptr) contextOf(context);
     contextStack.pop();
     if (context != nullptr) contextStack.push(context);
@@ -266,7 +269,7 @@ CUresult cuCtxPushCurrent(CUcontext context) {
 
 CUresult cuCtxPopCurrent(CUcontext* context) {
   return guarded([&] {
-    driver();
+    requireStarted();
     require(contextStack.depth != 0, CUDA_ERROR_INVALID_CONTEXT);
     storeIfWanted(context, contextStack.top());
     contextStack.pop();
@@ -275,8 +278,8 @@ CUresult cuCtxPopCurrent(CUcontext* context) {
 
 __LOCKSTEP_API CUresult cuCtxGetDevice_v2(CUdevice* device, CUcontext context) {
   return guarded([&] {
-    contextOrBound(context);
-    deref(device) = 0;
+    const CUdevice ordinal = contextOrBound(context).gpu().ordinal;
+    deref(device) = ordinal;
   });
 }
 
@@ -330,7 +333,7 @@ CUresult cuCtxGetLimit(size_t* value, CUlimit limit) {
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
   return guarded([&] {
     Context& context = currentContext();
-    value = granted(limit, value);
+    value = granted(context.gpu(), limit, value);
     if (limit == CU_LIMIT_MALLOC_HEAP_SIZE) return require(context.work().setHeapBytes(value));
     require(limit != CU_LIMIT_PRINTF_FIFO_SIZE || !context.work().limits().printBytesAreFixed);
     limitOf(context, limit) = value;

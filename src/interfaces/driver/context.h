@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "interfaces/driver/driver.h"
+#include "interfaces/driver/streams/objects.h"
 #include "virtual_gpu/device/context.h"
 
 namespace lockstep::driver {
@@ -12,8 +13,9 @@ namespace lockstep::driver {
 /// Any thread may use it.
 class Context {
  public:
-  Context(CUcontext handle, unsigned flags);
+  Context(Gpu& gpu, CUcontext handle, unsigned flags);
 
+  Gpu& gpu() const { return gpu_; }
   CUcontext handle() const { return handle_; }
   uint64_t id() const { return id_; }
   device::Context& work() { return work_; }
@@ -40,12 +42,13 @@ class Context {
   std::atomic<uint64_t> deviceSyncDepth = 2;
   std::atomic<uint64_t> pendingDeviceLaunches = 2048;
 
-  /// The streams that are being captured; Driver::captureMutex guards it.
+  /// The streams that are being captured; GraphObjects::captureMutex guards it.
   std::vector<Stream*> capturingStreams;
   /// Whether there are any, for a test without the lock.
   std::atomic<bool> captures = false;
 
  private:
+  Gpu& gpu_;
   CUcontext handle_;
   uint64_t id_;
   device::Context work_;
@@ -53,6 +56,10 @@ class Context {
   std::mutex mutex_;
   std::map<std::thread::id, std::shared_ptr<Stream>> threadStreams_;
 };
+
+using ContextTable = HandleTable<CUcontext, Context, CUDA_ERROR_INVALID_CONTEXT>;
+
+inline ContextTable& contexts() { return objectsOf<ContextTable>(); }
 
 /// The calling thread's context, whether or not a kernel has faulted in it.
 Context& boundContext();

@@ -21,12 +21,12 @@ std::optional<uint32_t> targetAttribute(CUdevice_attribute attribute, Device& de
       return target.minor;
     case CU_DEVICE_ATTRIBUTE_WARP_SIZE:
       return device.warpSize();
-    case CU_DEVICE_ATTRIBUTE_CLOCK_RATE:  // In kHz: the rate at which clock64() counts.
-      return target.vendor == Vendor::Amd ? 100'000 : 1'000'000;
+    case CU_DEVICE_ATTRIBUTE_CLOCK_RATE:
+      return target.features.clockKilohertz;
     case CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK:
       return target.reservedSharedBytes();
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK:
-      return defaultSharedBytes(target);
+      return target.defaultSharedBytes();
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
       return target.maxSharedBytesPerBlock;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR:
@@ -147,35 +147,35 @@ extern "C" {
 
 CUresult cuDeviceGetCount(int* count) {
   return guarded([&] {
-    driver();
+    requireStarted();
     deref(count) = 1;
   });
 }
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
   return guarded([&] {
-    driverOf(ordinal);
+    gpuOf(ordinal);
     deref(device) = ordinal;
   });
 }
 
 CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
   return guarded([&] {
-    const std::string target(driverOf(device).device.target().name);
+    const std::string target(gpuOf(device).device.target().name);
     copyText(name, size, "lockstep virtual GPU (" + target + ")");
   });
 }
 
 CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
   return guarded([&] {
-    driverOf(device);
+    gpuOf(device);
     std::memcpy(deref(uuid).bytes, "lockstep virtual", sizeof uuid->bytes);
   });
 }
 
 CUresult cuDeviceGetPCIBusId(char* text, int size, CUdevice device) {
   return guarded([&] {
-    driverOf(device);
+    gpuOf(device);
     copyText(text, size, "0000:00:00.0");
   });
 }
@@ -183,7 +183,7 @@ CUresult cuDeviceGetPCIBusId(char* text, int size, CUdevice device) {
 // The domain and the function may be left out, and each number may have any count of zeros.
 CUresult cuDeviceGetByPCIBusId(CUdevice* device, const char* text) {
   return guarded([&] {
-    driver();
+    requireStarted();
     require(text != nullptr && std::strchr(text, ':') != nullptr);
     require(text[std::strspn(text, "0:.")] == '\0', CUDA_ERROR_INVALID_DEVICE);
     deref(device) = 0;
@@ -198,12 +198,12 @@ CUresult cuDeviceGetP2PAttribute(int* /*value*/, CUdevice_P2PAttribute /*attribu
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   return guarded(
-      [&] { deref(value) = static_cast<int>(attributeOf(attribute, driverOf(device).device)); });
+      [&] { deref(value) = static_cast<int>(attributeOf(attribute, gpuOf(device).device)); });
 }
 
 CUresult cuDeviceComputeCapability(int* major, int* minor, CUdevice device) {
   return guarded([&] {
-    const Target& target = driverOf(device).device.target();
+    const Target& target = gpuOf(device).device.target();
     deref(major) = static_cast<int>(target.major);
     deref(minor) = static_cast<int>(target.minor);
   });
@@ -212,20 +212,20 @@ CUresult cuDeviceComputeCapability(int* major, int* minor, CUdevice device) {
 CUresult cuDeviceGetTexture1DLinearMaxWidth(size_t* texels, CUarray_format format,
                                             unsigned channels, CUdevice device) {
   return guarded([&] {
-    driverOf(device);
+    gpuOf(device);
     [[maybe_unused]] const TexelFormat supported(format, channels);
     deref(texels) = kMaxLinearTexels;
   });
 }
 
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) {
-  return guarded([&] { deref(bytes) = driverOf(device).device.memory().totalBytes(); });
+  return guarded([&] { deref(bytes) = gpuOf(device).device.memory().totalBytes(); });
 }
 
 CUresult cuDeviceCanAccessPeer(int* can, CUdevice device, CUdevice peer) {
   return guarded([&] {
-    driverOf(device);
-    driverOf(peer);
+    gpuOf(device);
+    gpuOf(peer);
     deref(can) = 0;
   });
 }

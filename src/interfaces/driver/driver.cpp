@@ -9,6 +9,7 @@
 #include "interfaces/driver/tools.h"
 #include "support/messages.h"
 #include "support/visible_devices.h"
+#include "tools/factory/factory.h"
 
 namespace lockstep::driver {
 namespace {
@@ -17,7 +18,7 @@ namespace {
 constexpr auto kGraceAtExit = std::chrono::seconds(2);
 
 /// Null in a forked child, which has none of the device's threads.
-std::atomic<Driver*> theDriver = nullptr;
+std::atomic<Gpu*> theGpu = nullptr;
 
 void finishWork(device::Context& context, device::Clock::time_point deadline) {
   device::Scheduler& scheduler = context.device().scheduler();
@@ -31,50 +32,55 @@ void finishWork(device::Context& context, device::Clock::time_point deadline) {
 }
 
 void finishAtExit() {
-  Driver* current = theDriver;
+  Gpu* current = theGpu;
   if (current == nullptr) return;
   current->device.compiler().stop();
   const device::Clock::time_point deadline = device::Clock::now() + kGraceAtExit;
-  for (const auto& context : current->contexts.all()) finishWork(context->work(), deadline);
+  for (const auto& context : contexts().all()) finishWork(context->work(), deadline);
 }
 
 CUresult start() noexcept {
   if (hidesFirstDevice("CUDA_VISIBLE_DEVICES")) return CUDA_ERROR_NO_DEVICE;
   try {
     // Never destroyed: the program's own destructors may use the device after ours have run.
-    static auto& created = *new Driver(device::Settings::fromEnvironment(), makeObserver());
+    const auto settings = device::Settings::fromEnvironment();
+    static auto& created = *new Gpu(0, settings, tools::makeTool(settings));
     createDefaultPools(created);
     tellToolAtExit(created.device.observer());
-    theDriver = &created;
+    theGpu = &created;
   } catch (const std::exception& error) {
     noteError(error);
     return CUDA_ERROR_NOT_INITIALIZED;
   }
   std::atexit(finishAtExit);
-  ::pthread_atfork(nullptr, nullptr, [] { theDriver = nullptr; });
+  ::pthread_atfork(nullptr, nullptr, [] { theGpu = nullptr; });
   return CUDA_SUCCESS;
 }
 
 }  // namespace
 
-Driver& driver() {
-  Driver* current = theDriver;
+void requireStarted() { onlyGpu(); }
+
+Gpu& onlyGpu() {
+  Gpu* current = theGpu;
   require(current != nullptr, CUDA_ERROR_NOT_INITIALIZED);
   return *current;
 }
 
-Driver& driverOf(CUdevice ordinal) {
-  Driver& current = driver();
-  require(ordinal == 0, CUDA_ERROR_INVALID_DEVICE);
-  return current;
+Gpu& gpuOf(CUdevice ordinal) {
+  Gpu& gpu = onlyGpu();
+  require(ordinal == gpu.ordinal, CUDA_ERROR_INVALID_DEVICE);
+  return gpu;
 }
+
+uint64_t newId() { return ++lasting<std::atomic<uint64_t>>(); }
 
 extern "C" CUresult cuInit(unsigned flags) {
   return guarded([&] {
     require(flags == 0);
     static const CUresult result = start();
     require(result == CUDA_SUCCESS, result);
-    driver();
+    requireStarted();
   });
 }
 

@@ -1,34 +1,15 @@
-// The one virtual GPU of the process, and the objects behind the API's handles.
+// The driver's state. What belongs to one device is in a Gpu. Handles are the process's, and each
+// subject keeps the tables of its own.
 #pragma once
 
 #include <array>
 #include <atomic>
-#include <map>
 #include <mutex>
 
 #include "interfaces/driver/handle_table.h"
 #include "virtual_gpu/device/device.h"
 
 namespace lockstep::driver {
-
-class Context;
-struct Advice;
-struct Array;
-struct Event;
-struct Graph;
-struct GraphExecutable;
-struct GraphMemory;
-struct GraphNode;
-struct KernelHandle;
-struct Link;
-struct Mipmap;
-struct ModuleHandle;
-struct PhysicalMemory;
-struct Pool;
-struct Reservation;
-struct Stream;
-struct Texture;
-struct UserObject;
 
 constexpr size_t kPoolKinds = 8;
 
@@ -40,63 +21,48 @@ struct PrimaryContext {
   bool isActive = false;  ///< Retained since it was last reset.
 };
 
-struct Driver {
-  Driver(const device::Settings& settings, std::unique_ptr<engine::DeviceObserver> observer)
-      : device(settings, std::move(observer)) {}
+struct Gpu {
+  Gpu(CUdevice ordinal, const device::Settings& settings,
+      std::unique_ptr<engine::DeviceObserver> observer)
+      : ordinal(ordinal), device(settings, std::move(observer)) {}
 
+  const CUdevice ordinal;
   device::Device device;
   PrimaryContext primary;
-  std::atomic<uint64_t> lastId = 0;
 
-  HandleTable<CUcontext, Context, CUDA_ERROR_INVALID_CONTEXT> contexts;
-  HandleTable<CUstream, Stream> streams;
-  HandleTable<CUevent, Event> events;
-  HandleTable<CUmodule, ModuleHandle> modules;
-  HandleTable<CUfunction, KernelHandle> functions;
-  HandleTable<CUlinkState, Link> links;
-  HandleTable<CUgraph, Graph, CUDA_ERROR_INVALID_VALUE> graphs;
-  HandleTable<CUgraphNode, GraphNode, CUDA_ERROR_INVALID_VALUE> nodes;
-  HandleTable<CUgraphExec, GraphExecutable, CUDA_ERROR_INVALID_VALUE> executables;
-  HandleTable<CUuserObject, UserObject, CUDA_ERROR_INVALID_VALUE> userObjects;
-
-  HandleTable<CUarray, Array> arrays;
-  HandleTable<CUmipmappedArray, Mipmap> mipmaps;
-  /// Surface objects too. The handle is the address of the descriptor.
-  HandleTable<CUtexObject, Texture, CUDA_ERROR_INVALID_VALUE> textures;
-
-  HandleTable<CUmemoryPool, Pool, CUDA_ERROR_INVALID_VALUE> pools;
   /// By the kind of memory that they hold: see pools.cpp.
   std::array<CUmemoryPool, kPoolKinds> defaultPools{};
   std::array<std::atomic<CUmemoryPool>, kPoolKinds> currentPools{};
 
-  // By address
-  HandleTable<CUdeviceptr, Pool> poolOfAllocation;
-  /// What the program has freed, and a stream has yet to release.
-  HandleTable<CUdeviceptr, device::OwnedMemory> pendingFrees;
-  HandleTable<CUdeviceptr, Advice> advice;
-  HandleTable<CUdeviceptr, GraphMemory, CUDA_ERROR_INVALID_VALUE> graphMemory;
-
-  HandleTable<CUmemGenericAllocationHandle, PhysicalMemory, CUDA_ERROR_INVALID_VALUE> physical;
-  HandleTable<CUdeviceptr, Reservation, CUDA_ERROR_INVALID_VALUE> reservations;
-  /// Guards the contents of those two kinds of object.
-  std::mutex mappingMutex;
-
-  /// By the id of the allocation that holds them.
-  std::multimap<uint64_t, engine::Range> managedVariables;
-  /// Guards those, the advice on managed memory and the attributes of streams.
-  std::mutex hintsMutex;
-
   std::atomic<uint64_t> physicalBytes = 0;
   std::atomic<uint64_t> mostGraphBytes = 0;
-
-  /// Guards what streams and events know of captures.
-  std::mutex captureMutex;
 };
 
 /// Fails unless cuInit has succeeded in this process.
-Driver& driver();
+void requireStarted();
 
-/// Fails unless `ordinal` names the device.
-Driver& driverOf(CUdevice ordinal);
+/// Fails unless `ordinal` names a device.
+Gpu& gpuOf(CUdevice ordinal);
+
+/// For the calls that name neither a device nor a context, such as those that take an address.
+Gpu& onlyGpu();
+
+/// For contexts, streams and captures; never used twice.
+uint64_t newId();
+
+/// The process's one `Objects`. It is never destroyed: the program's own destructors may use the
+/// device after ours have run.
+template <class Objects>
+Objects& lasting() {
+  static Objects& objects = *new Objects;
+  return objects;
+}
+
+/// The same, for an entry point.
+template <class Objects>
+Objects& objectsOf() {
+  requireStarted();
+  return lasting<Objects>();
+}
 
 }  // namespace lockstep::driver

@@ -30,7 +30,7 @@ auto inContext(Body body) {
   }
 }
 
-engine::DeviceObserver* tool() { return driver().device.observer(); }
+engine::DeviceObserver* tool() { return onlyGpu().device.observer(); }
 
 class DriverEmbedding final : public Embedding {
  public:
@@ -40,11 +40,11 @@ class DriverEmbedding final : public Embedding {
 
   void useTool(const std::string& name, const std::filesystem::path& records) override {
     inContext([&] {
-      for (const auto& context : driver().contexts.all()) {
+      for (const auto& context : contexts().all()) {
         if (context->captures) fail("a tool cannot start or end while a graph is being captured");
       }
       tensors_.releaseSpares();
-      for (const auto& context : driver().contexts.all()) context->work().synchronize();
+      for (const auto& context : contexts().all()) context->work().synchronize();
       replaceTool(name, records);
     });
   }
@@ -114,7 +114,7 @@ class DriverEmbedding final : public Embedding {
   }
 
   uint64_t storageOf(uint64_t address) override {
-    return device::addressOf(driver().device.memory().storageOf(address));
+    return device::addressOf(onlyGpu().device.memory().storageOf(address));
   }
 
   void written(uint64_t address, uint64_t bytes) override {

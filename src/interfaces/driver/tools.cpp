@@ -2,24 +2,11 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
-
 #include "interfaces/driver/driver.h"
-#include "support/error.h"
-#include "support/records.h"
-#include "tools/check/checker.h"
-#include "tools/profile/profiler.h"
+#include "tools/factory/factory.h"
 
 namespace lockstep::driver {
 namespace {
-
-std::unique_ptr<engine::DeviceObserver> makeTool(std::string_view name,
-                                                 const std::filesystem::path& records) {
-  const RecordSink sink = [records](const std::string& line) { appendRecord(records, line); };
-  if (name == "profile") return profile::makeProfiler(sink, /*showsProgress=*/true);
-  if (name == "check") return check::makeChecker(sink);
-  fail("there is no tool '{}'", name);
-}
 
 /// The driver, which owns the tool, is never destroyed.
 engine::DeviceObserver* theTool = nullptr;
@@ -32,16 +19,9 @@ pid_t toolsProcess = 0;
 
 }  // namespace
 
-std::unique_ptr<engine::DeviceObserver> makeObserver() {
-  const char* name = std::getenv(kToolVariable);
-  const char* folder = std::getenv(kRecordsVariable);
-  if (name == nullptr || folder == nullptr) return nullptr;
-  return makeTool(name, folder);
-}
-
 void replaceTool(std::string_view name, const std::filesystem::path& records) {
-  device::Device& device = driver().device;
-  device.replaceObserver(name.empty() ? nullptr : makeTool(name, records));
+  device::Device& device = onlyGpu().device;
+  device.replaceObserver(tools::makeTool({.tool = std::string(name), .records = records}));
   tellToolAtExit(device.observer());
 }
 

@@ -154,7 +154,7 @@ std::string chooseTarget(std::span<const std::string> architectures, const Targe
   const auto fits = [&](const Target& target) { return versionOf(target) <= versionOf(device); };
   for (const std::string& name : architectures) {
     const Target& target = targetFor(name);
-    if (target.vendor != Vendor::Nvidia) return name;
+    if (target.features.isMachineCode) return name;
     const bool isBetter =
         best == nullptr || (fits(*best) ? fits(target) && versionOf(target) > versionOf(*best)
                                         : versionOf(target) < versionOf(*best));

@@ -42,7 +42,7 @@ int dispatch(std::span<const std::string> given) {
     return 0;
   }
   if (!invocation.showsVersion && !invocation.build.help) {
-    return cli::supervise([&] { return perform(invocation); });
+    return cli::supervise([&](const std::string& /*stopRequests*/) { return perform(invocation); });
   }
   cli::printOutput(invocation.showsVersion ? kVersion : kHelp);
   return 0;

@@ -45,7 +45,7 @@ bool isInterrupted() {
 
 bool usesVirtualGpu() {
   static const bool isVirtual =
-      runtime::openDriver(runtime::deviceChoiceFromEnvironment()).isVirtual;
+      runtime::openDriver(device::deviceChoiceFromEnvironment()).isVirtual;
   return isVirtual;
 }
 
@@ -53,7 +53,7 @@ bool usesVirtualGpu() {
 
 driver::Embedding& embedding() {
   static driver::Embedding* const found = [] {
-    void* library = runtime::openDriver(runtime::DeviceChoice::Virtual).handle;
+    void* library = runtime::openDriver(device::DeviceChoice::Virtual).handle;
     return reinterpret_cast<driver::Embedding* (*)()>(::dlsym(library, driver::kEmbeddingSymbol))();
   }();
   return *found;
@@ -76,7 +76,7 @@ NB_MODULE(_core, module) {
   module.def("virtual_gpu_environment", virtualGpuEnvironment);
   module.def("library_folder", privateLibraryFolder);
   module.def(
-      "is_amd", [](const std::string& name) { return requireTarget(name).vendor == Vendor::Amd; },
+      "is_amd", [](const std::string& name) { return requireTarget(name).vendor() == Vendor::Amd; },
       "target"_a);
   module.def(
       "use_tool",

@@ -1,6 +1,6 @@
 add_library(lockstep_driver_library STATIC driver_library.cpp)
 target_include_directories(lockstep_driver_library SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/sdk/include)
-target_link_libraries(lockstep_driver_library PUBLIC lockstep_support)
+target_link_libraries(lockstep_driver_library PUBLIC lockstep_settings)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(driver_library|forwarder|version_[0-9]+)\\.cpp$")

@@ -1,13 +1,11 @@
 #include "interfaces/runtime/driver_library.h"
 
 #include <dlfcn.h>
-#include <elf.h>
 
 #include <array>
-#include <cstdlib>
-#include <cstring>
 #include <filesystem>
 
+#include "support/elf_image.h"
 #include "support/error.h"
 #include "support/installation.h"
 
@@ -16,6 +14,8 @@
 
 namespace lockstep::runtime {
 namespace {
+
+using device::DeviceChoice;
 
 constexpr const char* kLibraryName = "libcuda.so.1";
 
@@ -123,13 +123,7 @@ DriverLibrary openGpuFor(std::span<const void* const> images) {
 
 }  // namespace
 
-bool isAmdCodeObject(const void* image) {
-  // strncmp stops at the end of a text that is shorter than an ELF header.
-  if (std::strncmp(static_cast<const char*>(image), ELFMAG, SELFMAG) != 0) return false;
-  Elf64_Ehdr header;
-  std::memcpy(&header, image, sizeof header);
-  return header.e_machine == EM_AMDGPU;
-}
+bool isAmdCodeObject(const void* image) { return elfMachineAt(image) == EM_AMDGPU; }
 
 std::string DriverLibrary::describe(CUresult result) const {
   const char* name = nullptr;
@@ -142,18 +136,6 @@ std::string DriverLibrary::describe(CUresult result) const {
 
 void DriverLibrary::check(CUresult result, std::string_view action) const {
   if (result != CUDA_SUCCESS) fail("{} failed: {}", action, describe(result));
-}
-
-DeviceChoice parseDeviceChoice(std::string_view text) {
-  if (text == "auto") return DeviceChoice::Auto;
-  if (text == "gpu") return DeviceChoice::Gpu;
-  if (text == "virtual") return DeviceChoice::Virtual;
-  fail("unknown device '{}'; choose auto, gpu or virtual", text);
-}
-
-DeviceChoice deviceChoiceFromEnvironment() {
-  const char* text = std::getenv("LOCKSTEP_DEVICE");
-  return text != nullptr && *text != '\0' ? parseDeviceChoice(text) : DeviceChoice::Auto;
 }
 
 DriverLibrary openDriver(DeviceChoice choice, std::span<const void* const> images) {

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "virtual_gpu/settings/settings.h"
+
 // The form that every driver has; cuda.h declares a later one.
 extern "C" CUresult cuCtxCreate_v2(CUcontext* context, unsigned flags, CUdevice device);
 
@@ -41,17 +43,9 @@ struct DriverLibrary {
 
 bool isAmdCodeObject(const void* image);
 
-enum class DeviceChoice { Auto, Gpu, Virtual };
-
-/// From "auto", "gpu" or "virtual"; fails on anything else.
-DeviceChoice parseDeviceChoice(std::string_view text);
-
-/// From LOCKSTEP_DEVICE.
-DeviceChoice deviceChoiceFromEnvironment();
-
 /// `images` are what the program will load, as cuModuleLoadData takes them. Auto uses the real GPU
 /// if it accepts them all; Gpu fails, with the reason, where Auto would fall back.
-DriverLibrary openDriver(DeviceChoice choice, std::span<const void* const> images = {});
+DriverLibrary openDriver(device::DeviceChoice choice, std::span<const void* const> images = {});
 
 struct GpuDescription {
   std::string name;

@@ -40,7 +40,7 @@ void announce(const DriverLibrary& library) {
 const DriverLibrary* openLibrary() {
   try {
     const auto* library =
-        new DriverLibrary(openDriver(deviceChoiceFromEnvironment(), registry().images()));
+        new DriverLibrary(openDriver(device::deviceChoiceFromEnvironment(), registry().images()));
     announce(*library);
     return library;
   } catch (const Error& error) {

@@ -1,70 +1,75 @@
 #include "isa/amdgpu/code_object.h"
 
-#include <llvm/Object/ELF.h>
-
 #include <bit>
 
+#include <algorithm>
+#include <cstring>
 #include "isa/amdgpu/metadata.h"
+#include "support/elf_file.h"
+#include "support/elf_image.h"
 #include "support/error.h"
 
 namespace lockstep::amdgpu {
 namespace {
 
-namespace elf = llvm::ELF;
-using File = llvm::object::ELF64LEFile;
-using Section = File::Elf_Shdr;
+using Section = ElfFile::Section;
+
+// From LLVM's "User Guide for AMDGPU Backend".
+constexpr unsigned kMachineMask = 0xff;
+constexpr unsigned kGfx11Generic = 0x54;
+constexpr unsigned kHsaAbi = 64;
+constexpr uint32_t kMetadataNote = 32;
+enum Relocation : uint8_t { kNoRelocation = 0, kAbsolute64 = 3, kRelative64 = 13 };
 
 constexpr uint64_t kMaxImageBytes = uint64_t{1} << 40;
 /// How far the loaded contents may exceed the file, for the gaps between segments.
 constexpr uint64_t kMaxPadding = uint64_t{1} << 26;
 constexpr uint64_t kPageBytes = 4096;
 
-template <class T>
-T take(llvm::Expected<T> value) {
-  if (!value) fail("it is truncated or damaged ({})", llvm::toString(value.takeError()));
-  return std::move(*value);
-}
-
-void checkHeader(const File::Elf_Ehdr& header) {
-  if (header.getFileClass() != elf::ELFCLASS64 || header.getDataEncoding() != elf::ELFDATA2LSB ||
-      header.e_machine != elf::EM_AMDGPU) {
+const Target& targetOf(const Elf64_Ehdr& header) {
+  if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB ||
+      header.e_machine != EM_AMDGPU) {
     fail("it is an ELF file for another processor; compile for gfx1100");
   }
-  const unsigned machine = header.e_flags & elf::EF_AMDGPU_MACH;
-  if (machine != elf::EF_AMDGPU_MACH_AMDGCN_GFX1100 &&
-      machine != elf::EF_AMDGPU_MACH_AMDGCN_GFX11_GENERIC) {
-    fail("it is for another AMD GPU (EF_AMDGPU_MACH {:#x}); compile for gfx1100", machine);
+  const unsigned machine = header.e_flags & kMachineMask;
+  for (const Target& target : allTargets()) {
+    if (target.vendor() == Vendor::Amd &&
+        (machine == target.elfMachine || (machine == kGfx11Generic && target.major == 11)))
+      return target;
   }
-  if (header.e_ident[elf::EI_OSABI] != elf::ELFOSABI_AMDGPU_HSA) {
+  fail("it is for another AMD GPU (EF_AMDGPU_MACH {:#x}); compile for gfx1100", machine);
+}
+
+void checkHeader(const Elf64_Ehdr& header) {
+  if (header.e_ident[EI_OSABI] != kHsaAbi) {
     fail("it is not for the HSA runtime; compile for amdgcn-amd-amdhsa");
   }
-  const unsigned version = header.e_ident[elf::EI_ABIVERSION] + 2;
+  const unsigned version = header.e_ident[EI_ABIVERSION] + 2;
   if (version < 4 || version > 6) fail("its version is {}; compile for version 4, 5 or 6", version);
-  if (header.e_type != elf::ET_DYN) fail("it is not linked; link it with `ld.lld -shared`");
+  if (header.e_type != ET_DYN) fail("it is not linked; link it with `ld.lld -shared`");
 }
 
 class Reader {
  public:
   explicit Reader(CodeObject& object)
       : object_(object),
-        file_(take(File::create(
-            {reinterpret_cast<const char*>(object.file.data()), object.file.size()}))) {}
+        file_({reinterpret_cast<const char*>(object.file.data()), object.file.size()}) {}
 
   void read() {
-    checkHeader(file_.getHeader());
-    object_.target = &requireTarget("gfx1100");
+    object_.target = &targetOf(file_.header());
+    checkHeader(file_.header());
     loadSegments();
-    const auto sections = take(file_.sections());
+    const std::vector<Section>& sections = file_.sections();
     for (const Section& section : sections) {
       const uint32_t type = section.sh_type;
-      if (type == elf::SHT_SYMTAB || type == elf::SHT_DYNSYM) readSymbols(section);
-      if (type == elf::SHT_RELA && (section.sh_flags & elf::SHF_ALLOC) != 0) relocate(section);
-      if (type == elf::SHT_REL || type == elf::SHT_RELR) fail("it has relocations without addends");
+      if (type == SHT_SYMTAB || type == SHT_DYNSYM) readSymbols(section);
+      if (type == SHT_RELA && (section.sh_flags & SHF_ALLOC) != 0) relocate(section);
+      if (type == SHT_REL || type == SHT_RELR) fail("it has relocations without addends");
     }
     bool described = false;
     for (const Section& section : sections) {
-      if (section.sh_type == elf::SHT_NOTE) described |= readNotes(section);
-      if (take(file_.getSectionName(section)) == ".got") readGot(section);
+      if (section.sh_type == SHT_NOTE) described |= readNotes(section);
+      if (section.name == ".got") readGot(section);
     }
     const auto isDescriptor = [](const auto& symbol) { return symbol.first.ends_with(".kd"); };
     if (sections.empty() || (!described && std::ranges::any_of(addresses_, isDescriptor))) {
@@ -77,9 +82,9 @@ class Reader {
     ir::Segment& image = object_.image;
     image.name = object_.name;
     image.alignment = kPageBytes;
-    for (const auto& segment : take(file_.program_headers())) {
-      if (segment.p_type != elf::PT_LOAD) continue;
-      const llvm::ArrayRef<uint8_t> bytes = take(file_.getSegmentContents(segment));
+    for (const auto& segment : file_.segments()) {
+      if (segment.p_type != PT_LOAD) continue;
+      const std::string_view bytes = file_.contentsOf(segment);
       const uint64_t begin = segment.p_vaddr;
       const uint64_t end = begin + bytes.size();
       if (begin > kMaxImageBytes || segment.p_memsz > kMaxImageBytes ||
@@ -91,7 +96,7 @@ class Reader {
       if (bytes.empty()) continue;
       image.contents.resize(std::max(image.contents.size(), end));
       std::memcpy(&image.contents[begin], bytes.data(), bytes.size());
-      if ((segment.p_flags & elf::PF_X) != 0) object_.code.push_back({begin, end});
+      if ((segment.p_flags & PF_X) != 0) object_.code.push_back({begin, end});
     }
   }
 
@@ -100,13 +105,12 @@ class Reader {
   }
 
   void readSymbols(const Section& table) {
-    const llvm::StringRef names = take(file_.getStringTableForSymtab(table));
-    for (const auto& symbol : take(file_.symbols(&table))) {
-      if (symbol.isUndefined() || !inImage(symbol.st_value, symbol.st_size)) continue;
-      const std::string name = take(symbol.getName(names)).str();
-      if (symbol.getType() == elf::STT_FUNC) {
+    for (const auto& symbol : file_.symbolsOf(table)) {
+      if (symbol.st_shndx == SHN_UNDEF || !inImage(symbol.st_value, symbol.st_size)) continue;
+      const std::string name(symbol.name);
+      if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC) {
         object_.functions.try_emplace(symbol.st_value, name, symbol.st_size);
-      } else if (symbol.getType() == elf::STT_OBJECT) {
+      } else if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT) {
         const bool isNew = addresses_.try_emplace(name, symbol.st_value).second;
         if (!isNew || name.ends_with(".kd")) continue;
         object_.variables.push_back({name, kImageSegment, symbol.st_value, symbol.st_size});
@@ -115,24 +119,27 @@ class Reader {
   }
 
   void relocate(const Section& section) {
-    const Section* table = take(file_.getSection(section.sh_link));
-    for (const auto& relocation : take(file_.relas(section))) {
-      const uint32_t type = relocation.getType(false);
-      if (type == elf::R_AMDGPU_NONE) continue;
-      if (type != elf::R_AMDGPU_RELATIVE64 && type != elf::R_AMDGPU_ABS64) {
+    const std::vector<ElfFile::Symbol> symbols =
+        section.sh_link != 0 ? file_.symbolsOf(file_.section(section.sh_link))
+                             : std::vector<ElfFile::Symbol>();
+    for (const Elf64_Rela& relocation : file_.relocationsOf(section)) {
+      const uint32_t type = ELF64_R_TYPE(relocation.r_info);
+      if (type == kNoRelocation) continue;
+      if (type != kRelative64 && type != kAbsolute64) {
         fail(
-            "it needs the relocation {}, which is not supported; compile position-independent code",
-            file_.getRelocationTypeName(type).str());
+            "it needs a relocation of type {}, which is not supported; compile "
+            "position-independent code",
+            type);
       }
       if (!inImage(relocation.r_offset, 8)) fail("a relocation lies outside it");
       uint64_t target = relocation.r_addend;
-      if (const auto* symbol = take(file_.getRelocationSymbol(relocation, table))) {
-        if (symbol->isUndefined() && symbol->getBinding() == elf::STB_WEAK) continue;
-        if (symbol->isUndefined()) {
-          fail("it uses '{}' without defining it; link it with the code that does",
-               take(symbol->getName(take(file_.getStringTableForSymtab(*table)))).str());
-        }
-        target += symbol->st_value;
+      if (const size_t index = ELF64_R_SYM(relocation.r_info); index != 0) {
+        if (index >= symbols.size()) fail("a relocation names no symbol");
+        const ElfFile::Symbol& symbol = symbols[index];
+        if (symbol.st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol.st_info) == STB_WEAK) continue;
+        if (symbol.st_shndx == SHN_UNDEF)
+          fail("it uses '{}' without defining it; link it with the code that does", symbol.name);
+        target += symbol.st_value;
       }
       object_.image.relocations.push_back(
           {relocation.r_offset, kImageSegment, static_cast<int64_t>(target)});
@@ -147,20 +154,17 @@ class Reader {
   }
 
   bool readNotes(const Section& section) {
-    if (take(file_.getSectionContents(section)).empty()) return false;
-    std::vector<llvm::StringRef> found;
-    llvm::Error error = llvm::Error::success();
-    for (const auto& note : file_.notes(section, error)) {
-      if (note.getName() != "AMDGPU" || note.getType() != elf::NT_AMDGPU_METADATA) continue;
-      found.push_back(note.getDescAsStringRef(std::max<uint64_t>(section.sh_addralign, 4)));
+    bool described = false;
+    for (const ElfFile::Note& note : file_.notesOf(section)) {
+      if (note.owner != "AMDGPU" || note.type != kMetadataNote) continue;
+      readMetadata(note.contents, addresses_, object_);
+      described = true;
     }
-    if (error) fail("its notes are damaged ({})", llvm::toString(std::move(error)));
-    for (const llvm::StringRef note : found) readMetadata(note, addresses_, object_);
-    return !found.empty();
+    return described;
   }
 
   CodeObject& object_;
-  File file_;
+  ElfFile file_;
   std::map<std::string, uint64_t> addresses_;
 };
 
@@ -169,7 +173,7 @@ class Reader {
 CodeObject readCodeObject(std::span<const std::byte> file, std::string_view name) {
   CodeObject object{.name = std::string(name), .file = {file.begin(), file.end()}};
   try {
-    if (file.size() < 4 || std::memcmp(file.data(), elf::ElfMagic, 4) != 0) {
+    if (!isElf({reinterpret_cast<const char*>(file.data()), file.size()})) {
       fail("it is not an ELF file");
     }
     Reader(object).read();

@@ -2,9 +2,8 @@
 // Including this needs no linking.
 #pragma once
 
-#include <elf.h>
-
 #include "isa/common/instruction_set.h"
+#include "support/elf_image.h"
 #include "support/installation.h"
 
 namespace lockstep::amdgpu {
@@ -15,7 +14,7 @@ class CodeObjects final : public isa::InstructionSet {
   using Inspector = void(std::string_view, const InspectOptions&, const isa::KernelChoice&,
                          Inspection&);
 
-  bool recognises(std::string_view file) const override { return file.starts_with(ELFMAG); }
+  bool recognises(std::string_view file) const override { return isElf(file); }
   bool isText() const override { return false; }
 
   std::unique_ptr<ir::ModuleContents> read(const isa::Code& code,

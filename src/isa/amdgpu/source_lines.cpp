@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 #include <utility>
+#include "support/elf_file.h"
 
 namespace lockstep::amdgpu {
 namespace {
@@ -107,14 +108,11 @@ class SourceLines::UnitReader {
 };
 
 SourceLines::SourceLines(const CodeObject& object) {
-  [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);
   // libelf writes to the image when it unpacks a section.
   std::vector<std::byte> image = object.file;
-  const std::unique_ptr<Elf, decltype(&elf_end)> elf(
-      elf_memory(reinterpret_cast<char*>(image.data()), image.size()), elf_end);
-  if (!elf) return;
+  const ElfFile elf({reinterpret_cast<const char*>(image.data()), image.size()});
   const std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf(
-      dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr), dwarf_end);
+      dwarf_begin_elf(elf.handle(), DWARF_C_READ, nullptr), dwarf_end);
   if (!dwarf) return;
   Dwarf_Die top;
   for (Dwarf_CU* unit = nullptr;

@@ -39,14 +39,10 @@ unsigned blockSizeFor(unsigned waves, const Target& target, const Demand& demand
 
 /// llc reports the better of the smallest block and the largest.
 unsigned defaultBlockSize(const Target& target, const Demand& demand) {
-  if (target.vendor != Vendor::Amd) return blockSizeFor(kUnlimited, target, demand);
+  if (!target.features.isMachineCode) return blockSizeFor(kUnlimited, target, demand);
   return blockSizeFor(std::max(residencyInBlocksOf(1, target, demand).waves(),
                                residencyInBlocksOf(demand.maxBlockThreads, target, demand).waves()),
                       target, demand);
-}
-
-std::string_view registersOn(const Target& target) {
-  return target.vendor == Vendor::Amd ? "VGPR" : "register";
 }
 
 std::string limitOf(const Target& target, const Residency& limits) {
@@ -54,7 +50,7 @@ std::string limitOf(const Target& target, const Residency& limits) {
   if (limits.byBlockSize == limits.waves()) return "block size";
   std::vector<std::string> names;
   if (limits.byRegisters == limits.waves())
-    names.push_back(fmt::format("{}s", registersOn(target)));
+    names.push_back(fmt::format("{}s", target.features.registerNoun));
   if (limits.byShared == limits.waves()) names.emplace_back("shared memory");
   return join(names, " and ");
 }
@@ -78,15 +74,15 @@ std::string nextStepFrom(const Target& target, const Demand& demand) {
   }
   if (const unsigned fewer = demand.registers - next.registers; fewer != 0) {
     changes.push_back(
-        fmt::format("{} fewer {}{}", fewer, registersOn(target), fewer > 1 ? "s" : ""));
+        fmt::format("{} fewer {}{}", fewer, target.features.registerNoun, fewer > 1 ? "s" : ""));
   }
   if (const uint64_t fewer = demand.sharedBytes - next.sharedBytes; fewer != 0) {
     changes.push_back(fmt::format("{} fewer bytes of shared memory", fewer));
   }
   const unsigned gained = residencyOf(target, next).waves();
   if (gained <= waves) return {};
-  return fmt::format("{} gives {} {} instead of {}", join(changes, " with "), gained,
-                     target.vendor == Vendor::Amd ? "waves" : "warps", waves);
+  return fmt::format("{} gives {} {}s instead of {}", join(changes, " with "), gained,
+                     target.features.waveNoun, waves);
 }
 
 }  // namespace
@@ -97,7 +93,7 @@ Occupancy occupancyOf(const Target& target, Demand demand) {
   const Residency limits = residencyOf(target, demand);
   const std::string_view mode = demand.wgpMode ? "WGP" : "CU";
   Occupancy occupancy{.lanes = demand.lanes,
-                      .mode = std::string(target.vendor == Vendor::Amd ? mode : ""),
+                      .mode = std::string(target.features.pairsProcessors ? mode : ""),
                       .blockThreads = demand.blockThreads,
                       .waves = limits.waves(),
                       .maxWaves = limits.most,
@@ -125,7 +121,7 @@ Occupancy occupancyOf(const Target& target, Demand demand) {
 
 void describeOccupancy(const Target& target, Demand demand, InspectedKernel& kernel) {
   kernel.occupancy = {occupancyOf(target, demand)};
-  if (target.vendor == Vendor::Amd) {
+  if (target.features.pairsProcessors && target.features.hasWave64) {
     demand.reservedRegisters = 0;
     for (const unsigned differences : {1, 2, 3}) {
       Demand other = demand;
@@ -135,7 +131,7 @@ void describeOccupancy(const Target& target, Demand demand, InspectedKernel& ker
     }
   }
   demand.blockThreads = kernel.occupancy.front().blockThreads;
-  const unsigned mostRegisters = target.vendor == Vendor::Amd ? 256 : 255;
+  const unsigned mostRegisters = target.features.mostRegisters;
   for (demand.registers = 1; demand.registers <= mostRegisters; ++demand.registers) {
     kernel.wavesByRegisters.push_back(residencyOf(target, demand).waves());
   }

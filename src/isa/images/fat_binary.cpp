@@ -1,6 +1,5 @@
 #include "isa/images/fat_binary.h"
 
-#include <elf.h>
 #include <lz4.h>
 #include <zstd.h>
 
@@ -10,6 +9,7 @@
 
 #include "isa/images/image_bytes.h"
 #include "isa/ptx/instruction_set.h"
+#include "support/elf_file.h"
 #include "support/text.h"
 
 namespace lockstep::isa {
@@ -146,24 +146,18 @@ Code codeInFatBinary(std::string_view image, const Target* target) {
   return {};
 }
 
-std::vector<std::string> ptxInCubin(std::string_view image) {
-  const auto header = readAt<Elf64_Ehdr>(image, 0);
-  const auto section = [&](size_t index) {
-    return readAt<Elf64_Shdr>(image, header.e_shoff + index * sizeof(Elf64_Shdr));
-  };
-  const auto contents = [&](const Elf64_Shdr& of) {
-    return partOf(image, of.sh_offset, of.sh_size);
-  };
-  const std::string_view names = contents(section(header.e_shstrndx));
+std::vector<std::string> ptxInCubin(std::string_view image) try {
+  const ElfFile cubin(image);
   std::vector<std::string> files;
-  for (size_t index = 0; index < header.e_shnum; ++index) {
-    const size_t name = std::min<size_t>(section(index).sh_name, names.size());
-    if (!names.substr(name).starts_with(".nv_debug_ptx_txt")) continue;
-    for (std::string& file : splitPtxFiles(contents(section(index)))) {
+  for (const ElfFile::Section& section : cubin.sections()) {
+    if (!section.name.starts_with(".nv_debug_ptx_txt")) continue;
+    for (std::string& file : splitPtxFiles(cubin.contentsOf(section))) {
       files.push_back(std::move(file));
     }
   }
   return files;
+} catch (const Error& error) {
+  fail("cannot read the cubin: {}", error.what());
 }
 
 }  // namespace lockstep::isa

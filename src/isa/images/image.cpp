@@ -1,7 +1,5 @@
 #include "isa/images/image.h"
 
-#include <elf.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -10,12 +8,13 @@
 #include "isa/images/fat_binary.h"
 #include "isa/images/image_bytes.h"
 #include "isa/ptx/instruction_set.h"
+#include "support/elf_image.h"
 #include "support/fat_binary_wrapper.h"
+#include "support/text.h"
 
 namespace lockstep::isa {
 namespace {
 
-constexpr std::string_view kElfMagic = ELFMAG;
 constexpr std::string_view kBundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
 
 /// Joined files are one string, so that they can go wherever PTX text can.
@@ -25,23 +24,6 @@ constexpr char kFileSeparator = '\x1c';
 bool startsWith(const void* image, std::string_view magic) {
   // strncmp stops at the end of a shorter text.
   return std::strncmp(static_cast<const char*>(image), magic.data(), magic.size()) == 0;
-}
-
-/// The size of the 64-bit ELF file at `image`, for the APIs that pass an image without its length.
-size_t elfImageSize(const void* image) {
-  const auto read = [image](auto& into, size_t offset) {
-    std::memcpy(&into, static_cast<const char*>(image) + offset, sizeof into);
-  };
-  Elf64_Ehdr header;
-  read(header, 0);
-  if (header.e_ident[EI_CLASS] != ELFCLASS64) return sizeof header;
-  size_t size = std::max(sizeof header, header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr));
-  for (size_t index = 0; index < header.e_shnum; ++index) {
-    Elf64_Shdr section;
-    read(section, header.e_shoff + index * sizeof section);
-    if (section.sh_type != SHT_NOBITS) size = std::max(size, section.sh_offset + section.sh_size);
-  }
-  return std::max(size, header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr));
 }
 
 /// A file that no container says more about. The sets are in the order in which they are asked.
@@ -58,13 +40,19 @@ struct BundleEntry {
   uint64_t nameBytes;
 };
 
+bool namesKnownTarget(std::string_view entry) {
+  return std::ranges::any_of(allTargets(), [&](const Target& target) {
+    return target.features.isMachineCode && contains(entry, target.name);
+  });
+}
+
 /// A bundle does not state its size, so `bundle` may reach further than the bundle does.
 std::string_view codeObjectInBundle(std::string_view bundle) {
   uint64_t position = kBundleMagic.size() + sizeof(uint64_t);
   for (auto left = readAt<uint64_t>(bundle, kBundleMagic.size()); left != 0; --left) {
     const auto entry = readAt<BundleEntry>(bundle, position);
     const std::string_view name = partOf(bundle, position + sizeof entry, entry.nameBytes);
-    if (name.find("gfx1100") != std::string_view::npos) {
+    if (namesKnownTarget(name)) {
       return partOf(bundle, entry.offset, entry.size);
     }
     position += sizeof entry + name.size();
@@ -101,8 +89,7 @@ Code extractCode(std::string_view image, const Target* target) {
   if (image.starts_with(kFatBinaryMagic)) return codeInFatBinary(image, target);
   if (image.starts_with(kBundleMagic))
     return {&amdgpu::instructionSet(), {std::string(codeObjectInBundle(image))}};
-  if (image.starts_with(kElfMagic) && readAt<Elf64_Ehdr>(image, 0).e_machine == EM_CUDA)
-    return {&ptx::instructionSet(), ptxInCubin(image)};
+  if (elfMachineOf(image) == EM_CUDA) return {&ptx::instructionSet(), ptxInCubin(image)};
   if (image.starts_with(kJoinedMagic))
     return {&ptx::instructionSet(),
             splitJoined(image.substr(0, image.find('\0')).substr(kJoinedMagic.size()))};
@@ -115,7 +102,7 @@ Code extractCodeAt(const void* image, const Target* target) {
   }
   const auto* bytes = static_cast<const char*>(image);
   if (startsWith(image, kFatBinaryMagic)) return extractCode({bytes, fatBinarySize(image)}, target);
-  if (startsWith(image, kElfMagic)) return extractCode({bytes, elfImageSize(image)}, target);
+  if (startsWith(image, ELFMAG)) return extractCode({bytes, elfImageSize(image)}, target);
   if (startsWith(image, kBundleMagic)) return extractCode({bytes, size_t{1} << 40}, target);
   return extractCode(bytes, target);
 }

@@ -1,1 +1,1 @@
-lockstep_component(device USES lockstep_engine lockstep_interpreter lockstep_target)
+lockstep_component(device USES lockstep_engine lockstep_interpreter lockstep_settings)

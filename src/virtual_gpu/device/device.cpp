@@ -28,16 +28,16 @@ void Device::admit(std::string_view codeTarget) {
     // A program whose parts are built for several GPUs is meant for one that runs them all.
     if (own == nullptr) {
       target_ = code != nullptr ? code : &defaultTarget();
-    } else if (code != nullptr && !own->runs(*code) && own->vendor == code->vendor) {
+    } else if (code != nullptr && !own->runs(*code) && own->vendor() == code->vendor()) {
       target_ = own->number() < code->number() ? code : own;
     }
     return;
   }
   // A default that nobody chose does not shut out the other vendor.
-  if (settings_.target == nullptr && code != nullptr && code->vendor != own->vendor) return;
+  if (settings_.target == nullptr && code != nullptr && code->vendor() != own->vendor()) return;
   if (code != nullptr
           ? own->runs(*code)
-          : own->vendor == Vendor::Nvidia && architectureNumberOf(codeTarget) <= own->number())
+          : !own->features.isMachineCode && architectureNumberOf(codeTarget) <= own->number())
     return;
   fail(
       "this code is for {0}, and the device is {1}; compile for {1}, or choose the device with "

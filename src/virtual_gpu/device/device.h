@@ -8,8 +8,8 @@
 #include "virtual_gpu/device/code/background_compiler.h"
 #include "virtual_gpu/device/memory/memory.h"
 #include "virtual_gpu/device/scheduling/scheduler.h"
-#include "virtual_gpu/device/settings.h"
 #include "virtual_gpu/engine/device_observer.h"
+#include "virtual_gpu/settings/settings.h"
 
 namespace lockstep::device {
 

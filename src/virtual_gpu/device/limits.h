@@ -16,18 +16,6 @@ constexpr Dim3 kMaxBlock{1024, 1024, 64};
 constexpr Dim3 kMaxGrid{0x7fffffff, 65535, 65535};
 constexpr uint32_t kMaxLocalBytes = 512 * 1024;
 
-/// AMD's dispatch packet counts the threads along each axis in 32 bits.
-constexpr bool fitsDispatch(Dim3 grid, Dim3 block) {
-  return (uint64_t{grid.x} * block.x | uint64_t{grid.y} * block.y | uint64_t{grid.z} * block.z) >>
-             32 ==
-         0;
-}
-
-/// What a block may use unless its kernel opts in to more.
-constexpr uint32_t defaultSharedBytes(const Target& target) {
-  return target.vendor == Vendor::Amd ? target.maxSharedBytesPerBlock : 48 * 1024;
-}
-
 /// So many blocks of a launch can wait for one another. It covers the largest cooperative launch.
 constexpr uint32_t kMaxResidentBlocks = kProcessors * 32;
 

@@ -174,7 +174,7 @@ CUresult cuOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize, CUfunct
     const device::FunctionPointer function = functionOf(handle);
     require(blockSizeLimit >= 0);
     deref(gridSize) = deref(blockSize) = 0;
-    const auto lanes = static_cast<int>(driver().device.warpSize());
+    const auto lanes = static_cast<int>(onlyGpu().device.warpSize());
     int threads = attributeOf(*function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     if (blockSizeLimit != 0) threads = std::min(threads, blockSizeLimit);
     for (uint32_t mostResident = 0; threads > 0; threads = (threads - 1) / lanes * lanes) {

@@ -1,15 +1,14 @@
 #include "interfaces/driver/code/launches.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "interfaces/driver/callers.h"
 #include "interfaces/driver/code/modules.h"
+#include "interfaces/driver/code/objects.h"
 #include "interfaces/driver/streams/events.h"
 #include "support/messages.h"
 #include "support/process.h"
 #include "virtual_gpu/device/launch/launch.h"
-#include "virtual_gpu/device/limits.h"
 
 namespace lockstep::driver {
 namespace {
@@ -21,38 +20,19 @@ struct Call {
   std::vector<void*> arguments;  ///< Into the request's parameters.
 };
 
-bool fitsIn(Dim3 extent, Dim3 limit) {
-  return extent.x != 0 && extent.y != 0 && extent.z != 0 && extent.x <= limit.x &&
-         extent.y <= limit.y && extent.z <= limit.z;
-}
-
-void checkShape(const device::LaunchRequest& request) {
-  const device::Function& function = *request.function;
-  const ir::KernelInfo& info = function.info();
-  require(fitsIn(request.grid, device::kMaxGrid) && fitsIn(request.block, device::kMaxBlock));
-  const uint64_t threads = request.block.volume();
-  require(threads <= std::min(device::kMaxThreadsPerBlock, info.maxThreadsPerBlock));
-  require(info.requiredBlock.value_or(request.block) == request.block);
-  if (request.dynamicSharedBytes > function.dynamicSharedLimit()) {
-    note(
-        "error: kernel '{}' may have {} bytes of dynamic shared memory, not {}; "
-        "cudaFuncSetAttribute raises that, up to the device's limit",
-        function.displayName(), function.dynamicSharedLimit(), request.dynamicSharedBytes);
-    throw ApiError{CUDA_ERROR_INVALID_VALUE};
+/// A program that probes for a shape that fits needs no message, and one that runs out of some
+/// resource could not tell which.
+void requireLaunchable(const device::LaunchRequest& request) {
+  using Reason = device::LaunchRefused::Reason;
+  try {
+    checkLaunch(request);
+  } catch (const device::LaunchRefused& refusal) {
+    require(refusal.reason != Reason::Shape);
+    require(refusal.reason != Reason::NotResident, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+    note("error: {}", refusal.what());
+    throw ApiError{refusal.reason == Reason::SharedMemory ? CUDA_ERROR_INVALID_VALUE
+                                                          : CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES};
   }
-  require(info.staticSharedBytes <= function.module().device().target().maxSharedBytesPerBlock &&
-              info.localBytes <= device::kMaxLocalBytes,
-          CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
-  require(function.module().hardware().vendor != Vendor::Amd ||
-          device::fitsDispatch(request.grid, request.block));
-  if (const std::string why = function.whyTooLarge(threads); !why.empty()) {
-    note("error: {}", why);
-    throw ApiError{CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES};
-  }
-  if (!request.cooperative) return;
-  const uint32_t resident = function.blocksPerProcessor(threads, request.dynamicSharedBytes);
-  require(request.grid.volume() <= resident * device::kProcessors,
-          CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
 }
 
 /// The buffer that a list of keys and values names, in which the caller has laid out the arguments.
@@ -73,22 +53,15 @@ std::span<const std::byte> packedArguments(void** extra) {
 
 std::vector<std::byte> collectArguments(const ir::KernelInfo& info, void** pointers, void** extra) {
   require(pointers == nullptr || extra == nullptr);
-  size_t size = 0;
-  for (const ir::Parameter& parameter : info.parameters) {
-    size = std::max<size_t>(size, parameter.offset + parameter.size);
-  }
   if (extra != nullptr) {
     const std::span<const std::byte> packed = packedArguments(extra);
+    const size_t size = device::parameterBytesOf(info);
     require(packed.size() >= size, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
     return {packed.begin(), packed.begin() + size};
   }
-  std::vector<std::byte> arguments(size);
-  for (size_t index = 0; index < info.parameters.size(); ++index) {
-    require(pointers != nullptr && pointers[index] != nullptr);
-    const ir::Parameter& parameter = info.parameters[index];
-    std::memcpy(arguments.data() + parameter.offset, pointers[index], parameter.size);
-  }
-  return arguments;
+  const auto arguments = listOf(pointers, info.parameters.size());
+  require(std::ranges::count(arguments, nullptr) == 0);
+  return device::packParameters(info, arguments);
 }
 
 /// The attributes that are not mentioned in this file are hints.
@@ -121,7 +94,7 @@ CUresult launch(const CUDA_KERNEL_NODE_PARAMS& wanted, CUstream handle,
                 const Attributes& attributes = {}) {
   return guarded([&] {
     const std::shared_ptr<Stream> stream = streamOf(handle);
-    const Context* owner = driver().functions.get(wanted.func)->module.owner;
+    const Context* owner = codeObjects().functions.get(wanted.func)->module.owner;
     require(owner == nullptr || owner == &stream->context, CUDA_ERROR_INVALID_HANDLE);
     const std::vector<CUevent> events = eventsAmong(attributes, *stream);
     const bool runs = submit(*stream, launchOperation(wanted, attributes));
@@ -148,7 +121,7 @@ Operation launchOperation(const CUDA_KERNEL_NODE_PARAMS& launch, Attributes attr
                                 .dynamicSharedBytes = launch.sharedMemBytes,
                                 .cooperative = isCooperative(attributes),
                                 .caller = findCaller()};
-  checkShape(request);
+  requireLaunchable(request);
   request.parameters =
       collectArguments(request.function->info(), launch.kernelParams, launch.extra);
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "interfaces/driver/code/code_reading.h"
+#include "interfaces/driver/code/objects.h"
 #include "interfaces/driver/driver.h"
 
 namespace lockstep::driver {
@@ -30,7 +31,7 @@ extern "C" {
 CUresult cuLinkCreate(unsigned count, CUjit_option* names, void** values, CUlinkState* link) {
   return guarded([&] {
     require(link != nullptr);
-    *link = driver().links.add(std::make_shared<Link>(Options(count, names, values)));
+    *link = codeObjects().links.add(std::make_shared<Link>(Options(count, names, values)));
   });
 }
 
@@ -39,21 +40,21 @@ CUresult cuLinkAddData(CUlinkState link, CUjitInputType type, void* data, size_t
                        void** /*values*/) {
   return guarded([&] {
     require(data != nullptr);
-    addToLink(*driver().links.get(link), type, {static_cast<const char*>(data), bytes});
+    addToLink(*codeObjects().links.get(link), type, {static_cast<const char*>(data), bytes});
   });
 }
 
 CUresult cuLinkAddFile(CUlinkState handle, CUjitInputType type, const char* path,
                        unsigned /*count*/, CUjit_option* /*names*/, void** /*values*/) {
   return guarded([&] {
-    const std::shared_ptr<Link> link = driver().links.get(handle);
+    const std::shared_ptr<Link> link = codeObjects().links.get(handle);
     addToLink(*link, type, contentsOf(path, link->options));
   });
 }
 
 CUresult cuLinkComplete(CUlinkState handle, void** image, size_t* bytes) {
   return guarded([&] {
-    const std::shared_ptr<Link> link = driver().links.get(handle);
+    const std::shared_ptr<Link> link = codeObjects().links.get(handle);
     require(!link->files.empty());
     reading(link->options, CUDA_ERROR_INVALID_PTX, [&] {
       const isa::Code code = isa::extractCode(isa::joinPtx(link->files), nullptr);
@@ -67,7 +68,7 @@ CUresult cuLinkComplete(CUlinkState handle, void** image, size_t* bytes) {
 }
 
 CUresult cuLinkDestroy(CUlinkState link) {
-  return guarded([&] { driver().links.remove(link); });
+  return guarded([&] { codeObjects().links.remove(link); });
 }
 
 }  // extern "C"

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "interfaces/driver/code/code_reading.h"
+#include "interfaces/driver/code/objects.h"
 #include "interfaces/driver/memory/allocation.h"
 #include "interfaces/driver/memory/managed.h"
 
@@ -24,25 +25,25 @@ CUmodule load(const isa::Code& code, std::string_view name, const Context* owner
     const auto image = code.files.size() == 1 ? code.files.front() : std::string_view();
     std::unique_ptr<ir::ModuleContents> contents = code.set->read(code, name);
     reading(options, CUDA_ERROR_NO_BINARY_FOR_GPU,
-            [&] { driver().device.admit(contents->target()); });
+            [&] { onlyGpu().device.admit(contents->target()); });
     return std::make_shared<ModuleHandle>(std::move(contents), owner, std::string(name), image);
   });
   options.report("");
-  for (KernelHandle& kernel : module->kernels) driver().functions.add({module, &kernel});
-  return driver().modules.add(module);
+  for (KernelHandle& kernel : module->kernels) codeObjects().functions.add({module, &kernel});
+  return codeObjects().modules.add(module);
 }
 
 /// Launches that are still queued keep the module until they have run.
 void removeFunctionsOf(ModuleHandle& module) {
-  auto& functions = driver().functions;
+  auto& functions = codeObjects().functions;
   for (const KernelHandle& kernel : module.kernels) functions.remove(functions.handleOf(kernel));
 }
 
 engine::Range giveVariable(CUdeviceptr* address, size_t* bytes, CUmodule module, const char* name) {
   require(name != nullptr && (address != nullptr || bytes != nullptr));
-  const std::shared_ptr<ModuleHandle> found = driver().modules.get(module);
+  const std::shared_ptr<ModuleHandle> found = codeObjects().modules.get(module);
   Context& context =
-      found->owner != nullptr ? *driver().contexts.get(found->owner->handle()) : boundContext();
+      found->owner != nullptr ? *contexts().get(found->owner->handle()) : boundContext();
   const auto variable = found->loaded.findVariable(name, context.work());
   require(variable.has_value(), CUDA_ERROR_NOT_FOUND);
   storeIfWanted(address, variable->begin);
@@ -56,20 +57,20 @@ CUmodule asModule(CUlibrary library) { return reinterpret_cast<CUmodule>(library
 
 ModuleHandle::ModuleHandle(std::unique_ptr<ir::ModuleContents> contents, const Context* owner,
                            std::string name, std::string_view image)
-    : loaded(driver().device, std::move(contents), std::move(name), image), owner(owner) {
+    : loaded(onlyGpu().device, std::move(contents), std::move(name), image), owner(owner) {
   for (device::Function& function : loaded.functions()) kernels.emplace_back(*this, function);
 }
 
 device::FunctionPointer functionOf(CUfunction handle) {
-  const std::shared_ptr<KernelHandle> kernel = driver().functions.get(handle);
+  const std::shared_ptr<KernelHandle> kernel = codeObjects().functions.get(handle);
   return {kernel, &kernel->function};
 }
 
 void unloadModulesOf(Context& context) {
   const auto isOwned = [&](const ModuleHandle& module) { return module.owner == &context; };
-  for (const auto& module : driver().modules.removeIf(isOwned)) removeFunctionsOf(*module);
-  const bool isTheLast = driver().contexts.all().size() == 1;
-  for (const auto& module : driver().modules.all())
+  for (const auto& module : codeObjects().modules.removeIf(isOwned)) removeFunctionsOf(*module);
+  const bool isTheLast = contexts().all().size() == 1;
+  for (const auto& module : codeObjects().modules.all())
     module->loaded.forget(context.work(), isTheLast);
 }
 
@@ -103,8 +104,8 @@ CUresult cuModuleLoad(CUmodule* module, const char* path) {
 
 CUresult cuModuleUnload(CUmodule module) {
   return guarded([&] {
-    require(driver().modules.get(module)->owner != nullptr, CUDA_ERROR_NOT_PERMITTED);
-    removeFunctionsOf(*driver().modules.remove(module));
+    require(codeObjects().modules.get(module)->owner != nullptr, CUDA_ERROR_NOT_PERMITTED);
+    removeFunctionsOf(*codeObjects().modules.remove(module));
   });
 }
 
@@ -115,24 +116,24 @@ CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode* mode) {
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule handle, const char* name) {
   return guarded([&] {
     require(name != nullptr);
-    const std::shared_ptr<ModuleHandle> module = driver().modules.get(handle);
+    const std::shared_ptr<ModuleHandle> module = codeObjects().modules.get(handle);
     const device::Function* found = module->loaded.findFunction(name);
     require(found != nullptr, CUDA_ERROR_NOT_FOUND);
-    deref(function) = driver().functions.handleOf(module->kernels[found->index()]);
+    deref(function) = codeObjects().functions.handleOf(module->kernels[found->index()]);
   });
 }
 
 CUresult cuModuleGetFunctionCount(unsigned* count, CUmodule module) {
-  return guarded([&] { deref(count) = driver().modules.get(module)->kernels.size(); });
+  return guarded([&] { deref(count) = codeObjects().modules.get(module)->kernels.size(); });
 }
 
 CUresult cuModuleEnumerateFunctions(CUfunction* functions, unsigned count, CUmodule handle) {
   return guarded([&] {
-    const std::shared_ptr<ModuleHandle> module = driver().modules.get(handle);
+    const std::shared_ptr<ModuleHandle> module = codeObjects().modules.get(handle);
     const std::vector<KernelHandle>& all = module->kernels;
     require(functions != nullptr || count == 0);
     for (size_t index = 0; index < std::min<size_t>(count, all.size()); ++index) {
-      functions[index] = driver().functions.handleOf(all[index]);
+      functions[index] = codeObjects().functions.handleOf(all[index]);
     }
   });
 }
@@ -142,8 +143,9 @@ CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t* bytes, CUmodule module,
 }
 
 CUresult cuFuncGetModule(CUmodule* module, CUfunction function) {
-  return guarded(
-      [&] { deref(module) = driver().modules.handleOf(driver().functions.get(function)->module); });
+  return guarded([&] {
+    deref(module) = codeObjects().modules.handleOf(codeObjects().functions.get(function)->module);
+  });
 }
 
 CUresult cuKernelGetLibrary(CUlibrary* library, CUkernel kernel) {
@@ -174,9 +176,9 @@ CUresult cuLibraryLoadFromFile(CUlibrary* library, const char* path, CUjit_optio
 
 CUresult cuLibraryUnload(CUlibrary library) {
   return guarded([&] {
-    const std::shared_ptr<ModuleHandle> module = driver().modules.find(asModule(library));
+    const std::shared_ptr<ModuleHandle> module = codeObjects().modules.find(asModule(library));
     require(module != nullptr && module->owner == nullptr);
-    removeFunctionsOf(*driver().modules.remove(asModule(library)));
+    removeFunctionsOf(*codeObjects().modules.remove(asModule(library)));
   });
 }
 
@@ -195,7 +197,7 @@ CUresult cuLibraryEnumerateKernels(CUkernel* kernels, unsigned count, CUlibrary 
 
 CUresult cuLibraryGetModule(CUmodule* module, CUlibrary library) {
   return guarded([&] {
-    driver().modules.get(asModule(library));
+    codeObjects().modules.get(asModule(library));
     deref(module) = asModule(library);
   });
 }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "interfaces/driver/graphs/graphs.h"
+#include "interfaces/driver/graphs/objects.h"
 
 namespace lockstep::driver {
 
@@ -46,7 +47,7 @@ Stream* implicitlyCaptured(const Stream& stream) {
 /// The capture that work for `stream` goes into, or null. If there is one, `lock` is held.
 Capture* activeCapture(Stream& stream, Lock& lock) {
   if (!stream.context.captures) return nullptr;
-  lock = Lock(driver().captureMutex);
+  lock = Lock(graphObjects().captureMutex);
   if (const Stream* other = implicitlyCaptured(stream)) {
     invalidate(*other->captured.capture, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
   }
@@ -107,20 +108,19 @@ void beginCapture(Stream& stream, CUstreamCaptureMode mode, std::shared_ptr<Grap
                   std::span<const CUgraphNode> after, const EdgeData& data = {}) {
   require(mode <= CU_STREAM_CAPTURE_MODE_RELAXED);
   require(!stream.isLegacy(), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
-  Driver& state = driver();
-  const Lock lock(state.captureMutex);
+  const Lock lock(graphObjects().captureMutex);
   require(stream.captured.capture == nullptr, CUDA_ERROR_ILLEGAL_STATE);
   const bool ownsGraph = graph == nullptr;
   if (ownsGraph) graph = createGraph();
   ++graph->captures;
-  const auto capture = std::make_shared<Capture>(graph, &stream, ++state.lastId, mode, ownsGraph);
+  const auto capture = std::make_shared<Capture>(graph, &stream, newId(), mode, ownsGraph);
   for (const auto& node : graph->nodes) capture->excused.insert(node->handle());
   join(stream, capture);
   addToLast(stream, after, data);
 }
 
 void endCapture(Stream& origin, CUgraph* graph) {
-  const Lock lock(driver().captureMutex);
+  const Lock lock(graphObjects().captureMutex);
   const CapturePoint point = origin.captured;
   require(point.capture != nullptr, CUDA_ERROR_ILLEGAL_STATE);
   Capture& capture = *point.capture;
@@ -163,7 +163,7 @@ bool captureWait(Stream& stream, Event& event) {
       invalidate(*capture, CUDA_ERROR_STREAM_CAPTURE_ISOLATION);
     return capture != nullptr;
   }
-  if (!lock) lock = Lock(driver().captureMutex);
+  if (!lock) lock = Lock(graphObjects().captureMutex);
   Capture& events = *event.captured.capture;
   require(!events.ended);
   require(!events.invalidated, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
@@ -194,20 +194,20 @@ void requireNotCapturing(Stream& stream) {
 
 void requireNoCaptures(Context& context) {
   if (!context.captures) return;
-  const Lock lock(driver().captureMutex);
+  const Lock lock(graphObjects().captureMutex);
   for (Stream* stream : context.capturingStreams) stream->captured.capture->invalidated = true;
   require(context.capturingStreams.empty(), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
 }
 
 void requireNotCaptured(Event& event) {
   if (!event.isCaptured) return;
-  const Lock lock(driver().captureMutex);
+  const Lock lock(graphObjects().captureMutex);
   invalidate(*event.captured.capture, CUDA_ERROR_CAPTURED_EVENT);
 }
 
 void requireSafeDuringCaptures(Context& context) {
   if (!context.captures || captureMode == CU_STREAM_CAPTURE_MODE_RELAXED) return;
-  const Lock lock(driver().captureMutex);
+  const Lock lock(graphObjects().captureMutex);
   for (Stream* stream : context.capturingStreams) {
     Capture& capture = *stream->captured.capture;
     const bool forbids = capture.thread == std::this_thread::get_id()
@@ -219,12 +219,12 @@ void requireSafeDuringCaptures(Context& context) {
 }
 
 void leaveCapture(Stream& stream) {
-  const Lock lock(driver().captureMutex);
+  const Lock lock(graphObjects().captureMutex);
   leaveForGood(stream);
 }
 
 void abandonCapturesIn(Context& context) {
-  const Lock lock(driver().captureMutex);
+  const Lock lock(graphObjects().captureMutex);
   while (!context.capturingStreams.empty()) leaveForGood(*context.capturingStreams.back());
 }
 
@@ -238,7 +238,7 @@ CUresult cuStreamBeginCaptureToGraph(CUstream stream, CUgraph handle, const CUgr
                                      const CUgraphEdgeData* edges, size_t count,
                                      CUstreamCaptureMode mode) {
   return guarded([&] {
-    const std::shared_ptr<Graph> graph = driver().graphs.get(handle);
+    const std::shared_ptr<Graph> graph = graphObjects().graphs.get(handle);
     const std::vector<CUgraphNode> nodes = nodesOf(*graph, after, count);
     beginCapture(*streamOf(stream), mode, graph, nodes, edgeDataOf(nodes, edges));
   });
@@ -275,7 +275,7 @@ CUresult cuStreamGetCaptureInfo(CUstream handle, CUstreamCaptureStatus* status, 
   return guarded([&] {
     const std::shared_ptr<Stream> stream = findStream(handle);
     stream->context.requireHealthy();
-    const Lock lock(driver().captureMutex);
+    const Lock lock(graphObjects().captureMutex);
     require(implicitlyCaptured(*stream) == nullptr, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
     require(edges == nullptr || last != nullptr);
     Capture* capture = stream->captured.capture.get();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "interfaces/driver/graphs/objects.h"
 #include "virtual_gpu/device/memory/transfer.h"
 
 namespace lockstep::driver {
@@ -40,7 +41,7 @@ class Conditional final : public device::Command {
   const std::vector<Step>* nextBody() {
     if (std::exchange(hasChosen_, true) && type_ != CU_GRAPH_COND_TYPE_WHILE) return nullptr;
     uint32_t value = 0;
-    std::memcpy(&value, driver().device.memory().storageOf(word_), sizeof value);
+    std::memcpy(&value, onlyGpu().device.memory().storageOf(word_), sizeof value);
     const uint32_t index = type_ == CU_GRAPH_COND_TYPE_SWITCH ? value : value != 0 ? 0 : 1;
     return index < bodies_->size() ? &(*bodies_)[index] : nullptr;
   }
@@ -139,9 +140,9 @@ extern "C" CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle* han
                                                    CUgraph graphHandle, CUcontext /*context*/,
                                                    unsigned defaultValue, unsigned flags) {
   return guarded([&] {
-    const std::shared_ptr<Graph> graph = driver().graphs.get(graphHandle);
+    const std::shared_ptr<Graph> graph = graphObjects().graphs.get(graphHandle);
     require(handle != nullptr && flags <= CU_GRAPH_COND_ASSIGN_DEFAULT);
-    device::Memory& memory = driver().device.memory();
+    device::Memory& memory = onlyGpu().device.memory();
     *handle = memory.allocate(
         {.size = sizeof(uint32_t), .kind = engine::MemoryKind::Internal, .name = "condition"});
     graph->resources.conditions.push_back(

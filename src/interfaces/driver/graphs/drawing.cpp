@@ -2,7 +2,9 @@
 #include <fmt/core.h>
 
 #include "interfaces/driver/code/modules.h"
+#include "interfaces/driver/code/objects.h"
 #include "interfaces/driver/graphs/graphs.h"
+#include "interfaces/driver/graphs/objects.h"
 #include "support/files.h"
 #include "support/messages.h"
 
@@ -25,7 +27,7 @@ std::string labelOf(const Operation& operation) {
                               "memory operations",
                               "conditional"};
   const auto kernel = operation.type() == CU_GRAPH_NODE_TYPE_KERNEL
-                          ? driver().functions.find(operation.parameters.kernel.func)
+                          ? codeObjects().functions.find(operation.parameters.kernel.func)
                           : nullptr;
   return kernel ? kernel->function.displayName() : kNames.at(operation.type());
 }
@@ -35,7 +37,7 @@ std::string asDot(const Graph& graph) {
   for (const auto& node : graph.nodes) {
     text += fmt::format("  {} [label={:?}];\n", node->index, labelOf(node->operation));
     for (CUgraphNode earlier : node->after)
-      text += fmt::format("  {} -> {};\n", driver().nodes.get(earlier)->index, node->index);
+      text += fmt::format("  {} -> {};\n", graphObjects().nodes.get(earlier)->index, node->index);
   }
   return text + "}\n";
 }
@@ -46,7 +48,7 @@ extern "C" CUresult cuGraphDebugDotPrint(CUgraph graph, const char* path, unsign
   return guarded([&] {
     require(path != nullptr);
     try {
-      writeFile(path, asDot(*driver().graphs.get(graph)));
+      writeFile(path, asDot(*graphObjects().graphs.get(graph)));
       return CUDA_SUCCESS;
     } catch (const Error& error) {
       noteError(error);

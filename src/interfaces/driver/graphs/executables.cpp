@@ -7,6 +7,7 @@
 #include "interfaces/driver/graphs/capture.h"
 #include "interfaces/driver/graphs/conditionals.h"
 #include "interfaces/driver/graphs/memory.h"
+#include "interfaces/driver/graphs/objects.h"
 
 namespace lockstep::driver {
 
@@ -122,7 +123,7 @@ CUgraphExec instantiate(CUgraph handle, uint64_t flags) {
   executable->flags = flags & ~uint64_t{CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD};
   indexNodes(executable->snapshot, *executable);
   graph->lastExecutable = executable;
-  return driver().executables.add(executable);
+  return graphObjects().executables.add(executable);
 }
 
 /// Only kernels, copies and fills can be switched off.
@@ -135,7 +136,7 @@ bool& enabledFlagOf(Snapshot::Node& node) {
 
 void changeNodeIn(CUgraphExec handle, CUgraphNode node,
                   const std::function<void(Snapshot::Node&)>& change) {
-  const std::shared_ptr<GraphExecutable> executable = driver().executables.get(handle);
+  const std::shared_ptr<GraphExecutable> executable = graphObjects().executables.get(handle);
   const std::scoped_lock lock(executable->mutex);
   require(executable->nodes.contains(node));
   change(*executable->nodes.at(node));
@@ -168,7 +169,7 @@ CUresult cuGraphInstantiateWithParams(CUgraphExec* executable, CUgraph graph,
 }
 
 CUresult cuGraphExecGetFlags(CUgraphExec executable, cuuint64_t* flags) {
-  return guarded([&] { deref(flags) = driver().executables.get(executable)->flags; });
+  return guarded([&] { deref(flags) = graphObjects().executables.get(executable)->flags; });
 }
 
 CUresult cuGraphNodeSetEnabled(CUgraphExec executable, CUgraphNode node, unsigned enabled) {
@@ -188,7 +189,7 @@ CUresult cuGraphNodeGetEnabled(CUgraphExec executable, CUgraphNode node, unsigne
 CUresult cuGraphExecUpdate(CUgraphExec handle, CUgraph graph, CUgraphExecUpdateResultInfo* result) {
   return guarded([&] {
     deref(result) = {.result = CU_GRAPH_EXEC_UPDATE_ERROR};
-    const std::shared_ptr<GraphExecutable> executable = driver().executables.get(handle);
+    const std::shared_ptr<GraphExecutable> executable = graphObjects().executables.get(handle);
     const Snapshot changed = snapshotOf(*independentGraph(graph));
     const std::scoped_lock lock(executable->mutex);
     *result = update(executable->snapshot, changed);
@@ -200,19 +201,19 @@ CUresult cuGraphExecUpdate(CUgraphExec handle, CUgraph graph, CUgraphExecUpdateR
 CUresult cuGraphUpload(CUgraphExec executable, CUstream stream) {
   return guarded([&] {
     streamOf(stream);
-    driver().executables.get(executable);
+    graphObjects().executables.get(executable);
   });
 }
 
 CUresult cuGraphLaunch(CUgraphExec executable, CUstream handle) {
   return guarded([&] {
     const std::shared_ptr<Stream> stream = streamOf(handle);
-    launch(*driver().executables.get(executable), *stream);
+    launch(*graphObjects().executables.get(executable), *stream);
   });
 }
 
 CUresult cuGraphExecDestroy(CUgraphExec executable) {
-  return guarded([&] { driver().executables.remove(executable); });
+  return guarded([&] { graphObjects().executables.remove(executable); });
 }
 
 }  // extern "C"

@@ -7,19 +7,20 @@
 
 #include "interfaces/driver/graphs/conditionals.h"
 #include "interfaces/driver/graphs/memory.h"
+#include "interfaces/driver/graphs/objects.h"
 
 namespace lockstep::driver {
 namespace {
 
 bool canBeCloned(const Graph& graph) {
   return !graph.hasMemoryNodes && std::ranges::all_of(graph.nodes, [](const auto& node) {
-    const auto allows = [](CUgraph body) { return canBeCloned(*driver().graphs.get(body)); };
+    const auto allows = [](CUgraph body) { return canBeCloned(*graphObjects().graphs.get(body)); };
     return node->condition == nullptr && std::ranges::all_of(node->bodies, allows);
   });
 }
 
 std::shared_ptr<Graph> cloneGraph(CUgraph handle) {
-  const std::shared_ptr<Graph> original = driver().graphs.get(handle);
+  const std::shared_ptr<Graph> original = graphObjects().graphs.get(handle);
   require(canBeCloned(*original), CUDA_ERROR_NOT_SUPPORTED);
   std::shared_ptr<Graph> clone = createGraph();
   clone->resources = original->resources;
@@ -32,7 +33,7 @@ std::shared_ptr<Graph> cloneGraph(CUgraph handle) {
   for (const auto& node : original->nodes) {
     GraphNode& copy = *clone->nodes[node->index];
     for (CUgraphNode earlier : node->after) {
-      copy.after.push_back(clone->nodes[driver().nodes.get(earlier)->index]->handle());
+      copy.after.push_back(clone->nodes[graphObjects().nodes.get(earlier)->index]->handle());
       if (node->edgeData.contains(earlier))
         copy.edgeData[copy.after.back()] = node->edgeData.at(earlier);
     }
@@ -43,7 +44,7 @@ std::shared_ptr<Graph> cloneGraph(CUgraph handle) {
 bool isBeingCaptured(const Graph& graph) {
   return graph.captures != 0 || std::ranges::any_of(graph.nodes, [](const auto& node) {
            return std::ranges::any_of(node->bodies, [](CUgraph body) {
-             return isBeingCaptured(*driver().graphs.get(body));
+             return isBeingCaptured(*graphObjects().graphs.get(body));
            });
          });
 }
@@ -91,12 +92,12 @@ template <class Change>
 CUresult changeEdges(CUgraph handle, const CUgraphNode* from, const CUgraphNode* to,
                      const CUgraphEdgeData* edges, size_t count, Change change) {
   return guarded([&] {
-    const std::shared_ptr<Graph> graph = driver().graphs.get(handle);
+    const std::shared_ptr<Graph> graph = graphObjects().graphs.get(handle);
     const std::vector<CUgraphNode> earlier = nodesOf(*graph, from, count);
     const std::vector<CUgraphNode> later = nodesOf(*graph, to, count);
     for (size_t index = 0; index < count; ++index) {
       require(earlier[index] != later[index]);
-      change(*driver().nodes.get(later[index]), earlier[index],
+      change(*graphObjects().nodes.get(later[index]), earlier[index],
              edges != nullptr ? edges[index] : CUgraphEdgeData{});
     }
   });
@@ -105,25 +106,27 @@ CUresult changeEdges(CUgraph handle, const CUgraphNode* from, const CUgraphNode*
 }  // namespace
 
 std::shared_ptr<Graph> createGraph() {
-  auto graph = std::make_shared<Graph>(++driver().lastId);
-  driver().graphs.add(graph);
+  auto graph = std::make_shared<Graph>(newId());
+  graphObjects().graphs.add(graph);
   return graph;
 }
 
 void destroyGraph(CUgraph handle) {
-  const std::shared_ptr<Graph> graph = driver().graphs.remove(handle);
+  const std::shared_ptr<Graph> graph = graphObjects().graphs.remove(handle);
   graph->parent = nullptr;
-  for (const auto& node : graph->nodes) destroyBodiesOf(*driver().nodes.remove(node->handle()));
+  for (const auto& node : graph->nodes)
+    destroyBodiesOf(*graphObjects().nodes.remove(node->handle()));
 }
 
 std::shared_ptr<Graph> independentGraph(CUgraph handle) {
-  std::shared_ptr<Graph> graph = driver().graphs.get(handle);
+  std::shared_ptr<Graph> graph = graphObjects().graphs.get(handle);
   require(graph->parent == nullptr && !isBeingCaptured(*graph));
   return graph;
 }
 
 std::vector<CUgraphNode> nodesOf(const Graph& graph, const CUgraphNode* nodes, size_t count) {
-  for (CUgraphNode node : listOf(nodes, count)) require(driver().nodes.get(node)->graph == &graph);
+  for (CUgraphNode node : listOf(nodes, count))
+    require(graphObjects().nodes.get(node)->graph == &graph);
   return {nodes, nodes + count};
 }
 
@@ -141,7 +144,7 @@ EdgeData edgeDataOf(std::span<const CUgraphNode> from, const CUgraphEdgeData* ed
   for (size_t index = 0; edges != nullptr && index < from.size(); ++index) {
     const CUgraphEdgeData& edge = edges[index];
     if (bitsOf(edge) == 0) continue;
-    require(driver().nodes.get(from[index])->operation.type() == CU_GRAPH_NODE_TYPE_KERNEL &&
+    require(graphObjects().nodes.get(from[index])->operation.type() == CU_GRAPH_NODE_TYPE_KERNEL &&
             edge.from_port <= kLastPort && edge.type <= kLastType &&
             bitsOf(edge) == bitsOf({.from_port = edge.from_port, .type = edge.type}));
     data[from[index]] = edge;
@@ -165,7 +168,7 @@ GraphNode& addNode(Graph& graph, std::vector<CUgraphNode> after, Operation opera
   }
   graph.nodes.push_back(std::make_shared<GraphNode>(&graph, graph.nodes.size(), std::move(after),
                                                     std::move(operation)));
-  driver().nodes.add(graph.nodes.back());
+  graphObjects().nodes.add(graph.nodes.back());
   return *graph.nodes.back();
 }
 
@@ -199,7 +202,7 @@ CUresult cuGraphClone(CUgraph* clone, CUgraph original) {
 CUresult cuGraphNodeFindInClone(CUgraphNode* node, CUgraphNode original, CUgraph clone) {
   return guarded([&] {
     const std::vector<CUgraphNode> found =
-        nodesThat(*driver().graphs.get(clone),
+        nodesThat(*graphObjects().graphs.get(clone),
                   [&](const GraphNode& other) { return other.original == original; });
     require(original != nullptr && !found.empty());
     deref(node) = found.front();
@@ -212,9 +215,9 @@ CUresult cuGraphDestroy(CUgraph graph) {
 
 CUresult cuGraphDestroyNode(CUgraphNode handle) {
   return guarded([&] {
-    const std::shared_ptr<GraphNode> node = driver().nodes.get(handle);
+    const std::shared_ptr<GraphNode> node = graphObjects().nodes.get(handle);
     require(!node->graph->hasMemoryNodes && node->graph->captures == 0);
-    driver().nodes.remove(handle);
+    graphObjects().nodes.remove(handle);
     destroyBodiesOf(*node);
     if (node->condition) node->condition->hasNode = false;
     auto& nodes = node->graph->nodes;
@@ -249,15 +252,15 @@ CUresult cuGraphRemoveDependencies(CUgraph graph, const CUgraphNode* from, const
 
 CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
   return guarded([&] {
-    giveOut(nodesThat(*driver().graphs.get(graph), [](const GraphNode&) { return true; }), nodes,
-            count);
+    giveOut(nodesThat(*graphObjects().graphs.get(graph), [](const GraphNode&) { return true; }),
+            nodes, count);
   });
 }
 
 CUresult cuGraphGetRootNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
   return guarded([&] {
     const auto isRoot = [](const GraphNode& node) { return node.after.empty(); };
-    giveOut(nodesThat(*driver().graphs.get(graph), isRoot), nodes, count);
+    giveOut(nodesThat(*graphObjects().graphs.get(graph), isRoot), nodes, count);
   });
 }
 
@@ -268,7 +271,7 @@ CUresult cuGraphGetEdges(CUgraph graph, CUgraphNode* from, CUgraphNode* to, CUgr
     std::vector<CUgraphNode> earlier;
     std::vector<CUgraphNode> later;
     std::vector<CUgraphEdgeData> data;
-    for (const auto& node : driver().graphs.get(graph)->nodes) {
+    for (const auto& node : graphObjects().graphs.get(graph)->nodes) {
       earlier.insert(earlier.end(), node->after.begin(), node->after.end());
       later.resize(earlier.size(), node->handle());
       std::ranges::copy(listEdges(node->after, node->edgeData), std::back_inserter(data));
@@ -283,7 +286,7 @@ CUresult cuGraphGetEdges(CUgraph graph, CUgraphNode* from, CUgraphNode* to, CUgr
 CUresult cuGraphNodeGetDependencies(CUgraphNode node, CUgraphNode* nodes, CUgraphEdgeData* edges,
                                     size_t* count) {
   return guarded([&] {
-    const std::shared_ptr<GraphNode> later = driver().nodes.get(node);
+    const std::shared_ptr<GraphNode> later = graphObjects().nodes.get(node);
     giveOut(listEdges(later->after, later->edgeData), nodes, edges, deref(count));
     giveOut(later->after, nodes, count);
   });
@@ -295,10 +298,11 @@ CUresult cuGraphNodeGetDependentNodes(CUgraphNode node, CUgraphNode* nodes, CUgr
     const auto follows = [&](const GraphNode& other) {
       return std::ranges::count(other.after, node) != 0;
     };
-    const std::vector<CUgraphNode> later = nodesThat(*driver().nodes.get(node)->graph, follows);
+    const std::vector<CUgraphNode> later =
+        nodesThat(*graphObjects().nodes.get(node)->graph, follows);
     std::vector<CUgraphEdgeData> data;
     data.reserve(later.size());
-    for (CUgraphNode other : later) data.push_back(edgeTo(*driver().nodes.get(other), node));
+    for (CUgraphNode other : later) data.push_back(edgeTo(*graphObjects().nodes.get(other), node));
     giveOut(data, nodes, edges, deref(count));
     giveOut(later, nodes, count);
   });

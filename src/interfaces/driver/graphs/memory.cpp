@@ -2,12 +2,13 @@
 
 #include <set>
 
+#include "interfaces/driver/graphs/objects.h"
 #include "interfaces/driver/memory/allocation.h"
 
 namespace lockstep::driver {
 
-/// It leaves Driver::graphMemory at the first trim at which it is not allocated and no graph could
-/// allocate it again. A free that is still in a stream keeps the memory until its turn.
+/// It leaves GraphObjects::graphMemory at the first trim at which it is not allocated and no graph
+/// could allocate it again. A free that is still in a stream keeps the memory until its turn.
 struct GraphMemory {
   device::OwnedMemory memory;
   uint64_t bytes = 0;
@@ -22,14 +23,14 @@ struct GraphMemory {
 namespace {
 
 void trimGraphMemory() {
-  driver().graphMemory.removeIf([](const GraphMemory& memory) {
+  graphObjects().graphMemory.removeIf([](const GraphMemory& memory) {
     return !memory.allocated && memory.claimOfGraphs.expired();
   });
 }
 
 uint64_t graphBytes() {
   uint64_t bytes = 0;
-  for (const auto& memory : driver().graphMemory.all()) bytes += memory->bytes;
+  for (const auto& memory : graphObjects().graphMemory.all()) bytes += memory->bytes;
   return bytes;
 }
 
@@ -47,15 +48,15 @@ Operation graphAllocationOperation(const CUmemPoolProps& properties, uint64_t by
       placeOf(properties.location) != CU_MEM_LOCATION_TYPE_DEVICE)
     refuse("graphs that allocate host or managed memory");
   trimGraphMemory();
-  device::Memory& deviceMemory = driver().device.memory();
+  device::Memory& deviceMemory = onlyGpu().device.memory();
   const auto memory = std::make_shared<GraphMemory>();
   const auto claim = std::make_shared<char>();
   address = deviceMemory.allocate({.size = bytes});
   memory->memory = {deviceMemory, address};
   memory->bytes = bytes;
   memory->claimOfGraphs = claim;
-  driver().graphMemory.addAs(address, memory);
-  driver().mostGraphBytes = std::max(driver().mostGraphBytes.load(), graphBytes());
+  graphObjects().graphMemory.addAs(address, memory);
+  onlyGpu().mostGraphBytes = std::max(onlyGpu().mostGraphBytes.load(), graphBytes());
   return {{.type = CU_GRAPH_NODE_TYPE_MEM_ALLOC,
            .alloc = {.poolProps = properties, .bytesize = bytes, .dptr = address}},
           [memory, claim](const Stream&) { memory->allocated = true; }};
@@ -63,7 +64,7 @@ Operation graphAllocationOperation(const CUmemPoolProps& properties, uint64_t by
 
 Operation graphFreeOperation(CUdeviceptr address) {
   return {{.type = CU_GRAPH_NODE_TYPE_MEM_FREE, .free = {address}},
-          [memory = driver().graphMemory.get(address)](const Stream& stream) {
+          [memory = graphObjects().graphMemory.get(address)](const Stream& stream) {
             stream.enqueueAction([memory] {});
             memory->allocated = false;
           }};
@@ -72,7 +73,7 @@ Operation graphFreeOperation(CUdeviceptr address) {
 void admitMemoryNode(const Operation& operation, uint64_t graphId) {
   const bool allocates = operation.type() == CU_GRAPH_NODE_TYPE_MEM_ALLOC;
   const CUgraphNodeParams& node = operation.parameters;
-  const auto memory = driver().graphMemory.get(allocates ? node.alloc.dptr : node.free.dptr);
+  const auto memory = graphObjects().graphMemory.get(allocates ? node.alloc.dptr : node.free.dptr);
   const std::scoped_lock lock(memory->mutex);
   if (allocates) {
     memory->allocatingGraph = graphId;
@@ -85,14 +86,17 @@ void admitMemoryNode(const Operation& operation, uint64_t graphId) {
   require(freeing.insert(graphId).second);
 }
 
-bool isGraphMemory(CUdeviceptr address) { return driver().graphMemory.find(address) != nullptr; }
+bool isGraphMemory(CUdeviceptr address) {
+  return graphObjects().graphMemory.find(address) != nullptr;
+}
 
 bool isAllocated(CUdeviceptr graphMemory) {
-  return driver().graphMemory.get(graphMemory)->allocated;
+  return graphObjects().graphMemory.get(graphMemory)->allocated;
 }
 
 void freeGraphMemory(CUdeviceptr address) {
-  if (!driver().graphMemory.get(address)->allocated.exchange(false)) refuseSecondFree(address);
+  if (!graphObjects().graphMemory.get(address)->allocated.exchange(false))
+    refuseSecondFree(address);
   trimGraphMemory();
 }
 
@@ -106,7 +110,7 @@ extern "C" {
 CUresult cuDeviceGetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attribute,
                                       void* value) {
   return guarded([&] {
-    const uint64_t most = driverOf(device).mostGraphBytes;
+    const uint64_t most = gpuOf(device).mostGraphBytes;
     require(attribute <= CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH);
     deref(static_cast<uint64_t*>(value)) = isHighWaterMark(attribute) ? most : graphBytes();
   });
@@ -116,13 +120,13 @@ CUresult cuDeviceSetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attr
                                       void* value) {
   return guarded([&] {
     require(isHighWaterMark(attribute) && deref(static_cast<uint64_t*>(value)) == 0);
-    driverOf(device).mostGraphBytes = graphBytes();
+    gpuOf(device).mostGraphBytes = graphBytes();
   });
 }
 
 CUresult cuDeviceGraphMemTrim(CUdevice device) {
   return guarded([&] {
-    driverOf(device);
+    gpuOf(device);
     trimGraphMemory();
   });
 }

@@ -3,6 +3,7 @@
 #include "interfaces/driver/graphs/conditionals.h"
 #include "interfaces/driver/graphs/executables.h"
 #include "interfaces/driver/graphs/memory.h"
+#include "interfaces/driver/graphs/objects.h"
 #include "interfaces/driver/streams/events.h"
 #include "interfaces/driver/streams/memory_operations.h"
 #include "interfaces/driver/transfers/copies.h"
@@ -106,14 +107,14 @@ GraphNode& addNodeFor(CUgraphNodeParams& wanted, Graph& graph, std::vector<CUgra
 /// Returns the parameters, with any results.
 CUgraphNodeParams add(CUgraphNode* node, CUgraph handle, const CUgraphNode* after, size_t count,
                       CUgraphNodeParams wanted) {
-  const std::shared_ptr<Graph> graph = driver().graphs.get(handle);
+  const std::shared_ptr<Graph> graph = graphObjects().graphs.get(handle);
   require(node != nullptr);
   *node = addNodeFor(wanted, *graph, dependenciesIn(*graph, after, count)).handle();
   return wanted;
 }
 
 std::shared_ptr<GraphNode> nodeOf(CUgraphNode handle, CUgraphNodeType type) {
-  std::shared_ptr<GraphNode> node = driver().nodes.get(handle);
+  std::shared_ptr<GraphNode> node = graphObjects().nodes.get(handle);
   require(node->operation.type() == type);
   return node;
 }
@@ -139,7 +140,7 @@ bool isOneRow(const CUDA_MEMCPY3D& copy) {
 void replace(Snapshot::Node& node, const CUgraphNodeParams& wanted) {
   require(node.operation.type() == wanted.type);
   if (wanted.type == CU_GRAPH_NODE_TYPE_GRAPH) {
-    const Snapshot changed = snapshotOf(*driver().graphs.get(wanted.graph.graph));
+    const Snapshot changed = snapshotOf(*graphObjects().graphs.get(wanted.graph.graph));
     return require(!node.bodies.empty() &&
                    update(node.bodies.front(), changed).result == CU_GRAPH_EXEC_UPDATE_SUCCESS);
   }
@@ -173,7 +174,7 @@ void requireOfKernelNodes(CUlaunchAttributeID attribute) {
 extern "C" {
 
 CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType* type) {
-  return guarded([&] { deref(type) = driver().nodes.get(node)->operation.type(); });
+  return guarded([&] { deref(type) = graphObjects().nodes.get(node)->operation.type(); });
 }
 
 CUresult cuGraphAddNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
@@ -181,7 +182,7 @@ CUresult cuGraphAddNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* aft
   return guarded([&] {
     EdgeData data = edgeDataOf(listOf(after, count), edges);
     *parameters = add(node, graph, after, count, deref(parameters));
-    driver().nodes.get(*node)->edgeData = std::move(data);
+    graphObjects().nodes.get(*node)->edgeData = std::move(data);
   });
 }
 

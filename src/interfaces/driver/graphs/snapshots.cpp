@@ -5,6 +5,7 @@
 
 #include "interfaces/driver/code/launches.h"
 #include "interfaces/driver/graphs/conditionals.h"
+#include "interfaces/driver/graphs/objects.h"
 
 namespace lockstep::driver {
 namespace {
@@ -41,7 +42,7 @@ std::vector<size_t> sortTopologically(std::span<const Node> nodes) {
 }
 
 Snapshot snapshotOf(const Graph& graph, bool isConditional) {
-  Driver& state = driver();
+  GraphObjects& state = graphObjects();
   Snapshot snapshot{.resources = graph.resources};
   for (const auto& node : graph.nodes) {
     if (isConditional && !mayBeConditional(node->operation.type()))

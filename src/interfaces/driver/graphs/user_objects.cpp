@@ -4,11 +4,12 @@
 #include <climits>
 
 #include "interfaces/driver/graphs/graphs.h"
+#include "interfaces/driver/graphs/objects.h"
 
 namespace lockstep::driver {
 
 struct UserObject {
-  Driver& state;
+  device::Device& device;
   void* data;
   CUhostFn destroy;
   std::atomic<uint64_t> references;  ///< The program's and the graphs'.
@@ -51,10 +52,10 @@ UserObjectReferences& UserObjectReferences::operator=(UserObjectReferences other
 void UserObjectReferences::release(uint64_t count) {
   count_ -= count;
   if (count == 0 || object_->references.fetch_sub(count) != count) return;
-  Driver& state = object_->state;
+  auto& state = lasting<GraphObjects>();
   state.userObjects.removeIfPresent(state.userObjects.handleOf(*object_));
   const auto destroy = [object = object_] { object->destroy(object->data); };
-  state.device.scheduler().submit(device::makeAction(destroy, /*mayBlock=*/true), {});
+  object_->device.scheduler().submit(device::makeAction(destroy, /*mayBlock=*/true), {});
 }
 
 extern "C" {
@@ -64,14 +65,14 @@ CUresult cuUserObjectCreate(CUuserObject* object, void* data, CUhostFn destroy, 
   return guarded([&] {
     require(object != nullptr && destroy != nullptr && flags == CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
     requireCount(count);
-    *object = driver().userObjects.add(
-        std::make_shared<UserObject>(driver(), data, destroy, count, count));
+    *object = graphObjects().userObjects.add(
+        std::make_shared<UserObject>(onlyGpu().device, data, destroy, count, count));
   });
 }
 
 CUresult cuUserObjectRetain(CUuserObject handle, unsigned count) {
   return guarded([&] {
-    const std::shared_ptr<UserObject> object = driver().userObjects.get(handle);
+    const std::shared_ptr<UserObject> object = graphObjects().userObjects.get(handle);
     requireCount(count);
     object->references += count;
     object->ofProgram += count;
@@ -80,7 +81,7 @@ CUresult cuUserObjectRetain(CUuserObject handle, unsigned count) {
 
 CUresult cuUserObjectRelease(CUuserObject handle, unsigned count) {
   return guarded([&] {
-    const std::shared_ptr<UserObject> object = driver().userObjects.get(handle);
+    const std::shared_ptr<UserObject> object = graphObjects().userObjects.get(handle);
     requireCount(count);
     takeFromProgram(*object, count);
     UserObjectReferences(object, count).release(count);
@@ -90,10 +91,10 @@ CUresult cuUserObjectRelease(CUuserObject handle, unsigned count) {
 CUresult cuGraphRetainUserObject(CUgraph graph, CUuserObject handle, unsigned count,
                                  unsigned flags) {
   return guarded([&] {
-    const std::shared_ptr<UserObject> object = driver().userObjects.get(handle);
+    const std::shared_ptr<UserObject> object = graphObjects().userObjects.get(handle);
     requireCount(count);
     require(flags <= CU_GRAPH_USER_OBJECT_MOVE);
-    UserObjectReferences& held = referencesIn(*driver().graphs.get(graph), object);
+    UserObjectReferences& held = referencesIn(*graphObjects().graphs.get(graph), object);
     if (flags == CU_GRAPH_USER_OBJECT_MOVE) {
       takeFromProgram(*object, count);
     } else {
@@ -107,7 +108,7 @@ CUresult cuGraphReleaseUserObject(CUgraph graph, CUuserObject object, unsigned c
   return guarded([&] {
     requireCount(count);
     UserObjectReferences& held =
-        referencesIn(*driver().graphs.get(graph), driver().userObjects.get(object));
+        referencesIn(*graphObjects().graphs.get(graph), graphObjects().userObjects.get(object));
     require(count <= held.count());
     held.release(count);
   });

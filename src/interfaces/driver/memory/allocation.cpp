@@ -7,6 +7,7 @@
 #include "interfaces/driver/graphs/capture.h"
 #include "interfaces/driver/graphs/memory.h"
 #include "interfaces/driver/memory/arrays.h"
+#include "interfaces/driver/memory/objects.h"
 #include "interfaces/driver/memory/pools.h"
 #include "support/bits.h"
 
@@ -29,14 +30,14 @@ CUdeviceptr allocate(uint64_t bytes, MemoryKind kind, unsigned flags = 0) {
 }  // namespace
 
 uint64_t availableBytes() {
-  const uint64_t unallocated = driver().device.memory().availableBytes();
-  return unallocated - std::min(unallocated, driver().physicalBytes.load());
+  const uint64_t unallocated = onlyGpu().device.memory().availableBytes();
+  return unallocated - std::min(unallocated, onlyGpu().physicalBytes.load());
 }
 
 CUmemLocationType placeOf(const CUmemLocation& location) {
   require(location.type != CU_MEM_LOCATION_TYPE_INVALID &&
           location.type <= CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT);
-  if (location.type == CU_MEM_LOCATION_TYPE_DEVICE) driverOf(location.id);
+  if (location.type == CU_MEM_LOCATION_TYPE_DEVICE) gpuOf(location.id);
   require(location.type != CU_MEM_LOCATION_TYPE_HOST_NUMA || location.id == 0);
   return std::min(location.type, CU_MEM_LOCATION_TYPE_HOST_NUMA);
 }
@@ -47,23 +48,24 @@ void waitBeforeFreeing() {
 }
 
 Allocation allocationAt(CUdeviceptr address) {
-  std::optional<Allocation> allocation = driver().device.memory().allocationAt(address);
+  std::optional<Allocation> allocation = onlyGpu().device.memory().allocationAt(address);
   require(allocation.has_value());
   return *std::move(allocation);
 }
 
 void refuseSecondFree(CUdeviceptr address, CUresult code) {
-  if (engine::DeviceObserver* observer = driver().device.observer()) observer->freedTwice(address);
+  if (engine::DeviceObserver* observer = onlyGpu().device.observer()) observer->freedTwice(address);
   throw ApiError{code};
 }
 
 void requireStartOf(CUdeviceptr address, std::initializer_list<MemoryKind> kinds,
                     CUresult otherwise) {
-  if (driver().pendingFrees.find(address)) refuseSecondFree(address, otherwise);
-  const std::optional<Allocation> found = driver().device.memory().allocationAt(address);
+  if (memoryObjects().pendingFrees.find(address)) refuseSecondFree(address, otherwise);
+  const std::optional<Allocation> found = onlyGpu().device.memory().allocationAt(address);
   const bool startsOwn = found && found->address == address && found->name.empty();
   if (startsOwn && std::ranges::count(kinds, found->kind) != 0) return;
-  if (engine::DeviceObserver* observer = driver().device.observer()) observer->refusedFree(address);
+  if (engine::DeviceObserver* observer = onlyGpu().device.observer())
+    observer->refusedFree(address);
   throw ApiError{otherwise};
 }
 
@@ -106,7 +108,7 @@ CUresult cuMemFree(CUdeviceptr address) {
     requireStartOf(address, {MemoryKind::Device, MemoryKind::Managed});
     waitBeforeFreeing();
     if (isGraphMemory(address)) return freeGraphMemory(address);
-    driver().device.memory().release(address);
+    onlyGpu().device.memory().release(address);
   });
 }
 
@@ -129,7 +131,7 @@ CUresult cuMemFreeHost(void* pointer) {
     requireStartOf(addressOf(pointer), {MemoryKind::Pinned});
     require(!isFromPool(addressOf(pointer)));
     waitBeforeFreeing();
-    driver().device.memory().release(addressOf(pointer));
+    onlyGpu().device.memory().release(addressOf(pointer));
   });
 }
 
@@ -154,7 +156,7 @@ CUresult cuMemHostUnregister(void* pointer) {
                    CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED);
     requireSafeDuringCaptures(boundContext());
     // The program is about to free it, so it must be closed even after a fault.
-    const device::OwnedMemory closedOnReturn(driver().device.memory(), addressOf(pointer));
+    const device::OwnedMemory closedOnReturn(onlyGpu().device.memory(), addressOf(pointer));
     synchronize(boundContext());
   });
 }

@@ -4,6 +4,7 @@
 
 #include "interfaces/driver/graphs/capture.h"
 #include "interfaces/driver/memory/allocation.h"
+#include "interfaces/driver/memory/objects.h"
 
 namespace lockstep::driver {
 namespace {
@@ -35,15 +36,15 @@ CUarray createArray(const CUDA_ARRAY3D_DESCRIPTOR& shape, bool isPartOfMipmap) {
   requireSafeDuringCaptures(owner);
   Array array{shape, {shape.Format, shape.NumChannels}, &owner, isPartOfMipmap};
   array.address =
-      driver().device.memory().allocate({.size = array.rowBytes() * array.rows() * array.slices(),
-                                         .owner = &owner.work(),
-                                         .name = "array"});
-  return driver().arrays.add(std::make_shared<Array>(array));
+      onlyGpu().device.memory().allocate({.size = array.rowBytes() * array.rows() * array.slices(),
+                                          .owner = &owner.work(),
+                                          .name = "array"});
+  return memoryObjects().arrays.add(std::make_shared<Array>(array));
 }
 
 void destroyArrays(std::span<const CUarray> arrays) {
   for (CUarray array : arrays)
-    driver().device.memory().release(driver().arrays.remove(array)->address);
+    onlyGpu().device.memory().release(memoryObjects().arrays.remove(array)->address);
 }
 
 CUDA_ARRAY3D_DESCRIPTOR halved(CUDA_ARRAY3D_DESCRIPTOR shape) {
@@ -74,8 +75,8 @@ TexelFormat::TexelFormat(CUarray_format format, unsigned channels) {
 }
 
 void forgetArraysOf(const Context& context) {
-  driver().arrays.removeIf([&](const Array& array) { return array.owner == &context; });
-  driver().mipmaps.removeIf([&](const Mipmap& mipmap) { return mipmap.owner == &context; });
+  memoryObjects().arrays.removeIf([&](const Array& array) { return array.owner == &context; });
+  memoryObjects().mipmaps.removeIf([&](const Mipmap& mipmap) { return mipmap.owner == &context; });
 }
 
 extern "C" {
@@ -96,12 +97,12 @@ CUresult cuArrayCreate(CUarray* array, const CUDA_ARRAY_DESCRIPTOR* shape) {
 }
 
 CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR* shape, CUarray array) {
-  return guarded([&] { deref(shape) = driver().arrays.get(array)->shape; });
+  return guarded([&] { deref(shape) = memoryObjects().arrays.get(array)->shape; });
 }
 
 CUresult cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR* shape, CUarray array) {
   return guarded([&] {
-    const CUDA_ARRAY3D_DESCRIPTOR whole = driver().arrays.get(array)->shape;
+    const CUDA_ARRAY3D_DESCRIPTOR whole = memoryObjects().arrays.get(array)->shape;
     require(whole.Depth == 0);
     deref(shape) = {whole.Width, whole.Height, whole.Format, whole.NumChannels};
   });
@@ -109,7 +110,7 @@ CUresult cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR* shape, CUarray array) {
 
 CUresult cuArrayDestroy(CUarray array) {
   return guarded([&] {
-    require(!driver().arrays.get(array)->isPartOfMipmap);
+    require(!memoryObjects().arrays.get(array)->isPartOfMipmap);
     waitBeforeFreeing();
     destroyArrays({&array, 1});
   });
@@ -132,13 +133,13 @@ CUresult cuMipmappedArrayCreate(CUmipmappedArray* handle, const CUDA_ARRAY3D_DES
       destroyArrays(mipmap->levels);
       throw;
     }
-    *handle = driver().mipmaps.add(mipmap);
+    *handle = memoryObjects().mipmaps.add(mipmap);
   });
 }
 
 CUresult cuMipmappedArrayGetLevel(CUarray* array, CUmipmappedArray handle, unsigned level) {
   return guarded([&] {
-    const std::shared_ptr<Mipmap> mipmap = driver().mipmaps.get(handle);
+    const std::shared_ptr<Mipmap> mipmap = memoryObjects().mipmaps.get(handle);
     require(level < mipmap->levels.size());
     deref(array) = mipmap->levels[level];
   });
@@ -147,7 +148,7 @@ CUresult cuMipmappedArrayGetLevel(CUarray* array, CUmipmappedArray handle, unsig
 CUresult cuMipmappedArrayDestroy(CUmipmappedArray mipmap) {
   return guarded([&] {
     waitBeforeFreeing();
-    destroyArrays(driver().mipmaps.remove(mipmap)->levels);
+    destroyArrays(memoryObjects().mipmaps.remove(mipmap)->levels);
   });
 }
 

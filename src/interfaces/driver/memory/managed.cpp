@@ -7,13 +7,14 @@
 #include <map>
 
 #include "interfaces/driver/memory/allocation.h"
+#include "interfaces/driver/memory/objects.h"
 #include "interfaces/driver/streams/streams.h"
 #include "interfaces/driver/transfers/batches.h"
 #include "support/bits.h"
 
 namespace lockstep::driver {
 
-/// On one allocation. Driver::hintsMutex guards it.
+/// On one allocation. MemoryObjects::hintsMutex guards it.
 struct Advice {
   struct Pages {
     bool readMostly = false;
@@ -45,7 +46,7 @@ template <class Visit>
 void forPagesOf(CUdeviceptr address, uint64_t bytes, Visit visit) {
   const engine::Allocation allocation = managedAllocationOf(address, bytes);
   if (bytes == 0) return;
-  Driver& state = driver();
+  MemoryObjects& state = memoryObjects();
   const std::scoped_lock lock(state.hintsMutex);
   state.advice.addAs(allocation.address, std::make_shared<Advice>());
   Advice& advice = *state.advice.get(allocation.address);
@@ -121,15 +122,15 @@ std::vector<int> rangeAttribute(CUmem_range_attribute attribute, CUdeviceptr add
 void treatAsManaged(const engine::Range& variable) {
   const engine::Allocation allocation = allocationAt(variable.begin);
   if (isManaged(allocation, variable.begin)) return;
-  const std::scoped_lock lock(driver().hintsMutex);
-  driver().managedVariables.emplace(allocation.id, variable);
+  const std::scoped_lock lock(memoryObjects().hintsMutex);
+  memoryObjects().managedVariables.emplace(allocation.id, variable);
 }
 
 bool isManaged(const engine::Allocation& allocation, CUdeviceptr address) {
   if (allocation.kind != engine::MemoryKind::ManagedModule)
     return allocation.kind == engine::MemoryKind::Managed;
-  const std::scoped_lock lock(driver().hintsMutex);
-  const auto [first, end] = driver().managedVariables.equal_range(allocation.id);
+  const std::scoped_lock lock(memoryObjects().hintsMutex);
+  const auto [first, end] = memoryObjects().managedVariables.equal_range(allocation.id);
   return std::any_of(first, end,
                      [&](const auto& entry) { return entry.second.contains(address, 1); });
 }

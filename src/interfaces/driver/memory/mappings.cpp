@@ -9,6 +9,7 @@
 
 #include "interfaces/driver/context.h"
 #include "interfaces/driver/memory/allocation.h"
+#include "interfaces/driver/memory/objects.h"
 #include "support/bits.h"
 
 namespace lockstep::driver {
@@ -41,9 +42,9 @@ struct PhysicalMemory {
   PhysicalMemory(uint64_t bytes, const CUmemAllocationProp& properties)
       : pages(bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE),
         properties(properties) {
-    driver().physicalBytes += bytes;
+    onlyGpu().physicalBytes += bytes;
   }
-  ~PhysicalMemory() { driver().physicalBytes -= pages.bytes(); }
+  ~PhysicalMemory() { onlyGpu().physicalBytes -= pages.bytes(); }
 
   HostPages pages;
   CUmemAllocationProp properties;
@@ -63,7 +64,7 @@ struct Reservation {
         storage(bytes, PROT_NONE, kPlaceholder),
         range{alignUp(closed.address(), alignment), bytes} {
     range.distance = range.begin - storage.address();
-    driver().device.memory().guard(range.begin, bytes);
+    onlyGpu().device.memory().guard(range.begin, bytes);
   }
 
   HostPages closed;  ///< The addresses that the program sees.
@@ -82,11 +83,11 @@ void checkProperties(const CUmemAllocationProp& properties) {
   require(properties.location.type != CU_MEM_LOCATION_TYPE_INVALID &&
           properties.location.type <= CU_MEM_LOCATION_TYPE_HOST_NUMA);
   if (properties.location.type != CU_MEM_LOCATION_TYPE_DEVICE) refuse("mappings of host memory");
-  driverOf(properties.location.id);
+  gpuOf(properties.location.id);
 }
 
 std::shared_ptr<Reservation> findReservation(CUdeviceptr address, uint64_t bytes) {
-  for (const auto& reservation : driver().reservations.all()) {
+  for (const auto& reservation : memoryObjects().reservations.all()) {
     if (reservation->range.contains(address, bytes)) return reservation;
   }
   return nullptr;
@@ -113,7 +114,7 @@ Reservation::Mapping mappingAt(CUdeviceptr address) {
 }
 
 void openToKernels(Reservation& reservation) {
-  device::Device& device = driver().device;
+  device::Device& device = onlyGpu().device;
   std::vector<engine::Allocation> runs;
   for (const auto& [address, mapping] : reservation.mappings) {
     if (mapping.access == CU_MEM_ACCESS_FLAGS_PROT_NONE) continue;
@@ -140,8 +141,8 @@ void openToKernels(Reservation& reservation) {
 /// Lets `change` act on each of the mappings that make up the range exactly, once no kernel runs.
 template <class Change>
 void changeMappings(CUdeviceptr address, uint64_t bytes, Change change) {
-  for (const auto& context : driver().contexts.all()) context->work().synchronize();
-  const std::scoped_lock lock(driver().mappingMutex);
+  for (const auto& context : contexts().all()) context->work().synchronize();
+  const std::scoped_lock lock(memoryObjects().mappingMutex);
   const std::shared_ptr<Reservation> reservation = reservationOf(address, bytes);
   Reservation::Mappings& mappings = reservation->mappings;
   std::vector<CUdeviceptr> starts;
@@ -178,17 +179,17 @@ CUresult cuMemAddressReserve(CUdeviceptr* address, size_t bytes, size_t alignmen
     alignment = std::max(alignment, kGranularity);
     require(bytes <= ~alignment, CUDA_ERROR_OUT_OF_MEMORY);
     const auto reservation = std::make_shared<Reservation>(bytes, alignment);
-    driver().reservations.addAs(reservation->range.begin, reservation);
+    memoryObjects().reservations.addAs(reservation->range.begin, reservation);
     *address = reservation->range.begin;
   });
 }
 
 CUresult cuMemAddressFree(CUdeviceptr address, size_t bytes) {
   return guarded([&] {
-    const std::scoped_lock lock(driver().mappingMutex);
-    const std::shared_ptr<Reservation> reservation = driver().reservations.get(address);
+    const std::scoped_lock lock(memoryObjects().mappingMutex);
+    const std::shared_ptr<Reservation> reservation = memoryObjects().reservations.get(address);
     require(reservation->range.size == bytes && reservation->mappings.empty());
-    driver().reservations.remove(address);
+    memoryObjects().reservations.remove(address);
   });
 }
 
@@ -198,37 +199,38 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* memory, size_t bytes,
     checkProperties(deref(properties));
     require(memory != nullptr && bytes != 0 && bytes % kGranularity == 0 && flags == 0);
     require(bytes <= availableBytes(), CUDA_ERROR_OUT_OF_MEMORY);
-    *memory = driver().physical.add(std::make_shared<PhysicalMemory>(bytes, *properties));
+    *memory = memoryObjects().physical.add(std::make_shared<PhysicalMemory>(bytes, *properties));
   });
 }
 
 CUresult cuMemRelease(CUmemGenericAllocationHandle memory) {
   return guarded([&] {
-    const std::scoped_lock lock(driver().mappingMutex);
-    if (--driver().physical.get(memory)->references == 0) driver().physical.remove(memory);
+    const std::scoped_lock lock(memoryObjects().mappingMutex);
+    if (--memoryObjects().physical.get(memory)->references == 0)
+      memoryObjects().physical.remove(memory);
   });
 }
 
 CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle* handle, void* address) {
   return guarded([&] {
-    const std::scoped_lock lock(driver().mappingMutex);
+    const std::scoped_lock lock(memoryObjects().mappingMutex);
     require(handle != nullptr);
     const std::shared_ptr<PhysicalMemory> memory = mappingAt(device::addressOf(address)).memory;
     ++memory->references;
-    *handle = driver().physical.add(memory);
+    *handle = memoryObjects().physical.add(memory);
   });
 }
 
 CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp* properties,
                                                 CUmemGenericAllocationHandle memory) {
-  return guarded([&] { deref(properties) = driver().physical.get(memory)->properties; });
+  return guarded([&] { deref(properties) = memoryObjects().physical.get(memory)->properties; });
 }
 
 CUresult cuMemMap(CUdeviceptr address, size_t bytes, size_t offset,
                   CUmemGenericAllocationHandle handle, unsigned long long flags) {
   return guarded([&] {
-    const std::scoped_lock lock(driver().mappingMutex);
-    const std::shared_ptr<PhysicalMemory> memory = driver().physical.get(handle);
+    const std::scoped_lock lock(memoryObjects().mappingMutex);
+    const std::shared_ptr<PhysicalMemory> memory = memoryObjects().physical.get(handle);
     const std::shared_ptr<Reservation> reservation = reservationOf(address, bytes);
     require(offset == 0, CUDA_ERROR_NOT_SUPPORTED);
     require(flags == 0 && (address | bytes) % kGranularity == 0 && bytes <= memory->pages.bytes());
@@ -258,7 +260,7 @@ CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc
     require(access != nullptr && count != 0);
     for (const CUmemAccessDesc& wanted : std::span(access, count)) {
       require(wanted.location.type == CU_MEM_LOCATION_TYPE_DEVICE);
-      driverOf(wanted.location.id);
+      gpuOf(wanted.location.id);
       requireKnown(wanted.flags);
     }
     changeMappings(address, bytes, [&](auto& mappings, CUdeviceptr start) {
@@ -270,7 +272,8 @@ CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc
 CUresult cuMemGetAccess(unsigned long long* flags, const CUmemLocation* location,
                         CUdeviceptr address) {
   return guarded([&] {
-    const std::scoped_lock lock(driverOf(deref(location).id).mappingMutex);
+    gpuOf(deref(location).id);
+    const std::scoped_lock lock(memoryObjects().mappingMutex);
     deref(flags) = mappingAt(address).access;
   });
 }

@@ -5,6 +5,7 @@
 #include "interfaces/driver/memory/allocation.h"
 #include "interfaces/driver/memory/managed.h"
 #include "interfaces/driver/memory/mappings.h"
+#include "interfaces/driver/memory/objects.h"
 
 namespace lockstep::driver {
 namespace {
@@ -13,7 +14,7 @@ using device::addressOf;
 using engine::Allocation;
 
 CUcontext contextOf(const Allocation& allocation) {
-  for (const auto& context : driver().contexts.all()) {
+  for (const auto& context : contexts().all()) {
     if (&context->work() == allocation.owner) return context->handle();
   }
   return nullptr;
@@ -62,7 +63,7 @@ AttributeValue attributeOf(CUpointer_attribute attribute, const Allocation& allo
           allocation.writable ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_READ,
           4};
     case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
-      return {addressOf(driver().poolOfAllocation.find(allocation.address).get()), 8};
+      return {addressOf(memoryObjects().poolOfAllocation.find(allocation.address).get()), 8};
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
     case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS:
     case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
@@ -86,7 +87,7 @@ extern "C" {
 
 CUresult cuMemGetAddressRange(CUdeviceptr* base, size_t* bytes, CUdeviceptr address) {
   return guarded([&] {
-    const engine::Range range = driver().device.memory().find(address);
+    const engine::Range range = onlyGpu().device.memory().find(address);
     require(range.size != 0, CUDA_ERROR_NOT_FOUND);
     storeIfWanted(base, range.begin);
     storeIfWanted(bytes, range.size);
@@ -106,7 +107,7 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
                                 CUdeviceptr address) {
   return guarded([&] {
     require(attributes != nullptr && values != nullptr);
-    const std::optional<Allocation> allocation = driver().device.memory().allocationAt(address);
+    const std::optional<Allocation> allocation = onlyGpu().device.memory().allocationAt(address);
     for (unsigned index = 0; index < count; ++index) {
       AttributeValue value =
           attributeOf(attributes[index], allocation.value_or(Allocation{}), address);

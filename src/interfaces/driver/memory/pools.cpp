@@ -3,6 +3,7 @@
 #include "interfaces/driver/graphs/capture.h"
 #include "interfaces/driver/graphs/memory.h"
 #include "interfaces/driver/memory/allocation.h"
+#include "interfaces/driver/memory/objects.h"
 
 namespace lockstep::driver {
 
@@ -52,8 +53,8 @@ CUmemAccess_flags accessTo(const Pool& pool, const CUmemLocation& from) {
 }
 
 void applyAccess(const Pool& pool, CUdeviceptr address) {
-  driver().device.memory().setReachable(address,
-                                        accessTo(pool, kDevice) != CU_MEM_ACCESS_FLAGS_PROT_NONE);
+  onlyGpu().device.memory().setReachable(address,
+                                         accessTo(pool, kDevice) != CU_MEM_ACCESS_FLAGS_PROT_NONE);
 }
 
 CUdeviceptr allocateFrom(const std::shared_ptr<Pool>& pool, uint64_t bytes) {
@@ -61,17 +62,17 @@ CUdeviceptr allocateFrom(const std::shared_ptr<Pool>& pool, uint64_t bytes) {
   const uint64_t limit = pool->properties.maxSize;
   require(limit == 0 || bytes <= limit - pool->usedBytes, CUDA_ERROR_OUT_OF_MEMORY);
   const CUdeviceptr address =
-      driver().device.memory().allocate({.size = bytes, .kind = memoryOf(*pool)});
+      onlyGpu().device.memory().allocate({.size = bytes, .kind = memoryOf(*pool)});
   applyAccess(*pool, address);
   pool->usedBytes += bytes;
   pool->mostUsedBytes = std::max(pool->mostUsedBytes, pool->usedBytes);
-  driver().poolOfAllocation.addAs(address, pool);
+  memoryObjects().poolOfAllocation.addAs(address, pool);
   return address;
 }
 
 /// The program has freed it, so it no longer counts. Returns what releases the memory.
 std::function<void()> retire(CUdeviceptr address) {
-  Driver& state = driver();
+  MemoryObjects& state = memoryObjects();
   const std::shared_ptr<Pool> pool = state.poolOfAllocation.find(address);
   requireStartOf(address, {pool ? memoryOf(*pool) : MemoryKind::Device});
   if (pool) {
@@ -80,8 +81,8 @@ std::function<void()> retire(CUdeviceptr address) {
     const std::scoped_lock lock(pool->mutex);
     pool->usedBytes -= bytes;
   }
-  state.pendingFrees.addAs(address,
-                           std::make_shared<device::OwnedMemory>(state.device.memory(), address));
+  state.pendingFrees.addAs(
+      address, std::make_shared<device::OwnedMemory>(onlyGpu().device.memory(), address));
   return [&state, address] { state.pendingFrees.removeIfPresent(address); };
 }
 
@@ -112,18 +113,20 @@ uint64_t& counter(Pool& pool, CUmemPool_attribute attribute) {
 
 }  // namespace
 
-void createDefaultPools(Driver& state) {
+void createDefaultPools(Gpu& gpu) {
   for (size_t kind = 1; kind < kPoolKinds; ++kind) {
     const CUmemPoolProps properties{
         .allocType =
             kind < kPlaces ? CU_MEM_ALLOCATION_TYPE_PINNED : CU_MEM_ALLOCATION_TYPE_MANAGED,
-        .location = {static_cast<CUmemLocationType>(kind % kPlaces), 0}};
-    state.currentPools[kind] = state.defaultPools[kind] =
-        state.pools.add(std::make_shared<Pool>(properties));
+        .location = {static_cast<CUmemLocationType>(kind % kPlaces), gpu.ordinal}};
+    gpu.currentPools[kind] = gpu.defaultPools[kind] =
+        lasting<MemoryObjects>().pools.add(std::make_shared<Pool>(properties));
   }
 }
 
-bool isFromPool(CUdeviceptr address) { return driver().poolOfAllocation.find(address) != nullptr; }
+bool isFromPool(CUdeviceptr address) {
+  return memoryObjects().poolOfAllocation.find(address) != nullptr;
+}
 
 void freeWithoutWaiting(Context& context, CUdeviceptr address) {
   const std::function<void()> release = retire(address);
@@ -139,7 +142,7 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPoo
                                  CUstream streamHandle) {
   return guarded([&] {
     const std::shared_ptr<Stream> stream = streamOf(streamHandle);
-    const std::shared_ptr<Pool> pool = driver().pools.get(poolHandle);
+    const std::shared_ptr<Pool> pool = memoryObjects().pools.get(poolHandle);
     deref(address) = 0;
     if (bytes == 0) return;
     if (isCapturing(*stream)) {
@@ -153,7 +156,7 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPoo
 CUresult cuMemAllocAsync(CUdeviceptr* address, size_t bytes, CUstream stream) {
   return guarded([&] {
     return cuMemAllocFromPoolAsync(
-        address, bytes, driver().currentPools[kindOf(kDevice, CU_MEM_ALLOCATION_TYPE_PINNED)],
+        address, bytes, onlyGpu().currentPools[kindOf(kDevice, CU_MEM_ALLOCATION_TYPE_PINNED)],
         stream);
   });
 }
@@ -181,27 +184,27 @@ CUresult cuMemPoolCreate(CUmemoryPool* handle, const CUmemPoolProps* properties)
       require(!isManaged && properties->location.type != CU_MEM_LOCATION_TYPE_HOST);
       refuse("pools that processes share");
     }
-    *handle = driver().pools.add(std::make_shared<Pool>(*properties));
+    *handle = memoryObjects().pools.add(std::make_shared<Pool>(*properties));
   });
 }
 
 CUresult cuMemPoolDestroy(CUmemoryPool pool) {
   return guarded([&] {
-    Driver& state = driver();
-    const size_t kind = kindOf(*state.pools.get(pool));
-    require(pool != state.defaultPools[kind]);
-    state.pools.remove(pool);
-    state.currentPools[kind].compare_exchange_strong(pool, state.defaultPools[kind]);
+    Gpu& gpu = onlyGpu();
+    const size_t kind = kindOf(*memoryObjects().pools.get(pool));
+    require(pool != gpu.defaultPools[kind]);
+    memoryObjects().pools.remove(pool);
+    gpu.currentPools[kind].compare_exchange_strong(pool, gpu.defaultPools[kind]);
   });
 }
 
 CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t /*bytes*/) {
-  return guarded([&] { driver().pools.get(pool); });
+  return guarded([&] { memoryObjects().pools.get(pool); });
 }
 
 CUresult cuMemPoolGetAttribute(CUmemoryPool handle, CUmemPool_attribute attribute, void* value) {
   return guarded([&] {
-    const std::shared_ptr<Pool> pool = driver().pools.get(handle);
+    const std::shared_ptr<Pool> pool = memoryObjects().pools.get(handle);
     const std::scoped_lock lock(pool->mutex);
     if (isReusePolicy(attribute)) {
       deref(static_cast<int*>(value)) = reusePolicy(*pool, attribute);
@@ -213,7 +216,7 @@ CUresult cuMemPoolGetAttribute(CUmemoryPool handle, CUmemPool_attribute attribut
 
 CUresult cuMemPoolSetAttribute(CUmemoryPool handle, CUmemPool_attribute attribute, void* value) {
   return guarded([&] {
-    const std::shared_ptr<Pool> pool = driver().pools.get(handle);
+    const std::shared_ptr<Pool> pool = memoryObjects().pools.get(handle);
     const std::scoped_lock lock(pool->mutex);
     if (isReusePolicy(attribute)) {
       reusePolicy(*pool, attribute) = deref(static_cast<int*>(value));
@@ -231,7 +234,7 @@ CUresult cuMemPoolSetAttribute(CUmemoryPool handle, CUmemPool_attribute attribut
 // Access cannot be taken from the place where the memory is.
 CUresult cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc* access, size_t count) {
   return guarded([&] {
-    const std::shared_ptr<Pool> pool = driver().pools.get(handle);
+    const std::shared_ptr<Pool> pool = memoryObjects().pools.get(handle);
     const std::scoped_lock lock(pool->mutex);
     for (const CUmemAccessDesc& wanted : listOf(access, count)) {
       requireKnown(wanted.flags);
@@ -239,7 +242,7 @@ CUresult cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc* access, 
         pool->deviceAccess = wanted.flags;
       require(accessTo(*pool, wanted.location) == wanted.flags, CUDA_ERROR_INVALID_DEVICE);
     }
-    for (const CUdeviceptr address : driver().poolOfAllocation.handlesOf(*pool))
+    for (const CUdeviceptr address : memoryObjects().poolOfAllocation.handlesOf(*pool))
       applyAccess(*pool, address);
   });
 }
@@ -247,7 +250,7 @@ CUresult cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc* access, 
 CUresult cuMemPoolGetAccess(CUmemAccess_flags* flags, CUmemoryPool handle,
                             CUmemLocation* location) {
   return guarded([&] {
-    const std::shared_ptr<Pool> pool = driver().pools.get(handle);
+    const std::shared_ptr<Pool> pool = memoryObjects().pools.get(handle);
     const std::scoped_lock lock(pool->mutex);
     deref(flags) = accessTo(*pool, deref(location));
   });
@@ -255,18 +258,18 @@ CUresult cuMemPoolGetAccess(CUmemAccess_flags* flags, CUmemoryPool handle,
 
 CUresult cuMemGetDefaultMemPool(CUmemoryPool* pool, CUmemLocation* location,
                                 CUmemAllocationType type) {
-  return guarded([&] { deref(pool) = driver().defaultPools[kindOf(deref(location), type)]; });
+  return guarded([&] { deref(pool) = onlyGpu().defaultPools[kindOf(deref(location), type)]; });
 }
 
 CUresult cuMemGetMemPool(CUmemoryPool* pool, CUmemLocation* location, CUmemAllocationType type) {
-  return guarded([&] { deref(pool) = driver().currentPools[kindOf(deref(location), type)]; });
+  return guarded([&] { deref(pool) = onlyGpu().currentPools[kindOf(deref(location), type)]; });
 }
 
 CUresult cuMemSetMemPool(CUmemLocation* location, CUmemAllocationType type, CUmemoryPool pool) {
   return guarded([&] {
     const size_t kind = kindOf(deref(location), type);
-    require(kindOf(*driver().pools.get(pool)) == kind);
-    driver().currentPools[kind] = pool;
+    require(kindOf(*memoryObjects().pools.get(pool)) == kind);
+    onlyGpu().currentPools[kind] = pool;
   });
 }
 

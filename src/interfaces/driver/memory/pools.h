@@ -5,7 +5,7 @@
 
 namespace lockstep::driver {
 
-void createDefaultPools(Driver& state);
+void createDefaultPools(Gpu& gpu);
 
 bool isFromPool(CUdeviceptr address);
 

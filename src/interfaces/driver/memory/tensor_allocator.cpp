@@ -29,7 +29,7 @@ void giveToCapture(const std::shared_ptr<Stream>& stream, std::shared_ptr<void> 
 
 struct TensorAllocator::Block {
   Block(uint64_t bytes, const std::shared_ptr<Stream>& stream)
-      : memory(driver().device.memory()),
+      : memory(onlyGpu().device.memory()),
         address(
             memory.allocate({.size = bytes, .slack = static_cast<uint32_t>(-bytes % kAlignment)})),
         bytes(bytes),
@@ -48,7 +48,7 @@ struct TensorAllocator::Block {
       const engine::CallerScope caller(freedAt);
       memory.release(address);
     };
-    const std::shared_ptr<Context> owner = driver().contexts.find(context);
+    const std::shared_ptr<Context> owner = contexts().find(context);
     const device::JobPointer earlier = owner ? owner->work().markAllWork() : nullptr;
     if (!earlier || earlier->done()) return action();
     device::Context& work = owner->work();
@@ -112,7 +112,7 @@ void TensorAllocator::free(uint64_t address) {
   BlockPointer block = std::move(entry.mapped());
   block->freedAt = std::move(caller);
   count(block->bytes, /*isFreed=*/true);
-  if (!block->isShared && driver().device.observer() == nullptr) {
+  if (!block->isShared && onlyGpu().device.observer() == nullptr) {
     spareBytes_ += alignUp(block->bytes, kPageBytes);
     spares_[{block->stream->id, block->bytes}].push_back(std::move(block));
   }

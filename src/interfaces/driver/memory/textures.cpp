@@ -6,6 +6,7 @@
 
 #include "interfaces/driver/memory/allocation.h"
 #include "interfaces/driver/memory/arrays.h"
+#include "interfaces/driver/memory/objects.h"
 
 namespace lockstep::driver {
 
@@ -23,12 +24,12 @@ TextureDescriptor describe(const TexelFormat& format) {
 }
 
 TextureDescriptor describeArrays(std::span<const CUarray> levels) {
-  const std::shared_ptr<Array> first = driver().arrays.get(levels.front());
+  const std::shared_ptr<Array> first = memoryObjects().arrays.get(levels.front());
   TextureDescriptor texture = describe(first->format);
   texture.layers = hasLayers(first->shape) ? first->slices() : 0;
   texture.lastLevel = levels.size() - 1;
   for (size_t index = 0; index < levels.size(); ++index) {
-    const std::shared_ptr<Array> array = driver().arrays.get(levels[index]);
+    const std::shared_ptr<Array> array = memoryObjects().arrays.get(levels[index]);
     TextureLevel& level = texture.levels.at(index);
     level.address = array->address;
     level.rowPitch = array->rowBytes();
@@ -56,7 +57,8 @@ TextureDescriptor describeResource(const CUDA_RESOURCE_DESC& resource) {
     case CU_RESOURCE_TYPE_ARRAY:
       return describeArrays({&resource.res.array.hArray, 1});
     case CU_RESOURCE_TYPE_MIPMAPPED_ARRAY:
-      return describeArrays(driver().mipmaps.get(resource.res.mipmap.hMipmappedArray)->levels);
+      return describeArrays(
+          memoryObjects().mipmaps.get(resource.res.mipmap.hMipmappedArray)->levels);
     case CU_RESOURCE_TYPE_LINEAR: {
       const auto& row = resource.res.linear;
       const TexelFormat format(row.format, row.numChannels);
@@ -132,23 +134,24 @@ TextureDescriptor describeTexture(const CUDA_RESOURCE_DESC& resource,
 }
 
 CUtexObject publish(const TextureDescriptor& descriptor, Texture texture) {
-  device::Memory& memory = driver().device.memory();
+  device::Memory& memory = onlyGpu().device.memory();
   const CUdeviceptr address = memory.allocate({.size = sizeof descriptor,
                                                .kind = engine::MemoryKind::Internal,
                                                .writable = false,
                                                .name = "texture object"});
   texture.descriptor = {memory, address};
   std::memcpy(memory.storageOf(address), &descriptor, sizeof descriptor);
-  if (engine::DeviceObserver* observer = driver().device.observer())
+  if (engine::DeviceObserver* observer = onlyGpu().device.observer())
     observer->written(address, sizeof descriptor, 0);
-  driver().textures.addAs(address, std::make_shared<Texture>(std::move(texture)));
+  memoryObjects().textures.addAs(address, std::make_shared<Texture>(std::move(texture)));
   return address;
 }
 
 }  // namespace
 
 void forgetTexturesOf(const Context& context) {
-  driver().textures.removeIf([&](const Texture& texture) { return texture.owner == &context; });
+  memoryObjects().textures.removeIf(
+      [&](const Texture& texture) { return texture.owner == &context; });
 }
 
 extern "C" {
@@ -173,12 +176,12 @@ CUresult cuSurfObjectCreate(CUsurfObject* surface, const CUDA_RESOURCE_DESC* res
 }
 
 CUresult cuTexObjectGetResourceDesc(CUDA_RESOURCE_DESC* resource, CUtexObject texture) {
-  return guarded([&] { deref(resource) = driver().textures.get(texture)->resource; });
+  return guarded([&] { deref(resource) = memoryObjects().textures.get(texture)->resource; });
 }
 
 CUresult cuTexObjectGetTextureDesc(CUDA_TEXTURE_DESC* sampling, CUtexObject texture) {
   return guarded([&] {
-    const std::optional<CUDA_TEXTURE_DESC> found = driver().textures.get(texture)->sampling;
+    const std::optional<CUDA_TEXTURE_DESC> found = memoryObjects().textures.get(texture)->sampling;
     if (!found) throw ApiError{CUDA_ERROR_INVALID_VALUE};
     deref(sampling) = *found;
   });
@@ -189,7 +192,7 @@ CUresult cuTexObjectDestroy(CUtexObject texture) {
   return guarded([&] {
     if (texture == 0) return;
     synchronize(boundContext());
-    driver().textures.remove(texture);
+    memoryObjects().textures.remove(texture);
   });
 }
 

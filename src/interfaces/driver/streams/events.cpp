@@ -1,13 +1,14 @@
 #include "interfaces/driver/streams/events.h"
 
 #include "interfaces/driver/graphs/capture.h"
+#include "interfaces/driver/streams/objects.h"
 
 namespace lockstep::driver {
 namespace {
 
 /// An event that has been recorded outside any capture, if at all.
 std::shared_ptr<Event> observableEvent(CUevent handle) {
-  std::shared_ptr<Event> event = driver().events.get(handle);
+  std::shared_ptr<Event> event = streamObjects().events.get(handle);
   event->context->requireUsable();
   requireNotCaptured(*event);
   return event;
@@ -24,7 +25,7 @@ bool isExternal(unsigned flags, Stream& stream) {
 
 Operation recordOperation(CUevent handle) {
   return {{.type = CU_GRAPH_NODE_TYPE_EVENT_RECORD, .eventRecord = {handle}},
-          [event = driver().events.get(handle)](const Stream& stream) {
+          [event = streamObjects().events.get(handle)](const Stream& stream) {
             event->setJob(stream.enqueue(nullptr));
             event->isCaptured = false;
           }};
@@ -32,13 +33,13 @@ Operation recordOperation(CUevent handle) {
 
 Operation waitOperation(CUevent handle) {
   return {{.type = CU_GRAPH_NODE_TYPE_WAIT_EVENT, .eventWait = {handle}},
-          [event = driver().events.get(handle)](const Stream& stream) {
+          [event = streamObjects().events.get(handle)](const Stream& stream) {
             stream.enqueue(nullptr, event->job());
           }};
 }
 
 std::shared_ptr<Event> eventFor(const Stream& stream, CUevent handle) {
-  std::shared_ptr<Event> event = driver().events.get(handle);
+  std::shared_ptr<Event> event = streamObjects().events.get(handle);
   require(event->context == &stream.context, CUDA_ERROR_INVALID_HANDLE);
   return event;
 }
@@ -56,12 +57,12 @@ CUresult cuEventCreate(CUevent* event, unsigned flags) {
         CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING | CU_EVENT_INTERPROCESS;
     require(event != nullptr && (flags & ~kKnown) == 0);
     require((flags & CU_EVENT_INTERPROCESS) == 0 || (flags & CU_EVENT_DISABLE_TIMING) != 0);
-    *event = driver().events.add(std::make_shared<Event>(context, flags));
+    *event = streamObjects().events.add(std::make_shared<Event>(context, flags));
   });
 }
 
 CUresult cuEventDestroy(CUevent event) {
-  return guarded([&] { driver().events.remove(event); });
+  return guarded([&] { streamObjects().events.remove(event); });
 }
 
 CUresult cuEventRecordWithFlags(CUevent event, CUstream handle, unsigned flags) {
@@ -112,7 +113,7 @@ CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
 CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
   return guarded([&] {
     const std::shared_ptr<Stream> stream = streamOf(handle);
-    if (isExternal(flags, *stream) || !captureWait(*stream, *driver().events.get(event)))
+    if (isExternal(flags, *stream) || !captureWait(*stream, *streamObjects().events.get(event)))
       submit(*stream, waitOperation(event));
   });
 }

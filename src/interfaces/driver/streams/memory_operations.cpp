@@ -31,7 +31,7 @@ class Word {
   template <class Integer>
   std::atomic_ref<Integer> as() const {
     return std::atomic_ref(
-        *reinterpret_cast<Integer*>(driver().device.memory().storageOf(address_)));
+        *reinterpret_cast<Integer*>(onlyGpu().device.memory().storageOf(address_)));
   }
 
   CUdeviceptr address_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "interfaces/driver/graphs/capture.h"
+#include "interfaces/driver/streams/objects.h"
 
 namespace lockstep::driver {
 namespace {
@@ -43,7 +44,7 @@ std::shared_ptr<Stream> findStream(CUstream handle) {
   if (handle == nullptr) handle = perThreadDefault ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
   if (handle == CU_STREAM_LEGACY) return boundContext().legacyStream();
   if (handle == CU_STREAM_PER_THREAD) return boundContext().streamOfThisThread();
-  return driver().streams.get(handle);
+  return streamObjects().streams.get(handle);
 }
 
 std::shared_ptr<Stream> streamOf(CUstream handle) {
@@ -85,7 +86,7 @@ CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int priori
   return guarded([&] {
     Context& context = currentContext();
     require(stream != nullptr && (flags & ~CU_STREAM_NON_BLOCKING) == 0);
-    *stream = driver().streams.add(std::make_shared<Stream>(
+    *stream = streamObjects().streams.add(std::make_shared<Stream>(
         context, context.work().createStream(flags == CU_STREAM_DEFAULT), clamped(priority)));
   });
 }
@@ -95,7 +96,7 @@ CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
 }
 
 CUresult cuStreamDestroy(CUstream stream) {
-  return guarded([&] { leaveCapture(*driver().streams.remove(stream)); });
+  return guarded([&] { leaveCapture(*streamObjects().streams.remove(stream)); });
 }
 
 CUresult cuStreamGetFlags(CUstream stream, unsigned* flags) {
@@ -108,7 +109,7 @@ CUresult cuStreamGetFlags(CUstream stream, unsigned* flags) {
 CUresult cuStreamGetPriority(CUstream handle, int* priority) {
   return guarded([&] {
     const std::shared_ptr<Stream> stream = findStream(handle);
-    const std::scoped_lock lock(driver().hintsMutex);
+    const std::scoped_lock lock(streamObjects().attributesMutex);
     deref(priority) = stream->attributes[CU_LAUNCH_ATTRIBUTE_PRIORITY].priority;
   });
 }
@@ -133,7 +134,7 @@ CUresult cuStreamGetAttribute(CUstream handle, CUlaunchAttributeID attribute,
   return guarded([&] {
     const std::shared_ptr<Stream> stream = findStream(handle);
     requireOfStreams(attribute);
-    const std::scoped_lock lock(driver().hintsMutex);
+    const std::scoped_lock lock(streamObjects().attributesMutex);
     deref(value) = stream->attributes[attribute];
   });
 }
@@ -143,7 +144,7 @@ CUresult cuStreamSetAttribute(CUstream handle, CUlaunchAttributeID attribute,
   return guarded([&] {
     const std::shared_ptr<Stream> stream = findStream(handle);
     requireOfStreams(attribute);
-    const std::scoped_lock lock(driver().hintsMutex);
+    const std::scoped_lock lock(streamObjects().attributesMutex);
     CUlaunchAttributeValue& kept = stream->attributes[attribute] = deref(value);
     if (attribute == CU_LAUNCH_ATTRIBUTE_PRIORITY) kept.priority = clamped(kept.priority);
   });
@@ -154,7 +155,7 @@ CUresult cuStreamCopyAttributes(CUstream to, CUstream from) {
     const std::shared_ptr<Stream> target = findStream(to);
     const std::shared_ptr<Stream> source = findStream(from);
     require(&target->context == &source->context);
-    const std::scoped_lock lock(driver().hintsMutex);
+    const std::scoped_lock lock(streamObjects().attributesMutex);
     target->attributes = source->attributes;
   });
 }

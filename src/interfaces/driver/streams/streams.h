@@ -20,7 +20,7 @@ using Attributes = std::map<CUlaunchAttributeID, CUlaunchAttributeValue>;
 /// They only permit more overlap.
 using EdgeData = std::map<CUgraphNode, CUgraphEdgeData>;
 
-/// A place in a graph that is being captured. Driver::captureMutex guards it.
+/// A place in a graph that is being captured. GraphObjects::captureMutex guards it.
 struct CapturePoint {
   std::shared_ptr<Capture> capture;
   std::vector<CUgraphNode> last;  ///< What the next node comes after.
@@ -31,7 +31,7 @@ struct Stream {
   Stream(Context& context, std::shared_ptr<device::Stream> queue, int priority = kLeastPriority)
       : context(context),
         queue(std::move(queue)),
-        id(++driver().lastId),
+        id(newId()),
         attributes{
             {CU_LAUNCH_ATTRIBUTE_PRIORITY, {.priority = priority}},
             {CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY, {.syncPolicy = CU_SYNC_POLICY_AUTO}}} {}
@@ -57,7 +57,8 @@ struct Stream {
   const uint64_t id;
   CapturePoint captured;
 
-  /// Hints that change nothing here, but can be read back. Driver::hintsMutex guards them.
+  /// Hints that change nothing here, but can be read back. StreamObjects::attributesMutex guards
+  /// them.
   Attributes attributes;
 };
 

@@ -1,6 +1,7 @@
 // Batches of copies. All are checked before any is enqueued.
 #include "interfaces/driver/graphs/capture.h"
 #include "interfaces/driver/memory/arrays.h"
+#include "interfaces/driver/memory/objects.h"
 #include "interfaces/driver/transfers/batches.h"
 #include "interfaces/driver/transfers/transfers.h"
 
@@ -37,7 +38,7 @@ void run(std::span<const Member> batch, Stream& stream) {
 /// 0 if it is no array.
 uint64_t texelBytesOf(const CUmemcpy3DOperand& operand) {
   if (operand.type == CU_MEMCPY_OPERAND_TYPE_ARRAY)
-    return driver().arrays.get(operand.op.array.array)->format.bytes;
+    return memoryObjects().arrays.get(operand.op.array.array)->format.bytes;
   require(operand.type == CU_MEMCPY_OPERAND_TYPE_POINTER);
   return 0;
 }

@@ -5,6 +5,7 @@
 #include "interfaces/driver/memory/arrays.h"
 #include "interfaces/driver/memory/managed.h"
 #include "interfaces/driver/memory/mappings.h"
+#include "interfaces/driver/memory/objects.h"
 
 namespace lockstep::driver {
 namespace {
@@ -19,7 +20,7 @@ bool fits(uint64_t start, uint64_t count, uint64_t size) {
 }
 
 device::Strided placeInArray(const Box& box, const device::Extent& extent) {
-  const std::shared_ptr<Array> array = driver().arrays.get(box.array);
+  const std::shared_ptr<Array> array = memoryObjects().arrays.get(box.array);
   const uint64_t pitch = array->rowBytes();
   require(box.x % array->format.bytes == 0 && fits(box.x, extent.rowBytes, pitch) &&
           fits(box.y, extent.rows, array->rows()) && fits(box.z, extent.slices, array->slices()));
@@ -62,7 +63,7 @@ Residence checkRange(CUmemorytype type, const device::Strided& place, const devi
                      Use use) {
   const std::optional<uint64_t> span = device::spanOf(place, extent);
   require(span && place.address != 0);
-  const device::Memory& memory = driver().device.memory();
+  const device::Memory& memory = onlyGpu().device.memory();
   const std::optional<engine::Allocation> allocation = memory.allocationAt(place.address);
   if (!allocation && type != CU_MEMORYTYPE_DEVICE && !memory.isReserved(place.address) &&
       !reservedRangeAt(place.address)) {
@@ -71,7 +72,7 @@ Residence checkRange(CUmemorytype type, const device::Strided& place, const devi
     return Residence::Pageable;
   }
   if (!allocation || !allocation->contains(place.address, *span)) {
-    if (engine::DeviceObserver* observer = driver().device.observer()) {
+    if (engine::DeviceObserver* observer = onlyGpu().device.observer()) {
       observer->refusedAccess(place.address, *span, use == Use::Write);
     }
     throw ApiError{CUDA_ERROR_INVALID_VALUE};

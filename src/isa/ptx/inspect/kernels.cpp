@@ -98,8 +98,7 @@ const Target& chooseTarget(std::string_view own, const InspectOptions& options) 
     return allTargets().front();
   }
   const Target& target = requireTarget(options.target.empty() ? own : options.target);
-  if (target.vendor != Vendor::Nvidia)
-    fail("'{}' is PTX, not code for {}", options.name, target.name);
+  if (target.ptxVersion == 0) fail("'{}' is PTX, not code for {}", options.name, target.name);
   return target;
 }
 

@@ -11,7 +11,7 @@
 namespace lockstep::device {
 
 Function::Function(LoadedModule& module, size_t index) : module_(module), index_(index) {
-  const uint32_t limit = defaultSharedBytes(module.device().target());
+  const uint32_t limit = module.device().target().defaultSharedBytes();
   dynamicSharedLimit_ = limit - std::min(limit, info().staticSharedBytes);
 }
 
@@ -50,7 +50,7 @@ uint32_t Function::registers() const {
   constexpr uint32_t kNominal = 32;
   const Target& target = module_.hardware();
   std::optional<uint32_t> known;
-  if (target.vendor == Vendor::Amd) {
+  if (target.features.isMachineCode) {
     known = info().registers;
   } else if (blocksWith(info().mostRegisters, kMaxThreadsPerBlock, 0) == 0) {
     // ptxas 13 knows no older GPU.
@@ -103,8 +103,8 @@ LoadedModule::LoadedModule(Device& device, std::unique_ptr<ir::ModuleContents> c
 const Target& LoadedModule::hardware() const {
   const Target& presented = device_.target();
   const Target* own = findTarget(contents_->target());
-  const Vendor vendor = own != nullptr ? own->vendor : Vendor::Nvidia;
-  return vendor == presented.vendor ? presented : own != nullptr ? *own : defaultTarget();
+  const Vendor vendor = own != nullptr ? own->vendor() : Vendor::Nvidia;
+  return vendor == presented.vendor() ? presented : own != nullptr ? *own : defaultTarget();
 }
 
 Function* LoadedModule::findFunction(std::string_view name) {

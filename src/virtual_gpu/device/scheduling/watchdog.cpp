@@ -43,7 +43,8 @@ void watch(Context& context, StopListener listener, const std::stop_token& endin
 }  // namespace
 
 std::jthread startWatchdog(Context& context) {
-  std::optional<StopListener> listener = StopListener::open();
+  std::optional<StopListener> listener =
+      StopListener::open(context.device().settings().stopRequests);
   if (!listener) return {};
   const auto shared = std::make_shared<StopListener>(*std::move(listener));
   return startThread("lockstep watch", [&context, shared](const std::stop_token& ending) {

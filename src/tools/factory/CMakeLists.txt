@@ -1,0 +1,1 @@
+lockstep_component(tools USES lockstep_check lockstep_profile lockstep_settings)

@@ -1,0 +1,1 @@
+lockstep_component(settings USES lockstep_target)

@@ -1,0 +1,47 @@
+// How kernels are to be run. The command, the C++ API and our CUDA libraries each make one such
+// value; it reaches other processes through their environment.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "support/process.h"
+#include "target/target.h"
+
+namespace lockstep::device {
+
+enum class DeviceChoice { Auto, Gpu, Virtual };
+enum class EngineChoice { Auto, Interpreter, Jit, JitOnly };
+
+// These fail on a word that means nothing.
+DeviceChoice parseDeviceChoice(std::string_view text);
+EngineChoice parseEngine(std::string_view text);
+
+/// For those who only choose a driver, and so need not mind the other variables.
+DeviceChoice deviceChoiceFromEnvironment();
+
+struct Settings {
+  DeviceChoice choice = DeviceChoice::Auto;
+  EngineChoice engine = EngineChoice::Auto;
+  /// What the device presents itself as. If null, it follows the code that is loaded.
+  const Target* target = nullptr;
+  /// The warpSize property. If empty, it follows the code too.
+  std::optional<unsigned> waveSize;
+  unsigned threads = 1;
+  bool verbose = false;
+  /// It then reserves fewer addresses, so that a process can have hundreds.
+  bool oneOfSeveral = false;
+
+  // From a `lockstep` command above this process.
+  std::string tool;
+  std::string records;       ///< The folder for the tool's.
+  std::string stopRequests;  ///< A StopSender's path.
+
+  /// Fails, naming the variable, on a value that means nothing.
+  static Settings fromEnvironment();
+
+  /// For a child of this process, which inherits the rest.
+  Environment toEnvironment() const;
+};
+
+}  // namespace lockstep::device
