@@ -2,15 +2,18 @@
 file(GLOB_RECURSE optimizer CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} optimizer/*.cpp
      rust/passes/*.cpp)
 file(GLOB mlir CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} mlir/*.cpp)
-
-set(clang clang/plugin/as_nvcc.cpp clang/plugin/kernel_marks.cpp)
+file(GLOB clang CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} clang/plugin/*.cpp)
 
 lockstep_component(compiler USES lockstep_support lockstep_target
                    EXCLUDE ${optimizer} ${mlir} ${clang})
 lockstep_plugin(clang SOURCES ${clang} USES lockstep_clang)
-target_include_directories(lockstep_clang_plugin PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(lockstep_clang_plugin PRIVATE ${PROJECT_SOURCE_DIR}/src
+                                                         ${PROJECT_SOURCE_DIR}/include)
 lockstep_plugin(optimizer SOURCES ${optimizer} USES lockstep_support lockstep_target lockstep_llvm)
 lockstep_plugin(mlir SOURCES ${mlir} USES lockstep_support lockstep_mlir)
+# clang could not load an instrumented plugin, and the others spend their time in LLVM.
+set_target_properties(lockstep_clang_plugin lockstep_optimizer_plugin lockstep_mlir_plugin
+                      PROPERTIES LOCKSTEP_UNSANITIZED ON)
 target_compile_definitions(lockstep_compiler PRIVATE
   LOCKSTEP_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 set_source_files_properties(linking/openmp.cpp PROPERTIES

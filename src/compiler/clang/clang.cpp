@@ -1,10 +1,13 @@
 #include "compiler/clang/clang.h"
 
+#include <map>
+
 #include "compiler/clang/clang_command.h"
 #include "compiler/clang/nvcc_dialect.h"
 #include "compiler/clang/prelude.h"
 #include "support/error.h"
 #include "support/hash.h"
+#include "support/installation.h"
 #include "support/text.h"
 
 namespace lockstep::compiler {
@@ -21,23 +24,46 @@ Command placeholderOptions(Session& session) {
   return {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", placeholder};
 }
 
+/// What clang's plugin has proposed so far: see nvcc_dialect.h.
+struct Proposals {
+  std::map<std::string, std::string, std::less<>> sources;
+  // In the latest run.
+  bool metOverload = false;
+  bool metRedefinition = false;
+
+  /// Whether there is another edit.
+  bool read(const fs::path& file) {
+    const std::string text = readFile(file);
+    const std::vector<std::string_view> parts = split(text, '\0');
+    metOverload = metRedefinition = false;
+    bool edits = false;
+    for (size_t at = 0; at + 2 < parts.size(); at += 2) {
+      metOverload |= parts[at] == kMetOverload;
+      metRedefinition |= parts[at] == kMetRedefinition;
+      if (parts[at + 1].empty()) continue;
+      sources[std::string(parts[at])] = parts[at + 1];
+      edits = true;
+    }
+    return edits;
+  }
+};
+
 /// Runs clang again, on edited sources, for as long as it refuses something that nvcc takes.
-StageResult runClangWithEdits(Session& session, const Command& command, const Input& input,
-                              EditedSources& edited) {
-  const std::string mainName = input.onDisk ? input.argument() : input.name;
-  std::string mainText(input.onDisk ? input.contents : withoutByteOrderMark(input.contents));
-  const auto readSource = [&](const std::string& name) {
-    std::error_code ignored;
-    if (name == mainName) return mainText;
-    return fs::is_regular_file(name, ignored) ? readFile(name) : std::string();
-  };
+StageResult runClangWithEdits(Session& session, Command command, const Input& input,
+                              Proposals& proposals) {
+  std::string piped = input.onDisk ? ""
+                                   : fmt::format("#line 1 {:?}\n{}", input.name,
+                                                 withoutByteOrderMark(input.contents));
+  if (!input.isSingleSource()) return runClang(session, command, piped);
+  const fs::path proposal = session.scratchFile(".edits");
+  append(command, {"-fplugin=" + pluginPath("clang").string(), "-Xclang",
+                   fmt::format("-plugin-arg-{}", kDialectPlugin), "-Xclang", proposal});
   // Each round mends all that clang has reported, but clang stops after some twenty errors.
   constexpr unsigned kMostRounds = 30;
   for (unsigned round = 1;; ++round) {
     Command attempt = command;
-    std::string piped = mainText;
-    for (const auto& [name, text] : edited) {
-      if (name == mainName && !input.onDisk) {
+    for (const auto& [name, text] : proposals.sources) {
+      if (name == kPipedSource) {
         piped = text;
         continue;
       }
@@ -45,13 +71,11 @@ StageResult runClangWithEdits(Session& session, const Command& command, const In
       writeFile(copy, text);
       append(attempt, {"-Xclang", "-remap-file", "-Xclang", name + ";" + copy.string()});
     }
+    writeFile(proposal, "");
     try {
-      return runClang(session, attempt,
-                      input.onDisk ? "" : fmt::format("#line 1 {:?}\n{}", input.name, piped));
-    } catch (const Error& error) {
-      if (!input.isSingleSource() || round == kMostRounds ||
-          !editForClang(error.what(), edited, readSource))
-        throw;
+      return runClang(session, attempt, piped);
+    } catch (const Error&) {
+      if (!proposals.read(proposal) || round == kMostRounds) throw;
     }
   }
 }
@@ -59,22 +83,18 @@ StageResult runClangWithEdits(Session& session, const Command& command, const In
 /// First takes a host and a device declaration of one signature for one function, as nvcc does. A
 /// source that was written for clang may mean two, and then gets them.
 StageResult runClangAsNvcc(Session& session, const Command& command, const Input& input) {
-  EditedSources edited;
+  Proposals proposals;
   if (input.language == Language::Cuda) {
     Command merging = command;
     merging.push_back(fmt::format("-Werror={}", kOverloadWarning));
     try {
-      return runClangWithEdits(session, merging, input, edited);
-    } catch (const Error& error) {
-      if (contains(error.what(), "redefinition of") ||
-          contains(error.what(), "cannot be redeclared")) {
-        edited.clear();
-      } else if (!contains(error.what(), kOverloadWarning)) {
-        throw;
-      }
+      return runClangWithEdits(session, merging, input, proposals);
+    } catch (const Error&) {
+      if (!proposals.metRedefinition && !proposals.metOverload) throw;
+      if (proposals.metRedefinition) proposals.sources.clear();
     }
   }
-  return runClangWithEdits(session, command, input, edited);
+  return runClangWithEdits(session, command, input, proposals);
 }
 
 std::string compileSide(Session& session, const Input& input, Side side, const Command& output) {

@@ -1,9 +1,9 @@
 #include "compiler/clang/prelude.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include "compiler/clang/leading_includes.h"
-#include "compiler/clang/source_tokens.h"
 #include "support/error.h"
 #include "support/installation.h"
 
@@ -65,7 +65,10 @@ Prelude precompileInLayers(Session& session, const Command& command, const Input
 }
 
 bool containsIdentifier(std::string_view text, std::string_view name) {
-  const auto continuesAt = [&](size_t at) { return at < text.size() && isWordPart(text[at]); };
+  const auto continuesAt = [&](size_t at) {
+    return at < text.size() &&
+           (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
   for (size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
     if (!continuesAt(at - 1) && !continuesAt(at + name.size())) return true;
   }

@@ -5,12 +5,13 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Object/Archive.h>
-#include <llvm/Object/ObjectFile.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include <set>
 
+#include <llvm/BinaryFormat/Magic.h>
 #include "compiler/rust/passes/steps.h"
+#include "support/elf_file.h"
 #include "support/error.h"
 
 namespace lockstep::compiler::rust {
@@ -48,9 +49,9 @@ class Library {
   /// Our crate's members are bitcode; those of the standard library are objects that carry it.
   llvm::MemoryBufferRef bitcodeIn(llvm::MemoryBufferRef member) const {
     if (llvm::identify_magic(member.getBuffer()) == llvm::file_magic::bitcode) return member;
-    const auto object = take(llvm::object::ObjectFile::createObjectFile(member));
-    for (const llvm::object::SectionRef section : object->sections()) {
-      if (take(section.getName()) == ".llvmbc") return {take(section.getContents()), path_};
+    const ElfFile object(member.getBuffer());
+    for (const ElfFile::Section& section : object.sections()) {
+      if (section.name == ".llvmbc") return {object.contentsOf(section), path_};
     }
     fail("'{}' holds no bitcode; use the rustc of rustup or of Debian", path_);
   }

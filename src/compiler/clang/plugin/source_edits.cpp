@@ -1,13 +1,13 @@
-#include "compiler/clang/source_edits.h"
+#include "compiler/clang/plugin/source_edits.h"
 
-#include <fmt/core.h>
+#include <clang/Basic/CharInfo.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include <algorithm>
 #include <ranges>
 #include <vector>
 
-#include "compiler/clang/source_tokens.h"
-#include "support/text.h"
+#include "compiler/clang/plugin/source_tokens.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -32,8 +32,8 @@ void findRegisterNames(std::string_view literal, bool nameFollows, std::vector<s
                        size_t base) {
   for (size_t at = literal.find('%'); at != kNone; at = literal.find('%', at + 2)) {
     const std::string_view rest = literal.substr(at + 1);
-    const bool startsName = rest.size() > 1 && isWordPart(rest[0]) && !isDigit(rest[0]) &&
-                            !isDigit(rest[1]) && rest[1] != '[';
+    const bool startsName = rest.size() > 1 && clang::isAsciiIdentifierContinue(rest[0]) &&
+                            !clang::isDigit(rest[0]) && !clang::isDigit(rest[1]) && rest[1] != '[';
     if (startsName || (rest == "\"" && nameFollows)) offsets.push_back(base + at);
   }
 }
@@ -47,7 +47,7 @@ bool isInDirective(std::string_view token, std::string_view source) {
   };
   do start = start < 2 ? 0 : source.rfind('\n', start - 2) + 1;
   while (isContinued(start));
-  return trim(source.substr(start, offsetOf(token, source) + 1 - start)).starts_with('#');
+  return llvm::StringRef(source.substr(start)).ltrim(" \t\r\f\v").starts_with('#');
 }
 
 /// The first token that starts at `offset` or later.
@@ -82,7 +82,8 @@ std::vector<std::string_view> declaredNames(Tokens declaration) {
     if (depth < kBracket && isOneOf(token, {"<", ">"})) depth += token == "<" ? 1 : -1;
     const bool endsName =
         index + 1 == declaration.size() || isOneOf(declaration[index + 1], {",", "["});
-    if (depth == 0 && endsName && isWordPart(token.front())) names.push_back(token);
+    if (depth == 0 && endsName && clang::isAsciiIdentifierContinue(token.front()))
+      names.push_back(token);
   }
   return names;
 }
@@ -102,7 +103,7 @@ bool startsTemplateCall(Tokens tokens) {
 
 }  // namespace
 
-std::string escapeRegisterNames(std::string_view source) {
+std::string escapeRegisterNames(const std::string& source) {
   const std::vector<std::string_view> tokens = tokensOf(source);
   std::vector<size_t> offsets;
   for (size_t index = 0; index < tokens.size(); ++index) {
@@ -123,7 +124,7 @@ std::string escapeRegisterNames(std::string_view source) {
 
 // The variables become members of a structure, which lies in a union. References take their names;
 // being constants, those need no capture in a lambda.
-std::string leaveUnconstructed(std::string_view source, size_t offset) {
+std::string leaveUnconstructed(const std::string& source, size_t offset) {
   const std::vector<std::string_view> tokens = tokensOf(source);
   const Tokens declaration = declarationAt(tokens, source, offset);
   const std::vector<std::string_view> names = declaredNames(declaration);
@@ -132,22 +133,21 @@ std::string leaveUnconstructed(std::string_view source, size_t offset) {
   if (std::ranges::count(declaration, "__shared__") == 0 || std::ranges::none_of(names, isAtOffset))
     return edited;
 
-  const std::string holder = fmt::format("__shared_{}", names.front());
+  const std::string holder = "__shared_" + std::string(names.front());
   std::string after =
-      fmt::format("; }}; static __shared__ ::__lockstep::Unconstructed<{0}_t> {0}", holder);
+      llvm::formatv("; }; static __shared__ ::__lockstep::Unconstructed<{0}_t> {0}", holder);
   for (const std::string_view name : names) {
-    after += fmt::format("; [[maybe_unused]] constexpr auto& {0} = {1}.value.{0}", name, holder);
+    after += llvm::formatv("; [[maybe_unused]] constexpr auto& {0} = {1}.value.{0}", name, holder);
   }
   edited.insert(offsetOf(declaration.back(), source) + declaration.back().size(), after);
   for (const std::string_view token : declaration) {
     if (isOneOf(token, {"__shared__", "__device__", "static"}))
       edited.replace(offsetOf(token, source), token.size(), token.size(), ' ');
   }
-  return edited.insert(offsetOf(declaration.front(), source),
-                       fmt::format("struct {}_t {{ ", holder));
+  return edited.insert(offsetOf(declaration.front(), source), "struct " + holder + "_t { ");
 }
 
-std::string joinChevrons(std::string_view source) {
+std::string joinChevrons(const std::string& source) {
   const std::vector<std::string_view> tokens = tokensOf(source);
   std::string edited(source);
   bool inLaunch = false;
@@ -164,7 +164,7 @@ std::string joinChevrons(std::string_view source) {
   return edited;
 }
 
-std::string markMemberTemplate(std::string_view source, size_t offset) {
+std::string markMemberTemplate(const std::string& source, size_t offset) {
   const std::vector<std::string_view> all = tokensOf(source);
   const Tokens tokens = all;
   for (auto name = tokenFrom(tokens, source, offset); name != tokens.end() && *name != ";";
@@ -174,34 +174,34 @@ std::string markMemberTemplate(std::string_view source, size_t offset) {
     if (isMember && startsTemplateCall({name + 1, tokens.end()}))
       return std::string(source).insert(offsetOf(*name, source), "template ");
   }
-  return std::string(source);
+  return source;
 }
 
-std::string markDependentTemplate(std::string_view source, size_t offset) {
+std::string markDependentTemplate(const std::string& source, size_t offset) {
   const std::vector<std::string_view> all = tokensOf(source);
   const Tokens tokens = all;
   const auto name = tokenFrom(tokens, source, offset);
   if (name == tokens.begin() || tokens.end() - name < 2 || name[1] != "<" ||
       !isOneOf(name[-1], {"::", ".", ">"}))
-    return std::string(source);
+    return source;
   return std::string(source).insert(offsetOf(*name, source), "template ");
 }
 
-std::string markDependentType(std::string_view source, size_t offset) {
+std::string markDependentType(const std::string& source, size_t offset) {
   const std::vector<std::string_view> all = tokensOf(source);
   const Tokens tokens = all;
   const auto name = tokenFrom(tokens, source, offset);
   if (tokens.end() - name < 2 || !isOneOf(name[1], {"::", "<"}) ||
       (name != tokens.begin() && name[-1] == "typename"))
-    return std::string(source);
+    return source;
   return std::string(source).insert(offsetOf(*name, source), "typename ");
 }
 
-std::string addAttributes(std::string_view source, size_t offset, std::string_view attributes) {
+std::string addAttributes(const std::string& source, size_t offset, std::string_view attributes) {
   const std::vector<std::string_view> tokens = tokensOf(source);
   auto name = std::ranges::find(tokens, offset,
                                 [&](std::string_view token) { return offsetOf(token, source); });
-  if (name == tokens.end()) return std::string(source);
+  if (name == tokens.end()) return source;
   // They go before the classes and namespaces that qualify the name.
   while (name - tokens.begin() >= 2 && name[-1] == "::") {
     name -= 2;
@@ -211,7 +211,7 @@ std::string addAttributes(std::string_view source, size_t offset, std::string_vi
   return std::string(source).insert(offsetOf(*name, source), std::string(attributes) + " ");
 }
 
-std::string inlineEnclosingFunction(std::string_view source, size_t offset) {
+std::string inlineEnclosingFunction(const std::string& source, size_t offset) {
   const std::vector<std::string_view> all = tokensOf(source);
   const Tokens tokens = all;
   auto token = tokenFrom(tokens, source, offset);
@@ -224,7 +224,7 @@ std::string inlineEnclosingFunction(std::string_view source, size_t offset) {
     if (std::ranges::count(head, "inline") != 0) break;
     return std::string(source).insert(offsetOf(*token, source), "inline ");
   }
-  return std::string(source);
+  return source;
 }
 
 }  // namespace lockstep::compiler
