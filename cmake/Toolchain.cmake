@@ -18,12 +18,13 @@ add_link_options(-fuse-ld=lld LINKER:--gc-sections LINKER:--as-needed LINKER:--b
 
 set(LOCKSTEP_SANITIZE "" CACHE STRING "What to give -fsanitize=, as in address,undefined")
 if(LOCKSTEP_SANITIZE)
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only")
   # The checks of C++ types need type information, which hidden visibility splits between plugins.
-  add_compile_options(-fsanitize=${LOCKSTEP_SANITIZE} -fno-sanitize=vptr,function
-                      -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_compile_definitions(_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=${LOCKSTEP_SANITIZE})
+  set(options -O1 -gline-tables-only -fsanitize=${LOCKSTEP_SANITIZE} -fno-sanitize=vptr,function
+              -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+  # A target with this property is built as usual, and so is found in ccache.
+  set(is_sanitized $<NOT:$<BOOL:$<TARGET_PROPERTY:LOCKSTEP_UNSANITIZED>>>)
+  add_compile_options("$<${is_sanitized}:${options}>")
+  add_link_options($<${is_sanitized}:-fsanitize=${LOCKSTEP_SANITIZE}>)
 else()
   # Not with a sanitizer, whose runtime a shared object finds in the program.
   add_link_options(LINKER:-z,defs)

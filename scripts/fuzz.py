@@ -11,7 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = ROOT / "tests/fuzz/corpus"
-FOUND = ROOT / "build-asan/fuzz"
+FOUND = ROOT / "build-fuzz/fuzz"
 LONGEST_INPUT = {"ptx": 4096, "code-object": 32768}
 
 
@@ -43,7 +43,7 @@ def fuzz(target: str, seconds: int) -> bool:
     for seed in seeds(target):
         (folder / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
     command = [
-        str(ROOT / "build-asan/tests/fuzzer"),
+        str(ROOT / "build-fuzz/tests/fuzzer"),
         f"-max_total_time={seconds}",
         f"-max_len={LONGEST_INPUT.get(target, 1024)}",
         f"-artifact_prefix={folder}-",

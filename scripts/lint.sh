@@ -32,6 +32,7 @@ lint_rust() {
 status=0
 files '\.(cpp|h|hpp|inc|cu|cuh|hip|js)$' |
   xargs -r -d '\n' clang-format-22 --dry-run --Werror || status=1
+python3 -B scripts/layers.py || status=1
 lint_python || status=1
 lint_rust || status=1
 files '\.cpp$' | xargs -r -d '\n' python3 scripts/tidy.py || status=1

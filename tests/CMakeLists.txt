@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+add_custom_target(unit_tests)
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
