@@ -2,7 +2,7 @@
 
 set(libraries ${LOCKSTEP_PRIVATE_LIB_DIR})
 set(toolkit lib/lockstep-toolkit)
-set(cccl "/include/(cub|cuda|nv|thrust)$")
+set(cccl "/include/(cccl|cub|cuda|nv|thrust)$")
 
 install(DIRECTORY ${LOCKSTEP_BIN_DIR} DESTINATION . USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${LOCKSTEP_SHARE_DIR} DESTINATION share REGEX ${cccl} EXCLUDE)

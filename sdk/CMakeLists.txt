@@ -21,6 +21,7 @@ if(LOCKSTEP_CCCL)
   foreach(part cub cuda nv thrust)
     file(CREATE_LINK ${LOCKSTEP_CCCL}/${part} ${LOCKSTEP_SHARE_DIR}/include/${part} SYMBOLIC)
   endforeach()
+  file(CREATE_LINK ${LOCKSTEP_CCCL} ${LOCKSTEP_SHARE_DIR}/include/cccl SYMBOLIC)
 endif()
 
 add_subdirectory(lib)

@@ -59,3 +59,9 @@ __attribute__((used, retain)) static const void* const __lockstep_needs_device_l
 #if defined(__LOCKSTEP_AMDGCN__) || defined(__LOCKSTEP_HIP_SOURCE__)
 #include "../hip/hip_runtime_api.h"
 #endif
+
+// With this macro, libraries would take nvcc's features away, such as __grid_constant__. Without it
+// they see nvcc with clang as its host compiler.
+#ifdef __NVCC__
+#undef __CUDA__
+#endif

@@ -56,8 +56,7 @@ StageResult runClangWithEdits(Session& session, Command command, const Input& in
                                                  withoutByteOrderMark(input.contents));
   if (!input.isSingleSource()) return runClang(session, command, piped);
   const fs::path proposal = session.scratchFile(".edits");
-  append(command, {"-fplugin=" + pluginPath("clang").string(), "-Xclang",
-                   fmt::format("-plugin-arg-{}", kDialectPlugin), "-Xclang", proposal});
+  append(command, {"-Xclang", fmt::format("-plugin-arg-{}", kDialectPlugin), "-Xclang", proposal});
   // Each round mends all that clang has reported, but clang stops after some twenty errors.
   constexpr unsigned kMostRounds = 30;
   for (unsigned round = 1;; ++round) {

@@ -78,16 +78,19 @@ Command offloadOptions(const Session& session, const Input& input) {
                "-Xclang",
                "-target-sdk-version=12.8"};
   }
-  append(options,
-         {"-nogpuinc", "-nogpulib", "--cuda-path=/nonexistent", "-Qunused-arguments",
-          "-fuse-cuid=none", fmt::format("--offload-arch={}", target.name), "-D__LOCKSTEP__",
-          fmt::format("-D__LOCKSTEP_WAVE_SIZE__={}", session.waveSize())});
+  // clang knows no families of targets; llc is told later.
+  const bool isFamily = !session.isAmd() && target.name.ends_with('f');
+  const std::string_view chip = target.name.substr(0, target.name.size() - (isFamily ? 1 : 0));
+  append(options, {"-nogpuinc", "-nogpulib", "--cuda-path=/nonexistent", "-Qunused-arguments",
+                   "-Wno-cuda-compat", "-fplugin=" + pluginPath("clang").string(),
+                   "-fuse-cuid=none", fmt::format("--offload-arch={}", chip), "-D__LOCKSTEP__",
+                   fmt::format("-D__LOCKSTEP_WAVE_SIZE__={}", session.waveSize())});
   if (input.language == Language::Hip) options.push_back(kHipSourceMacro);
   if (input.language == Language::Cuda || !session.isAmd()) {
     const unsigned architecture = session.isAmd() ? 800 : target.major * 100 + target.minor * 10;
     append(options, {"-D__NVCC__", fmt::format("-D__CUDA_ARCH_LIST__={}", architecture)});
     if (target.name.ends_with('a')) options.push_back("-D__LOCKSTEP_ARCH_SPECIFIC__");
-    if (target.name.ends_with('f')) options.push_back("-D__LOCKSTEP_FAMILY_SPECIFIC__");
+    if (isFamily) options.push_back("-D__LOCKSTEP_FAMILY_SPECIFIC__");
   }
   if (session.options().fastMath) options.push_back("-D__LOCKSTEP_FAST_MATH__");
   append(options, session.options().relocatable ? Command{"-fgpu-rdc", "--offload-new-driver"}
@@ -104,7 +107,7 @@ Command deviceOptions(const Session& session, const Input& input) {
   // an unset argument or from a loop that does nothing, and kernels count on that.
   append(options, {"-fno-strict-aliasing", "-fno-delete-null-pointer-checks", "-fwrapv-pointer",
                    "-fno-finite-loops", "-fno-strict-float-cast-overflow", "-Xclang",
-                   "-no-enable-noundef-analysis", "-fplugin=" + pluginPath("clang").string()});
+                   "-no-enable-noundef-analysis"});
   if (session.options().forCheck) options.push_back("-fno-discard-value-names");
   std::vector<std::string> marks = session.functionMarks();
   if (session.isAmd() && input.language == Language::Hip) marks.emplace_back(kHipccMark);

@@ -4,6 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
+#include <llvm/Transforms/Scalar/SimpleLoopUnswitch.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <mutex>
@@ -60,6 +61,32 @@ struct KeepDivergentLoopsWhole : llvm::PassInfoMixin<KeepDivergentLoopsWhole> {
   }
 };
 
+struct KeepHalvesPacked : llvm::PassInfoMixin<KeepHalvesPacked> {
+  static llvm::PreservedAnalyses run(llvm::Function& function,
+                                     llvm::FunctionAnalysisManager& /*analyses*/) {
+    return keepHalvesPacked(function) ? llvm::PreservedAnalyses::none()
+                                      : llvm::PreservedAnalyses::all();
+  }
+};
+
+/// LLVM moves no test out of a GPU's loop, lest lanes differ in it. But a loop that is to be
+/// unrolled would repeat the test in each copy, so nvcc does.
+struct UnswitchUnrolledLoops : llvm::PassInfoMixin<UnswitchUnrolledLoops> {
+  static llvm::PreservedAnalyses run(llvm::Loop& loop, llvm::LoopAnalysisManager& analyses,
+                                     llvm::LoopStandardAnalysisResults& known,
+                                     llvm::LPMUpdater& updater) {
+    const llvm::Function& function = *loop.getHeader()->getParent();
+    // In a build for check, a test that the source never makes might use an unset value.
+    if (llvm::hasUnrollTransformation(&loop) != llvm::TM_ForcedByUser ||
+        function.hasFnAttribute(llvm::Attribute::SanitizeThread))
+      return llvm::PreservedAnalyses::all();
+    llvm::TargetTransformInfo withoutLanes(function.getDataLayout());
+    llvm::LoopStandardAnalysisResults asScalar{known.AA, known.AC,  known.DT,     known.LI,
+                                               known.SE, known.TLI, withoutLanes, known.MSSA};
+    return llvm::SimpleLoopUnswitchPass(/*NonTrivial=*/true).run(loop, analyses, asScalar, updater);
+  }
+};
+
 llvm::Function& functionIn(llvm::Any& unit) {
   return *const_cast<llvm::Function*>(llvm::any_cast<const llvm::Function*>(unit));
 }
@@ -112,7 +139,12 @@ void runLlvmPasses(llvm::Module& module, const std::string& pipeline, const std:
                             std::nullopt, &callbacks);
   builder.registerVectorizerStartEPCallback(
       [](llvm::FunctionPassManager& passes, llvm::OptimizationLevel) {
+        passes.addPass(KeepHalvesPacked());
         passes.addPass(KeepDivergentLoopsWhole());
+      });
+  builder.registerLateLoopOptimizationsEPCallback(
+      [&](llvm::LoopPassManager& passes, llvm::OptimizationLevel) {
+        if (!isAmd(module)) passes.addPass(UnswitchUnrolledLoops());
       });
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(components);

@@ -156,7 +156,23 @@ void reduceDebugInfo(llvm::Module& module, const OptimizerRequest& request) {
   }
 }
 
-std::string print(const llvm::Module& module) {
+/// Inlining names blocks after functions. llc would cut such a name at 1,024 bytes, and so take two
+/// for one.
+void dropLongLocalNames(llvm::Module& module) {
+  constexpr size_t kLongest = 200;
+  const auto drop = [](llvm::Value& value) {
+    if (value.getName().size() > kLongest) value.setName("");
+  };
+  for (llvm::Function& function : module) {
+    for (llvm::BasicBlock& block : function) {
+      drop(block);
+      std::ranges::for_each(block, drop);
+    }
+  }
+}
+
+std::string print(llvm::Module& module) {
+  dropLongLocalNames(module);
   std::string text;
   llvm::raw_string_ostream stream(text);
   module.print(stream, nullptr);
@@ -223,6 +239,10 @@ OptimizerResult optimize(const OptimizerRequest& request) {
   if (!isAmd(*module)) fenceAtomics(*module);
   if (request.forCheck) declareVariablesForCheck(*module, request);
   steerAroundOptimiserFaults(*module);
+  if (fromClang && request.optimization != 0)
+    runLlvmPasses(*module, "function(sroa),always-inline,function(sroa)", request.gpu, features,
+                  /*settlesUnsetValues=*/true);
+  unwrapIndices(*module);
   runLlvmPasses(*module, fmt::format("default<O{}>,globaldce", request.optimization), request.gpu,
                 features, /*settlesUnsetValues=*/fromClang);
   diagnostics.failOnError();

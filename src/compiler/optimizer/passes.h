@@ -77,6 +77,12 @@ void replaceInstructions(llvm::Module& module,
 /// one's file says why.
 void defineArithmetic(llvm::Module& module);
 void wrapSignedArithmetic(llvm::Module& module);
+/// Undoes that where inlining has shown a result to be only an index. Nothing may have rearranged
+/// the arithmetic since.
+void unwrapIndices(llvm::Module& module);
+
+/// Whether it has changed anything.
+bool keepHalvesPacked(llvm::Function& function);
 void distrustReferences(llvm::Module& module);
 void settleUnsetValues(llvm::Function& function);
 void holdPlainAssembly(llvm::Module& module);

@@ -1,10 +1,11 @@
 // Signed integers wrap on a GPU, and kernels count on that in hashes and checksums. But like nvcc,
 // LLVM must assume that indices and loop counters do not, or it can neither step through an array
-// nor count a loop's trips. So only they keep the assumption. This reads clang's IR as it is before
-// any optimisation, with each variable in memory.
+// nor count a loop's trips. So only they keep the assumption. The first step reads clang's IR as it
+// is before any optimisation, with each variable in memory.
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "compiler/optimizer/passes.h"
@@ -16,6 +17,8 @@ using namespace llvm::PatternMatch;
 using llvm::Instruction;
 using llvm::Value;
 using Values = llvm::SetVector<Value*>;
+
+constexpr const char* kWrapsMark = "lockstep.wraps";
 
 /// Whether this moves a loop's counter towards the bound that the loop's head tests, as `++i` does
 /// in `for (; i < n; ++i)`.
@@ -73,16 +76,58 @@ Values findExposed(llvm::Function& function) {
   return exposed;
 }
 
+/// Makes `p[a + b]` into `(p + a)[b]`, and adds both steps to `pending`. Once a loop is unrolled,
+/// its copies then share their terms. LLVM would reorder the sum, and forget that it does not
+/// overflow.
+void splitSum(llvm::GetElementPtrInst& step,
+              llvm::SmallVectorImpl<llvm::GetElementPtrInst*>& pending) {
+  Instruction* sum = nullptr;
+  if (step.getNumIndices() != 1 || !match(step.getOperand(1), m_SExt(m_Instruction(sum))) ||
+      !match(sum, m_NSWAdd(m_Value(), m_Value())) || !sum->hasMetadata(kWrapsMark) ||
+      !sum->hasOneUse())
+    return;
+  const auto widened = [&](unsigned term) {
+    return llvm::CastInst::CreateSExtOrBitCast(sum->getOperand(term), step.getOperand(1)->getType(),
+                                               "", step.getIterator());
+  };
+  Value* first = widened(0);
+  auto* inner = llvm::GetElementPtrInst::Create(
+      step.getSourceElementType(), step.getPointerOperand(), first, "", step.getIterator());
+  Value* old = step.getOperand(1);
+  step.setOperand(1, widened(1));
+  step.setOperand(0, inner);
+  step.setNoWrapFlags(llvm::GEPNoWrapFlags::none());
+  llvm::RecursivelyDeleteTriviallyDeadInstructions(old);
+  pending.append({inner, &step});
+}
+
 }  // namespace
 
 void wrapSignedArithmetic(llvm::Module& module) {
   for (llvm::Function& function : module) {
     for (Value* value : findExposed(function)) {
       auto* operation = llvm::dyn_cast<llvm::BinaryOperator>(value);
-      if (operation != nullptr && llvm::isa<llvm::OverflowingBinaryOperator>(operation) &&
-          !stepsLoop(*operation))
-        operation->setHasNoSignedWrap(false);
+      if (operation == nullptr || !llvm::isa<llvm::OverflowingBinaryOperator>(operation) ||
+          !operation->hasNoSignedWrap() || stepsLoop(*operation))
+        continue;
+      operation->setHasNoSignedWrap(false);
+      operation->setMetadata(kWrapsMark, llvm::MDNode::get(module.getContext(), {}));
     }
+  }
+}
+
+void unwrapIndices(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    const Values exposed = findExposed(function);
+    llvm::SmallVector<llvm::GetElementPtrInst*> steps;
+    for (Instruction& instruction : llvm::instructions(function)) {
+      if (instruction.hasMetadata(kWrapsMark) && !exposed.contains(&instruction))
+        instruction.setHasNoSignedWrap();
+      if (auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction)) steps.push_back(step);
+    }
+    while (!steps.empty()) splitSum(*steps.pop_back_val(), steps);
+    for (Instruction& instruction : llvm::instructions(function))
+      instruction.setMetadata(kWrapsMark, nullptr);
   }
 }
 

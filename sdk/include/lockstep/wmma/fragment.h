@@ -17,6 +17,17 @@ namespace precision {
 struct tf32;
 }
 
+namespace experimental {
+namespace precision {
+struct s4;
+struct u4;
+struct b1;
+}  // namespace precision
+
+enum bmmaBitOp { bmmaBitOpXOR = 1, bmmaBitOpAND = 2 };
+enum bmmaAccumulateOp { bmmaAccumulateOpPOPC = 1 };
+}  // namespace experimental
+
 enum layout_t { mem_row_major, mem_col_major };
 
 }  // namespace wmma
@@ -28,6 +39,21 @@ template <class _T>
 struct MatrixElement : Identity<_T> {};
 template <>
 struct MatrixElement<nvcuda::wmma::precision::tf32> : Identity<float> {};
+
+template <>
+struct MatrixElement<nvcuda::wmma::experimental::precision::s4> : Identity<int> {};
+template <>
+struct MatrixElement<nvcuda::wmma::experimental::precision::u4> : Identity<unsigned> {};
+template <>
+struct MatrixElement<nvcuda::wmma::experimental::precision::b1> : Identity<unsigned> {};
+
+template <class _T>
+constexpr int elementsPerWord() {
+  namespace precision = nvcuda::wmma::experimental::precision;
+  return __is_same(_T, precision::b1)                                   ? 32
+         : __is_same(_T, precision::s4) || __is_same(_T, precision::u4) ? 8
+                                                                        : 1;
+}
 
 template <class _Use, int _M, int _N, int _K, class _T>
 constexpr int elementsPerLane() {
@@ -52,15 +78,16 @@ class __align__(8) fragment {
   using storage_element_type = element_type;
   enum {
     num_elements = __lockstep::elementsPerLane<_Use, _M, _N, _K, _T>(),
-    num_storage_elements = num_elements
+    num_storage_elements = num_elements / __lockstep::elementsPerWord<_T>()
   };
 
-  element_type x[num_elements];
+  storage_element_type x[num_storage_elements];
 };
 
 template <class _Fragment>
-__LOCKSTEP_DEVICE void fill_fragment(_Fragment& target,
-                                     const typename _Fragment::element_type& value) {
+__LOCKSTEP_DEVICE void fill_fragment(_Fragment& target, typename _Fragment::element_type value) {
+  constexpr int kBits = 32 * _Fragment::num_storage_elements / _Fragment::num_elements;
+  if constexpr (kBits < 32) value = (value & ((1u << kBits) - 1)) * (~0u / ((1u << kBits) - 1));
 #pragma unroll
   for (auto& element : target.x) element = value;
 }

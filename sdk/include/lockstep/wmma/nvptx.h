@@ -82,6 +82,58 @@ __LOCKSTEP_OPERANDS(8, 8, 4, double, double, __dmma_m8n8k4, )
 __LOCKSTEP_ACCUMULATOR(8, 8, 4, double, double, __dmma_m8n8k4_ld_c, __dmma_m8n8k4_st_c_f64)
 __LOCKSTEP_PRODUCT(8, 8, 4, double, double, double, double, double, double, __dmma_m8n8k4_mma_f64)
 
+// Elements narrower than a byte: A is by rows and B by columns, and strides count elements.
+#define __LOCKSTEP_NARROW(k, T, prefix)                                                         \
+  template <class = void>                                                                       \
+  __LOCKSTEP_DEVICE void load_matrix_sync(                                                      \
+      fragment<matrix_a, 8, 8, k, experimental::precision::T, row_major>& to, const void* from, \
+      unsigned stride) {                                                                        \
+    prefix##_ld_a_##T((int*)to.x, (const int*)from, stride, 0);                                 \
+  }                                                                                             \
+  template <class = void>                                                                       \
+  __LOCKSTEP_DEVICE void load_matrix_sync(                                                      \
+      fragment<matrix_b, 8, 8, k, experimental::precision::T, col_major>& to, const void* from, \
+      unsigned stride) {                                                                        \
+    prefix##_ld_b_##T((int*)to.x, (const int*)from, stride, 1);                                 \
+  }
+
+#define __LOCKSTEP_NIBBLES(T)                                                                      \
+  __LOCKSTEP_NARROW(32, T, __imma_m8n8k32)                                                         \
+  template <class = void>                                                                          \
+  __LOCKSTEP_DEVICE void mma_sync(                                                                 \
+      fragment<accumulator, 8, 8, 32, int>& d,                                                     \
+      const fragment<matrix_a, 8, 8, 32, experimental::precision::T, row_major>& a,                \
+      const fragment<matrix_b, 8, 8, 32, experimental::precision::T, col_major>& b,                \
+      const fragment<accumulator, 8, 8, 32, int>& c, bool saturate = false) {                      \
+    if (saturate) return __imma_m8n8k32_mma_##T(d.x, (const int*)a.x, (const int*)b.x, c.x, 1, 1); \
+    __imma_m8n8k32_mma_##T(d.x, (const int*)a.x, (const int*)b.x, c.x, 1, 0);                      \
+  }
+
+__LOCKSTEP_NIBBLES(s4)
+__LOCKSTEP_NIBBLES(u4)
+__LOCKSTEP_ACCUMULATOR(8, 8, 32, int, int, __imma_m8n8k32_ld_c, __imma_m8n8k32_st_c_i32)
+
+__LOCKSTEP_NARROW(128, b1, __bmma_m8n8k128)
+__LOCKSTEP_ACCUMULATOR(8, 8, 128, int, int, __bmma_m8n8k128_ld_c, __bmma_m8n8k128_st_c_i32)
+
+template <class = void>
+__LOCKSTEP_DEVICE void bmma_sync(
+    fragment<accumulator, 8, 8, 128, int>& d,
+    const fragment<matrix_a, 8, 8, 128, experimental::precision::b1, row_major>& a,
+    const fragment<matrix_b, 8, 8, 128, experimental::precision::b1, col_major>& b,
+    const fragment<accumulator, 8, 8, 128, int>& c,
+    experimental::bmmaBitOp operation = experimental::bmmaBitOpXOR,
+    experimental::bmmaAccumulateOp = experimental::bmmaAccumulateOpPOPC) {
+#if __LOCKSTEP_SM_AT_LEAST(80)
+  if (operation == experimental::bmmaBitOpAND)
+    return __bmma_m8n8k128_mma_and_popc_b1(d.x, (const int*)a.x, (const int*)b.x, c.x, 1);
+#endif
+  if (operation != experimental::bmmaBitOpXOR) __trap();
+  __bmma_m8n8k128_mma_xor_popc_b1(d.x, (const int*)a.x, (const int*)b.x, c.x, 1);
+}
+
+#undef __LOCKSTEP_NARROW
+#undef __LOCKSTEP_NIBBLES
 #undef __LOCKSTEP_OPERAND
 #undef __LOCKSTEP_OPERANDS
 #undef __LOCKSTEP_ACCUMULATOR

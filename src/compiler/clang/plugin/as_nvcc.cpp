@@ -9,6 +9,7 @@
 #include <clang/Frontend/FrontendPluginRegistry.h>
 
 #include "compiler/clang/plugin/kernel_marks.h"
+#include "compiler/clang/plugin/pragma_macros.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -134,6 +135,7 @@ class Consumer final : public clang::ASTConsumer {
 class Action final : public clang::PluginASTAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
+    obeyPragmasInMacros(compiler.getPreprocessor());
     if (!compiler.getLangOpts().CUDAIsDevice) return std::make_unique<clang::ASTConsumer>();
     return std::make_unique<Consumer>();
   }

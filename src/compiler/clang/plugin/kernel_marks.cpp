@@ -3,6 +3,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
+#include <clang/Basic/TargetInfo.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include "compiler/function_marks.h"
@@ -72,6 +73,17 @@ std::string describe(clang::QualType type, const clang::ASTContext& context) {
   return (isAddress ? "*" : "") + (numbers.empty() ? "?" : llvm::join(numbers, "+"));
 }
 
+/// clang 22 accepts the attribute, and then passes it on only for AMD's GPUs.
+std::string describeCluster(const clang::CUDAClusterDimsAttr& cluster,
+                            const clang::ASTContext& context) {
+  std::vector<std::string> sizes;
+  for (const clang::Expr* size : {cluster.getX(), cluster.getY(), cluster.getZ()}) {
+    const auto value = size != nullptr ? size->getIntegerConstantExpr(context) : std::nullopt;
+    sizes.push_back(value ? llvm::toString(*value, 10) : "1");
+  }
+  return " nvvm.cluster_dim=" + llvm::join(sizes, ",");
+}
+
 }  // namespace
 
 void markKernel(clang::FunctionDecl& kernel) {
@@ -87,6 +99,9 @@ void markKernel(clang::FunctionDecl& kernel) {
       marks += std::string(" ") + kRegistersMark + "=" + llvm::toString(*count, 10);
     kernel.dropAttr<clang::AnnotateAttr>();
   }
+  if (const auto* cluster = kernel.getAttr<clang::CUDAClusterDimsAttr>();
+      cluster != nullptr && context.getTargetInfo().getTriple().isNVPTX())
+    marks += describeCluster(*cluster, context);
   kernel.addAttr(clang::SectionAttr::CreateImplicit(context, marks));
 }
 

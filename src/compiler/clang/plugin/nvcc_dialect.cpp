@@ -31,6 +31,7 @@ struct Edits {
 
   bool hasRegisterNames = false;
   bool mayHaveSplitChevrons = false;
+  bool mayLackCommas = false;
   std::map<size_t, Apply> byOffset;
 };
 
@@ -71,6 +72,7 @@ class Listener final : public clang::DiagnosticConsumer {
         text = apply(text, offset);
       if (edits.hasRegisterNames) text = escapeRegisterNames(text);
       if (edits.mayHaveSplitChevrons) text = joinChevrons(text);
+      if (edits.mayLackCommas) text = separateOperands(text);
       if (text != before) file << nameOf(id) << '\0' << text << '\0';
     }
   }
@@ -86,8 +88,13 @@ class Listener final : public clang::DiagnosticConsumer {
         for (const SourceLocation each : spellingsOf(place))
           editsAt(each).mayHaveSplitChevrons = true;
         return;
+      case diag::err_expected:
+        for (const SourceLocation each : spellingsOf(place)) editsAt(each).mayLackCommas = true;
+        return;
       case diag::err_shared_var_init:
         return edit(place, leaveUnconstructed);
+      case diag::err_cuda_extern_shared:
+        return edit(place, placeInDynamicShared);
       case diag::err_ref_bad_target:
         if (targetIn(error, 3) == CUDAFunctionTarget::HostDevice)
           edit(place, inlineEnclosingFunction);

@@ -122,6 +122,23 @@ std::string escapeRegisterNames(const std::string& source) {
   return edited;
 }
 
+std::string separateOperands(const std::string& source) {
+  const std::vector<std::string_view> tokens = tokensOf(source);
+  std::vector<size_t> offsets;
+  for (size_t index = 0; index < tokens.size(); ++index) {
+    if (!isOneOf(tokens[index], {"asm", "__asm", "__asm__"})) continue;
+    bool inOperands = false;
+    for (++index; index + 1 < tokens.size() && tokens[index] != ";"; ++index) {
+      inOperands |= tokens[index].starts_with(':');
+      if (inOperands && tokens[index] == ")" && tokens[index + 1].starts_with('"'))
+        offsets.push_back(offsetOf(tokens[index], source) + 1);
+    }
+  }
+  std::string edited(source);
+  for (const size_t offset : std::views::reverse(offsets)) edited.insert(offset, 1, ',');
+  return edited;
+}
+
 // The variables become members of a structure, which lies in a union. References take their names;
 // being constants, those need no capture in a lambda.
 std::string leaveUnconstructed(const std::string& source, size_t offset) {
@@ -145,6 +162,17 @@ std::string leaveUnconstructed(const std::string& source, size_t offset) {
       edited.replace(offsetOf(token, source), token.size(), token.size(), ' ');
   }
   return edited.insert(offsetOf(declaration.front(), source), "struct " + holder + "_t { ");
+}
+
+std::string placeInDynamicShared(const std::string& source, size_t offset) {
+  const std::vector<std::string_view> tokens = tokensOf(source);
+  const Tokens declaration = declarationAt(tokens, source, offset);
+  std::string edited(source);
+  if (declaredNames(declaration).size() != 1 || declaration.back() == "]") return edited;
+  const std::string_view name = declaration.back();
+  return edited.replace(
+      offsetOf(name, source), name.size(),
+      llvm::formatv("__shared_{0}[]; [[maybe_unused]] constexpr auto& {0} = *__shared_{0}", name));
 }
 
 std::string joinChevrons(const std::string& source) {

@@ -13,6 +13,12 @@ std::string escapeRegisterNames(const std::string& source);
 /// destructor runs. Anything else, such as a declaration with an initialiser, stays as it is.
 std::string leaveUnconstructed(const std::string& source, size_t offset);
 
+/// Makes the `extern __shared__` variable at `offset`, which is no array, the first element of one.
+std::string placeInDynamicShared(const std::string& source, size_t offset);
+
+/// Puts the commas into `"r"(a) "r"(b)` in asm statements.
+std::string separateOperands(const std::string& source);
+
 /// Closes the gaps in `kernel << <1, 1>> >()`, which some formatters leave.
 std::string joinChevrons(const std::string& source);
 
