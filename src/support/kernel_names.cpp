@@ -1,6 +1,6 @@
 #include "support/kernel_names.h"
 
-#include <cxxabi.h>
+#include <llvm/Demangle/Demangle.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -36,17 +36,38 @@ std::string listOf(std::span<const std::string> symbols) {
   return join(lines, "");
 }
 
+/// With all that lies within `deepest` brackets replaced by dots.
+std::string cutAtDepth(std::string_view name, int deepest) {
+  std::string text;
+  int depth = 0;
+  for (const char letter : name) {
+    if (letter == '>' || letter == ')') --depth;
+    if (depth < deepest) text += letter;
+    if ((letter == '<' || letter == '(') && ++depth == deepest) text += "...";
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string demangle(const std::string& name) {
   if (!name.starts_with("_Z")) return name;
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free);
+  const std::unique_ptr<char, decltype(&std::free)> text(llvm::itaniumDemangle(name), &std::free);
   if (!text) return name;
   // The symbol of a template's kernel includes its return type.
   constexpr std::string_view kReturnType = "void ";
   const std::string_view whole = text.get();
   return std::string(whole.substr(whole.starts_with(kReturnType) ? kReturnType.size() : 0));
+}
+
+std::string abbreviate(std::string_view name, size_t most) {
+  if (name.size() <= most) return std::string(name);
+  std::string text = cutAtDepth(name, 1);
+  for (int depth = 2;; ++depth) {
+    std::string longer = cutAtDepth(name, depth);
+    if (longer.size() > most || longer == text) return text;
+    text = std::move(longer);
+  }
 }
 
 size_t selectKernel(std::span<const std::string> symbols, std::string_view wanted) {

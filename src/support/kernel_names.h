@@ -9,6 +9,10 @@ namespace lockstep {
 /// `name` as the source spells it, if it is a mangled C++ name.
 std::string demangle(const std::string& name);
 
+/// A demangled name without its innermost template arguments, as far as that brings it to `most`
+/// bytes.
+std::string abbreviate(std::string_view name, size_t most = 160);
+
 /// The position of the one symbol that `wanted` names, as Module::launch describes. Fails with the
 /// candidates otherwise.
 size_t selectKernel(std::span<const std::string> symbols, std::string_view wanted);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "support/kernel_names.h"
 #include "support/text.h"
 #include "tools/report/json.h"
 #include "tools/report/source_text.h"
@@ -53,7 +54,8 @@ std::string toText(const Finding& finding, SourceText& sources) {
       fmt::format("{}: error: {} [{}]\n{}", prefix(first), printable(finding.message),
                   nameOf(finding.kind), excerpt(first, sources));
   std::vector<std::string> facts;
-  if (!finding.kernel.empty()) facts.push_back("in kernel " + printable(finding.kernel));
+  if (!finding.kernel.empty())
+    facts.push_back("in kernel " + printable(abbreviate(finding.kernel)));
   if (first.block) facts.push_back(actor(first));
   if (!first.role.empty()) facts.push_back(printable(first.role));
   if (finding.count > 1) facts.push_back(fmt::format("{} times in all", finding.count));

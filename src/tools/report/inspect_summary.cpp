@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "support/kernel_names.h"
 #include "support/text.h"
 #include "tools/report/inspect.h"
 #include "tools/report/wording.h"
@@ -40,9 +41,9 @@ class Paragraph {
 
   std::string title() const {
     const Occupancy& own = kernel_.occupancy.front();
-    return fmt::format("{} on {}{}\n", shortened(printable(kernel_.displayName), 66),
-                       inspection_.target,
-                       rdna3_ ? fmt::format(", wave{}, {} mode", own.lanes, own.mode) : "");
+    return fmt::format(
+        "{} on {}{}\n", shortened(printable(abbreviate(kernel_.displayName, 66)), 66),
+        inspection_.target, rdna3_ ? fmt::format(", wave{}, {} mode", own.lanes, own.mode) : "");
   }
 
   std::string registers() const {
@@ -201,7 +202,7 @@ std::string table(const Inspection& inspection) {
   for (const InspectedKernel* kernel :
        std::span(kernels).first(std::min(kernels.size(), kMostRows))) {
     const Occupancy& own = kernel->occupancy.front();
-    text += trim(fmt::format(kRow, shortened(printable(kernel->displayName), 34),
+    text += trim(fmt::format(kRow, shortened(printable(abbreviate(kernel->displayName, 34)), 34),
                              kernel->registers ? std::to_string(*kernel->registers) : "?",
                              !kernel->registers ? "?"
                                                 : std::to_string(kernel->spilledRegisters +

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/kernel_names.h"
 #include "support/text.h"
 #include "tools/report/wording.h"
 
@@ -65,7 +66,8 @@ std::string titleOf(const Profile& profile, uint32_t index) {
     facts += fmt::format(", grid {}, block {}", extentOf(first->grid), extentOf(first->block));
   }
   const size_t room = kProfileColumns - std::min<size_t>(facts.size() + 2, 80);
-  return fmt::format("{}: {}", shortened(printable(kernel.displayName), room), facts);
+  return fmt::format("{}: {}", shortened(printable(abbreviate(kernel.displayName, room)), room),
+                     facts);
 }
 
 std::string describeInstructions(const ProfiledKernel& kernel) {

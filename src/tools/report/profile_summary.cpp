@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "support/kernel_names.h"
 #include "support/text.h"
 #include "tools/report/profile.h"
 #include "tools/report/profile_rows.h"
@@ -67,7 +68,8 @@ Section kernelTable(const Profile& profile) {
     const Counters& counters = kernel.counters;
     table.rows.push_back(
         row(percentOf(kernel.estimatedCostShare, 1),
-            shortened(printable(withoutParameters(kernel.displayName)), kNameColumns),
+            shortened(printable(abbreviate(withoutParameters(kernel.displayName), kNameColumns)),
+                      kNameColumns),
             withCommas(kernel.launches), withCommas(counters.instructions),
             percentOf(counters.activeLanes, counters.vectorInstructions * kernel.lanes),
             shareOfBytesUsed(counters), withCommas(bankConflictsOf(counters))));

@@ -1,10 +1,7 @@
 #include "tools/check/memory/variables.h"
 
-#include <cxxabi.h>
 #include <fmt/core.h>
-
-#include <cstdlib>
-#include <memory>
+#include "support/kernel_names.h"
 
 namespace lockstep::check {
 
@@ -29,11 +26,7 @@ std::optional<std::pair<uint32_t, Variables::Variable>> Variables::around(uint32
 }
 
 std::string describeVariable(uint32_t size, const std::string& symbol) {
-  const std::unique_ptr<char, decltype(&std::free)> demangled(
-      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
-                               : nullptr,
-      &std::free);
-  std::string name = demangled ? demangled.get() : symbol;
+  std::string name = demangle(symbol);
   if (const size_t colons = name.rfind("::"); colons != std::string::npos)
     name.erase(0, colons + 2);
   return name.empty() ? fmt::format("a {}-byte variable", size)
