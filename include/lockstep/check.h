@@ -20,13 +20,14 @@ enum class FindingKind : uint8_t {
   Deadlock,
   Waitcnt,
   Leak,
+  InvalidOperation,
 };
 
 /// As reports spell it.
 constexpr std::string_view nameOf(FindingKind kind) {
-  constexpr std::array<std::string_view, 9> kNames{
+  constexpr std::array<std::string_view, 10> kNames{
       "out-of-bounds",      "misaligned", "use-after-free", "uninitialized", "race",
-      "barrier-divergence", "deadlock",   "waitcnt",        "leak"};
+      "barrier-divergence", "deadlock",   "waitcnt",        "leak",          "invalid-operation"};
   return kNames[static_cast<size_t>(kind)];
 }
 

@@ -168,6 +168,22 @@ __CALL cuOccupancyMaxPotentialBlockSizeWithFlags(int* gridSize, int* blockSize, 
                                                  unsigned flags);
 __CALL cuOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, CUfunction function, int blocks,
                                                int threads);
+__CALL cuOccupancyMaxActiveClusters(int* clusters, CUfunction function,
+                                    const CUlaunchConfig* config);
+__CALL cuOccupancyMaxPotentialClusterSize(int* blocks, CUfunction function,
+                                          const CUlaunchConfig* config);
+__CALL cuTensorMapEncodeTiled(CUtensorMap* map, CUtensorMapDataType type, cuuint32_t rank,
+                              void* address, const cuuint64_t* extents, const cuuint64_t* strides,
+                              const cuuint32_t* box, const cuuint32_t* steps,
+                              CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+                              CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill);
+__CALL cuTensorMapEncodeIm2col(CUtensorMap* map, CUtensorMapDataType type, cuuint32_t rank,
+                               void* address, const cuuint64_t* extents, const cuuint64_t* strides,
+                               const int* lowerCorner, const int* upperCorner, cuuint32_t channels,
+                               cuuint32_t pixels, const cuuint32_t* steps,
+                               CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+                               CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill);
+__CALL cuTensorMapReplaceAddress(CUtensorMap* map, void* address);
 __CALL cuLaunchKernel(CUfunction function, __SHAPE, CUstream stream, void** arguments,
                       void** extra);
 __CALL cuLaunchCooperativeKernel(CUfunction function, __SHAPE, CUstream stream, void** arguments);
@@ -335,11 +351,6 @@ __CALL cuGreenCtxCreate(CUgreenCtx* context, CUdevResourceDesc resources, CUdevi
 __CALL cuGreenCtxDestroy(CUgreenCtx context);
 __CALL cuGreenCtxGetId(CUgreenCtx context, unsigned long long* id);
 __CALL cuCtxFromGreenCtx(CUcontext* context, CUgreenCtx greenContext);
-__CALL cuTensorMapEncodeTiled(CUtensorMap* map, CUtensorMapDataType type, cuuint32_t rank,
-                              void* address, const cuuint64_t* extents, const cuuint64_t* strides,
-                              const cuuint32_t* box, const cuuint32_t* steps,
-                              CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
-                              CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill);
 
 __CALL cuStreamGetDevice(CUstream stream, CUdevice* device);
 __CALL cuStreamGetAttribute(CUstream stream, CUlaunchAttributeID attribute,

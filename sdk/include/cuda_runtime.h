@@ -283,6 +283,18 @@ cudaError_t cudaFuncGetName(const char** name, T* kernel) {
 // Occupancy
 
 template <class T>
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, T* kernel,
+                                           const cudaLaunchConfig_t* config) {
+  return cudaOccupancyMaxActiveClusters(clusters, (const void*)kernel, config);
+}
+
+template <class T>
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, T* kernel,
+                                                 const cudaLaunchConfig_t* config) {
+  return cudaOccupancyMaxPotentialClusterSize(blocks, (const void*)kernel, config);
+}
+
+template <class T>
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T kernel, int threads,
                                                           size_t sharedBytes) {
   return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void*)kernel, threads,

@@ -270,6 +270,10 @@ __CALL cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* ke
 __CALL cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel,
                                                               int threads, size_t sharedBytes,
                                                               unsigned flags);
+__CALL cudaOccupancyMaxActiveClusters(int* clusters, const void* kernel,
+                                      const cudaLaunchConfig_t* config);
+__CALL cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* kernel,
+                                            const cudaLaunchConfig_t* config);
 __CALL cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* kernel, int blocks,
                                                  int threads);
 

@@ -252,7 +252,7 @@ typedef union cudaLaunchAttributeValue {
   cudaSynchronizationPolicy syncPolicy;
   struct {
     unsigned x, y, z;
-  } clusterDim;
+  } clusterDim, preferredClusterDim;
   cudaClusterSchedulingPolicy clusterSchedulingPolicyPreference;
   struct {
     cudaEvent_t event;

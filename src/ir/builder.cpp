@@ -218,8 +218,28 @@ Value Builder::atomic(const Access& access, Value address, Value value,
   return addResult(operation, access.elementType(), Shape::PerLane);
 }
 
-void Builder::fence(Order order, Scope scope) {
-  append(Opcode::Fence, {}).access = {.order = order, .scope = scope};
+std::vector<Value> Builder::wideAtomic(const Access& access, Value address,
+                                       std::span<const Value> operands) {
+  Operation& operation = append(Opcode::Atomic, prepend(address, operands));
+  operation.access = access;
+  return addResults(operation, std::array{Type::B64, Type::B64});
+}
+
+void Builder::fence(Order order, Scope scope, Proxy proxy) {
+  append(Opcode::Fence, {}).access = {.proxy = proxy, .order = order, .scope = scope};
+}
+
+std::vector<Value> Builder::request(Unit unit, const std::vector<Value>& operands, unsigned results,
+                                    uint64_t details, Access access) {
+  std::vector<Value> words;
+  for (const Value operand : operands) {
+    words.push_back(operand.type == Type::B64 ? truncate(operand) : operand);
+    if (operand.type == Type::B64) words.push_back(highHalf(operand));
+  }
+  Operation& operation = append(Opcode::Unit, words, details);
+  access.unit = unit;
+  operation.access = access;
+  return addResults(operation, std::vector(results, Type::B32));
 }
 
 Builder::Meeting Builder::meet(uint64_t kind, Value members, std::span<const Value> values) {

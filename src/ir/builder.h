@@ -98,9 +98,18 @@ class Builder {
   void store(const Access& access, Value address, std::span<const Value> elements);
   Value atomic(const Access& access, Value address, Value value,
                std::optional<Value> expected = std::nullopt);
-  void fence(Order order, Scope scope);
-  void commitCopies() { append(Opcode::CommitCopies, {}); }
-  void awaitCopies(uint64_t groupsLeft) { append(Opcode::AwaitCopies, {}, groupsLeft); }
+  /// `operands` are the two new elements, then any that are expected.
+  std::vector<Value> wideAtomic(const Access& access, Value address,
+                                std::span<const Value> operands);
+  void fence(Order order, Scope scope, Proxy proxy = Proxy::Threads);
+  void commitCopies(Pipe pipe) { append(Opcode::CommitCopies, {}).access.pipe = pipe; }
+  void awaitCopies(Pipe pipe, uint64_t groupsLeft) {
+    append(Opcode::AwaitCopies, {}, groupsLeft).access.pipe = pipe;
+  }
+
+  /// A b64 among the operands is split.
+  std::vector<Value> request(Unit unit, const std::vector<Value>& operands, unsigned results = 0,
+                             uint64_t details = 0, Access access = {});
 
   struct Meeting {
     Value lanes;

@@ -263,6 +263,12 @@ class Orderer {
   Blocks order_;
 };
 
+template <class Test>
+bool hasOperation(std::span<const BasicBlock> blocks, Test test) {
+  return std::ranges::any_of(
+      blocks, [&](const BasicBlock& block) { return std::ranges::any_of(block.operations, test); });
+}
+
 class PollingFinder {
  public:
   explicit PollingFinder(const Program& program) : program_(program) {}
@@ -295,6 +301,8 @@ class PollingFinder {
         return std::any_of(&operation, &block.operations.back() + 1, [&](const Operation& user) {
           return std::ranges::count(user.operands, operation.results[0]) != 0;
         });
+      case Opcode::Unit:
+        return isTest(operation.access.unit);
       case Opcode::Clock:
       case Opcode::Sleep:
       case Opcode::CallIndirect:
@@ -319,9 +327,22 @@ std::vector<Loop> findLoops(const Program& program, const Function& function) {
     const auto& successors = function.blocks[latch].successors;
     if (successors.empty() || successors[0] > latch) continue;
     const auto body = std::span(function.blocks).subspan(successors[0], latch - successors[0]);
-    loops.push_back({successors[0], latch, PollingFinder(program).polls(body)});
+    const bool isInnermost = loops.empty() || loops.back().latch < successors[0];
+    const auto tests = [](const Operation& each) {
+      return each.opcode == Opcode::Unit && isTest(each.access.unit);
+    };
+    loops.push_back({successors[0], latch, PollingFinder(program).polls(body),
+                     isInnermost && hasOperation(body, tests)});
   }
   return loops;
+}
+
+bool makesRequests(const Program& program, std::optional<Unit> only) {
+  return std::ranges::any_of(program.functions, [&](const Function& function) {
+    return hasOperation(function.blocks, [&](const Operation& each) {
+      return each.opcode == Opcode::Unit && each.access.unit == only.value_or(each.access.unit);
+    });
+  });
 }
 
 }  // namespace lockstep::ir

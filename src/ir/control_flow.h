@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include <vector>
 
 #include "ir/program.h"
@@ -25,12 +27,16 @@ struct Loop {
   /// It may be waiting for another thread, so others must get their turn: it reads volatile or
   /// atomic memory or the clock, or sleeps, itself or in a call.
   bool polls = false;
+  /// It has no inner loop, and tests a unit: another trip is futile until others have run.
+  bool waits = false;
+
+  /// After this many in a row, a polling loop lets the other lanes, waves and blocks run.
+  unsigned tripsPerTurn() const { return waits ? 1 : 128; }
 };
 
 /// The loops of a function that orderBlocks() has arranged, in the order of their latches.
 std::vector<Loop> findLoops(const Program& program, const Function& function);
 
-/// After this many trips in a row, a polling loop lets the other lanes, waves and blocks run.
-constexpr unsigned kPollingTrips = 128;
+bool makesRequests(const Program& program, std::optional<Unit> only = std::nullopt);
 
 }  // namespace lockstep::ir

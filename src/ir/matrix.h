@@ -8,16 +8,40 @@
 
 namespace lockstep::ir {
 
-/// What A and B hold, packed into registers from the low end. The sums are binary64 for F64,
-/// binary32 for the other floats, and else integers that wrap.
-enum class Element : uint8_t { B1, S4, U4, S8, U8, E4M3, E5M2, F16, BF16, TF32, F64 };
+/// What A and B hold, packed into registers from the low end; six bits take a byte. The sums are
+/// binary64 for F64, binary32 for the other floats, and else integers.
+enum class Element : uint8_t {
+  B1,
+  S4,
+  U4,
+  S8,
+  U8,
+  E2M1,
+  E2M3,
+  E3M2,
+  E4M3,
+  E5M2,
+  F16,
+  BF16,
+  TF32,
+  F64
+};
 
 constexpr unsigned bitWidth(Element element) {
-  constexpr uint8_t kBits[] = {1, 4, 4, 8, 8, 8, 8, 16, 16, 32, 64};
+  constexpr uint8_t kBits[] = {1, 4, 4, 8, 8, 4, 8, 8, 8, 8, 16, 16, 32, 64};
   return kBits[static_cast<unsigned>(element)];
 }
 
-constexpr bool isFloat(Element element) { return element >= Element::E4M3; }
+constexpr bool isFloat(Element element) { return element >= Element::E2M1; }
+
+/// How products of floats narrower than F64 are added up. docs/ptx.md has the rule that the
+/// generations of NVIDIA's tensor cores share.
+enum class Summation : uint8_t {
+  Chain,  ///< In the order of k, each by one FFma.
+  Volta,
+  Ampere,
+  Hopper,
+};
 
 enum class Fragments : uint8_t {
   /// As PTX's mma has them. A line is a row of A or of the sums, or a column of B. A tile is 8
@@ -32,20 +56,37 @@ enum class Fragments : uint8_t {
 };
 
 struct MatrixProduct {
-  uint8_t m = 1;
-  uint8_t n = 1;
-  uint16_t k = 0;
-  Element a = Element::F16;
-  Element b = Element::F16;  ///< Of the same width and kind.
-  Fragments fragments = Fragments::Tiles;
-  Rounding rounding : 2 = Rounding::NearestEven;  ///< For F64.
-  bool xors : 1 = false;                          ///< For B1, instead of And.
-  /// A has half its elements, and a last operand says which, as mma.sp has it.
+  uint16_t m = 1;
+  uint16_t n : 9 = 1;
+  Fragments fragments : 2 = Fragments::Tiles;
+  Summation summation : 2 = Summation::Chain;
+  uint8_t scales : 3 = 0;  ///< For each line, in the bytes of a word. A lane has a line's word.
+  uint16_t k : 9 = 0;
+  /// A has half its elements. A lane has 32 bits of metadata, four for each chunk of a row: the
+  /// first eight chunks of each row are in lanes 0 to 15.
   bool isSparse : 1 = false;
-  uint8_t selector : 4 = 0;
+  bool sumsHalves : 1 = false;      ///< The sums are rounded to binary16, and kept as binary32.
+  bool hasShortSums : 1 = false;    ///< They keep 13 bits of fraction.
+  bool widensToHalves : 1 = false;  ///< Bytes are summed as halves from zero, and C is added last.
+  bool negates : 1 = false;
+  bool saturates : 1 = false;  ///< For integers.
+  bool xors : 1 = false;       ///< For B1, instead of And.
+  Element a : 4 = Element::F16;
+  Element b : 4 = Element::F16;                   ///< Of the same width and kind.
+  Rounding rounding : 2 = Rounding::NearestEven;  ///< For F64.
+  bool hasE4m3Scales : 1 = false;                 ///< Instead of powers of two.
+  // For Unit::GroupProduct.
+  bool hasAInShared : 1 = false;
+  bool transposesA : 1 = false;
+  bool transposesB : 1 = false;
+  uint8_t unused : 2 = 0;
 
   constexpr Type carrier() const { return a == Element::F64 ? Type::B64 : Type::B32; }
   constexpr unsigned storedK() const { return isSparse ? k / 2 : k; }
+  /// Of which a sparse row keeps two quarters.
+  constexpr unsigned chunkLength() const {
+    return bitWidth(a) == 32 ? 2 : bitWidth(a) == 4 ? 8 : 4;
+  }
 };
 
 /// How many operands hold each matrix, in their order.
@@ -54,9 +95,10 @@ struct MatrixRegisters {
   unsigned b = 0;
   unsigned sums = 0;
   unsigned metadata = 0;
+  unsigned scales = 0;
 
   constexpr unsigned firstSum() const { return a + b; }
-  constexpr unsigned operands() const { return a + b + sums + metadata; }
+  constexpr unsigned operands() const { return a + b + sums + metadata + scales; }
 };
 
 constexpr MatrixRegisters registersOf(const MatrixProduct& product, unsigned lanes) {
@@ -66,7 +108,7 @@ constexpr MatrixRegisters registersOf(const MatrixProduct& product, unsigned lan
   const unsigned sums = product.m * product.n / lanes;
   if (product.fragments == Fragments::Columns) return {line, line, sums};
   return {product.m * product.storedK() / perRegister / lanes, product.n * line / lanes, sums,
-          product.isSparse ? 1U : 0U};
+          product.isSparse ? 1U : 0U, product.scales != 0 ? 2U : 0U};
 }
 
 /// The lanes and registers that hold a row of A or a column of B.

@@ -58,6 +58,10 @@ struct KernelInfo {
   bool wgpMode = true;  ///< On RDNA3, whether a block may span both CUs of a WGP.
   uint32_t maxThreadsPerBlock = 1024;
   std::optional<Dim3> requiredBlock;
+  std::optional<Dim3> requiredCluster;
+  uint32_t maxBlocksPerCluster = UINT32_MAX;
+  bool needsCluster = false;    ///< A launch must say how large it is.
+  bool countsClusters = false;  ///< A launch's grid is in clusters, not blocks.
   bool printsToBuffer = false;  ///< It needs LaunchFacts::printBuffer.
   bool usesHeap = false;        ///< It needs LaunchFacts::heap.
 };
@@ -66,6 +70,7 @@ struct KernelInfo {
 struct LaunchFacts {
   Dim3 grid;
   Dim3 block;
+  std::optional<Dim3> cluster;
   uint32_t dynamicSharedBytes = 0;
   uint32_t localBytes = 0;
   uint64_t launchId = 0;
@@ -102,14 +107,18 @@ class ModuleContents {
     return std::nullopt;
   }
 
-  /// Fails, naming the instruction and its place, if the kernel needs an unsupported one.
-  virtual Program lift(size_t kernel) const = 0;
+  /// Fails, naming each instruction and its place, if the kernel needs unsupported ones. A GPU
+  /// of a later `capability` than the module's, such as 90, has its own way to sum products.
+  Program lift(size_t kernel, unsigned capability = 0) const { return liftFor(kernel, capability); }
 
   /// Fills in what follows the caller's parameters in `arguments`.
   virtual void completeArguments(size_t kernel, const LaunchFacts& facts,
                                  std::span<std::byte> arguments) const = 0;
 
   virtual PrintedText readPrintBuffer(std::span<const std::byte> /*buffer*/) const { return {}; }
+
+ private:
+  virtual Program liftFor(size_t kernel, unsigned capability) const = 0;
 };
 
 }  // namespace lockstep::ir

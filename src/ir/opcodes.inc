@@ -106,8 +106,8 @@ OPCODE(Match, "match", 1, CrossLane)
 // in `immediate`; 0 for an empty mask
 OPCODE(Reduce, "reduce", 2, CrossLane)
 
-// (registers of A, of B, of C, [metadata]) -> those of A * B + C, in all lanes. `immediate` is a
-// MatrixProduct: see matrix.h. The products are added in the order of k, each by one FFma.
+// (registers of A, of B, of C, [metadata], [scales of A, of B]) -> those of A * B + C, in all
+// lanes. `immediate` is a MatrixProduct: see matrix.h.
 OPCODE(MatrixProduct, "matrix_product", kAny, Matrix)
 
 // ---- Memory, as `access` says, in the active lanes. The other lanes' results are unspecified.
@@ -116,12 +116,12 @@ OPCODE(Load, "load", 1, Memory)
 // (address, `access.count` elements)
 OPCODE(Store, "store", kAny, Memory)
 // (address, value) or, to compare and exchange, (address, new value, expected) -> the old value.
-// Lanes take their turns from the lowest.
+// Lanes take their turns from the lowest. An exchange may have two elements of 8 bytes.
 OPCODE(Atomic, "atomic", kAny, Memory)
-// Uses `access.order` and `access.scope`.
+// Uses `access.order`, `access.scope` and `access.proxy`.
 OPCODE(Fence, "fence", 0, Effect)
 // A Store with `access.isAsynchronous` may happen at any time until its lane waits for it, though
-// engines make it at once. This closes a group of each active lane's such stores.
+// engines make it at once. This closes a group of each active lane's work in `access.pipe`.
 OPCODE(CommitCopies, "commit_copies", 0, Effect)
 // Waits for all but the last `immediate` groups, or with kAllCopies for ungrouped stores too.
 OPCODE(AwaitCopies, "await_copies", 0, Effect)
@@ -145,6 +145,8 @@ OPCODE(Call, "call", kAny, Wait)
 OPCODE(CallIndirect, "call_indirect", kAny, Wait)
 
 // ---- Other effects
+// The request `access.unit`, with its details in `immediate`: see units.h. Only in waves of 32.
+OPCODE(Unit, "unit", kAny, Effect)
 // (b64 arguments...) -> b64. Each active lane in turn asks the device for the Service `immediate`.
 OPCODE(Service, "service", kAny, Effect)
 // -> per-wave b64: nanoseconds on the host's steady clock

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/units.h"
+
 namespace lockstep::ir {
 
 /// Values are plain bits; operations give them a meaning. Narrower data travels in a b32.
@@ -74,6 +76,7 @@ enum class Special : uint8_t {
   BlockX,
   BlockY,
   BlockZ,
+  ClusterRank,
   BlockSizeX,
   BlockSizeY,
   BlockSizeZ,
@@ -102,6 +105,10 @@ enum class Space : uint8_t { Global, Shared, Local, Argument, Generic };
 constexpr Type addressType(Space space) {
   return space == Space::Global || space == Space::Generic ? Type::B64 : Type::B32;
 }
+
+/// A shared offset whose top byte is not 0 names the block of that rank less one in the cluster.
+constexpr unsigned kRankShift = 24;
+constexpr uint32_t kSharedOffsetMask = (1U << kRankShift) - 1;
 
 /// A generic address is global, unless its high half is that of one of these.
 constexpr uint64_t kSharedAperture = uint64_t{1} << 48;
@@ -135,6 +142,19 @@ enum class AtomicKind : uint8_t {
   AddFlushing,  ///< A float Add that takes denormals for zero, except in shared memory.
 };
 
+/// What CommitCopies and AwaitCopies are about.
+enum class Pipe : uint8_t {
+  Copies,      ///< Stores with `isAsynchronous`.
+  BulkCopies,  ///< Those that no barrier counts.
+  BulkReads,   ///< The same, only until they have read their sources.
+  GroupProducts,
+  ColumnLoads,
+  ColumnStores,
+};
+
+/// Whose accesses a Fence orders after those of threads.
+enum class Proxy : uint8_t { Threads, Units, TensorMaps };
+
 struct Access {
   Space space = Space::Global;
   uint8_t elementBytes = 4;     ///< 1, 2 or 4 for a b32 element, 8 for a b64.
@@ -143,6 +163,9 @@ struct Access {
   bool signExtend = false;      ///< For loaded elements of 1 or 2 bytes.
   bool perWave = false;         ///< One load for the wave, whichever lanes are active.
   bool isAsynchronous = false;  ///< For a store: see CommitCopies.
+  Pipe pipe = Pipe::Copies;
+  Proxy proxy = Proxy::Threads;
+  Unit unit = Unit::SignalBarrier;  ///< For Opcode::Unit.
   Order order = Order::Plain;
   Scope scope = Scope::Device;
   AtomicKind atomic = AtomicKind::Add;
@@ -160,6 +183,11 @@ struct Access {
 
   bool operator==(const Access&) const = default;
 };
+
+/// Programs name the first barriers. Each of the rest holds a group of four waves together, and
+/// orders no access.
+constexpr unsigned kNamedBarriers = 16;
+constexpr unsigned kBarriers = kNamedBarriers + 8;
 
 constexpr uint64_t kAllCopies = ~uint64_t{0};
 

@@ -44,8 +44,8 @@ constexpr auto kAtomics = names("add", "min", "max", "and", "or", "xor", "exchan
                                 "compare_exchange", "increment", "decrement", "add_flushing");
 constexpr auto kSpecials =
     names("lane", "thread_x", "thread_y", "thread_z", "wave", "block_x", "block_y", "block_z",
-          "block_size_x", "block_size_y", "block_size_z", "grid_size_x", "grid_size_y",
-          "grid_size_z", "dynamic_shared_bytes", "argument_address");
+          "cluster_rank", "block_size_x", "block_size_y", "block_size_z", "grid_size_x",
+          "grid_size_y", "grid_size_z", "dynamic_shared_bytes", "argument_address");
 constexpr std::array kOpcodes{
 #define OPCODE(name, text, operands, category) std::string_view(text),
 #include "ir/opcodes.inc"
@@ -81,6 +81,9 @@ void visitOperationAttributes(AnyOperation& operation, Visit visit) {
   visit("signed", access.signExtend, kUsual.signExtend, Names());
   visit("per_wave", access.perWave, kUsual.perWave, Names());
   visit("async", access.isAsynchronous, kUsual.isAsynchronous, Names());
+  visit("pipe", access.pipe, kUsual.pipe, Names());
+  visit("proxy", access.proxy, kUsual.proxy, Names());
+  visit("unit", access.unit, kUsual.unit, Names());
   visit("order", access.order, kUsual.order, kOrders);
   visit("scope", access.scope, kUsual.scope, kScopes);
   visit("atomic", access.atomic, kUsual.atomic, kAtomics);

@@ -243,9 +243,12 @@ class FunctionVerifier {
     require(!access.perWave, "only a load can be per wave");
     operands.insert(operands.end(), elements.begin(), elements.end());
     const bool isAtomic = operation_->opcode == Opcode::Atomic;
-    require(!isAtomic || (access.count == 1 && access.elementBytes > 1),
+    const bool compares = isAtomic && access.atomic == AtomicKind::CompareExchange;
+    const bool isWide = access.count == 2 && access.elementBytes == 8 &&
+                        (compares || access.atomic == AtomicKind::Exchange);
+    require(!isAtomic || isWide || (access.count == 1 && access.elementBytes > 1),
             "an atomic has one element of 2 to 8 bytes");
-    if (isAtomic && access.atomic == AtomicKind::CompareExchange) operands.push_back(elements[0]);
+    if (compares) operands.insert(operands.end(), elements.begin(), elements.end());
     takes(operands);
     gives(isAtomic ? elements : Types{});
   }
@@ -284,6 +287,13 @@ class FunctionVerifier {
 
   void checkEffect() const {
     if (operation_->opcode == Opcode::Clock) return gives({Type::B64}, Shape::PerWave);
+    if (operation_->opcode == Opcode::Unit) {
+      require(program_.lanes == 32 && operation_->operands.size() <= kMostUnitOperands &&
+                  operation_->results.size() <= kMostUnitOperands,
+              "it is too wide");
+      takes(Types(operation_->operands.size(), Type::B32));
+      return gives(Types(operation_->results.size(), Type::B32));
+    }
     if (operation_->opcode != Opcode::Service) return gives({});
     require(operation_->immediate <= static_cast<uint64_t>(Service::Free), "no such service");
     takes(Types(operation_->operands.size(), Type::B64));

@@ -8,6 +8,8 @@
 namespace lockstep {
 namespace {
 
+constexpr unsigned kAnyLater = 999;
+
 struct Rule {
   /// Instructions, separated by spaces. If empty, any.
   std::string_view names;
@@ -17,7 +19,7 @@ struct Rule {
 };
 
 // From the manual's notes on each instruction. tests/lit/ptx/forms.test checks that it refuses
-// nothing that ptxas takes for sm_89.
+// nothing that ptxas takes.
 constexpr auto kRules = std::to_array<Rule>({
     // Types
     {"", "bf16|bf16x2|tf32", {80, 70}},
@@ -41,7 +43,14 @@ constexpr auto kRules = std::to_array<Rule>({
     {"fma cvt", "relu", {80, 70}},
     {"add sub mul ex2 tanh set setp", "bf16|bf16x2", {90, 78}},
 
+    {"fma", "oob", {90, 81}},
+    {"", "f32x2", {100, 86}},
+    {"add sub fma", "f32 f16|bf16", {100, 86}},
+    {"redux", "f32", {100, 86, 109}},
+
     // Conversions
+    {"cvt", "e3m2x2|e2m3x2|e2m1x2|ue8m0x2", {100, 86, kAnyLater}},
+    {"cvt", "rs", {100, 87, 109}},
     {"cvt", "pack", {72, 65}},
     {"cvt", "f16x2", {80, 70}},
     {"cvt", "e4m3x2|e5m2x2", {89, 78}},
@@ -96,7 +105,35 @@ constexpr auto kRules = std::to_array<Rule>({
     {"elect", "", {90, 80}},
     {"griddepcontrol stmatrix", "", {90, 78}},
 
+    // Clusters and asynchronous units
+    {"mapa getctarank", "", {90, 78}},
+    {"%is_explicit_cluster %clusterid %nclusterid %cluster_ctaid %cluster_nctaid %cluster_ctarank "
+     "%cluster_nctarank",
+     "",
+     {90, 78}},
+    {"%aggr_smem_size", "", {90, 81}},
+    {"mbarrier", "expect_tx|complete_tx|relaxed", {90, 80}},
+    {"cp", "bulk", {90, 80}},
+    {"cp", "bulk shared::cta global mbarrier::complete_tx::bytes", {90, 86}},
+    {"cp", "cp_mask|tile::gather4|tile::scatter4|cta_group::1|cta_group::2", {100, 86}},
+    {"fence", "async|mbarrier_init", {90, 80}},
+    {"", "tensormap::generic", {90, 83}},
+    {"", "sync_restrict::shared::cta|sync_restrict::shared::cluster", {90, 86}},
+    {"prefetch", "tensormap", {90, 80}},
+    {"st red", "async", {90, 81}},
+    {"st red", "async release", {100, 87}},
+    {"st", "bulk", {100, 86}},
+    {"atom", "b128", {90, 83}},
+    {"tensormap", "replace", {90, 83, kAnyLater}},
+    {"setmaxnreg", "", {90, 80, kAnyLater}},
+    {"clusterlaunchcontrol", "", {100, 86}},
+
     // Matrices
+    {"wgmma", "", {90, 80, 90}},
+    {"wgmma", "sp", {90, 82, 90}},
+    {"tcgen05", "", {100, 86, 119}},
+    {"ldmatrix stmatrix", "m8n16|m16n16|m16n8", {100, 86, kAnyLater}},
+    {"mma", "kind::f8f6f4|block_scale", {120, 87, 129}},
     {"ldmatrix", "", {75, 65}},
     {"movmatrix", "", {75, 78}},
     {"wmma", "", {70, 60}},
@@ -134,7 +171,8 @@ PtxRequirement ptxRequirementOf(std::string_view name,
     const bool applies = rule.names.empty() ? !name.empty() : isAmong(name, rule.names);
     if (!applies || !std::ranges::all_of(split(rule.modifiers, ' '), isMet)) continue;
     most = {std::max(most.target, rule.requirement.target),
-            std::max(most.version, rule.requirement.version)};
+            std::max(most.version, rule.requirement.version),
+            std::max(most.lastTarget, rule.requirement.lastTarget)};
   }
   return most;
 }

@@ -9,6 +9,8 @@ namespace lockstep {
 struct PtxRequirement {
   unsigned target = 0;   ///< 80 for sm_80.
   unsigned version = 0;  ///< 85 for PTX 8.5.
+  /// If not 0, only targets from `target` up to this have it, and only with their suffix a or f.
+  unsigned lastTarget = 0;
 };
 
 /// For an instruction, or a special register such as "%pm7_64". Modifiers come without their dots.

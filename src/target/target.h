@@ -60,6 +60,8 @@ struct Target {
   /// 80 for sm_80.
   unsigned number() const { return 10 * major + minor; }
 
+  bool hasClusters() const { return vendor() == Vendor::Nvidia && major >= 9; }
+
   /// What a block may use unless its kernel opts in to more.
   uint32_t defaultSharedBytes() const {
     return features.unaskedSharedBytes != 0 ? features.unaskedSharedBytes : maxSharedBytesPerBlock;

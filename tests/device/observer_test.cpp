@@ -24,7 +24,8 @@ class LaunchRecorder : public engine::KernelObserver, public engine::LaunchObser
     return std::make_unique<LaunchRecorder>(log_, fmt::format("{} blocks", launch.grid.volume()));
   }
 
-  std::unique_ptr<engine::BlockObserver> observeRunner() override {
+  std::unique_ptr<engine::BlockObserver> observeRunner(
+      const engine::BlockState& /*block*/) override {
     return std::make_unique<engine::BlockObserver>();
   }
   void endLaunch() override { log_.push_back("ended " + subject_); }

@@ -110,9 +110,9 @@ TEST(EntryPoints, AreChosenByVersion) {
 
 TEST(EntryPoints, AMissingOneNamesItself) {
   testing::internal::CaptureStderr();
-  EXPECT_EQ(reinterpret_cast<CUresult (*)()>(entryPoint("cuTensorMapEncodeTiled", 13000))(),
+  EXPECT_EQ(reinterpret_cast<CUresult (*)()>(entryPoint("cuMulticastCreate", 13000))(),
             CUDA_ERROR_NOT_SUPPORTED);
-  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("cuTensorMapEncodeTiled"));
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("cuMulticastCreate"));
 }
 
 }  // namespace

@@ -26,7 +26,8 @@ class Auditor : public engine::KernelObserver, public engine::LaunchObserver {
   engine::Watch watch(const Function&, const BasicBlock&, const Operation& operation) override {
     return {.before = true, .after = infoOf(operation.opcode).category == OpcodeClass::Pure};
   }
-  std::unique_ptr<engine::BlockObserver> observeRunner() override {
+  std::unique_ptr<engine::BlockObserver> observeRunner(
+      const engine::BlockState& /*block*/) override {
     return std::make_unique<Audit>();
   }
   std::unique_ptr<LaunchObserver> beginLaunch(const engine::Launch&) override {

@@ -129,7 +129,7 @@ TEST_P(Scheduling, DifferentBarriersDeadlock) {
 }
 
 TEST_P(Scheduling, ABarrierMustExist) {
-  k.synchronise(16);
+  k.synchronise(ir::kBarriers);
   EXPECT_EQ(faultOf(32), FaultKind::InvalidBarrier);
 }
 

@@ -50,7 +50,7 @@ class RecordingServices : public engine::Services {
 };
 
 void runBlocks(const engine::RunnableKernel& kernel, const engine::Launch& launch) {
-  engine::BlockRange blocks{0, launch.grid.volume()};
+  engine::BlockRange blocks{0, launch.grid.volume() / launch.cluster.volume()};
   std::deque<std::unique_ptr<engine::BlockRunner>> runners;
   runners.push_back(kernel.newRunner(launch));
   while (!runners.empty()) {
@@ -119,7 +119,7 @@ Outcome Gpu::tryRun(const ir::ModuleContents& module, std::string_view kernel,
 
   const auto printBuffer = memory_.allocate(info.printsToBuffer ? kPrintBufferBytes : 0);
   if (info.usesHeap && heap_.empty()) heap_ = memory_.allocate(kHeapBytes);
-  const ir::LaunchFacts facts{
+  ir::LaunchFacts facts{
       .grid = shape.grid,
       .block = shape.block,
       .dynamicSharedBytes = shape.sharedBytes,
@@ -132,11 +132,13 @@ Outcome Gpu::tryRun(const ir::ModuleContents& module, std::string_view kernel,
       .heapBytes = heap_,
       .gridWorkspace = addressOf(memory_.allocate(256)),
       .segmentAddresses = load(module)};
+  if (shape.cluster.volume() > 1) facts.cluster = shape.cluster;
   module.completeArguments(index, facts, buffer);
 
   Outcome outcome =
       execute(module.lift(index), {.grid = shape.grid,
                                    .block = shape.block,
+                                   .cluster = shape.cluster,
                                    .sharedBytes = info.staticSharedBytes + shape.sharedBytes,
                                    .dynamicSharedBytes = shape.sharedBytes,
                                    .localBytes = facts.localBytes,
@@ -198,6 +200,7 @@ Outcome Gpu::execute(ir::Program program, engine::Launch launch) {
 
   RecordingServices services(memory_, outcome.serviceCalls);
   engine::LaunchControl control;
+  launch.usesUnits = ir::makesRequests(program);
   launch.memory = &memory_;
   launch.services = &services;
   launch.control = &control;

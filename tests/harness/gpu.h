@@ -53,6 +53,7 @@ struct LaunchShape {
   Dim3 block;
   uint32_t sharedBytes = 0;  ///< Dynamic; for a bare program, all of it.
   uint32_t localBytes = 0;   ///< Per thread, on top of what a module's kernel asks for.
+  Dim3 cluster = {};
 };
 
 struct ServiceCall {

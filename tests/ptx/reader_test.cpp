@@ -66,14 +66,11 @@ TEST(Reader, MalformedTextGivesItsPlace) {
 
 TEST(Reader, WhatIsUnsupportedIsNamedWhenItIsLifted) {
   for (const auto& [body, message] : std::vector<std::pair<std::string, std::string>>{
-           {"wgmma.fence.sync.aligned;", "unsupported instruction 'wgmma.fence.sync.aligned'"},
+           {"multimem.st.b32 [d0], r0;", "unsupported instruction 'multimem.st.b32'"},
+           {"multimem.st.b32 [d0], r0; add.sat.u32 r0, r1, r2;", "the modifier .sat"},
            {"tex.2d.v4.f32.f32 {r0, r1, r2, r3}, [d0, {r4, r5}], r6;", "no depth textures"},
-           {"cp.async.bulk.commit_group;", "bulk copies need sm_90"},
-           {"barrier.cluster.arrive;", "does not support clusters"},
-           {"mov.u32 r0, %clusterid.x;", "the register %clusterid"},
            {"add.fast.f32 r0, r1, r2;", "'add.fast.f32': the modifier .fast is not supported"},
            {"add.sat.u32 r0, r1, r2;", "the modifier .sat"},
-           {"atom.cas.b128 q0, [d0], q0, q1;", "the type .b128 is not supported"},
            {"cvt.f32.s32 r0, r1;", "needs one of .rn, .rz"},
            {"add.u32 r0, r1;", "operand 3 is missing"},
            {"neg.s32 r0, r1, r2;", "operand 3 is one too many"},
@@ -164,11 +161,11 @@ TEST(Reader, OriginsFollowInlinedCalls) {
 TEST(Reader, TheGridWorkspaceFollowsTheParameters) {
   const auto module = readModule(
       withHeader(".entry k(.param .u8 x) { .reg .b32 r; mov.u32 r, %envreg2; }"), "a.ptx");
-  std::array<uint64_t, 3> arguments{};
+  std::array<uint64_t, 5> arguments{};
   ASSERT_EQ(module->kernels()[0].argumentBytes, sizeof arguments);
   module->completeArguments(0, {.launchId = 7, .gridWorkspace = 0x123456789},
                             std::as_writable_bytes(std::span(arguments)));
-  EXPECT_THAT(arguments, ElementsAre(0, 0x123456789, 7));
+  EXPECT_THAT(arguments, ElementsAre(0, 0x123456789, 7, 0x100000001, 1));
 }
 
 TEST(Reader, DamagedTextIsRefusedOrLiftsToValidIr) {

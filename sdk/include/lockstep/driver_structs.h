@@ -195,7 +195,7 @@ typedef union CUlaunchAttributeValue_union {
   CUsynchronizationPolicy syncPolicy;
   struct {
     unsigned x, y, z;
-  } clusterDim;
+  } clusterDim, preferredClusterDim;
   struct {
     CUevent event;
     int flags, triggerAtBlockStart;

@@ -1,4 +1,4 @@
-// The types of tensor maps, which libraries' headers name whatever the target.
+// The types of tensor maps.
 #pragma once
 
 typedef struct __attribute__((aligned(128))) CUtensorMap_st {

@@ -139,6 +139,8 @@ CUresult Context::status() const {
       return CUDA_ERROR_HARDWARE_STACK_ERROR;
     case device::Failure::FailedAssertion:
       return CUDA_ERROR_ASSERT;
+    case device::Failure::TensorMemoryLeak:
+      return CUDA_ERROR_TENSOR_MEMORY_LEAK;
     case device::Failure::Stopped:
       return CUDA_ERROR_LAUNCH_TIMEOUT;
     case device::Failure::Other:

@@ -19,6 +19,9 @@ std::optional<uint32_t> targetAttribute(CUdevice_attribute attribute, Device& de
       return target.major;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
       return target.minor;
+    case CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH:
+    case CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED:
+      return target.hasClusters();
     case CU_DEVICE_ATTRIBUTE_WARP_SIZE:
       return device.warpSize();
     case CU_DEVICE_ATTRIBUTE_CLOCK_RATE:

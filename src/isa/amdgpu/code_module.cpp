@@ -42,7 +42,7 @@ CodeModule::CodeModule(std::span<const std::byte> image, std::string_view name)
   for (const KernelEntry& kernel : object_.kernels) kernels_.push_back(describeKernel(kernel));
 }
 
-ir::Program CodeModule::lift(size_t kernel) const {
+ir::Program CodeModule::liftFor(size_t kernel, unsigned /*capability*/) const {
   return liftKernel(object_, object_.kernels.at(kernel));
 }
 

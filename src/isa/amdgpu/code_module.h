@@ -14,7 +14,7 @@ class CodeModule final : public ir::ModuleContents {
   std::span<const ir::Segment> segments() const override { return segments_; }
   std::span<const ir::Symbol> symbols() const override { return object_.variables; }
   std::span<const ir::KernelInfo> kernels() const override { return kernels_; }
-  ir::Program lift(size_t kernel) const override;
+  ir::Program liftFor(size_t kernel, unsigned capability) const override;
   void completeArguments(size_t kernel, const ir::LaunchFacts& facts,
                          std::span<std::byte> arguments) const override;
   ir::PrintedText readPrintBuffer(std::span<const std::byte> buffer) const override;

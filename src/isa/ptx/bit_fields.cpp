@@ -75,6 +75,11 @@ Value saturating(Builder& b, ir::Opcode opcode, Value x, Value y) {
   return b.truncate(clampTo(b, exact, integerType(64, true), integerType(32, true)));
 }
 
+Value windowOf(Builder& b, ir::Space space) {
+  if (space == ir::Space::Argument) return b.special(ir::Special::ArgumentAddress);
+  return b.b64(space == ir::Space::Shared ? ir::kSharedAperture : ir::kLocalAperture);
+}
+
 Value addOffset(Builder& b, Value address, uint64_t offset) {
   if (offset == 0) return address;
   const std::optional<uint64_t> known = b.constantBits(address);

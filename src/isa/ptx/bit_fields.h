@@ -30,6 +30,9 @@ ir::Value clampTo(ir::Builder& b, ir::Value value, const DataType& from, const D
 /// Add or Sub on signed 32-bit integers, stopping at the ends of their range.
 ir::Value saturating(ir::Builder& b, ir::Opcode opcode, ir::Value x, ir::Value y);
 
+/// The generic address of a space's first byte. Global addresses are generic already.
+ir::Value windowOf(ir::Builder& b, ir::Space space);
+
 ir::Value addOffset(ir::Builder& b, ir::Value address, uint64_t offset);
 ir::Value roundUp(ir::Builder& b, ir::Value value, uint64_t alignment);
 ir::Value negate(ir::Builder& b, ir::Value value);

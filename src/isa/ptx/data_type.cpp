@@ -42,6 +42,13 @@ constexpr auto kTypes = std::to_array<DataType>({
     {"e4m3x2", Float, 16, 2},
     {"e5m2", Float, 8},
     {"e5m2x2", Float, 16, 2},
+    {"e3m2", Float, 8},
+    {"e3m2x2", Float, 16, 2},
+    {"e2m3", Float, 8},
+    {"e2m3x2", Float, 16, 2},
+    {"e2m1", Float, 8},
+    {"e2m1x2", Float, 8, 2},
+    {"ue8m0x2", Float, 16, 2},
 });
 
 }  // namespace

@@ -20,10 +20,6 @@ FunctionLifter::FunctionLifter(KernelContext& context, uint32_t index)
 }
 
 void FunctionLifter::lift() {
-  if (function_.directives.contains("reqnctapercluster") ||
-      function_.directives.contains("explicitcluster")) {
-    fail("kernel '{}' needs clusters, which the virtual GPU does not support", function_.name);
-  }
   for (const DataType& type : function_.registers) {
     registers_.push_back(builder_.newVariable(type.carrier()));
   }
@@ -34,7 +30,7 @@ void FunctionLifter::lift() {
   emitPrologue();
   for (uint32_t index = 0; index < function_.statements.size(); ++index) {
     enterBlockAt(index);
-    liftStatement(function_.statements[index]);
+    liftOrRefuse(function_.statements[index]);
   }
   if (builder_.isTerminated() && !blocks_.contains(function_.statements.size())) return;
   enterBlockAt(function_.statements.size());
@@ -76,6 +72,17 @@ void FunctionLifter::enterBlockAt(uint32_t statement) {
     flushedRegisters_ = std::unordered_set<uint32_t>();
   } else if (builder_.isTerminated()) {
     builder_.moveTo(builder_.newBlock());
+  }
+}
+
+void FunctionLifter::liftOrRefuse(const Statement& statement) {
+  constexpr size_t kMostRefusals = 50;
+  try {
+    liftStatement(statement);
+  } catch (const Error& refusal) {
+    if (context_.refusals.size() < kMostRefusals &&
+        context_.refusedSpellings.insert(Instruction(*this, statement).spelling()).second)
+      context_.refusals.push_back(refusal);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <unordered_set>
 
 #include "ir/builder.h"
@@ -18,9 +19,13 @@ struct KernelContext {
   const Usage& usage;
   const Segments& segments;
   const KernelLayout& layout;
-  ir::Program program;
+  unsigned capability;  ///< Of the GPU that is to run it, as in 90.
+  ir::Program program = {};
   /// A number for each spelling of a .sync instruction; lanes meet only at the same one.
-  std::map<std::string, uint64_t> meetingKinds;
+  std::map<std::string, uint64_t> meetingKinds = {};
+  /// One for each spelling of an instruction that cannot be lifted.
+  std::vector<Error> refusals = {};
+  std::set<std::string> refusedSpellings = {};
 };
 
 struct Pointer {
@@ -72,6 +77,17 @@ class FunctionLifter {
     builder_.moveTo(after);
   }
 
+  /// Runs `attempt` again and again, until it gives true.
+  template <class Attempt>
+  void until(Attempt attempt) {
+    const ir::BlockId loop = builder_.newBlock();
+    const ir::BlockId after = builder_.newBlock();
+    builder_.jump(loop);
+    builder_.moveTo(loop);
+    builder_.branch(attempt(), after, loop);
+    builder_.moveTo(after);
+  }
+
   /// Fails at the statement being lifted.
   template <class... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {
@@ -82,6 +98,7 @@ class FunctionLifter {
   void emitPrologue();
   void openFrame();
   void enterBlockAt(uint32_t statement);
+  void liftOrRefuse(const Statement& statement);
   void liftStatement(const Statement& statement);
   uint32_t addOrigin(std::string_view text, std::optional<uint32_t> lineMark);
   ir::Value frameAddress(uint64_t offset);

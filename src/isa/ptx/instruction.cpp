@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "isa/ptx/ranks.h"
 #include "isa/ptx/special_registers.h"
 #include "support/text.h"
 
@@ -123,9 +124,12 @@ Pointer Instruction::addressOf(const Operand& variable) {
 }
 
 Value Instruction::readAddress(const Operand& source, const DataType& type) {
-  const Value address = source.kind == Operand::Kind::Function
-                            ? b_.b64(lifter_.context().syntax.addressOf(source.index))
-                            : addressOf(source).address;
+  auto [space, address] =
+      source.kind == Operand::Kind::Function
+          ? Pointer{ir::Space::Generic, b_.b64(lifter_.context().syntax.addressOf(source.index))}
+          : addressOf(source);
+  if (space == ir::Space::Shared && lifter_.context().layout.seesRanks)
+    address = b_.add(address, ownRankBits(b_));
   if (type.bits < ir::bitWidth(address.type)) {
     fail("the address of '{}' needs {} bits", source.name, ir::bitWidth(address.type));
   }
@@ -153,7 +157,9 @@ Value Instruction::readBits(const Operand& source, const DataType& type, bool ma
   unsigned bits = 64;
   if (source.kind == Operand::Kind::Special) {
     value = readSpecialRegister(lifter_, source);
-    if (type.isPredicate()) fail("'{}' is not a predicate", source.name);
+    if (type.isPredicate() != (value.type == ir::Type::B1))
+      fail("'{}' is not a .{}", source.name, type.name);
+    if (type.isPredicate() && !source.inverted) return value;
   } else {
     bits = registerType(source, type, mayBeWider).bits;
     value = b_.get(lifter_.registerVariable(source.index));
@@ -166,6 +172,8 @@ Value Instruction::readBits(const Operand& source, const DataType& type, bool ma
 }
 
 Value Instruction::read(const Operand& source, const DataType& type) {
+  if (source.kind == Operand::Kind::Vector && source.elements.size() == 1)
+    return read(source.elements.front(), type);
   const Value value = readBits(source, type, false);
   return type.isSigned() && type.bits < 32 ? field(b_, value, 0, type.bits, true) : value;
 }
@@ -200,7 +208,8 @@ void Instruction::writeVariable(ir::Variable variable, Value value) {
 
 Pointer Instruction::pointer(size_t index, ir::Space space) {
   const Operand& brackets = operand(index);
-  if (brackets.kind != Operand::Kind::Address || brackets.elements.size() != 1) {
+  const size_t elements = has("tensor") && brackets.elements.size() == 2 ? 2 : 1;
+  if (brackets.kind != Operand::Kind::Address || brackets.elements.size() != elements) {
     fail("operand {} must be an address in square brackets", index + 1);
   }
   Operand base = brackets.elements.front();
@@ -217,7 +226,25 @@ Pointer Instruction::pointer(size_t index, ir::Space space) {
   const uint64_t offset =
       base.kind == Operand::Kind::Register ? std::exchange(base.constant.bits, 0) : 0;
   const Value start = resize(b_, read(base, narrow ? kU32 : kU64), ir::addressType(space));
-  return {space, addOffset(b_, start, offset)};
+  const Value address = addOffset(b_, start, offset);
+  if (space != ir::Space::Shared || !lifter_.context().layout.seesRanks) return {space, address};
+  const bool mayBeRemote = has("shared::cluster") || (has("cta_group::2") && !has("alloc"));
+  return {space,
+          mayBeRemote ? offsetInCluster(b_, address) : b_.bitAnd(address, ir::kSharedOffsetMask)};
+}
+
+Value Instruction::sharedOffset(size_t index, ir::Space space) {
+  const Pointer found = pointer(index, space);
+  if (found.space == ir::Space::Shared) return found.address;
+  if (found.space != ir::Space::Generic) fail("operand {} must be in shared memory", index + 1);
+  return b_.select(b_.eq(b_.highHalf(found.address), ir::kSharedAperture >> 32),
+                   b_.truncate(found.address), ir::kNoAddress);
+}
+
+Value Instruction::genericAddress(size_t index, ir::Space space) {
+  const Pointer found = pointer(index, space);
+  if (found.address.type == ir::Type::B64) return found.address;
+  return b_.add(windowOf(b_, found.space), b_.zeroExtend(found.address));
 }
 
 Builder::Meeting Instruction::meet(Value members, std::span<const Value> values) {

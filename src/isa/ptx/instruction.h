@@ -73,6 +73,11 @@ class Instruction {
   /// Where the [address] operand points. That of a variable is in the variable's own space.
   Pointer pointer(size_t index, ir::Space space);
 
+  /// The same as an offset into shared memory, or ir::kNoAddress if it points elsewhere.
+  Value sharedOffset(size_t index, ir::Space space = ir::Space::Shared);
+  /// The same as a generic address.
+  Value genericAddress(size_t index, ir::Space space);
+
   Value guard() { return read(*statement_.guard, kPredicate); }
   /// From now on, writes leave the lanes whose guard is false as they are.
   void guardWrites() { writeGuard_ = guard(); }

@@ -34,11 +34,7 @@ bool hasFloatType(const Statement& statement) {
 
 std::string_view reasonForRefusing(std::string_view name) {
   if (name == "istypep") return "the virtual GPU has texture objects, but no references";
-  if (isAmong(name,
-              "mbarrier wgmma tcgen05 tensormap multimem mapa getctarank clusterlaunchcontrol "
-              "setmaxnreg")) {
-    return "the virtual GPU runs PTX up to sm_89, so compile for that or an earlier target";
-  }
+  if (name == "multimem") return "the virtual GPU is one device, with no multicast memory";
   return "the virtual GPU knows no such instruction";
 }
 
@@ -47,13 +43,15 @@ std::string_view reasonForRefusing(std::string_view name) {
 const InstructionRow& findInstruction(Instruction& in) {
   // Never destroyed: a program may launch a kernel from a static destructor.
   static const Index& floats = *new Index(indexOf({floatInstructions()}));
-  static const Index& all = *new Index(indexOf(
-      {asyncCopyInstructions(), atomicInstructions(), barrierInstructions(), bitInstructions(),
-       comparisonInstructions(), controlInstructions(), conversionInstructions(),
-       integerInstructions(), matrixMoveInstructions(), matrixMultiplyInstructions(),
-       mbarrierInstructions(), memoryInstructions(), moveInstructions(), stackInstructions(),
-       surfaceInstructions(), textureInstructions(), videoInstructions(), warpInstructions(),
-       floatInstructions()}));
+  static const Index& all = *new Index(
+      indexOf({asyncCopyInstructions(),    atomicInstructions(),     barrierInstructions(),
+               bitInstructions(),          clusterInstructions(),    comparisonInstructions(),
+               controlInstructions(),      conversionInstructions(), groupProductInstructions(),
+               integerInstructions(),      matrixMoveInstructions(), matrixMultiplyInstructions(),
+               mbarrierInstructions(),     memoryInstructions(),     moveInstructions(),
+               stackInstructions(),        surfaceInstructions(),    tensorMapInstructions(),
+               tensorMemoryInstructions(), textureInstructions(),    videoInstructions(),
+               warpInstructions(),         floatInstructions()}));
   const Statement& statement = in.statement();
   if (!statement.modifiers.empty()) {
     const std::string_view first = statement.modifiers.front();

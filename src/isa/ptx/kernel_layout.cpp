@@ -27,6 +27,8 @@ class LayoutBuilder {
     placeArguments();
     placeSharedVariables();
     readBlockLimits();
+    readClusterLimits();
+    layout_.seesRanks = anyFunction(&FunctionUsage::seesRanks);
     return std::move(layout_);
   }
 
@@ -149,6 +151,15 @@ class LayoutBuilder {
       if (limit)
         info.maxThreadsPerBlock = std::min(info.maxThreadsPerBlock, saturated(limit->volume()));
     }
+  }
+
+  void readClusterLimits() {
+    const auto& directives = syntax_.functions[kernel_].directives;
+    ir::KernelInfo& info = layout_.info;
+    info.requiredCluster = extentOf("reqnctapercluster");
+    info.maxBlocksPerCluster = extentOf("maxclusterrank").value_or(Dim3{UINT32_MAX}).x;
+    info.needsCluster = directives.contains("explicitcluster");
+    info.countsClusters = directives.contains("blocksareclusters");
   }
 
   const Syntax& syntax_;

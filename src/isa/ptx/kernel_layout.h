@@ -12,6 +12,8 @@ namespace lockstep::ptx {
 struct LaunchTail {
   uint64_t gridWorkspace = 0;
   uint64_t launchId = 0;
+  Dim3 cluster;
+  uint32_t isClusterStated = 0;
 };
 
 /// Kernels that ask for the toolkit's scratch space get it at the start of shared memory.
@@ -30,6 +32,7 @@ struct KernelLayout {
   std::unordered_map<uint32_t, Placement> placements;  ///< By function.
   /// Frames have no fixed start, and every call passes the top of the stack first.
   bool passesStackPointer = false;
+  bool seesRanks = false;                          ///< See ranks.h.
   std::unordered_map<uint32_t, uint32_t> offsets;  ///< Of parameters and shared variables.
   std::optional<uint32_t> launchTail;
 };

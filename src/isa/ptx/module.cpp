@@ -8,6 +8,8 @@
 #include "isa/ptx/register_pressure.h"
 #include "isa/ptx/validation.h"
 #include "support/error.h"
+#include "support/text.h"
+#include "target/target.h"
 
 namespace lockstep::ptx {
 namespace {
@@ -73,7 +75,7 @@ class PtxModule final : public ir::ModuleContents {
     return limit != 0 ? std::min(found->second.registers, limit) : found->second.registers;
   }
 
-  ir::Program lift(size_t kernel) const override {
+  ir::Program liftFor(size_t kernel, unsigned capability) const override {
     const KernelLayout layout = layOutKernel(syntax_, usage_, entries_.at(kernel).function);
     size_t count = 0;
     for (const uint32_t index : layout.functions)
@@ -82,16 +84,23 @@ class PtxModule final : public ir::ModuleContents {
       fail("kernel {} has {} instructions with its callees, and the limit is {}", layout.info.name,
            count, kMostInstructions);
     }
-    KernelContext context{syntax_, usage_, segments_, layout, {}, {}};
+    KernelContext context{syntax_, usage_, segments_, layout,
+                          std::max(capability, architectureNumberOf(syntax_.target))};
     context.program.functions.resize(layout.functions.size());
     for (const uint32_t function : layout.functions) FunctionLifter(context, function).lift();
+    if (context.refusals.size() == 1) throw Error(context.refusals.front());
+    std::vector<std::string> lines;
+    lines.reserve(context.refusals.size());
+    for (const Error& refusal : context.refusals) lines.emplace_back(refusal.what());
+    if (!lines.empty()) throw Error::fromDiagnostics(join(lines, "\n"));
     return std::move(context.program);
   }
 
   void completeArguments(size_t kernel, const ir::LaunchFacts& facts,
                          std::span<std::byte> arguments) const override {
     if (const std::optional<uint32_t> offset = entries_.at(kernel).launchTail) {
-      const LaunchTail tail{facts.gridWorkspace, facts.launchId};
+      const LaunchTail tail{facts.gridWorkspace, facts.launchId, facts.cluster.value_or(Dim3()),
+                            facts.cluster.has_value()};
       std::memcpy(&arguments[*offset], &tail, sizeof tail);
     }
   }

@@ -12,9 +12,8 @@ namespace {
 
 using ir::Special;
 
-constexpr std::string_view kUnsupported =
-    "%is_explicit_cluster %clusterid %nclusterid %cluster_ctaid %cluster_nctaid %cluster_ctarank "
-    "%cluster_nctarank %aggr_smem_size %current_graph_exec";
+constexpr std::string_view kUnsupported = "%current_graph_exec";
+constexpr std::string_view kClusterAxes = "%clusterid %nclusterid %cluster_ctaid %cluster_nctaid";
 
 constexpr uint32_t kWarpsPerProcessor = 64;
 
@@ -35,6 +34,28 @@ Value fromLaunchTail(FunctionLifter& lifter, size_t offset, uint8_t bytes) {
   const ir::Access access{
       .space = ir::Space::Argument, .elementBytes = bytes, .alignment = bytes, .perWave = true};
   return b.load(access, b.b32(*lifter.context().layout.launchTail + offset)).front();
+}
+
+Value clusterExtent(FunctionLifter& lifter, unsigned axis) {
+  return fromLaunchTail(lifter, offsetof(LaunchTail, cluster) + 4 * axis, 4);
+}
+
+Value alongAxis(Builder& b, Special first, unsigned axis) {
+  return b.special(static_cast<Special>(static_cast<unsigned>(first) + axis));
+}
+
+Value ofCluster(FunctionLifter& lifter, std::string_view name, unsigned axis) {
+  Builder& b = lifter.builder();
+  const Value extent = clusterExtent(lifter, axis);
+  if (name == "%cluster_nctaid") return extent;
+  return b.binary(name == "%cluster_ctaid" ? Opcode::RemU : Opcode::DivU,
+                  alongAxis(b, name == "%nclusterid" ? Special::GridSizeX : Special::BlockX, axis),
+                  extent);
+}
+
+Value totalSharedBytes(FunctionLifter& lifter, Builder& b) {
+  return b.add(b.special(Special::DynamicSharedBytes),
+               lifter.context().layout.info.staticSharedBytes);
 }
 
 struct Row {
@@ -68,10 +89,20 @@ constexpr auto kScalars = std::to_array<Row>({
     {"%clock_hi %globaltimer_hi",
      [](FunctionLifter&, Builder& b) { return b.highHalf(b.clock()); }},
     {"%dynamic_smem_size", special<Special::DynamicSharedBytes>},
-    {"%total_smem_size",
+    {"%total_smem_size", totalSharedBytes},
+    {"%aggr_smem_size",
      [](FunctionLifter& lifter, Builder& b) {
-       return b.add(b.special(Special::DynamicSharedBytes),
-                    lifter.context().layout.info.staticSharedBytes);
+       return b.add(totalSharedBytes(lifter, b), kReservedSharedBytes);
+     }},
+    {"%cluster_ctarank", special<Special::ClusterRank>},
+    {"%cluster_nctarank",
+     [](FunctionLifter& lifter, Builder& b) {
+       const Value area = b.mul(clusterExtent(lifter, 0), clusterExtent(lifter, 1));
+       return b.mul(area, clusterExtent(lifter, 2));
+     }},
+    {"%is_explicit_cluster",
+     [](FunctionLifter& lifter, Builder& b) {
+       return b.ne(fromLaunchTail(lifter, offsetof(LaunchTail, isClusterStated), 4), 0);
      }},
     {"%reserved_smem_offset_begin %reserved_smem_offset_0", always<0>},
     {"%reserved_smem_offset_1", always<kReservedSharedBytes / 4>},
@@ -80,13 +111,11 @@ constexpr auto kScalars = std::to_array<Row>({
                    Builder&) { return fromLaunchTail(lifter, offsetof(LaunchTail, launchId), 8); }},
     // Cooperative groups find the address of the grid's barrier here, high half first.
     {"%envreg1",
-     [](FunctionLifter& lifter, Builder&) {
-       return fromLaunchTail(lifter, offsetof(LaunchTail, gridWorkspace) + 4, 4);
-     }},
+     [](FunctionLifter& lifter,
+        Builder&) { return fromLaunchTail(lifter, offsetof(LaunchTail, gridWorkspace) + 4, 4); }},
     {"%envreg2",
-     [](FunctionLifter& lifter, Builder&) {
-       return fromLaunchTail(lifter, offsetof(LaunchTail, gridWorkspace), 4);
-     }},
+     [](FunctionLifter& lifter,
+        Builder&) { return fromLaunchTail(lifter, offsetof(LaunchTail, gridWorkspace), 4); }},
     {"%envreg0 %envreg3 %envreg4 %envreg5 %envreg6 %envreg7 %envreg8 %envreg9 %envreg10 %envreg11 "
      "%envreg12 %envreg13 %envreg14 %envreg15 %envreg16 %envreg17 %envreg18 %envreg19 %envreg20 "
      "%envreg21 %envreg22 %envreg23 %envreg24 %envreg25 %envreg26 %envreg27 %envreg28 %envreg29 "
@@ -115,19 +144,25 @@ std::optional<Special> firstAxisOf(std::string_view name) {
 }  // namespace
 
 bool isSpecialRegister(std::string_view name) {
-  return firstAxisOf(name) || findScalar(name) != nullptr || isAmong(name, kUnsupported);
+  return firstAxisOf(name) || findScalar(name) != nullptr || isAmong(name, kClusterAxes) ||
+         isAmong(name, kUnsupported);
 }
 
-bool isInLaunchTail(std::string_view name) { return isAmong(name, "%gridid %envreg1 %envreg2"); }
+bool isInLaunchTail(std::string_view name) {
+  return isAmong(name, "%gridid %envreg1 %envreg2 %cluster_nctarank %is_explicit_cluster") ||
+         isAmong(name, kClusterAxes);
+}
 
 bool isAboutReservedShared(std::string_view name) { return name.starts_with("%reserved_smem_"); }
 
 Value readSpecialRegister(FunctionLifter& lifter, const Operand& special) {
   Builder& b = lifter.builder();
-  if (const std::optional<Special> first = firstAxisOf(special.name)) {
+  if (const std::optional<Special> first = firstAxisOf(special.name);
+      first || isAmong(special.name, kClusterAxes)) {
     if (!isAmong(special.selector, "x y z w")) lifter.fail("{} needs .x, .y or .z", special.name);
     if (special.selector == "w") return b.b32(0);
-    return b.special(static_cast<Special>(static_cast<int>(*first) + special.selector[0] - 'x'));
+    const unsigned axis = special.selector[0] - 'x';
+    return first ? alongAxis(b, *first, axis) : ofCluster(lifter, special.name, axis);
   }
   const Row* row = findScalar(special.name);
   if (row == nullptr) lifter.fail("the virtual GPU does not support the register {}", special.name);

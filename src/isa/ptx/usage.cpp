@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "isa/ptx/ranks.h"
 #include "isa/ptx/special_registers.h"
 #include "support/bits.h"
 
@@ -50,6 +51,7 @@ class UsageFinder {
         statement.name == "stackrestore") {
       current().movesStack = true;
     }
+    current().seesRanks |= seesRanks(statement);
     if (statement.name != "call") {
       for (const Operand& operand : statement.operands)
         visit(operand, accessesParameter(statement));

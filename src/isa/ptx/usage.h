@@ -23,6 +23,7 @@ struct FunctionUsage {
   bool movesStack = false;
   bool readsLaunchTail = false;
   bool usesReservedShared = false;
+  bool seesRanks = false;
 };
 
 struct Usage {

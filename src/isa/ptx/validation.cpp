@@ -40,14 +40,22 @@ class RequirementChecker {
     const PtxRequirement needed = ptxRequirementOf(name, modifiers);
     const auto refuse = [&](const std::string& wanted, std::string_view directive,
                             std::string_view given) {
-      const std::string text = fmt::format("'{}' needs {} or later, but this file's {} is {}",
-                                           spelling, wanted, directive, given);
+      const std::string text = fmt::format("'{}' needs {}, but this file's {} is {}", spelling,
+                                           wanted, directive, given);
       problems_.emplace_back(Error(syntax_.locate(place), text).what());
     };
-    if (needed.target > architectureNumberOf(file.target)) {
-      refuse(fmt::format("sm_{}", needed.target), ".target", file.target);
+    const unsigned number = architectureNumberOf(file.target);
+    const bool hasSuffix = file.target.ends_with('a') || file.target.ends_with('f');
+    if (needed.lastTarget != 0 &&
+        (!hasSuffix || number < needed.target || number > needed.lastTarget)) {
+      refuse(fmt::format("{}sm_{}a", needed.lastTarget == needed.target ? "" : "a target such as ",
+                         needed.target),
+             ".target", file.target);
+    } else if (needed.target > number) {
+      refuse(fmt::format("sm_{} or later", needed.target), ".target", file.target);
     } else if (needed.version > file.version) {
-      refuse("PTX " + versionText(needed.version), ".version", versionText(file.version));
+      refuse("PTX " + versionText(needed.version) + " or later", ".version",
+             versionText(file.version));
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "tools/check/memory/block_shadow.h"
 #include "tools/check/memory/regions.h"
 #include "tools/check/plan.h"
 
@@ -17,6 +18,7 @@ struct Access {
   uint64_t lanes;
   const LaneAddresses& addresses;  ///< Offsets, unless the space is global.
   Region* region;                  ///< Null unless it is.
+  BlockShadow* holder = nullptr;   ///< Null unless it is shared.
 
   ir::Opcode opcode() const { return event.operation.opcode; }
   unsigned bytes() const { return event.operation.access.bytes(); }
@@ -44,21 +46,9 @@ struct Access {
 
   /// The bytes of shared or global memory at an address.
   const std::byte* contents(uint64_t address) const {
-    return space == ir::Space::Shared ? event.memory.shared + address
+    return space == ir::Space::Shared ? holder->block.shared + address
                                       : region->allocation.range().storageOf(address);
   }
 };
-
-/// Calls `visit` with the number of each 4-byte word that a range touches, and a mask of its bytes.
-template <class Visit>
-[[gnu::always_inline]] inline void forEachWord(uint64_t address, uint64_t bytes, Visit visit) {
-  const uint64_t end = address + bytes;
-  for (uint64_t word = address / 4; word * 4 < end; ++word) {
-    unsigned mask = 15;
-    if (word * 4 < address) mask &= 15U << address % 4;
-    if (word * 4 + 4 > end) mask &= 15U >> (4 - end % 4);
-    visit(word, mask);
-  }
-}
 
 }  // namespace lockstep::check

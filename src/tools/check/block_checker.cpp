@@ -32,8 +32,10 @@ Strength strengthIn(Note note) {
 }  // namespace
 
 BlockChecker::BlockChecker(DeviceState& device, CheckedKernel& kernel, const engine::Launch& launch,
-                           LaunchRaces& races, uint64_t& startedBlocks)
-    : scene_(kernel, launch),
+                           const engine::BlockState& block, LaunchRaces& races,
+                           uint64_t& startedBlocks)
+    : ShadowedBlock(launch, block),
+      scene_(kernel, launch),
       startedBlocks_(startedBlocks),
       bounds_(scene_, device.regions),
       heap_(scene_, bounds_, races.history),
@@ -41,24 +43,35 @@ BlockChecker::BlockChecker(DeviceState& device, CheckedKernel& kernel, const eng
       ordering_(scene_, races.releases),
       races_(scene_, bounds_, ordering_, races.history),
       copies_(scene_, bounds_, races_),
+      completions_(scene_, ordering_, races_),
+      units_(scene_, bounds_, ordering_, races_, copies_, completions_),
+      accumulators_(scene_, completions_),
       bypasses_(scene_),
       barriers_(scene_, ordering_, bypasses_),
       warpFunctions_(scene_, ordering_, barriers_, bypasses_),
+      warpGroups_(scene_),
       spins_(scene_, device.progress),
       waits_(scene_),
-      waves_(scene_.waves) {}
+      waves_(scene_.waves) {
+  scene_.shadow = &shadow;
+}
 
 void BlockChecker::beginBlock(uint64_t block) {
   scene_.block = block;
   ++startedBlocks_;
+  shadow.beginBlock(scene_.launch);
   bounds_.beginBlock();
   uninitialized_.beginBlock();
   ordering_.beginBlock();
   races_.beginBlock();
   copies_.beginBlock();
+  completions_.beginBlock();
+  units_.beginBlock();
+  accumulators_.beginBlock();
   bypasses_.beginBlock();
   barriers_.beginBlock();
   warpFunctions_.beginBlock();
+  warpGroups_.beginBlock();
   spins_.beginBlock();
   waits_.beginBlock();
   std::ranges::fill(waves_, Wave{});
@@ -67,6 +80,8 @@ void BlockChecker::beginBlock(uint64_t block) {
 
 void BlockChecker::endBlock() {
   races_.endBlock();
+  units_.endBlock();
+  warpGroups_.endBlock();
   spins_.endBlock();
 }
 
@@ -77,6 +92,8 @@ void BlockChecker::chooseTracedWaves() {
 uint64_t BlockChecker::before(const engine::Event& event) {
   const CheckSite& site = scene_.kernel.plan.site(event.tag);
   uninitialized_.visit(event, site);
+  if (site.earlyProduct != nullptr && event.operation.opcode != Opcode::Store)
+    accumulators_.read(event, site);
   const uint64_t skipped = dispatch(event, site);
   chooseTracedWaves();
   return skipped;
@@ -94,10 +111,20 @@ uint64_t BlockChecker::dispatch(const engine::Event& event, const CheckSite& sit
       break;
     case Opcode::CommitCopies:
     case Opcode::AwaitCopies:
-      copies_.control(event);
+      operation.access.pipe == ir::Pipe::Copies ? copies_.control(event)
+                                                : completions_.control(event);
+      break;
+    case Opcode::Unit:
+      if (event.lanes == 0) break;
+      requestingWave_ = event.wave;
+      if (operation.access.unit == ir::Unit::GroupProduct) warpGroups_.multiply(event);
+      completions_.request(event);
+      units_.request(event, site);
       break;
     case Opcode::Fence:
-      if (scene_.kernel.lanesInStep()) {
+      if (operation.access.proxy != ir::Proxy::Threads) {
+        units_.proxyFence(event);
+      } else if (scene_.kernel.lanesInStep()) {
         ordering_.fence(event.wave, scene_.lanesOf(event.wave), operation.access.order,
                         operation.access.scope);
       } else if (!scene_.kernel.masksLanes()) {
@@ -159,7 +186,31 @@ void BlockChecker::yielded(std::span<const engine::Standstill> standstills) {
 
 void BlockChecker::deadlocked(std::span<const engine::Standstill> standstills) {
   warpFunctions_.explainDeadlock(standstills);
-  reportDeadlock(scene_, standstills);
+  spins_.reportDeadlock(standstills);
+}
+
+void BlockChecker::signals(const engine::UnitPlace& barrier, unsigned lane, bool isLate) {
+  units_.useBarrier(barrier, lane);
+  completions_.signal(barrier, lane, isLate);
+}
+
+void BlockChecker::counts(const engine::UnitPlace& barrier, bool isLate, bool endsPhase) {
+  completions_.count(barrier, isLate, endsPhase);
+  if (endsPhase) spins_.noteProgress();
+}
+
+void BlockChecker::tests(const engine::UnitPlace* barrier, uint32_t lanes, bool passes) {
+  if (barrier != nullptr) units_.useBarrier(*barrier, std::countr_zero(lanes));
+  spins_.forgetTest(requestingWave_);
+  if (passes) return completions_.pass(barrier, lanes);
+  if (barrier != nullptr)
+    spins_.noteFailedTest(requestingWave_, *barrier,
+                          completions_.hasMissedPhase(*barrier, std::countr_zero(lanes)));
+}
+
+void BlockChecker::clusterBarrierCompletes() {
+  completions_.completeClusterBarrier();
+  spins_.noteProgress();
 }
 
 uint64_t BlockChecker::accessMemory(const engine::Event& event, const CheckSite& site) {
@@ -195,10 +246,12 @@ void BlockChecker::checkAccess(const Access& access) {
     return;
   }
   uninitialized_.access(access);
+  accumulators_.access(access);
   if (access.space == Space::Local) return;
   if (access.writes()) bypasses_.store(wave, access.lanes, access.site);
   if (access.space == Space::Shared) {
     copies_.access(access);
+    units_.access(access);
     waits_.accessShared(access);
   }
   races_.access(access, strengthOf(access));

@@ -5,7 +5,10 @@
 #include "tools/check/races/async_copies.h"
 #include "tools/check/sync/spins.h"
 #include "tools/check/sync/warp_functions.h"
+#include "tools/check/sync/warp_groups.h"
 #include "tools/check/uninitialized/uninitialized.h"
+#include "tools/check/units/accumulators.h"
+#include "tools/check/units/unit_accesses.h"
 #include "tools/check/waits/waits.h"
 
 namespace lockstep::check {
@@ -17,10 +20,10 @@ struct DeviceState {
   DeviceProgress progress;
 };
 
-class BlockChecker final : public engine::BlockObserver {
+class BlockChecker final : public ShadowedBlock {
  public:
   BlockChecker(DeviceState& device, CheckedKernel& kernel, const engine::Launch& launch,
-               LaunchRaces& races, uint64_t& startedBlocks);
+               const engine::BlockState& block, LaunchRaces& races, uint64_t& startedBlocks);
 
   void beginBlock(uint64_t block) override;
   void endBlock() override;
@@ -28,6 +31,20 @@ class BlockChecker final : public engine::BlockObserver {
   void after(const engine::Event& event) override;
   void yielded(std::span<const engine::Standstill> standstills) override;
   void deadlocked(std::span<const engine::Standstill> standstills) override;
+
+  void starts(unsigned lane, const engine::UnitPlace* barrier) override {
+    units_.start(lane, barrier);
+  }
+  void uses(const engine::UnitPlace& place, uint32_t bytes, Use use) override {
+    units_.use(place, bytes, use);
+  }
+  void copies(const engine::UnitPlace& from, const engine::UnitPlace& to, uint32_t bytes) override {
+    units_.copy(from, to, bytes);
+  }
+  void signals(const engine::UnitPlace& barrier, unsigned lane, bool isLate) override;
+  void counts(const engine::UnitPlace& barrier, bool isLate, bool endsPhase) override;
+  void tests(const engine::UnitPlace* barrier, uint32_t lanes, bool passes) override;
+  void clusterBarrierCompletes() override;
 
  private:
   /// What the build's notes have said about a wave's next accesses.
@@ -56,12 +73,17 @@ class BlockChecker final : public engine::BlockObserver {
   Ordering ordering_;
   Races races_;
   AsyncCopies copies_;
+  Completions completions_;
+  UnitAccesses units_;
+  Accumulators accumulators_;
   Bypasses bypasses_;
   BlockBarriers barriers_;
   WarpFunctions warpFunctions_;
+  WarpGroups warpGroups_;
   Spins spins_;
   Waits waits_;
   std::vector<Wave> waves_;
+  unsigned requestingWave_ = 0;
 };
 
 }  // namespace lockstep::check

@@ -14,8 +14,8 @@ class LaunchChecker final : public engine::LaunchObserver {
     device_.progress.unstartedBlocks += launch.grid.volume();
   }
 
-  std::unique_ptr<engine::BlockObserver> observeRunner() override {
-    return std::make_unique<BlockChecker>(device_, kernel_, launch_, races_, startedBlocks_);
+  std::unique_ptr<engine::BlockObserver> observeRunner(const engine::BlockState& block) override {
+    return std::make_unique<BlockChecker>(device_, kernel_, launch_, block, races_, startedBlocks_);
   }
 
   void endLaunch() override {
@@ -35,6 +35,7 @@ class LaunchChecker final : public engine::LaunchObserver {
 
   /// The faults that the checkers cannot forestall: those of printf, of arguments and of the stack.
   void reportFault(const engine::Fault& fault) {
+    if (!fault.why.empty()) return reportUnitFault(fault);
     const bool overflows = fault.kind == FaultKind::StackOverflow;
     if (!overflows && fault.kind > FaultKind::ReadOnlyAddress) return;
     if (!overflows && kernel_.reporter.hasReported(fault.origin)) return;
@@ -51,6 +52,19 @@ class LaunchChecker final : public engine::LaunchObserver {
           overflows ? "the stack overflows; cudaLimitStackSize sets its size"
                     : fmt::format("{}access {}", misaligned ? "misaligned " : "", diagnosis.where),
           {scene.place(fault.origin, fault.thread)});
+    });
+  }
+
+  void reportUnitFault(const engine::Fault& fault) {
+    const FindingKind kind = fault.kind == FaultKind::InvalidRequest ? FindingKind::InvalidOperation
+                             : fault.kind == FaultKind::MisalignedAddress ? FindingKind::Misaligned
+                             : fault.kind == FaultKind::ExitedBlock      ? FindingKind::UseAfterFree
+                             : fault.kind == FaultKind::TensorMemoryLeak ? FindingKind::Leak
+                                                                         : FindingKind::OutOfBounds;
+    Scene scene(kernel_, launch_);
+    scene.block = fault.block;
+    scene.report({kind, fault.origin, 0}, 1, [&] {
+      return scene.finding(fault.why, {scene.place(fault.origin, fault.thread)});
     });
   }
 

@@ -9,6 +9,7 @@
 #include "ir/control_flow.h"
 #include "support/library_files.h"
 #include "tools/check/slicer.h"
+#include "tools/check/units/early_reads.h"
 
 namespace lockstep::check {
 namespace {
@@ -63,7 +64,8 @@ class Plan::FunctionPlanner {
         function_(program.functions[index]),
         index_(index),
         outerLoops_(function_.blocks.size()),
-        innerLoops_(function_.blocks.size()) {}
+        innerLoops_(function_.blocks.size()),
+        earlyReads_(findEarlyReads(function_)) {}
 
   void run() {
     findLoops();
@@ -157,15 +159,23 @@ class Plan::FunctionPlanner {
       CheckSite site = describe(operation, block);
       site.firstUnwatched = firstUnwatched;
       site.followsFence = fenced;
+      site.isComputedWith = earlyReads_.usedLoads.contains(&operation);
       if (operation.opcode == Opcode::Fence) fenced = true;
       if (operation.opcode == Opcode::Store || operation.opcode == Opcode::Barrier) fenced = false;
 
       engine::Watch watch = chooseWatch(site, block);
+      if (const auto early = earlyReads_.products.find(&operation);
+          early != earlyReads_.products.end()) {
+        site.earlyProduct = early->second;
+        watch.before = true;
+        watch.onlyTraced = false;
+      }
       if (!watch.before) continue;
       // What waits gets its results later, and so is visited again.
       firstUnwatched = classOf(operation) == OpcodeClass::Wait ? &operation : &operation + 1;
       watch.tag = plan_.sites_.size();
-      if (classOf(operation) == OpcodeClass::Memory) site.place = placeOf(operation, watch.tag);
+      if (classOf(operation) == OpcodeClass::Memory || operation.opcode == Opcode::Unit)
+        site.place = placeOf(operation, watch.tag);
       plan_.pollsShared_ |= site.pollsShared;
       plan_.sites_.push_back(site);
       plan_.watches_.emplace(&operation, watch);
@@ -195,6 +205,9 @@ class Plan::FunctionPlanner {
       site.pollsShared = (space == ir::Space::Shared || space == ir::Space::Generic) &&
                          innerLoops_[block] && innerLoops_[block]->polls &&
                          exiting_.contains(operation) && site.decides;
+    } else if (operation.opcode == Opcode::Unit && isTest(operation.access.unit) &&
+               innerLoops_[block]) {
+      plan_.polls_[&function_.blocks[innerLoops_[block]->latch].operations.back()] = &operation;
     } else if (operation.opcode == Opcode::Set && repeats(block)) {
       site.decides = steering_.contains(operation);
       site.decidesExit =
@@ -233,6 +246,7 @@ class Plan::FunctionPlanner {
                     operation.access.space != ir::Space::Argument || !operation.access.perWave};
       case Opcode::Store:
       case Opcode::Atomic:
+      case Opcode::Unit:
       case Opcode::Fence:
       case Opcode::CommitCopies:
       case Opcode::AwaitCopies:
@@ -294,10 +308,11 @@ class Plan::FunctionPlanner {
     if (access.access.space == ir::Space::Local || access.access.space == ir::Space::Argument)
       return 0;
     const SourceLocation* at = usersPlaceOf(program_.origins[access.origin]);
-    const std::string key = at == nullptr
-                                ? std::to_string(access.origin)
-                                : fmt::format("{} {} {} {}", static_cast<int>(access.opcode),
-                                              at->line, at->column, at->file);
+    const std::string key =
+        at == nullptr
+            ? std::to_string(access.origin)
+            : fmt::format("{} {} {} {} {}", static_cast<int>(access.opcode),
+                          static_cast<int>(access.access.unit), at->line, at->column, at->file);
     const auto [entry, isNew] =
         plan_.places_.try_emplace(key, std::min(plan_.placeSites_.size(), kLast));
     if (isNew) plan_.placeSites_.push_back(tag);
@@ -310,6 +325,7 @@ class Plan::FunctionPlanner {
   uint32_t index_;
   std::vector<uint32_t> outerLoops_;  ///< By block.
   std::vector<std::optional<ir::Loop>> innerLoops_;
+  EarlyReads earlyReads_;
   Slice deciding_;
   Slice steering_;  ///< Also what gives the addresses of the deciding loads.
   Slice exiting_;

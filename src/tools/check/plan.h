@@ -16,6 +16,8 @@ struct CheckSite {
   const ir::Operation* operation = nullptr;
   /// From here up to `operation`, the operations have no events of their own.
   const ir::Operation* firstUnwatched = nullptr;
+  /// A product of a group whose result this may read before the wait for it.
+  const ir::Operation* earlyProduct = nullptr;
   uint32_t function = 0;
   uint32_t loop = 0;  ///< The outermost one around it; 0 for none.
   uint32_t line = 0;
@@ -24,15 +26,16 @@ struct CheckSite {
   bool syncsLanes = false;
   bool shuffles = false;
   bool inLibrary = false;
-  bool hasUsersLine = false;   ///< It is in the user's code, or was inlined into it.
-  bool decides = false;        ///< A branch depends on it.
-  bool decidesExit = false;    ///< A branch out of a loop does.
-  bool seedsSwap = false;      ///< A load of the value that a compare-and-swap expects.
-  bool onlySelected = false;   ///< A load that the source may make under a condition.
-  bool ignoresResult = false;  ///< An atomic that learns nothing of who came before it.
-  bool followsFence = false;   ///< A store with no other store or barrier since a fence.
-  bool precedesFence = false;  ///< A load with no store before the next fence.
-  bool pollsShared = false;    ///< A read of shared memory that a loop waits on.
+  bool hasUsersLine = false;    ///< It is in the user's code, or was inlined into it.
+  bool decides = false;         ///< A branch depends on it.
+  bool decidesExit = false;     ///< A branch out of a loop does.
+  bool seedsSwap = false;       ///< A load of the value that a compare-and-swap expects.
+  bool onlySelected = false;    ///< A load that the source may make under a condition.
+  bool ignoresResult = false;   ///< An atomic that learns nothing of who came before it.
+  bool followsFence = false;    ///< A store with no other store or barrier since a fence.
+  bool precedesFence = false;   ///< A load with no store before the next fence.
+  bool isComputedWith = false;  ///< A load near products, which feeds more than them.
+  bool pollsShared = false;     ///< A read of shared memory that a loop waits on.
 
   uint32_t origin() const { return operation->origin; }
 };

@@ -57,6 +57,37 @@ FindingRecord Scene::finding(std::string message, std::vector<FindingPlace> plac
           .identifyingPlaces = identifyingPlaces};
 }
 
+const char* nameOfWork(const CheckSite& site) {
+  switch (site.operation->access.unit) {
+    using enum ir::Unit;
+    case BulkCopy:
+    case TensorCopy:
+      return "bulk copy";
+    case GroupProduct:
+      return "wgmma";
+    case ColumnProduct:
+      return "tcgen05.mma";
+    case CopyToColumns:
+      return "tcgen05.cp";
+    case LoadColumns:
+      return "tcgen05.ld";
+    case StoreColumns:
+      return "tcgen05.st";
+    case ClearShared:
+      return "bulk store";
+    case CancelCluster:
+      return "try_cancel";
+    default:
+      return "barrier operation";
+  }
+}
+
+std::string describeAccess(const CheckSite& site, bool writes) {
+  if (site.operation->opcode == ir::Opcode::Atomic) return "atomic update";
+  const std::string verb = writes ? "write" : "read";
+  return site.operation->opcode == ir::Opcode::Unit ? verb + " by a " + nameOfWork(site) : verb;
+}
+
 std::string describeLanes(uint64_t lanes) {
   constexpr int kMostRuns = 4;
   std::string text = std::has_single_bit(lanes) ? "lane" : "lanes";

@@ -37,6 +37,8 @@ struct CheckedKernel {
   bool lanesInStep() const { return masksLanes() && !build.forCheck; }
 };
 
+struct BlockShadow;
+
 struct Scene {
   Scene(CheckedKernel& kernel, const engine::Launch& launch);
 
@@ -68,7 +70,13 @@ struct Scene {
   const unsigned threads;
   const unsigned waves;
   uint64_t block = 0;
+  BlockShadow* shadow = nullptr;
 };
+
+/// As in "read", or for a request to a unit "read by a copy".
+std::string describeAccess(const CheckSite& site, bool writes);
+/// Of a request to a unit, as in "copy".
+const char* nameOfWork(const CheckSite& site);
 
 /// As in "lanes 0-15, 20".
 std::string describeLanes(uint64_t lanes);

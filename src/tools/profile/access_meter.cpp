@@ -108,6 +108,7 @@ AccessMeter::AccessMeter(const Plan& plan, const engine::Launch& launch, unsigne
   }
   global_.probe = &access.probe;
   global_.operation = &access.event.operation;
+  global_.opcode = access.event.operation.opcode;
   // The retries of a spread atomic are one update.
   global_.laneAccesses += std::popcount(access.probe.spread ? lanes & ~global_.lanes : lanes);
   global_.lanes |= lanes;
@@ -116,7 +117,6 @@ AccessMeter::AccessMeter(const Plan& plan, const engine::Launch& launch, unsigne
 [[gnu::always_inline]] inline void AccessMeter::closeGlobal(const Placement& placement,
                                                             const Access* last) {
   const Probe& probe = *global_.probe;
-  const ir::Operation& operation = *global_.operation;
   const std::span<const Footprint::Touched> touched = workspace_.global.lines();
   if (workspace_.lines.size() < touched.size()) workspace_.lines.resize(touched.size());
   AddressMap::Region& region = globalMemos_[probe.access]->region;
@@ -141,14 +141,15 @@ AccessMeter::AccessMeter(const Plan& plan, const engine::Launch& launch, unsigne
   const std::span lines(workspace_.lines.data(), end);
   Counters& counters = tally_.sites[probe.site];
   GlobalCounts* counts = &counters.globalLoad;
-  if (operation.opcode == Opcode::Load) {
+  if (global_.opcode == Opcode::Load) {
     workspace_.caches.load(placement.route, lines, probe.hints, counters.estimated);
-  } else if (operation.opcode == Opcode::Store) {
+  } else if (global_.opcode == Opcode::Store) {
     counts = &counters.globalStore;
     workspace_.caches.store(placement.route, lines, probe.hints, counters.estimated);
   } else {
     counts = &counters.globalAtomic;
-    counters.atomicCollisions += global_.laneAccesses - bytes / operation.access.bytes();
+    if (global_.operation != nullptr)
+      counters.atomicCollisions += global_.laneAccesses - bytes / global_.operation->access.bytes();
     workspace_.caches.update(placement.route, lines, probe.hints, counters.estimated);
   }
   ++counts->requests;
@@ -181,6 +182,14 @@ LOCKSTEP_EACH_SIMD_LEVEL void AccessMeter::access(const Probe& probe, const engi
   if (probe.closesRequest && !probe.spread && global_.probe != nullptr) {
     closeGlobal(placement, &access);
   }
+}
+
+void AccessMeter::accessForUnit(const Probe& probe, const Placement& placement, Opcode opcode,
+                                uint64_t address, uint32_t bytes) {
+  memoAt(globalMemos_[probe.access]);
+  workspace_.global.add(address, bytes);
+  global_ = {.probe = &probe, .opcode = opcode};
+  spread_.placement = &placement;
 }
 
 uint64_t AccessMeter::accessWindows(const Access& access, const uint64_t* addresses) {
@@ -319,7 +328,9 @@ void AccessMeter::sampleShared(const Request& request, uint64_t block, unsigned 
                     .lanesPerGroup = lanesPerGroup(bytes),
                     .cost = passes,
                     .offsets = std::vector<uint64_t>(width_)};
-  forEachBit(request.lanes, [&](unsigned lane) { sample.offsets[lane] = addresses[lane]; });
+  forEachBit(request.lanes, [&](unsigned lane) {
+    sample.offsets[lane] = addresses[lane] & ir::kSharedOffsetMask;
+  });
   tally_.keepSample(request.probe->site, std::move(sample));
 }
 

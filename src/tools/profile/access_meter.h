@@ -38,6 +38,10 @@ class AccessMeter {
                                        const Placement& placement);
   void loadScalar(const Probe& probe, const engine::Event& event, const Placement& placement);
 
+  /// What a unit does to global memory for one instruction is one request, which stays open.
+  void accessForUnit(const Probe& probe, const Placement& placement, ir::Opcode opcode,
+                     uint64_t address, uint32_t bytes);
+
   /// Whether the request of a spread instruction waits to be closed.
   bool hasOpenRequest() const { return spread_.placement != nullptr; }
   void closeOpenRequest();
@@ -75,6 +79,7 @@ class AccessMeter {
     const ir::Operation* operation = nullptr;
     uint64_t lanes = 0;
     uint32_t laneAccesses = 0;
+    ir::Opcode opcode = ir::Opcode::Load;
   };
 
   struct SpreadRequest {

@@ -36,6 +36,8 @@ class LaunchRecorder::Runner final : public engine::BlockObserver {
     }
   }
 
+  void yielded(std::span<const engine::Standstill> /*lanes*/) override { closeUnitRequest(); }
+
   void endBlock() override {
     settle();
     ++launch_.blocksDone_;
@@ -44,6 +46,7 @@ class LaunchRecorder::Runner final : public engine::BlockObserver {
 
   uint64_t before(const engine::Event& event) override {
     const Probe& probe = probes_[event.tag];
+    closeUnitRequest();
     if (probe.countsStretch) countStretch(probe, event);
     switch (probe.action) {
       case Action::None:
@@ -53,6 +56,9 @@ class LaunchRecorder::Runner final : public engine::BlockObserver {
         break;
       case Action::ScalarLoad:
         launch_.accesses_.loadScalar(probe, event, placement_);
+        break;
+      case Action::Request:
+        request_ = &probe;
         break;
       case Action::Branch:
       case Action::NarrowMask:
@@ -71,6 +77,18 @@ class LaunchRecorder::Runner final : public engine::BlockObserver {
     }
     return 0;
   }
+
+  void uses(const engine::UnitPlace& place, uint32_t bytes, Use use) override {
+    if (request_ == nullptr || place.memory != engine::UnitPlace::Memory::Global ||
+        use == Use::Describe)
+      return;
+    const ir::Opcode opcode = use == Use::Read    ? ir::Opcode::Load
+                              : use == Use::Write ? ir::Opcode::Store
+                                                  : ir::Opcode::Atomic;
+    launch_.accesses_.accessForUnit(*request_, placement_, opcode, place.address, bytes);
+  }
+
+  void multiplies(uint64_t flops) override { tally_.sites[request_->site].matrixFlops += flops; }
 
   void after(const engine::Event& event) override {
     for (size_t index = 0; index < event.results.size(); ++index) noteFloatEvents(event, index);
@@ -132,6 +150,13 @@ class LaunchRecorder::Runner final : public engine::BlockObserver {
   LOCKSTEP_EACH_SIMD_LEVEL std::array<uint64_t, 3> classify(const engine::Row& row,
                                                             uint64_t infinity) const;
 
+  void closeUnitRequest() {
+    if (request_ == nullptr) [[likely]]
+      return;
+    request_ = nullptr;
+    if (launch_.accesses_.hasOpenRequest()) launch_.accesses_.closeOpenRequest();
+  }
+
   void settle() {
     if (launch_.accesses_.hasOpenRequest()) launch_.accesses_.closeOpenRequest();
     for (Wave& wave : waves_) wave.idle.settle(tally_.sites);
@@ -142,6 +167,7 @@ class LaunchRecorder::Runner final : public engine::BlockObserver {
   const Probe* probes_;
   std::vector<Wave> waves_;
   Placement placement_;
+  const Probe* request_ = nullptr;  ///< That which a unit is serving.
 };
 
 LOCKSTEP_EACH_SIMD_LEVEL void LaunchRecorder::Runner::countStretch(const Probe& probe,

@@ -121,13 +121,22 @@ class Plan::Builder {
       plan_.sites_.push_back(index);
     }
     probe.site = siteOf_[index];
+    probe.hints.deviceScope |= action == Action::Request;
     probe.spread = index != marked_;
     if (action == Action::Access || action == Action::ScalarLoad) placeInRequest(probe, block, at);
+    if (action == Action::Request) probe.access = plan_.accessCount_++;
     return true;
   }
 
   Action actionFor(const Operation& operation, uint32_t index) const {
     const ir::Facts& facts = listing_[index].facts;
+    if (operation.opcode == Opcode::Unit) {
+      const ir::Unit unit = operation.access.unit;
+      return unit == ir::Unit::BulkCopy || unit == ir::Unit::TensorCopy ||
+                     unit == ir::Unit::ColumnProduct
+                 ? Action::Request
+                 : Action::None;
+    }
     if (classOf(operation) == ir::OpcodeClass::Memory) {
       if (facts.cost.kind != ir::Cost::Kind::Memory || facts.texture) return Action::None;
       if (facts.cost.constantLoad) return byMask() ? Action::ScalarLoad : Action::None;

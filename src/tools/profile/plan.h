@@ -24,6 +24,7 @@ struct Probe {
     None,
     Access,
     ScalarLoad,
+    Request,  ///< To a unit.
     Branch,
     IndirectCall,
     NarrowMask,

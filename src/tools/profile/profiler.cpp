@@ -114,14 +114,16 @@ class KernelProfiler final : public engine::KernelObserver {
           recorder_(kernel.plan_, launch, kernel.lanes_, kernel.gpu_, *workspace_,
                     kernel.sampleCosts_, [this] { tick(); }) {}
 
-    std::unique_ptr<engine::BlockObserver> observeRunner() override {
+    std::unique_ptr<engine::BlockObserver> observeRunner(
+        const engine::BlockState& /*block*/) override {
       return recorder_.observeRunner();
     }
 
     void endLaunch() override {
       session_.progress.endLaunch();
       LaunchRecord record = describe();
-      record.finished = recorder_.blocksDone() == launch_.grid.volume();
+      record.finished =
+          recorder_.blocksDone() + launch_.control->cancelledBlocks == launch_.grid.volume();
       if (record.counts == kernel_.lastCounts_) {
         record.counts.clear();
       } else {

@@ -25,6 +25,7 @@ enum class Failure : uint8_t {
   InvalidJump,
   StackOverflow,
   FailedAssertion,
+  TensorMemoryLeak,
   Stopped,  ///< By a timeout or an interrupt.
   Other,
 };

@@ -19,4 +19,7 @@ constexpr uint32_t kMaxLocalBytes = 512 * 1024;
 /// So many blocks of a launch can wait for one another. It covers the largest cooperative launch.
 constexpr uint32_t kMaxResidentBlocks = kProcessors * 32;
 
+constexpr uint32_t kMaxPortableClusterBlocks = 8;
+constexpr uint32_t kMaxClusterBlocks = 16;
+
 }  // namespace lockstep::device

@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <optional>
 
+#include "ir/operation.h"
+
 namespace lockstep::engine {
 
 /// The barriers of one block, as ir::Opcode::Barrier defines them.
 class Barriers {
  public:
-  static constexpr unsigned kCount = 16;
+  static constexpr unsigned kCount = ir::kBarriers;
   static constexpr unsigned kMaxWaves = 32;
 
   struct Tally {
@@ -21,6 +23,7 @@ class Barriers {
   void reset(unsigned threads, unsigned lanesPerWave);
 
   uint64_t liveLanes(unsigned wave) const { return live_[wave]; }
+  const uint64_t* liveLanes() const { return live_.data(); }
 
   /// Whether the operands name a barrier, and a count that is whole waves.
   bool isValid(uint32_t barrier, uint32_t threads) const;

@@ -4,11 +4,12 @@
 #include <memory>
 #include <vector>
 
-#include "virtual_gpu/engine/launch.h"
+#include "virtual_gpu/engine/cluster.h"
 
 namespace lockstep::engine {
 
-/// Flat block indices from `next` up to, but without, `end`.
+/// Flat indices of blocks, or of clusters if the launch has them, from `next` up to, but without,
+/// `end`.
 struct BlockRange {
   uint64_t next = 0;
   uint64_t end = 0;
@@ -28,9 +29,11 @@ struct LanePosition {
   unsigned wave = 0;
   uint64_t lanes = 0;
   uint32_t origin = kReady;
+  std::optional<uint64_t> block = {};  ///< If it may not be the last that the runner took.
 };
 
-/// Holds the state of one block at a time. One thread uses it at a time, not always the same one.
+/// Holds the state of one block or cluster at a time. One thread uses it at a time, not always the
+/// same one.
 class BlockRunner {
  public:
   virtual ~BlockRunner() = default;
@@ -42,13 +45,26 @@ class BlockRunner {
   virtual std::vector<LanePosition> positions() const { return {}; }
 };
 
+class SingleBlockRunner : public BlockRunner {
+ public:
+  /// Takes a block in hand, without running it yet.
+  virtual void start(uint64_t block) = 0;
+
+  BlockState& state() { return state_; }
+
+ protected:
+  BlockState state_;
+};
+
 /// A program made ready for one engine. Any thread may use it; it outlives its runners.
 class RunnableKernel {
  public:
   virtual ~RunnableKernel() = default;
 
   /// `launch` outlives the runner.
-  virtual std::unique_ptr<BlockRunner> newRunner(const Launch& launch) const = 0;
+  std::unique_ptr<BlockRunner> newRunner(const Launch& launch) const;
+
+  virtual std::unique_ptr<SingleBlockRunner> newBlockRunner(const Launch& launch) const = 0;
 };
 
 }  // namespace lockstep::engine

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "ir/operation.h"
 #include "lockstep/error.h"
@@ -53,6 +54,9 @@ enum class FaultKind : uint8_t {
   StackOverflow,
   InvalidBarrier,
   Deadlock,
+  InvalidRequest,  ///< Of a unit.
+  ExitedBlock,     ///< Its shared memory was accessed.
+  TensorMemoryLeak,
 };
 
 struct Fault {
@@ -64,6 +68,7 @@ struct Fault {
   ir::Access access;     ///< For the address faults.
   bool isWrite = false;  ///< Likewise.
   ir::TrapReason trap = ir::TrapReason::Requested;
+  std::string why = {};  ///< For a unit's fault.
 };
 
 /// How a launch's workers, and whoever cancels it, tell each other to stop.
@@ -86,6 +91,9 @@ class LaunchControl {
     const std::scoped_lock lock(mutex_);
     return fault_;
   }
+
+  /// Blocks that never ran, because others took over their work.
+  std::atomic<uint64_t> cancelledBlocks = 0;
 
  private:
   std::atomic<bool> stop_ = false;
@@ -127,6 +135,8 @@ constexpr uint64_t kArgumentAlignment = 16;
 struct Launch {
   Dim3 grid;
   Dim3 block;
+  Dim3 cluster = {};  ///< In blocks; it divides the grid.
+  bool usesUnits = false;
   uint32_t sharedBytes = 0;  ///< Static and dynamic. Zero at the start of each block.
   /// What the kernel has asked for, which the hardware may have rounded up to `sharedBytes`.
   uint32_t declaredSharedBytes = sharedBytes;

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "virtual_gpu/engine/row.h"
+#include "virtual_gpu/engine/units/observer.h"
 #include "virtual_gpu/engine/wave_memory.h"
 
 namespace lockstep::engine {
@@ -50,10 +51,8 @@ struct Standstill {
 };
 
 /// Watches the blocks of one runner, one after another.
-class BlockObserver {
+class BlockObserver : public UnitObserver {
  public:
-  virtual ~BlockObserver() = default;
-
   virtual void beginBlock(uint64_t /*block*/) {}
   /// Every thread has exited. A block that faults or is cancelled does not get here.
   virtual void endBlock() {}
@@ -76,7 +75,8 @@ class LaunchObserver {
  public:
   virtual ~LaunchObserver() = default;
 
-  virtual std::unique_ptr<BlockObserver> observeRunner() = 0;
+  /// `block` is the runner's, and outlives the result.
+  virtual std::unique_ptr<BlockObserver> observeRunner(const BlockState& block) = 0;
   /// The launch is over, however it ended, and its runners are gone.
   virtual void endLaunch() = 0;
 };

@@ -80,10 +80,22 @@ inline bool Places::findShared(unsigned lane, uint32_t offset) {
   if (inside) [[likely]] {
     return true;
   }
-  if (!memory_.program->forgivingSharedMemory)
-    return uint64_t{offset} + neededBytesAt(offset) <= memory_.launch->sharedBytes;
+  if (!memory_.program->forgivingSharedMemory) {
+    return offset > ir::kSharedOffsetMask
+               ? findInCluster(lane, offset)
+               : uint64_t{offset} + neededBytesAt(offset) <= memory_.launch->sharedBytes;
+  }
   if (opcode_ == ir::Opcode::Load) zeroLanes_ |= uint64_t{1} << lane;
   return true;
+}
+
+bool Places::findInCluster(unsigned lane, uint32_t offset) {
+  const BlockState* holder = holderOf(memory_.block, offset);
+  offset &= ir::kSharedOffsetMask;
+  if (holder == nullptr || offset + bytes_ > memory_.launch->sharedBytes) return false;
+  if (holder->hasExited) problem_ = FaultKind::ExitedBlock;
+  pointers_[lane] = holder->shared + offset;
+  return !holder->hasExited;
 }
 
 inline bool Places::findLocal(unsigned lane, uint32_t offset) {

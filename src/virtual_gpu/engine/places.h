@@ -33,6 +33,7 @@ class Places {
   unsigned neededBytesAt(uint64_t address) const;
   bool findGlobal(unsigned lane, uint64_t address);
   bool findShared(unsigned lane, uint32_t offset);
+  bool findInCluster(unsigned lane, uint32_t offset);
   bool findLocal(unsigned lane, uint32_t offset);
   bool findArgument(unsigned lane, uint32_t offset);
   bool findGeneric(unsigned lane, uint64_t address);

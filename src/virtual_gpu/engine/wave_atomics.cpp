@@ -8,6 +8,7 @@
 #include "support/bits.h"
 #include "virtual_gpu/engine/places.h"
 #include "virtual_gpu/engine/wave_memory.h"
+#include "virtual_gpu/host/host.h"
 
 namespace lockstep::engine {
 namespace {
@@ -187,6 +188,26 @@ void applyAll(AtomicLanes<Element> lanes, const ir::Access& access, const ir::Ca
   }
 }
 
+/// Each operand is a row of low halves and one of high halves.
+void exchangeWide(const Places& places, unsigned lanes, const void* values, const void* expected,
+                  void* results) {
+  using Wide = unsigned __int128;
+  forEachBit(places.lanes(), [&](unsigned lane) {
+    const auto read = [&](const void* rows) {
+      const auto* halves = static_cast<const uint64_t*>(rows);
+      return Wide{halves[lanes + lane]} << 64 | halves[lane];
+    };
+    auto* place = reinterpret_cast<Wide*>(places[lane]);
+    Wide guess = expected != nullptr ? read(expected) : 0;
+    Wide old = host::compareAndSwap(place, guess, read(values));
+    while (expected == nullptr && old != guess)
+      old = host::compareAndSwap(place, guess = old, read(values));
+    if (results == nullptr) return;
+    static_cast<uint64_t*>(results)[lane] = old;
+    static_cast<uint64_t*>(results)[lanes + lane] = old >> 64;
+  });
+}
+
 }  // namespace
 
 std::optional<LaneFault> atomic(const WaveMemory& memory, const WaveAccess& operation,
@@ -208,6 +229,11 @@ std::optional<LaneFault> atomic(const WaveMemory& memory, const WaveAccess& oper
     }
   }
   const Places places(memory, operation, ir::Opcode::Atomic);
+  if (access.count == 2) {
+    exchangeWide(places, memory.program->lanes, values,
+                 access.atomic == AtomicKind::CompareExchange ? expected : nullptr, results);
+    return places.fault();
+  }
   switch (access.elementBytes) {
     case 2:
       applyAll<uint16_t>({places, values, expected, results}, access, nans);

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "ir/program.h"
-#include "virtual_gpu/engine/launch.h"
+#include "virtual_gpu/engine/cluster.h"
 
 namespace lockstep::engine {
 
@@ -21,6 +21,7 @@ struct WaveMemory {
   const Launch* launch = nullptr;
   std::byte* shared = nullptr;
   std::byte* local = nullptr;
+  BlockState* block = nullptr;
 };
 
 /// The operands of one operation. Data is `access.count` rows of `program.lanes` elements, each a

@@ -39,6 +39,7 @@ struct OperationDetail {
   uint64_t displacement = 0;  ///< Added to the address.
   uint32_t function = 0;      ///< The one it is in.
   uint32_t tag = 0;           ///< The observer's.
+  bool isWatched = false;
   std::vector<Slot> operands;
   std::vector<Slot> results;
 };
@@ -81,7 +82,7 @@ struct alignas(64) Frame {
   uint64_t live = 0;
   /// Other lanes are ready to run from this instruction, so no jump may reach or pass it.
   uint32_t limit = 0;
-  std::array<uint32_t, 3> blockPosition{};
+  std::array<uint32_t, 4> blockPosition{};  ///< And its rank in the cluster.
   const Instruction* instructions = nullptr;
   const OperationDetail* sites = nullptr;
   engine::Range* lastRanges = nullptr;  ///< One per site.

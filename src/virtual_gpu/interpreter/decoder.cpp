@@ -45,7 +45,7 @@ class FunctionDecoder {
     for (const ir::Loop loop : ir::findLoops(*code_.program, function_)) {
       if (!loop.polls && !simplified_.blocks[loop.latch].back().watch.yields) continue;
       blocks_[loop.header].trips = layout_.reserve(Type::B32, Shape::PerWave);
-      blocks_[loop.header].tripsPerTurn = loop.polls ? ir::kPollingTrips : kWatchedTrips;
+      blocks_[loop.header].tripsPerTurn = loop.polls ? loop.tripsPerTurn() : kWatchedTrips;
     }
     for (size_t index = 0; const ir::Variable parameter : function_.parameters) {
       setVariable(parameter.id, layout_.transfer(index++, parameter.type), kActiveLanes);
@@ -180,7 +180,8 @@ class FunctionDecoder {
         .access = step.operation->access,
         .displacement = step.category() == OpcodeClass::Memory ? step.immediate : 0,
         .function = static_cast<uint32_t>(&function_ - code_.program->functions.data()),
-        .tag = step.watch.tag};
+        .tag = step.watch.tag,
+        .isWatched = step.watch.before};
     for (const Value operand : step.operands)
       site.operands.push_back(inShape(operand, operandShape));
     for (const Value result : step.results) site.results.push_back(slotOf(result));

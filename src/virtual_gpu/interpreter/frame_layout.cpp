@@ -39,7 +39,7 @@ void FrameLayout::giveBack(Slot slot) {
 
 Slot FrameLayout::invariant(ir::Opcode opcode, uint64_t immediate, ir::Type type, ir::Shape shape) {
   const uint64_t axis = immediate - static_cast<uint64_t>(ir::Special::BlockX);
-  if (opcode == ir::Opcode::Special && axis < 3) {
+  if (opcode == ir::Opcode::Special && axis < 4) {
     return {static_cast<uint32_t>(offsetof(Frame, blockPosition) + 4 * axis)};
   }
   const auto [entry, isNew] = invariants_.try_emplace({opcode, immediate, type, shape});

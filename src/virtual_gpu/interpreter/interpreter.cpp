@@ -18,7 +18,8 @@ class DecodedKernel : public engine::RunnableKernel {
  public:
   explicit DecodedKernel(Code code) : code_(std::move(code)) {}
 
-  std::unique_ptr<engine::BlockRunner> newRunner(const engine::Launch& launch) const override {
+  std::unique_ptr<engine::SingleBlockRunner> newBlockRunner(
+      const engine::Launch& launch) const override {
     return std::make_unique<Runner>(code_, launch);
   }
 

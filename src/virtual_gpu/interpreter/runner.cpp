@@ -60,7 +60,10 @@ Runner::Runner(const Code& code, const engine::Launch& launch)
       shared_(launch.sharedBytes),
       local_(localBytesPerWave_ * waveCount_),
       lastRanges_(code.sites.size()),
-      observer_(launch.observer != nullptr ? launch.observer->observeRunner() : nullptr) {
+      observer_(launch.observer != nullptr ? launch.observer->observeRunner(state_) : nullptr) {
+  state_.shared = shared_.data();
+  state_.liveLanes = barriers_.liveLanes();
+  state_.observer = observer_.get();
   waves_.reserve(waveCount_);
   for (unsigned wave = 0; wave < waveCount_; ++wave) {
     waves_.emplace_back(code, newFrame(wave), barriers_);
@@ -83,7 +86,7 @@ Frame& Runner::newFrame(unsigned wave) {
                                         {shared_.data(), launch_.sharedBytes},
                                         {local, launch_.localBytes},
                                         {arguments, launch_.arguments.size()}}},
-                           .memory = {code_.program, &launch_, shared_.data(), local},
+                           .memory = {code_.program, &launch_, shared_.data(), local, &state_},
                            .observer = observer_.get()};
   for (const Invariant& invariant : code_.invariants) fill(frame, invariant);
   return frame;
@@ -93,7 +96,7 @@ RunStatus Runner::run(engine::BlockRange& blocks) {
   const host::DefaultFloatMode floatMode;
   while (hasBlock_ || blocks.next < blocks.end) {
     if (launch_.control->stopped()) return RunStatus::Stopped;
-    if (!hasBlock_) startBlock(blocks.next++);
+    if (!hasBlock_) start(blocks.next++);
     if (const RunStatus status = continueBlock(); status != RunStatus::Finished) return status;
     hasBlock_ = false;
     if (observer_) observer_->endBlock();
@@ -102,8 +105,10 @@ RunStatus Runner::run(engine::BlockRange& blocks) {
 }
 
 void Runner::runToFailure(const DoomedLanes& lanes) {
-  startBlock(lanes.block);
+  if (lanes.memory.block != nullptr) state_.rank = lanes.memory.block->rank;
+  start(lanes.block);
   Frame& frame = waves_[lanes.wave].frame();
+  frame.memory.block = lanes.memory.block;
   std::copy_n(lanes.memory.shared, launch_.sharedBytes, frame.memory.shared);
   std::copy_n(lanes.memory.local, localBytesPerWave_, frame.memory.local);
 
@@ -121,12 +126,12 @@ void Runner::runToFailure(const DoomedLanes& lanes) {
   waves_[lanes.wave].takeTurn();
 }
 
-void Runner::startBlock(uint64_t block) {
+void Runner::start(uint64_t block) {
   hasBlock_ = true;
   std::fill_n(shared_.data(), launch_.sharedBytes, std::byte{0});
   barriers_.reset(launch_.block.volume(), code_.program->lanes);
   const Dim3 position = launch_.grid.position(block);
-  for (Wave& wave : waves_) wave.start(block, position);
+  for (Wave& wave : waves_) wave.start(block, position, state_.rank);
   if (observer_) observer_->beginBlock(block);
 }
 

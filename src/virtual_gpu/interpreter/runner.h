@@ -8,17 +8,17 @@
 namespace lockstep::interpreter {
 
 /// Gives the waves of a block their turns.
-class Runner : public engine::BlockRunner {
+class Runner : public engine::SingleBlockRunner {
  public:
   Runner(const Code& code, const engine::Launch& launch);
 
+  void start(uint64_t block) override;
   engine::RunStatus run(engine::BlockRange& blocks) override;
   std::vector<engine::LanePosition> positions() const override;
   void runToFailure(const DoomedLanes& lanes);
 
  private:
   Frame& newFrame(unsigned wave);
-  void startBlock(uint64_t block);
   engine::RunStatus continueBlock();
   std::vector<engine::Standstill> standstills() const;
 

@@ -87,6 +87,7 @@ class Simplifier {
       case Opcode::Ballot:
       case Opcode::Match:
       case Opcode::MatrixProduct:
+      case Opcode::Unit:
       case Opcode::Barrier:
       case Opcode::BarrierArrive:
         return true;

@@ -6,6 +6,7 @@
 #include "support/bits.h"
 #include "virtual_gpu/engine/cross_lane.h"
 #include "virtual_gpu/engine/matrix/products.h"
+#include "virtual_gpu/engine/units/units.h"
 
 namespace lockstep::interpreter {
 namespace {
@@ -37,6 +38,8 @@ class SlowOperation {
       case Opcode::Service:
         fault = serve();
         break;
+      case Opcode::Unit:
+        return request();
       case Opcode::Fence:
         std::atomic_thread_fence(std::memory_order_seq_cst);
         break;
@@ -122,12 +125,25 @@ class SlowOperation {
     alignas(64) std::array<Word, engine::kMostMatrixBytes / sizeof(Word)> rows;
     for (size_t index = 0; index < site_.operands.size(); ++index)
       operand(index).copyTo(&rows[index * width], width);
-    engine::chooseMultiply()(product, *frame_.memory.program,
-                             reinterpret_cast<std::byte*>(rows.data()));
+    engine::multiply(product, *frame_.memory.program, reinterpret_cast<std::byte*>(rows.data()));
     const Word* sums = &rows[registersOf(product, width).firstSum() * width];
     for (size_t index = 0; index < site_.results.size(); ++index)
       std::memcpy(frame_.registers() + site_.results[index].offset, sums + index * width,
                   width * sizeof(Word));
+  }
+
+  bool request() const {
+    alignas(64) std::array<engine::UnitRow, ir::kMostUnitOperands> rows;
+    for (size_t index = 0; index < site_.operands.size(); ++index)
+      operand(index).copyTo(rows[index].data(), kHalf);
+    if (!engine::serve({frame_.memory, site_.access, operation_.immediate, operation_.origin,
+                        frame_.wave, static_cast<uint32_t>(lanes_), rows.data(),
+                        site_.isWatched ? frame_.observer : nullptr}))
+      return false;
+    for (size_t index = 0; index < site_.results.size(); ++index)
+      std::memcpy(frame_.registers() + site_.results[index].offset, &rows[index],
+                  sizeof rows[index]);
+    return true;
   }
 
   template <class Word>
@@ -147,12 +163,12 @@ class SlowOperation {
     for (size_t index = 1; index < site_.operands.size(); ++index) {
       operand(index).copyTo(&values[(index - 1) * width], width);
     }
-    const auto fault = operation_.opcode == Opcode::Load
-                           ? engine::load(frame_.memory, wave, results.data())
-                       : operation_.opcode == Opcode::Store
-                           ? engine::store(frame_.memory, wave, values.data())
-                           : engine::atomic(frame_.memory, wave, values.data(), &values[width],
-                                            site_.results.empty() ? nullptr : results.data());
+    const auto fault =
+        operation_.opcode == Opcode::Load ? engine::load(frame_.memory, wave, results.data())
+        : operation_.opcode == Opcode::Store
+            ? engine::store(frame_.memory, wave, values.data())
+            : engine::atomic(frame_.memory, wave, values.data(), &values[how.count * width],
+                             site_.results.empty() ? nullptr : results.data());
     for (size_t index = 0; index < site_.results.size() && !fault; ++index) {
       scatter(&results[index * width], wave.lanes, index);
     }

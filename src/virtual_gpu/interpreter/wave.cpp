@@ -20,9 +20,9 @@ bool hasTypes(std::span<const Slot> slots, const auto& items, auto typeOf) {
 
 }  // namespace
 
-void Wave::start(uint64_t block, Dim3 position) {
+void Wave::start(uint64_t block, Dim3 position, unsigned rank) {
   frame_.block = block;
-  frame_.blockPosition = {position.x, position.y, position.z};
+  frame_.blockPosition = {position.x, position.y, position.z, rank};
   frame_.active = frame_.live = barriers_.liveLanes(frame_.wave);
   ready_.clear();
   parked_.clear();

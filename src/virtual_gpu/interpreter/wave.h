@@ -23,7 +23,7 @@ class Wave {
       : code_(code), frame_(frame), barriers_(barriers) {}
 
   /// Starts the kernel, once the barriers have been reset.
-  void start(uint64_t block, Dim3 position);
+  void start(uint64_t block, Dim3 position, unsigned rank);
   /// After start(): these lanes alone go on, from that instruction.
   void moveTo(uint32_t instruction, uint64_t lanes, uint64_t active);
   Turn takeTurn();

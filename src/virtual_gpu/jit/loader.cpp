@@ -39,7 +39,8 @@ class LoadedKernel final : public engine::RunnableKernel {
     program_ = withWaveWidth(program, code_.layout->lanes);
   }
 
-  std::unique_ptr<engine::BlockRunner> newRunner(const engine::Launch& launch) const override {
+  std::unique_ptr<engine::SingleBlockRunner> newBlockRunner(
+      const engine::Launch& launch) const override {
     return std::make_unique<Runner>(program_, code_, launch);
   }
 

@@ -1,7 +1,6 @@
-// Clusters compile, and the virtual GPU refuses them by name.
 // RUN: lockstep build --target sm_90 --emit asm %s -o %t.ptx
-// RUN: not lockstep run %t.ptx --kernel swap --grid 2 --block 1 --arg 'u32[2]' 2>&1 | FileCheck %s
-// CHECK: cluster
+// RUN: lockstep run %t.ptx --kernel swap --grid 2 --block 1 --arg 'u32[2]' 2>&1 | FileCheck %s
+// CHECK: u32[2] = 1 0
 // RUN: %if ptxas %{ ptxas -arch=sm_90 %t.ptx -o %t.cubin %}
 #include <cooperative_groups.h>
 

@@ -1,6 +1,7 @@
 // Arithmetic with a chosen rounding mode, and the fast approximate functions.
 #pragma once
 
+#include "../../vector_types.h"
 #include "math_library.h"
 #include "software_rounding.h"
 #include "target.h"
@@ -64,6 +65,18 @@ __LOCKSTEP_OPERATION(float, __fdiv, div, _f, (float x, float y), x, y)
 __LOCKSTEP_OPERATION(float, __frcp, div, _f, (float x), 1, x)
 __LOCKSTEP_OPERATION(float, __fsqrt, sqrt, _f, (float x), x)
 __LOCKSTEP_OPERATION(float, __fmaf, fma, _f, (float x, float y, float z), x, y, z)
+#define __LOCKSTEP_PAIRS(suffix, ...)                                        \
+  __LOCKSTEP_DEVICE float2 __fadd2_##suffix(float2 a, float2 b) {            \
+    return {__fadd_##suffix(a.x, b.x), __fadd_##suffix(a.y, b.y)};           \
+  }                                                                          \
+  __LOCKSTEP_DEVICE float2 __fmul2_##suffix(float2 a, float2 b) {            \
+    return {__fmul_##suffix(a.x, b.x), __fmul_##suffix(a.y, b.y)};           \
+  }                                                                          \
+  __LOCKSTEP_DEVICE float2 __ffma2_##suffix(float2 a, float2 b, float2 c) {  \
+    return {__fmaf_##suffix(a.x, b.x, c.x), __fmaf_##suffix(a.y, b.y, c.y)}; \
+  }
+__LOCKSTEP_ROUNDING_MODES(__LOCKSTEP_PAIRS, )
+#undef __LOCKSTEP_PAIRS
 __LOCKSTEP_OPERATION(double, __dadd, add, _d, (double x, double y), x, y)
 __LOCKSTEP_OPERATION(double, __dsub, add, _d, (double x, double y), x, -y)
 __LOCKSTEP_OPERATION(double, __dmul, mul, _d, (double x, double y), x, y)

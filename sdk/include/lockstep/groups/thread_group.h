@@ -1,6 +1,7 @@
 // The generic group, the block and the grid.
 #pragma once
 
+#include "../device/clusters.h"
 #include "../implicit.h"
 
 namespace __lockstep {
@@ -145,6 +146,16 @@ class grid_group : public thread_group {
     return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
             blockIdx.z * blockDim.z + threadIdx.z};
   }
+#ifdef __LOCKSTEP_CLUSTERS
+  static __LOCKSTEP_DEVICE dim3 dim_clusters() { return __clusterGridDimInClusters(); }
+  static __LOCKSTEP_DEVICE dim3 cluster_index() { return __clusterIdx(); }
+  static __LOCKSTEP_DEVICE unsigned long long num_clusters() {
+    return __lockstep::volume(dim_clusters());
+  }
+  static __LOCKSTEP_DEVICE unsigned long long cluster_rank() {
+    return __lockstep::linearIndex(cluster_index(), dim_clusters());
+  }
+#endif
 };
 
 // Tiles of several warps bring their own shared memory, so this holds nothing.

@@ -1,6 +1,7 @@
 // A kernel's attributes and occupancy.
 #include <algorithm>
 
+#include "interfaces/driver/code/launches.h"
 #include "interfaces/driver/code/modules.h"
 #include "target/residency.h"
 #include "virtual_gpu/device/limits.h"
@@ -49,6 +50,17 @@ int attributeOf(const device::Function& function, CUfunction_attribute attribute
       return function.dynamicSharedLimit();
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
       return function.carveout;
+    case CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET:
+      return info.needsCluster;
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH: {
+      const unsigned axis = attribute - CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH;
+      return info.requiredCluster ? (*info.requiredCluster)[axis]
+                                  : function.askedCluster[axis].load();
+    }
+    case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED:
+      return function.allowsLargeClusters;
     default:
       require(attribute < CU_FUNC_ATTRIBUTE_MAX);
       return 0;
@@ -66,14 +78,24 @@ void setAttribute(device::Function& function, CUfunction_attribute attribute, in
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
-      if (value > 1) refuse("clusters");
+      require(value >= 0);
+      require(!function.info().requiredCluster, CUDA_ERROR_NOT_PERMITTED);
+      function.askedCluster[attribute - CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH] = value;
       return;
     case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED:
+      function.allowsLargeClusters = value != 0;
+      return;
     case CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
       return;
     default:
       throw ApiError{CUDA_ERROR_INVALID_VALUE};
   }
+}
+
+uint32_t residentBlocks(const device::Function& function, const CUlaunchConfig& config) {
+  const uint64_t threads = Dim3{config.blockDimX, config.blockDimY, config.blockDimZ}.volume();
+  require(threads - 1 < device::kMaxThreadsPerBlock);
+  return function.blocksPerProcessor(threads, config.sharedMemBytes) * device::kProcessors;
 }
 
 }  // namespace
@@ -210,6 +232,30 @@ CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, CUfunction handl
         target.sharedBytesPerProcessor / blocks / granule * granule - target.reservedSharedBytes();
     deref(bytes) =
         std::min(share - function->info().staticSharedBytes, function->dynamicSharedLimit());
+  });
+}
+
+CUresult cuOccupancyMaxActiveClusters(int* clusters, CUfunction handle,
+                                      const CUlaunchConfig* config) {
+  return guarded([&] {
+    const device::FunctionPointer function = functionOf(handle);
+    const std::optional<Dim3> required = function->requiredCluster();
+    const Dim3 cluster =
+        clusterOf(attributesOf(deref(config))).value_or(required.value_or(Dim3{0}));
+    require(
+        cluster == required.value_or(cluster) && cluster.volume() - 1 < function->largestCluster(),
+        CUDA_ERROR_INVALID_CLUSTER_SIZE);
+    deref(clusters) = static_cast<int>(residentBlocks(*function, *config) / cluster.volume());
+  });
+}
+
+CUresult cuOccupancyMaxPotentialClusterSize(int* blocks, CUfunction handle,
+                                            const CUlaunchConfig* config) {
+  return guarded([&] {
+    const device::FunctionPointer function = functionOf(handle);
+    const uint32_t size =
+        function->requiredCluster().value_or(Dim3{function->largestCluster()}).volume();
+    deref(blocks) = static_cast<int>(std::min(size, residentBlocks(*function, deref(config))));
   });
 }
 

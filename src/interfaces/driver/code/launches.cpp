@@ -31,6 +31,7 @@ void requireLaunchable(const device::LaunchRequest& request) {
     require(refusal.reason != Reason::NotResident, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
     note("error: {}", refusal.what());
     throw ApiError{refusal.reason == Reason::SharedMemory ? CUDA_ERROR_INVALID_VALUE
+                   : refusal.reason == Reason::Cluster    ? CUDA_ERROR_INVALID_CLUSTER_SIZE
                                                           : CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES};
   }
 }
@@ -67,10 +68,6 @@ std::vector<std::byte> collectArguments(const ir::KernelInfo& info, void** point
 /// The attributes that are not mentioned in this file are hints.
 void refuseUnsupported(const Attributes& attributes) {
   for (const auto& [name, value] : attributes) {
-    const auto& cluster = value.clusterDim;
-    if (name == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION &&
-        Dim3{cluster.x, cluster.y, cluster.z}.volume() > 1)
-      refuse("clusters");
     if (name == CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE && value.pad[0] != 0)
       refuse("updating graphs from kernels");
   }
@@ -111,6 +108,20 @@ bool isCooperative(const Attributes& attributes) {
   return found != attributes.end() && found->second.cooperative != 0;
 }
 
+std::optional<Dim3> clusterOf(const Attributes& attributes) {
+  const auto found = attributes.find(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
+  if (found == attributes.end()) return std::nullopt;
+  const auto& [x, y, z] = found->second.clusterDim;
+  return (x | y | z) != 0 ? std::optional(Dim3{x, y, z}) : std::nullopt;
+}
+
+Attributes attributesOf(const CUlaunchConfig& config) {
+  Attributes attributes;
+  for (const CUlaunchAttribute& attribute : listOf(config.attrs, config.numAttrs))
+    attributes[attribute.id] = attribute.value;
+  return attributes;
+}
+
 Operation launchOperation(const CUDA_KERNEL_NODE_PARAMS& launch, Attributes attributes) {
   refuseUnsupported(attributes);
   CUfunction handle =
@@ -119,6 +130,7 @@ Operation launchOperation(const CUDA_KERNEL_NODE_PARAMS& launch, Attributes attr
                                 .grid = {launch.gridDimX, launch.gridDimY, launch.gridDimZ},
                                 .block = {launch.blockDimX, launch.blockDimY, launch.blockDimZ},
                                 .dynamicSharedBytes = launch.sharedMemBytes,
+                                .cluster = clusterOf(attributes),
                                 .cooperative = isCooperative(attributes),
                                 .caller = findCaller()};
   requireLaunchable(request);
@@ -162,12 +174,9 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
                           void** extra) {
   return guarded([&] {
     const CUlaunchConfig& c = deref(config);
-    Attributes attributes;
-    for (const CUlaunchAttribute& attribute : listOf(c.attrs, c.numAttrs))
-      attributes[attribute.id] = attribute.value;
     return launch({function, c.gridDimX, c.gridDimY, c.gridDimZ, c.blockDimX, c.blockDimY,
                    c.blockDimZ, c.sharedMemBytes, arguments, extra, nullptr, nullptr},
-                  c.hStream, attributes);
+                  c.hStream, attributesOf(c));
   });
 }
 

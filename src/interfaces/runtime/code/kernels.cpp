@@ -25,6 +25,21 @@ cudaError_t launchResult(CUresult result, dim3 grid, dim3 block) {
   return static_cast<cudaError_t>(result);
 }
 
+CUlaunchConfig forDriver(const cudaLaunchConfig_t& config) {
+  const dim3 grid = config.gridDim;
+  const dim3 block = config.blockDim;
+  return {grid.x,
+          grid.y,
+          grid.z,
+          block.x,
+          block.y,
+          block.z,
+          narrowed(config.dynamicSmemBytes),
+          config.stream,
+          twin<CUlaunchAttribute>(config.attrs),
+          config.numAttrs};
+}
+
 }  // namespace
 
 CUDA_KERNEL_NODE_PARAMS describeLaunch(const cudaKernelNodeParams& launch) {
@@ -71,21 +86,10 @@ cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 bloc
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
                                 void** arguments) {
   return guarded([&] {
-    const dim3 grid = deref(config).gridDim;
-    const dim3 block = config->blockDim;
-    const CUlaunchConfig same{grid.x,
-                              grid.y,
-                              grid.z,
-                              block.x,
-                              block.y,
-                              block.z,
-                              narrowed(config->dynamicSmemBytes),
-                              config->stream,
-                              twin<CUlaunchAttribute>(config->attrs),
-                              config->numAttrs};
-    CUfunction function = registry().function(kernel);
-    return launchResult(driver().cuLaunchKernelEx(&same, function, arguments, nullptr), grid,
-                        block);
+    const CUlaunchConfig same = forDriver(deref(config));
+    return launchResult(
+        driver().cuLaunchKernelEx(&same, registry().function(kernel), arguments, nullptr),
+        config->gridDim, config->blockDim);
   });
 }
 
@@ -108,6 +112,11 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
     result.cacheModeCA = ask(CU_FUNC_ATTRIBUTE_CACHE_MODE_CA);
     result.maxDynamicSharedSizeBytes = ask(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
     result.preferredShmemCarveout = ask(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
+    result.clusterDimMustBeSet = ask(CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET);
+    result.requiredClusterWidth = ask(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH);
+    result.requiredClusterHeight = ask(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT);
+    result.requiredClusterDepth = ask(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH);
+    result.nonPortableClusterSizeAllowed = ask(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED);
   });
 }
 
@@ -166,6 +175,22 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void*
   return guarded([&] {
     return driver().cuOccupancyAvailableDynamicSMemPerBlock(bytes, registry().function(kernel),
                                                             blocks, threads);
+  });
+}
+
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* kernel,
+                                           const cudaLaunchConfig_t* config) {
+  return guarded([&] {
+    const CUlaunchConfig same = forDriver(deref(config));
+    return driver().cuOccupancyMaxActiveClusters(clusters, registry().function(kernel), &same);
+  });
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* kernel,
+                                                 const cudaLaunchConfig_t* config) {
+  return guarded([&] {
+    const CUlaunchConfig same = forDriver(deref(config));
+    return driver().cuOccupancyMaxPotentialClusterSize(blocks, registry().function(kernel), &same);
   });
 }
 

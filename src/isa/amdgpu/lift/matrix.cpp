@@ -29,8 +29,12 @@ class Multiplication {
       : w_(w), in_(in), row_(row), low_(decodePacked(w, in)), high_(forHighHalf(in, low_)) {}
 
   void lift() {
-    const ir::MatrixProduct product{kSize,        kSize,        kSize,
-                                    elementOf(0), elementOf(1), ir::Fragments::Columns};
+    const ir::MatrixProduct product{.m = kSize,
+                                    .n = kSize,
+                                    .fragments = ir::Fragments::Columns,
+                                    .k = kSize,
+                                    .a = elementOf(0),
+                                    .b = elementOf(1)};
     const ir::MatrixRegisters registers = registersOf(product, w_.lanes());
     std::vector<Value> operands;
     for (const unsigned source : {0, 1}) {

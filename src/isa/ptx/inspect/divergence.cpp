@@ -36,8 +36,9 @@ bool namesLaneData(const ptx::Syntax& syntax, const ptx::Operand& operand) {
 }
 
 bool alwaysVaries(const ptx::Syntax& syntax, const ptx::Statement& statement) {
-  return isAmong(statement.name, {"atom", "call", "elect", "mbarrier", "mma", "wmma", "wgmma",
-                                  "ldmatrix", "movmatrix", "alloca", "addc", "subc", "madc"}) ||
+  return isAmong(statement.name,
+                 {"atom", "call", "elect", "mbarrier", "mma", "wmma", "wgmma", "tcgen05",
+                  "ldmatrix", "movmatrix", "alloca", "addc", "subc", "madc"}) ||
          (statement.name == "shfl" && !hasModifier(statement, {"idx"})) ||
          hasModifier(statement, {"local"}) ||
          std::ranges::any_of(statement.operands,

@@ -41,6 +41,7 @@ bool hasResult(const ptx::Statement& statement) {
   if (statement.name == "bar" || statement.name == "barrier") {
     return std::ranges::count(statement.modifiers, "red") != 0;
   }
+  if (statement.name == "tcgen05") return std::ranges::count(statement.modifiers, "ld") != 0;
   return first != Kind::Address && statement.name != "brx" && statement.name != "nanosleep" &&
          statement.name != "stackrestore";
 }

@@ -16,7 +16,6 @@ ir::Order orderNamed(std::string_view name) {
 }  // namespace
 
 ir::Space takeSpace(Instruction& in) {
-  // A cluster is always one block, so its shared memory is the block's.
   const std::string_view name = in.choose(
       "global const local shared shared::cta shared::cluster param param::entry param::func");
   if (name.empty()) return ir::Space::Generic;
@@ -29,7 +28,7 @@ ir::Space takeSpace(Instruction& in) {
 }
 
 ir::Scope scopeNamed(std::string_view name) {
-  if (name == "cta" || name == "cluster") return ir::Scope::Block;
+  if (name == "cta") return ir::Scope::Block;
   return name == "sys" ? ir::Scope::System : ir::Scope::Device;
 }
 

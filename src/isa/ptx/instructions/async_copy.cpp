@@ -1,8 +1,9 @@
-// cp.async.
+// cp.async. Its bulk forms are in bulk_copy.cpp.
 #include <array>
 
 #include "isa/ptx/instruction_table.h"
 #include "isa/ptx/instructions/addressing.h"
+#include "isa/ptx/instructions/bulk_copy.h"
 #include "isa/ptx/instructions/mbarrier.h"
 
 namespace lockstep::ptx {
@@ -63,17 +64,19 @@ void copyAsync(Instruction& in, Builder& b) {
 }
 
 void cpAsync(Instruction& in, Builder& b) {
-  if (in.has("bulk")) in.fail("bulk copies need sm_90, and the virtual GPU runs PTX up to sm_89");
+  if (in.take("bulk")) return copyInBulk(in, b);
   const std::string_view action = in.require("ca cg commit_group wait_group wait_all mbarrier");
   if (action == "ca" || action == "cg") return copyAsync(in, b);
   in.facts() = kWait;
-  if (action == "commit_group") return b.commitCopies();
-  b.awaitCopies(action == "wait_group" ? static_cast<uint32_t>(in.constant(0)) : ir::kAllCopies);
+  if (action == "commit_group") return b.commitCopies(ir::Pipe::Copies);
+  b.awaitCopies(ir::Pipe::Copies,
+                action == "wait_group" ? static_cast<uint32_t>(in.constant(0)) : ir::kAllCopies);
   if (action == "mbarrier") arriveAfterCopies(in, b);
 }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
     {"cp.async", cpAsync, Guarding::Branch, kMemory},
+    {"cp.reduce", reduceInBulk, Guarding::Branch, kMemory},
 });
 
 }  // namespace

@@ -15,7 +15,8 @@ using ir::Number;
 using ir::Rounding;
 
 constexpr std::string_view kConvertible =
-    "u8 u16 u32 u64 s8 s16 s32 s64 f16 bf16 f32 f64 tf32 f16x2 bf16x2 e4m3x2 e5m2x2";
+    "u8 u16 u32 u64 s8 s16 s32 s64 f16 bf16 f32 f64 tf32 f16x2 bf16x2 e4m3x2 e5m2x2 "
+    "e3m2x2 e2m3x2 e2m1x2 ue8m0x2";
 
 Rounding requireRounding(Instruction& in, std::string_view suffix = "") {
   const std::optional<Rounding> rounding = in.rounding(suffix);
@@ -82,25 +83,55 @@ std::vector<Value> readElements(Instruction& in, Builder& b, const DataType& to,
   const std::array whole{in.readLowPart(in.operand(1), from)};
   std::vector<Value> parts = regroup(b, whole, from.bits, from.elementBits());
   for (Value& part : parts) {
-    part = from.elementBits() == 8 ? decodeFloat8(b, part, from) : widen(b, part, from.number());
+    part = from.name == "ue8m0x2"    ? decodeScale(b, part)
+           : from.elementBits() <= 8 ? decodeSmallFloat(b, part, from)
+                                     : widen(b, part, from.number());
   }
   return parts;
 }
 
+Value toScales(Instruction& in, Builder& b, const DataType& to, const DataType& from) {
+  const bool roundsUp = in.require("rz rp") == "rp";
+  const bool staysFinite = in.take("satfinite");
+  std::vector<Value> parts = readElements(in, b, to, from);
+  for (Value& x : parts) x = encodeScale(b, x, roundsUp, staysFinite);
+  return regroup(b, parts, to.elementBits(), to.bits).front();
+}
+
+/// Adds random bits to those that a conversion toward zero will drop.
+void dither(Instruction& in, Builder& b, const DataType& to, std::vector<Value>& singles) {
+  const Value random = in.read(3, kU32);
+  const bool toHalves = to.number() == Number::F16;
+  for (unsigned part = 0; part < singles.size(); ++part) {
+    Value& x = singles[part];
+    const Value size = b.pure(Opcode::FAbs, {x});
+    const Value dithered = b.add(x, field(b, random, 16 * part, toHalves ? 13 : 16));
+    x = b.select(b.ltU(size, 0x7f800000), dithered, x);
+    if (!toHalves) continue;
+    // What has gone past the largest half is infinite, though a conversion toward zero would not
+    // say so.
+    const Value overflows = b.binary(Opcode::FLe, b.real(x.type, 65536), b.pure(Opcode::FAbs, {x}));
+    x = b.select(overflows, b.bitOr(b.bitAnd(x, 0x80000000), 0x7f800000), x);
+  }
+}
+
 /// The forms for machine learning: to a small format or a pair, with .relu and .satfinite.
 Value toSmallFloats(Instruction& in, Builder& b, const DataType& to, const DataType& from) {
-  const bool toBytes = to.elementBits() == 8;
-  const std::string_view word = in.require(toBytes             ? "rn"
-                                           : to.name == "tf32" ? "rn rna rz"
-                                                               : "rn rz");
-  const Rounding rounding = word == "rz" ? Rounding::TowardZero : Rounding::NearestEven;
+  if (to.name == "ue8m0x2") return toScales(in, b, to, from);
+  const bool toBytes = to.elementBits() <= 8;
+  const std::string_view word = in.require(toBytes                                ? "rn"
+                                           : to.name == "tf32"                    ? "rn rna rz"
+                                           : to.packed == 2 && from.name == "f32" ? "rn rz rs"
+                                                                                  : "rn rz");
+  const Rounding rounding = word == "rn" ? Rounding::NearestEven : Rounding::TowardZero;
   const bool rectifies = in.take("relu");
   const bool staysFinite = toBytes ? !in.require("satfinite").empty() : in.take("satfinite");
   std::vector<Value> parts = readElements(in, b, to, from);
+  if (word == "rs") dither(in, b, to, parts);
   for (Value& x : parts) {
     if (rectifies) x = relu(b, x);
     if (toBytes) {
-      x = encodeFloat8(b, x, to);
+      x = encodeSmallFloat(b, x, to);
     } else if (to.name == "tf32") {
       x = toTf32(b, x, word, staysFinite);
     } else {
@@ -124,6 +155,8 @@ Value convertScalar(Instruction& in, Builder& b, const DataType& to, const DataT
 }
 
 void cvt(Instruction& in, Builder& b) {
+  if (in.has("rs") && !in.has("f16x2") && !in.has("bf16x2"))
+    in.fail("the virtual GPU rounds stochastically only to .f16x2 and .bf16x2");
   const DataType to = in.type(kConvertible);
   const DataType from = in.type(kConvertible);
   if (from.name == "tf32") in.fail("there is no such conversion");

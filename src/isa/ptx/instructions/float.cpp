@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "ir/expansions.h"
+#include "ir/tensor_map.h"
 #include "isa/ptx/instruction_table.h"
 #include "isa/ptx/instructions/float_formats.h"
 #include "support/bits.h"
@@ -74,19 +75,37 @@ void elementwise(Instruction& in, Builder& b, const DataType& type, unsigned cou
   }
 }
 
+/// All but the last source are halves.
+void mixedArithmetic(Instruction& in, Builder& b, Opcode opcode) {
+  const DataType half = in.type("f16 bf16");
+  const Rounding rounding = in.rounding().value_or(Rounding::NearestEven);
+  const auto source = [&](size_t index) { return widen(b, in.read(index, half), half.number()); };
+  const Value result = opcode == Opcode::FFma
+                           ? b.pure(opcode, {source(1), source(2), in.read(3, kF32)}, rounding)
+                           : b.pure(opcode, {source(1), in.read(2, kF32)}, rounding);
+  in.write(0, kF32, in.take("sat") ? ir::saturate(b, result) : result);
+}
+
 template <Opcode kOpcode>
 void arithmetic(Instruction& in, Builder& b) {
   const DataType type = in.type(kArithmeticTypes);
+  if (kOpcode != Opcode::FMul && type.name == "f32" && (in.has("f16") || in.has("bf16")))
+    return mixedArithmetic(in, b, kOpcode);
   const Number format = type.number();
   const Rounding rounding = in.rounding().value_or(Rounding::NearestEven);
   const bool saturates = format != Number::F64 && in.take("sat");
   const bool rectifies = isNarrow(format) && kOpcode == Opcode::FFma && in.take("relu");
+  const bool skipsFill = isNarrow(format) && kOpcode == Opcode::FFma && in.take("oob");
   const auto apply = [&](std::initializer_list<Value> operands) {
     return isNarrow(format) ? ir::narrowArithmetic(b, kOpcode, format, operands, rounding)
                             : b.pure(kOpcode, operands, rounding);
   };
   elementwise(in, b, type, kOpcode == Opcode::FFma ? 3 : 2, [&](Inputs x) {
-    const Value result = kOpcode == Opcode::FFma ? apply({x[0], x[1], x[2]}) : apply({x[0], x[1]});
+    Value result = kOpcode == Opcode::FFma ? apply({x[0], x[1], x[2]}) : apply({x[0], x[1]});
+    if (skipsFill)
+      result = b.select(
+          b.bitOr(b.eq(x[0], ir::TensorMap::kFillNan), b.eq(x[1], ir::TensorMap::kFillNan)), 0,
+          result);
     if (!saturates && !rectifies) return result;
     const Value wide = widen(b, result, format);
     return narrow(b, saturates ? ir::saturate(b, wide) : relu(b, wide), format);

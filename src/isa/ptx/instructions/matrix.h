@@ -18,8 +18,28 @@ struct MatrixShape {
 /// Takes a modifier such as .m16n8k8.
 MatrixShape takeShape(Instruction& in, std::string_view choices);
 
-/// Takes .sync and .aligned, and waits for the whole warp.
-void gatherWarp(Instruction& in, Builder& b);
+/// Takes .sync and .aligned, and waits for the whole warp. What lanes are to read from each other
+/// must be among the `shared` values, which it gives back.
+std::vector<Value> gatherWarp(Instruction& in, Builder& b, std::span<const Value> shared = {});
+
+ir::Element elementOf(const DataType& type);
+
+/// The first `used` of an operand's `given` registers.
+std::vector<Value> readRegisters(Instruction& in, size_t index, const DataType& type, unsigned used,
+                                 unsigned given);
+
+/// One for each element, with halves as binary32.
+std::vector<Value> readAddends(Instruction& in, Builder& b, size_t index, const DataType& type,
+                               unsigned registers);
+/// The reverse, to the destination.
+void writeSums(Instruction& in, Builder& b, const DataType& type, std::vector<Value> sums);
+
+/// As ir::MatrixProduct wants it, from the lanes that the constant operand `selector` chooses.
+Value metadataByRow(Instruction& in, Builder& b, const ir::MatrixProduct& product, Value metadata,
+                    size_t selector);
+
+/// Takes .block_scale and its size, and gives how many scales a line has.
+uint8_t takeScaleCount(Instruction& in, bool ofNibbles);
 
 /// One of the operands of a matrix product, as each lane holds it.
 struct Fragment {

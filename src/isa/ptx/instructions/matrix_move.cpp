@@ -34,46 +34,108 @@ void requireAlignedRow(Instruction& in, Builder& b, unsigned bytes, Value lanes,
   });
 }
 
-void takeHalfTile(Instruction& in, Builder& b) {
+void movmatrix(Instruction& in, Builder& b) {
   in.require("m8n8");
   in.type("b16");
-  gatherWarp(in, b);
-}
-
-void movmatrix(Instruction& in, Builder& b) {
-  takeHalfTile(in, b);
   in.require("trans");
-  in.write(0, kU32, transposed(b, in.read(1, kU32)));
+  in.write(0, kU32, transposed(b, gatherWarp(in, b, std::array{in.read(1, kU32)}).front()));
 }
 
-/// ldmatrix and stmatrix. Lanes 8i to 8i + 7 give the addresses of the rows of tile i.
-void moveTiles(Instruction& in, Builder& b) {
-  const bool loads = in.name() == "ldmatrix";
-  const unsigned count = in.require("x1 x2 x4")[1] - '0';
-  const bool transposes = in.take("trans");
-  const ir::Space space = in.take("shared shared::cta") ? ir::Space::Shared : ir::Space::Generic;
-  const auto ownRow = [&] { return in.pointer(loads ? 1 : 0, space); };
-  requireAlignedRow(in, b, kRowAlignment, b.ltU(b.special(ir::Special::Lane), count * kTileLines),
-                    ownRow);
-  takeHalfTile(in, b);
-  const Pointer rows = ownRow();
-  const Value lane = b.special(ir::Special::Lane);
-  const Value row = b.shrU(lane, 2);
-  const Value inRow = resize(b, b.shl(b.bitAnd(lane, 3), 2), rows.address.type);
-  const ir::Access access = sized({}, rows.space, 4);
-  const std::span<const Operand> registers = in.elements(loads ? 0 : 1, count);
-  for (unsigned tile = 0; tile < count; ++tile) {
-    const Value address =
-        b.add(b.permute(rows.address, addOffset(b, row, tile * kTileLines)), inRow);
-    Value data = loads ? b.load(access, address).front() : in.read(registers[tile], kU32);
-    if (transposes) data = transposed(b, data);
-    if (loads) {
-      in.write(registers[tile], kU32, data);
-    } else {
-      b.store(access, address, {&data, 1});
+/// ldmatrix and stmatrix. Each lane gives the address of a row, and eight rows go with a register.
+class TileMove {
+ public:
+  TileMove(Instruction& in, Builder& b)
+      : in_(in),
+        b_(b),
+        loads_(in.name() == "ldmatrix"),
+        shape_(in.require(loads_ ? "m8n8 m8n16 m16n16" : "m8n8 m16n8")),
+        count_((in.require(shape_ == "m16n16" ? "x1 x2" : "x1 x2 x4")[1] - '0') *
+               (shape_ == "m16n16" ? 2 : 1)),
+        registers_(in.elements(loads_ ? 0 : 1, count_)) {}
+
+  void lift() {
+    const ir::Space space = in_.take("shared shared::cta") ? ir::Space::Shared : ir::Space::Generic;
+    const auto ownRow = [&] { return in_.pointer(loads_ ? 1 : 0, space); };
+    requireAlignedRow(in_, b_, kRowAlignment,
+                      b_.ltU(b_.special(ir::Special::Lane), count_ * kTileLines), ownRow);
+    rows_ = ownRow();
+    std::vector<Value> data{rows_.address};
+    for (const Operand& source : registers_.first(loads_ ? 0 : count_))
+      data.push_back(in_.read(source, kU32));
+    data = gatherWarp(in_, b_, data);
+    rows_.address = data.front();
+    lane_ = b_.special(ir::Special::Lane);
+    shape_ == "m8n8" ? moveHalves(std::span(data).subspan(1))
+                     : moveBytes(std::span(data).subspan(1));
+  }
+
+ private:
+  Value addressOf(Value row, unsigned firstRow, Value offset) const {
+    return b_.add(b_.permute(rows_.address, addOffset(b_, row, firstRow)),
+                  resize(b_, offset, rows_.address.type));
+  }
+
+  void moveHalves(std::span<const Value> stored) {
+    in_.type("b16");
+    const bool transposes = in_.take("trans");
+    const Value row = b_.shrU(lane_, 2);
+    const Value offset = b_.shl(b_.bitAnd(lane_, 3), 2);
+    const ir::Access access = sized({}, rows_.space, 4);
+    for (unsigned tile = 0; tile < count_; ++tile) {
+      const Value address = addressOf(row, tile * kTileLines, offset);
+      Value data = loads_ ? b_.load(access, address).front() : stored[tile];
+      if (transposes) data = transposed(b_, data);
+      loads_ ? in_.write(registers_[tile], kU32, data) : b_.store(access, address, {&data, 1});
     }
   }
-}
+
+  void moveBytes(std::span<const Value> stored) {
+    const unsigned bits = loads_ && in_.take("b8x16") ? in_.require("b4x16_p64 b6x16_p32")[1] - '0'
+                                                      : in_.type("b8").bits;
+    if (shape_ != "m8n16") in_.require("trans");
+    const Value group = b_.shrU(lane_, 2);
+    const Value inGroup = b_.shl(b_.bitAnd(lane_, 3), loads_ ? 2 : 1);
+    for (unsigned index = 0; index < count_; ++index) {
+      std::vector<Value> bytes;
+      for (unsigned byte = 0; byte < 4; ++byte) {
+        if (!loads_) {
+          const Value element = b_.shrU(stored[index], 8 * byte);
+          b_.store(sized({}, rows_.space, 1),
+                   addressOf(inGroup, 8 * index + byte % 2, addOffset(b_, group, byte / 2 * 8)),
+                   {&element, 1});
+        } else if (shape_ == "m8n16") {
+          bytes.push_back(loadElement(group, 8 * index, addOffset(b_, inGroup, byte), bits));
+        } else {
+          bytes.push_back(loadElement(inGroup, index / 2 * 16 + byte,
+                                      addOffset(b_, group, index % 2 * 8), bits));
+        }
+      }
+      if (loads_) in_.write(registers_[index], kU32, regroup(b_, bytes, 8, 32).front());
+    }
+  }
+
+  Value loadElement(Value row, unsigned firstRow, Value column, unsigned bits) const {
+    const Value start = b_.mul(column, bits);
+    const auto byteAt = [&](Value bit) {
+      return b_.load(sized({}, rows_.space, 1), addressOf(row, firstRow, b_.shrU(bit, 3))).front();
+    };
+    if (bits == 8) return byteAt(start);
+    Value both = byteAt(start);
+    if (bits == 6) both = b_.bitOr(both, b_.shl(byteAt(b_.add(start, 5)), 8));
+    return field(b_, b_.shrU(both, b_.bitAnd(start, 7)), 0, bits);
+  }
+
+  Instruction& in_;
+  Builder& b_;
+  bool loads_;
+  std::string_view shape_;
+  unsigned count_;
+  std::span<const Operand> registers_;
+  Pointer rows_{};
+  Value lane_;
+};
+
+void moveTiles(Instruction& in, Builder& b) { TileMove(in, b).lift(); }
 
 /// A wmma fragment's place in memory, as the accesses that move it in the order of its registers.
 struct FragmentAccesses {

@@ -9,73 +9,66 @@
 namespace lockstep::ptx {
 namespace {
 
-// An mbarrier object, and the state that an arrival returns, is one word: the pending count in the
-// low half, the expected count above it, and the phase's parity in the top bit.
-constexpr unsigned kExpectedShift = 32;
-constexpr unsigned kCountBits = 20;
-constexpr unsigned kPhaseShift = 63;
-
-struct Mbarrier {
-  ir::Access access;
-  Value address;
-};
-
-Mbarrier takeMbarrier(Instruction& in, size_t index, ir::Order order) {
+/// Its offset. Every arrival releases and every wait acquires, whatever they ask for.
+Value takeMbarrier(Instruction& in, size_t index) {
   in.type("b64");
-  const bool scoped = in.has("cta") || in.has("cluster");
-  ir::Access access = takeOrdering(in, "relaxed acquire release", order);
-  if (!scoped) access.scope = ir::Scope::Block;
-  const Pointer pointer = in.pointer(index, takeSpace(in));
-  if (pointer.space == ir::Space::Argument) in.fail("an mbarrier must be in shared memory");
-  access.number = ir::Number::U64;
-  return {sized(access, pointer.space, 8), pointer.address};
+  in.accept("relaxed acquire release cta cluster");
+  return in.sharedOffset(index, takeSpace(in));
+}
+
+/// Gives the barrier as it was.
+Value signal(Builder& b, Value barrier, Value arrivals, Value dropped, Value bytes) {
+  const std::vector<Value> halves =
+      b.request(ir::Unit::SignalBarrier, {barrier, arrivals, dropped, bytes}, 2);
+  return b.join(halves[0], halves[1]);
 }
 
 void mbarrierInit(Instruction& in, Builder& b) {
-  const auto [access, address] = takeMbarrier(in, 0, ir::Order::Plain);
-  const Value count = in.read(1, kU32);
-  const Value state = b.join(count, count);
-  b.store(access, address, {&state, 1});
+  const auto countOfOne =
+      std::bit_cast<uint64_t>(ir::BarrierWord{.pending = 1, .bytes = 0, .expected = 1, .phase = 0});
+  const Value barrier = takeMbarrier(in, 0);
+  const Value word = b.mul(b.zeroExtend(in.read(1, kU32)), countOfOne);
+  b.store(sized({}, ir::Space::Shared, 8), barrier, {&word, 1});
 }
 
-void mbarrierInval(Instruction& in, Builder& /*b*/) { takeMbarrier(in, 0, ir::Order::Plain); }
-
-/// Returns the state before. The arrival that leaves none pending goes on to start the next phase.
-Value arrive(Builder& b, const Mbarrier& barrier, Value count, bool drops) {
-  const Value change = negate(b, b.join(count, drops ? count : b.b32(0)));
-  const Value before = b.atomic(barrier.access, barrier.address, change);
-  const Value expected = field(b, b.add(before, change), kExpectedShift, kCountBits);
-  const Value restart = b.bitOr(expected, uint64_t{1} << kPhaseShift);
-  b.atomic(barrier.access, barrier.address, b.select(b.eq(b.truncate(before), count), restart, 0));
-  return before;
-}
+void mbarrierInval(Instruction& in, Builder& /*b*/) { takeMbarrier(in, 0); }
 
 void mbarrierArrive(Instruction& in, Builder& b) {
-  const bool drops = in.has("arrive_drop");
   in.accept("noComplete");
-  const Mbarrier barrier = takeMbarrier(in, 1, ir::Order::Release);
-  const Value count = in.operandCount() > 2 ? in.read(2, kU32) : b.b32(1);
-  in.write(0, kU64, arrive(b, barrier, count, drops));
+  const bool expects = in.take("expect_tx");
+  const Value barrier = takeMbarrier(in, 1);
+  const Value none = b.b32(0);
+  const Value count = !expects && in.operandCount() > 2 ? in.read(2, kU32) : b.b32(1);
+  in.write(0, kU64,
+           signal(b, barrier, count, in.has("arrive_drop") ? count : none,
+                  expects ? in.read(2, kU32) : none));
+}
+
+void mbarrierTransactions(Instruction& in, Builder& b) {
+  const Value barrier = takeMbarrier(in, 0);
+  const Value bytes = in.read(1, kU32);
+  signal(b, barrier, b.b32(0), b.b32(0), in.has("expect_tx") ? bytes : negate(b, bytes));
 }
 
 void mbarrierWait(Instruction& in, Builder& b) {
-  const bool byParity = in.take("parity");
-  const auto [access, address] = takeMbarrier(in, 1, ir::Order::Acquire);
-  const Value awaited =
-      byParity ? b.bitAnd(in.read(2, kU32), 1) : b.truncate(b.shrU(in.read(2, kU64), kPhaseShift));
+  const Value barrier = takeMbarrier(in, 1);
+  const Value parity = in.take("parity")
+                           ? in.read(2, kU32)
+                           : b.truncate(b.shrU(in.read(2, kU64), ir::BarrierWord::kPhaseShift));
   if (in.has("try_wait") && in.operandCount() > 3) in.read(3, kU32);
-  const Value current = b.truncate(b.shrU(b.load(access, address).front(), kPhaseShift));
-  in.write(0, kPredicate, b.ne(current, awaited));
+  in.write(0, kPredicate, b.ne(b.request(ir::Unit::TestBarrier, {barrier, parity}, 1).front(), 0));
 }
 
 void mbarrierPendingCount(Instruction& in, Builder& b) {
-  in.write(0, kU32, b.truncate(in.read(1, in.type("b64"))));
+  in.write(0, kU32,
+           field(b, b.truncate(in.read(1, in.type("b64"))), 0, ir::BarrierWord::kCountBits));
 }
 
 constexpr auto kRows = std::to_array<InstructionRow>({
     {"mbarrier.init", mbarrierInit, Guarding::Branch, kWait},
     {"mbarrier.inval", mbarrierInval, Guarding::Branch, kWait},
     {"mbarrier.arrive mbarrier.arrive_drop", mbarrierArrive, Guarding::Branch, kWait},
+    {"mbarrier.expect_tx mbarrier.complete_tx", mbarrierTransactions, Guarding::Branch, kWait},
     {"mbarrier.test_wait mbarrier.try_wait", mbarrierWait, Guarding::Branch, kWait},
     {"mbarrier.pending_count", mbarrierPendingCount, Guarding::Select, kWait},
 });
@@ -85,8 +78,14 @@ constexpr auto kRows = std::to_array<InstructionRow>({
 // Without .noinc the pending count goes up by one and down again, which changes nothing.
 void arriveAfterCopies(Instruction& in, Builder& b) {
   in.require("arrive");
-  const Mbarrier barrier = takeMbarrier(in, 0, ir::Order::Release);
-  if (in.take("noinc")) arrive(b, barrier, b.b32(1), false);
+  const Value barrier = takeMbarrier(in, 0);
+  if (in.take("noinc")) signal(b, barrier, b.b32(1), b.b32(0), b.b32(0));
+}
+
+void countBytes(Instruction& in, Builder& b, ir::Space space, unsigned bytes) {
+  in.accept(kCountsBytes);
+  if (in.operandCount() > 2)
+    signal(b, in.sharedOffset(2, space), b.b32(0), b.b32(0), b.b32(-bytes));
 }
 
 InstructionFamily mbarrierInstructions() { return kRows; }

@@ -4,6 +4,7 @@
 
 #include "isa/ptx/instruction_table.h"
 #include "isa/ptx/instructions/addressing.h"
+#include "isa/ptx/instructions/mbarrier.h"
 #include "support/bits.h"
 
 namespace lockstep::ptx {
@@ -143,7 +144,8 @@ void ld(Instruction& in, Builder& b) {
   }
 }
 
-void st(Instruction& in, Builder& b) {
+/// Gives the access, unless it is to a variable.
+ir::Access store(Instruction& in, Builder& b) {
   if (in.has("const")) in.fail("constant memory cannot be written");
   Transfer transfer = takeTransfer(in, "weak volatile relaxed release");
   const DataType plain = transfer.type.isSigned() ? integerType(transfer.type.bits) : transfer.type;
@@ -153,19 +155,35 @@ void st(Instruction& in, Builder& b) {
   if (const auto parameter = ParameterView::of(in, 0, transfer)) {
     for (unsigned element = 0; element < transfer.count; ++element)
       parameter->store(element, values[element]);
-    return;
+    return {};
   }
   const Value address = aim(in, 0, transfer.access);
   if (transfer.access.space == ir::Space::Argument)
     in.fail("a kernel's parameters cannot be written");
   b.store(transfer.access, address, values);
+  return transfer.access;
+}
+
+void st(Instruction& in, Builder& b) { store(in, b); }
+
+void stAsync(Instruction& in, Builder& b) {
+  const ir::Access access = store(in, b);
+  in.accept("cluster");
+  countBytes(in, b, access.space, access.bytes());
+}
+
+void stBulk(Instruction& in, Builder& b) {
+  in.accept("weak");
+  if (in.constant(2) != 0) in.fail("the value must be 0");
+  const Value bytes = in.readLowPart(in.operand(1), kU32);
+  b.request(ir::Unit::ClearShared, {in.sharedOffset(0, takeSpace(in)), bytes});
 }
 
 /// There are no caches to steer, and these never fault.
 void cacheControl(Instruction& in, Builder& /*b*/) {
   takeSpace(in);
   takeCacheHints(in);
-  in.accept("L1 L2");
+  in.accept("L1 L2 tensormap");
   in.operand(0);
   if (!in.name().starts_with("prefetch")) in.constant(1);
 }
@@ -181,6 +199,8 @@ void createpolicy(Instruction& in, Builder& b) {
 constexpr auto kRows = std::to_array<InstructionRow>({
     {"ld ldu", ld, Guarding::Branch, kMemory},
     {"st", st, Guarding::Branch, kMemory},
+    {"st.async", stAsync, Guarding::Branch, kMemory},
+    {"st.bulk", stBulk, Guarding::Branch, kMemory},
     {"prefetch prefetchu applypriority discard", cacheControl, Guarding::Select, kMemory},
     {"createpolicy", createpolicy},
 });

@@ -4,6 +4,7 @@
 
 #include "isa/ptx/instruction_table.h"
 #include "isa/ptx/instructions/addressing.h"
+#include "isa/ptx/ranks.h"
 
 namespace lockstep::ptx {
 namespace {
@@ -49,12 +50,6 @@ ir::Space requireSpace(Instruction& in) {
   return space;
 }
 
-/// The generic address of a space's first byte. Global addresses are generic already.
-Value windowOf(Builder& b, ir::Space space) {
-  if (space == ir::Space::Argument) return b.special(ir::Special::ArgumentAddress);
-  return b.b64(space == ir::Space::Shared ? ir::kSharedAperture : ir::kLocalAperture);
-}
-
 void cvta(Instruction& in, Builder& b) {
   const bool fromGeneric = in.take("to");
   const ir::Space space = requireSpace(in);
@@ -62,7 +57,13 @@ void cvta(Instruction& in, Builder& b) {
   const Value address = in.read(1, type);
   if (space == ir::Space::Global) return in.write(0, type, address);
   const Value window = windowOf(b, space);
-  in.write(0, type, fromGeneric ? b.sub(address, window) : b.add(window, address));
+  if (space != ir::Space::Shared || !in.lifter().context().layout.seesRanks)
+    return in.write(0, type, fromGeneric ? b.sub(address, window) : b.add(window, address));
+  const Value low = b.truncate(address);
+  if (fromGeneric) return in.write(0, type, b.signExtend(addressInCluster(b, low)));
+  const Value offset =
+      in.has("shared::cluster") ? offsetInCluster(b, low) : b.sub(low, ownRankBits(b));
+  in.write(0, type, b.add(window, b.signExtend(offset)));
 }
 
 Value isWithin(Builder& b, Value address, Value start, uint64_t bytes) {
@@ -90,7 +91,9 @@ void isspacep(Instruction& in, Builder& b) {
     if (in.take("const")) return isConstant(b, context.segments, address);
     switch (const ir::Space space = requireSpace(in)) {
       case ir::Space::Shared:
-        return isInAperture(b, address, ir::kSharedAperture);
+        if (in.has("shared::cluster") || !context.layout.seesRanks)
+          return isInAperture(b, address, ir::kSharedAperture);
+        return isWithin(b, address, windowOf(b, space), uint64_t{1} << ir::kRankShift);
       case ir::Space::Local:
         return isInAperture(b, address, ir::kLocalAperture);
       case ir::Space::Argument:

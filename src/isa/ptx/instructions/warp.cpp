@@ -102,8 +102,22 @@ Opcode foldOf(std::string_view operation, bool isSigned) {
   return operation == "xor" ? Opcode::Xor : Opcode::Add;
 }
 
+void reduceFloats(Instruction& in, Builder& b) {
+  const Opcode fold = in.require("min max") == "min" ? Opcode::FMin : Opcode::FMax;
+  const Gathering gathering(in, b, 2, in.read(1, kF32));
+  const Value value =
+      in.take("abs") ? b.pure(Opcode::FAbs, {gathering.value()}) : gathering.value();
+  const Value result = b.reduce(fold, value, gathering.members());
+  Value isNan = b.binary(Opcode::FUnordered, result, result);
+  if (in.take("NaN"))
+    isNan = b.ne(
+        b.bitAnd(b.ballot(b.binary(Opcode::FUnordered, value, value)), gathering.members()), 0);
+  in.write(0, kF32, b.select(isNan, ir::CanonicalNans().f32, result));
+}
+
 void redux(Instruction& in, Builder& b) {
-  const DataType type = in.type("b32 u32 s32");
+  const DataType type = in.type("b32 u32 s32 f32");
+  if (type.isFloat()) return reduceFloats(in, b);
   const Opcode fold = foldOf(in.require("add min max and or xor"), type.isSigned());
   const Gathering gathering(in, b, 2, in.read(1, type));
   in.write(0, type, b.reduce(fold, gathering.value(), gathering.members()));

@@ -117,13 +117,23 @@ uint64_t Bounds::claim(Access& access, LaneAddresses& addresses) {
              access.space == Space::Shared  ? launch.declaredSharedBytes
              : access.space == Space::Local ? launch.localBytes
                                             : launch.arguments.size()};
+    if (access.space == Space::Shared) {
+      access.holder = scene_.shadow;
+      const uint32_t mark = addresses[first] & ~ir::kSharedOffsetMask;
+      if (mark != 0 && mark >> ir::kRankShift <= launch.cluster.volume() &&
+          access.holder->block.cluster != nullptr) {
+        access.holder =
+            &shadowOf(*access.holder->block.cluster->blocks[(mark >> ir::kRankShift) - 1]);
+        range.begin += mark;
+      }
+    }
   } else if (access.region = regionAt(addresses[first]); access.region != nullptr) {
     range = {access.region->allocation.address, access.region->allocation.size};
   }
   access.lanes &= lanesWithin(addresses, scene_.waveSize, range, access.boundedBytes());
   if ((access.lanes >> first & 1) == 0) access.lanes = 0;
   const uint64_t claimed = access.lanes | uint64_t{1} << first;
-  if (generic && access.space != Space::Global)
+  if (range.begin != 0 && access.space != Space::Global)
     forEachBit(claimed, [&](unsigned lane) { addresses[lane] -= range.begin; });
   return claimed;
 }
@@ -137,6 +147,7 @@ uint64_t Bounds::findForbidden(const Access& access, uint64_t privileged) const 
     });
     return found;
   };
+  if (access.holder != nullptr && access.holder->block.hasExited) return access.lanes;
   if (access.space == Space::Shared && !sharedZones_.empty()) {
     return lanesWhere(access.lanes, [&](unsigned, uint64_t at) {
       return (sharedZones_[at] | sharedZones_[at + last]) != 0;
@@ -164,6 +175,10 @@ void Bounds::report(const Access& access, uint64_t lanes) {
   const uint64_t address = access.addresses[lane];
   const uint32_t origin = access.site.origin();
   countRefusal(access.event, address);
+  if (access.holder != nullptr && access.holder->block.hasExited) {
+    return reportExited(access.site, scene_.threadOf(access.event.wave, lane), access.holder->block,
+                        describeAccess(access.bytes(), access.writes()));
+  }
   // Finding the kind takes a search, so an instruction keeps that of its first mistake.
   for (const FindingKind kind : {FindingKind::OutOfBounds, FindingKind::UseAfterFree}) {
     if (scene_.kernel.reporter.countAgain({kind, origin, 0}, std::popcount(lanes))) return;
@@ -178,6 +193,39 @@ void Bounds::report(const Access& access, uint64_t lanes) {
     diagnosis.addHistory(record);
     return record;
   });
+}
+
+void Bounds::reportExited(const CheckSite& site, unsigned thread, const engine::BlockState& holder,
+                          std::string_view access) const {
+  scene_.report({FindingKind::UseAfterFree, site.origin(), 0}, 1, [&] {
+    return scene_.finding(fmt::format("{} in the shared memory of the block of rank {}, which has "
+                                      "exited: no cluster barrier holds it back",
+                                      access, holder.rank),
+                          {scene_.place(site.origin(), thread)});
+  });
+}
+
+bool Bounds::checkRange(const CheckSite& site, unsigned thread, Space space, uint64_t address,
+                        uint32_t bytes, bool writes) {
+  uint64_t end = scene_.launch.declaredSharedBytes;
+  if (space == Space::Global) {
+    const Region* region = regionAt(address);
+    end = region != nullptr ? region->allocation.address + region->allocation.size : 0;
+  } else if (!sharedZones_.empty()) {
+    const auto* zones = sharedZones_.data();
+    end = std::find(zones + std::min(address, end), zones + std::min(address + bytes, end), 1) -
+          zones;
+  }
+  if (address + bytes <= end) return true;
+  const Diagnosis diagnosis = locate(space, std::max(address, end), 1);
+  scene_.report({diagnosis.kind, site.origin(), 0}, 1, [&] {
+    FindingRecord record =
+        scene_.finding(check::describeAccess(site, writes) + " " + diagnosis.where,
+                       {scene_.place(site.origin(), thread)});
+    diagnosis.addHistory(record);
+    return record;
+  });
+  return false;
 }
 
 void Bounds::countRefusal(const engine::Event& event, uint64_t address) {
@@ -198,6 +246,10 @@ Diagnosis Bounds::locate(Space space, uint64_t address, unsigned bytes) const {
   }
   const engine::Launch& launch = scene_.launch;
   const int64_t offset = static_cast<int32_t>(address);
+  if (space == Space::Shared && launch.cluster.volume() > 1 &&
+      offset >> ir::kRankShift > static_cast<int64_t>(launch.cluster.volume()))
+    return {.where = fmt::format("in the block of rank {}, which a cluster of {} lacks",
+                                 (offset >> ir::kRankShift) - 1, launch.cluster.volume())};
   const auto within = [&](int64_t start, uint64_t size, std::string_view what) {
     return Diagnosis{.where = describeOffset(offset - start, bytes, size, what)};
   };
@@ -228,6 +280,7 @@ std::string Bounds::stringAt(uint64_t address) const {
 }
 
 void Bounds::declareShared(uint32_t offset, Note note, uint64_t nameAddress) {
+  offset &= ir::kSharedOffsetMask;
   const uint64_t end = uint64_t{offset} + note.size;
   if (end + note.detail > scene_.launch.declaredSharedBytes) return;
   sharedVariables_.declare(offset, {note.size, note.detail, nameAddress});

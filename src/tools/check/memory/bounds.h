@@ -38,6 +38,12 @@ class Bounds {
     return refused;
   }
 
+  /// Reports a unit's access unless it is in bounds.
+  bool checkRange(const CheckSite& site, unsigned thread, ir::Space space, uint64_t address,
+                  uint32_t bytes, bool writes);
+  void reportExited(const CheckSite& site, unsigned thread, const engine::BlockState& holder,
+                    std::string_view access) const;
+
   void declareShared(uint32_t offset, Note note, uint64_t nameAddress);
   void declareLocal(unsigned thread, uint32_t offset, Note note, uint64_t nameAddress);
   void endLocal(unsigned thread, uint32_t offset, Note note);

@@ -25,20 +25,27 @@ void AsyncCopies::start(const Access& access) {
 void AsyncCopies::checkAgainstCopies(const Access& access) const {
   // Two copies are compared as any two writes are.
   if (access.event.operation.access.isAsynchronous) return;
-  const uint32_t origin = access.site.origin();
   forEachBit(access.lanes, [&](unsigned lane) {
-    forEachWord(access.addresses[lane], access.bytes(), [&](uint64_t word, unsigned) {
-      const Copy& copy = byWord_[word];
-      if (copy.site == nullptr) return;
-      scene_.report({FindingKind::Race, access.site.place, copy.site->place}, 1, [&] {
-        return scene_.finding(
-            fmt::format("{} {} races with an asynchronous copy that has not been waited for",
-                        access.writes() ? "write" : "read",
-                        bounds_.locate(access.space, word * 4, 1).where),
-            {scene_.place(origin, scene_.threadOf(access.event.wave, lane)),
-             scene_.place(copy.site->origin(), copy.thread, "the copy starts here")},
-            2);
-      });
+    checkAgainstCopies(access.site, scene_.threadOf(access.event.wave, lane),
+                       access.addresses[lane], access.bytes(), access.writes());
+  });
+}
+
+void AsyncCopies::checkAgainstCopies(const CheckSite& site, unsigned thread, uint32_t offset,
+                                     uint32_t bytes, bool writes) const {
+  if (byWord_.empty()) return;
+  forEachWord(offset, bytes, [&](uint64_t word, unsigned) {
+    const Copy& copy = byWord_[word];
+    if (copy.site == nullptr) return;
+    scene_.report({FindingKind::Race, site.place, copy.site->place}, 1, [&] {
+      return scene_.finding(
+          fmt::format("{} {} races with an asynchronous copy that has not been waited for: no "
+                      "cp.async.wait_group for its group lies between them",
+                      describeAccess(site, writes),
+                      bounds_.locate(ir::Space::Shared, word * 4, 1).where),
+          {scene_.place(site.origin(), thread),
+           scene_.place(copy.site->origin(), copy.thread, "the copy starts here")},
+          2);
     });
   });
 }

@@ -16,9 +16,12 @@ class AsyncCopies {
 
   /// For every access to shared memory.
   void access(const Access& access) {
-    if (!byWord_.empty()) checkAgainstCopies(access);
+    if (!byWord_.empty() && access.holder == scene_.shadow) checkAgainstCopies(access);
     if (access.event.operation.access.isAsynchronous) start(access);
   }
+
+  void checkAgainstCopies(const CheckSite& site, unsigned thread, uint32_t offset, uint32_t bytes,
+                          bool writes) const;
 
   /// An instruction that commits copies or waits for them.
   void control(const engine::Event& event);

@@ -6,6 +6,11 @@
 
 namespace lockstep::check {
 
+/// A party is a member of a block: a thread, a wave, all of it, or some work of its units.
+constexpr uint64_t partyOf(uint32_t block, unsigned member) {
+  return uint64_t{block} << 19 | member;
+}
+
 /// A vector clock: for each party, the time up to which its accesses are known to be over.
 ///
 /// It is an immutable Patricia tree. Copies are free, and joining two clocks costs only as much as

@@ -1,7 +1,5 @@
 #include "tools/check/races/history.h"
 
-#include "tools/check/access.h"
-
 namespace lockstep::check {
 
 static_assert(sizeof(Stamp) == 12);

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "tools/check/plan.h"
+#include "tools/check/words.h"
 
 namespace lockstep::check {
 
@@ -24,6 +25,9 @@ enum class AccessKind : uint8_t {
 constexpr bool isWrite(AccessKind kind) { return kind >= AccessKind::Write; }
 
 struct Stamp {
+  /// The time of a unit's write until its thread has waited for it.
+  static constexpr uint32_t kRunning = UINT32_MAX;
+
   uint32_t block;
   uint32_t time;
   uint32_t bytes : 4;  ///< Those of the word; none if the stamp is unused.
@@ -49,6 +53,18 @@ class History {
   }
 
   Layer* newLayer();
+
+  /// Calls `visit` with each stamp on these bytes, its word, and the mask of the bytes in that
+  /// word.
+  template <class Visit>
+  void forEachStamp(uint64_t address, uint64_t bytes, Visit visit) {
+    forEachWord(address, bytes, [&](uint64_t word, unsigned mask) {
+      for (Layer* layer = &pageOf(word); layer != nullptr; layer = layer->next) {
+        if (Stamp& stamp = layer->stamps[word % kPageWords]; (stamp.bytes & mask) != 0)
+          visit(stamp, word, mask);
+      }
+    });
+  }
 
   /// For memory that is given to a new owner.
   void forget(uint64_t address, uint64_t bytes);

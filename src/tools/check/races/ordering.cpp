@@ -10,12 +10,9 @@ namespace {
 
 using ir::Order;
 
-// A party in a clock is a thread, a wave or a whole block. A clock that has any of a block's
-// parties also has the block.
+// The members after the threads. A clock that has any thread or wave of a block also has the block.
 constexpr unsigned kFirstWave = 1024;
 constexpr unsigned kWholeBlock = 2047;
-
-uint64_t partyOf(uint32_t block, unsigned member) { return uint64_t{block} << 11 | member; }
 
 bool acquires(Order order) { return order == Order::Acquire || order >= Order::AcquireRelease; }
 bool releases(Order order) { return order >= Order::Release; }
@@ -44,7 +41,7 @@ void Ordering::beginBlock() {
 }
 
 /// At the end of time everything counts as ordered, which can only hide a race.
-void Ordering::advance() { now_ += now_ != UINT32_MAX; }
+void Ordering::advance() { now_ += now_ != Stamp::kRunning - 1; }
 
 bool Ordering::precedesInWave(const Stamp& stamp, unsigned thread) const {
   const Wave& wave = waves_[thread >> std::countr_zero(scene_.waveSize)];
@@ -58,7 +55,7 @@ bool Ordering::precedesInWave(const Stamp& stamp, unsigned thread) const {
 
 bool Ordering::covers(const Clock& clock, const Stamp& stamp) {
   if (clock.empty()) return false;
-  if (clock != last_.clock || stamp.block != last_.block)
+  if (clock != last_.clock || stamp.block != last_.party)
     last_ = {clock, stamp.block, clock.timeOf(partyOf(stamp.block, kWholeBlock))};
   if (!last_.time) return false;
   const auto reaches = [&](unsigned member) {
@@ -142,6 +139,46 @@ Clock Ordering::knowledgeAtBarrier(unsigned wave, uint64_t lanes) {
   pooled.known.join({partyOf(scene_.block, kWholeBlock), barrierTime_});
   pooled.known.join({partyOf(scene_.block, kFirstWave + wave), now_});
   advance();
+  return pooled.known;
+}
+
+Clock Ordering::release(unsigned wave, uint64_t lanes) {
+  if (lanes == scene_.lanesOf(wave)) return knowledgeAtBarrier(wave, lanes);
+  Clock clock = knowledgeOfWave(wave);
+  forEachBit(lanes,
+             [&](unsigned lane) { clock = knowledgeOf(scene_.threadOf(wave, lane), clock); });
+  advance();
+  return clock;
+}
+
+void Ordering::acquire(unsigned wave, uint64_t lanes, const Clock& clock) {
+  if (clock.empty()) return;
+  // Neighbours mostly know the same, and then go on sharing one tree.
+  Clock before;
+  Clock after = clock;
+  forEachBit(lanes, [&](unsigned lane) {
+    Clock& known = stateOf(scene_.threadOf(wave, lane)).known;
+    if (known != before) {
+      before = after = known;
+      after.join(clock);
+    }
+    known = after;
+  });
+}
+
+bool Ordering::knows(unsigned thread, uint64_t party, uint32_t time) {
+  if (threads_.empty()) return false;
+  const Clock& known = threads_[thread].known;
+  if (known != lastOfUnit_.clock || party != lastOfUnit_.party)
+    lastOfUnit_ = {known, party, known.timeOf(party)};
+  return lastOfUnit_.time >= time;
+}
+
+Clock Ordering::knowledgeOfBlock() const {
+  Thread pooled;
+  for (unsigned wave = 0; wave < scene_.waves && !threads_.empty(); ++wave)
+    addTo(pooled, wave, scene_.lanesOf(wave));
+  pooled.known.join(pooled.seen[kDevice]);
   return pooled.known;
 }
 

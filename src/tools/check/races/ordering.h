@@ -40,13 +40,16 @@ class Ordering {
 
   bool precedes(const Stamp& stamp, unsigned thread) {
     if (stamp.block == static_cast<uint32_t>(scene_.block)) {
-      if (isPast(stamp) || stamp.thread == thread) return true;
+      if (isPast(stamp) || (stamp.thread == thread && stamp.time != Stamp::kRunning)) return true;
       if ((stamp.thread ^ thread) < scene_.waveSize && precedesInWave(stamp, thread)) return true;
     }
     return !threads_.empty() && covers(threads_[thread].known, stamp);
   }
 
-  /// Whether it would, had the thread made a fence since it last read a flag.
+  bool covers(const Clock& clock, const Stamp& stamp);
+  bool knows(unsigned thread, uint64_t party, uint32_t time);
+
+  /// Whether it would precede, had the thread made a fence since it last read a flag.
   bool precedesButForFence(const Stamp& stamp, unsigned thread);
 
   /// Whether the thread comes after an atomic access to a flag, having since read that flag.
@@ -60,6 +63,12 @@ class Ordering {
   void synchronise(unsigned wave, uint64_t lanes, bool wholeWave);
   /// A shuffle or a vote. The lanes' earlier reads are over, but their writes may not be.
   void converge(unsigned wave, uint64_t lanes);
+
+  /// All that these lanes have done and know.
+  Clock release(unsigned wave, uint64_t lanes);
+  void acquire(unsigned wave, uint64_t lanes, const Clock& clock);
+  /// What any of the threads has learnt from others.
+  Clock knowledgeOfBlock() const;
 
   void fence(unsigned wave, uint64_t lanes, ir::Order order, ir::Scope scope);
   bool hasFenced(unsigned thread) const {
@@ -95,7 +104,6 @@ class Ordering {
   };
 
   bool precedesInWave(const Stamp& stamp, unsigned thread) const;
-  bool covers(const Clock& clock, const Stamp& stamp);
   Thread& stateOf(unsigned thread);
   Clock knowledgeOfWave(unsigned wave) const;
   Clock knowledgeOf(unsigned thread, Clock ofWave);
@@ -113,9 +121,11 @@ class Ordering {
 
   struct LastLookUp {
     Clock clock;
-    uint32_t block = 0;
+    uint64_t party = 0;
     std::optional<uint32_t> time;
-  } last_;
+  };
+  LastLookUp last_;
+  LastLookUp lastOfUnit_;
 };
 
 }  // namespace lockstep::check

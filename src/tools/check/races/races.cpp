@@ -42,12 +42,7 @@ uint32_t contentsOf(const Access& access, uint64_t address, unsigned bytes) {
 }
 
 uint64_t genericAddress(const Access& access, unsigned lane) {
-  return access.addresses[lane] + (access.space == Space::Shared ? ir::kSharedAperture : 0);
-}
-
-const char* nameOf(AccessKind kind, const CheckSite& site) {
-  if (site.operation->opcode == Opcode::Atomic) return "atomic update";
-  return isWrite(kind) ? "write" : "read";
+  return access.addresses[lane] + (access.holder != nullptr ? access.holder->base : 0);
 }
 
 /// Where to put a stamp that has two peers or more, if it adds anything to them.
@@ -78,6 +73,7 @@ Races::Races(const Scene& scene, const Bounds& bounds, Ordering& ordering, Histo
       bounds_(bounds),
       ordering_(ordering),
       global_(global),
+      inCluster_(scene.launch.cluster.volume() > 1),
       broadcasts_(scene.waves),
       storingLanes_(scene.kernel.plan.places() * scene.waves) {}
 
@@ -199,7 +195,7 @@ template <bool Shared>
 void Races::checkLanes(const Access& access, uint64_t lanes, Meaning meaning) {
   const unsigned bytes = access.bytes();
   const auto [order, scope] = meaning.strength;
-  const ir::Scope reach = Shared ? ir::Scope::Block : scope;
+  const ir::Scope reach = Shared && !inCluster_ ? ir::Scope::Block : scope;
   const bool maySignal = meaning.kind == Write && order == Order::Volatile;
   Stamp stamp{.block = static_cast<uint32_t>(scene_.block),
               .time = ordering_.now(),
@@ -223,11 +219,13 @@ void Races::checkLanes(const Access& access, uint64_t lanes, Meaning meaning) {
     stamp.bytes = 0xf;
     const uint64_t unused = access.event.operation.access.unusedBytes;
     const bool isOneWord = bytes == 4 && address % 4 == 0 && unused == 0;
-    if (meaning.isChecked && !(isOneWord && recordIfFirst<Shared>(address / 4, stamp))) {
+    if (meaning.isChecked &&
+        !(isOneWord && recordIfFirst<Shared>(access.holder, address / 4, stamp))) {
       forEachWord(address, bytes, [&](uint64_t word, unsigned mask) __attribute__((always_inline)) {
         stamp.bytes =
             unused == 0 ? mask : mask & ~(unused << address % 4 >> 4 * (word - address / 4));
-        if (stamp.bytes != 0) safe &= visit<Shared>({&access, meaning, lane, word, stamp});
+        if (stamp.bytes != 0)
+          safe &= visit<Shared>({&access, access.site, access.holder, meaning, lane, word, stamp});
       });
     }
     settled = safe ? address : ~uint64_t{0};
@@ -239,13 +237,13 @@ void Races::checkLanes(const Access& access, uint64_t lanes, Meaning meaning) {
 
 /// The common case of visit(): nothing else is known of the word.
 template <bool Shared>
-[[gnu::always_inline]] inline bool Races::recordIfFirst(uint64_t word, const Stamp& now) {
-  History::Layer& first = (Shared ? shared_ : global_).pageOf(word);
+[[gnu::always_inline]] inline bool Races::recordIfFirst(BlockShadow* holder, uint64_t word,
+                                                        const Stamp& now) {
+  History::Layer& first = (Shared ? holder->accesses : global_).pageOf(word);
   const unsigned index = word % History::kPageWords;
   for (const History::Layer* layer = &first; layer != nullptr; layer = layer->next) {
     const Stamp& old = layer->stamps[index];
-    const bool isStale = Shared && (old.block != now.block || ordering_.isPast(old));
-    if (old.bytes != 0 && !isStale) return false;
+    if (old.bytes != 0 && !(Shared && isStale(old))) return false;
   }
   first.stamps[index] = now;
   return true;
@@ -253,7 +251,7 @@ template <bool Shared>
 
 template <bool Shared>
 [[gnu::always_inline]] inline bool Races::visit(const Visit& visit) {
-  History& history = Shared ? shared_ : global_;
+  History& history = Shared ? visit.holder->accesses : global_;
   const Stamp now = visit.stamp;
   const unsigned index = visit.word % History::kPageWords;
   std::array<Stamp*, kSharedLayers> peers;
@@ -266,7 +264,7 @@ template <bool Shared>
   for (;; layer = layer->next) {
     Stamp& old = layer->stamps[index];
     ++layers;
-    if (Shared && (old.block != now.block || ordering_.isPast(old))) old.bytes = 0;
+    if (Shared && isStale(old)) old.bytes = 0;
     if ((old.bytes & now.bytes) != 0) {
       const bool ordered = ordering_.precedes(old, now.thread);
       if (isWrite(old.kind) || isWrite(now.kind)) {
@@ -313,14 +311,14 @@ void Races::compare(const Visit& visit, Stamp& old, bool ordered) {
 }
 
 bool Races::readsData(const Visit& visit) const {
-  const CheckSite& site = visit.access->site;
+  const CheckSite& site = visit.site;
   return visit.meaning.strength.order == Order::Volatile && !isWrite(visit.stamp.kind) &&
          !site.decides && !site.precedesFence && scene_.kernel.build.optimised;
 }
 
 bool Races::conflicts(const Visit& visit, const Stamp& old) const {
   const Stamp& now = visit.stamp;
-  if (visit.access == nullptr) return !isWrite(old.kind);
+  if (visit.meaning.completesCopy) return !isWrite(old.kind);
   if (isAtomic(now.kind) && isAtomic(old.kind)) {
     if (old.block != now.block && (isForBlock(now.kind) || isForBlock(old.kind))) return true;
     // A flag has one writer at a time, and is read in order to decide something.
@@ -378,14 +376,13 @@ bool Races::isExcused(const Visit& visit, const Stamp& old) {
   const Stamp& now = visit.stamp;
   if (isLookBack(now, old) || storesOneReduction(visit, old)) return true;
   if (visit.meaning.bypassesCache && ordering_.precedesButForFence(old, now.thread)) return true;
-  const bool shared = visit.access == nullptr || visit.access->space == Space::Shared;
   return now.kind == Write && isAtomic(old.kind) &&
-         ordering_.followsAtFlag(old, now.thread,
-                                 visit.word + (shared ? ir::kSharedAperture / 4 : 0));
+         ordering_.followsAtFlag(
+             old, now.thread, visit.word + (visit.holder != nullptr ? visit.holder->base / 4 : 0));
 }
 
 bool Races::storesSameValue(const Visit& visit, const Stamp& old) const {
-  if (visit.access == nullptr) return true;
+  if (visit.access == nullptr) return visit.meaning.completesCopy;
   const Access& access = *visit.access;
   const unsigned common = old.bytes & visit.stamp.bytes;
   const uint64_t start = visit.word * 4 + std::countr_zero(common);
@@ -402,23 +399,88 @@ bool Races::storesSameValue(const Visit& visit, const Stamp& old) const {
          (fromLowerLane ? storedBy(other) : contentsOf(access, start, count));
 }
 
+Stamp Races::stampOf(const CheckSite& site, unsigned thread, AccessKind kind) const {
+  return {static_cast<uint32_t>(scene_.block), ordering_.now(), 0xf, kind, thread, site.place};
+}
+
+FindingPlace Races::placeOf(const Stamp& stamp, std::string role) const {
+  return scene_.placeInBlock(scene_.kernel.plan.siteAtPlace(stamp.place).origin(), stamp.block,
+                             stamp.thread, std::move(role));
+}
+
 void Races::completeCopy(const CheckSite& site, unsigned thread, uint32_t offset, unsigned bytes) {
-  const Meaning meaning{.kind = Write};
-  Stamp stamp{.block = static_cast<uint32_t>(scene_.block),
-              .time = ordering_.now(),
-              .kind = Write,
-              .thread = thread,
-              .place = site.place};
+  const Meaning meaning{.kind = Write, .completesCopy = true};
+  Stamp stamp = stampOf(site, thread, Write);
   forEachWord(offset, bytes, [&](uint64_t word, unsigned mask) {
     stamp.bytes = mask;
-    visit<true>({nullptr, meaning, 0, word, stamp});
+    visit<true>({nullptr, site, scene_.shadow, meaning, 0, word, stamp});
   });
+}
+
+void Races::accessGlobalForUnit(const CheckSite& site, unsigned thread, AccessKind kind,
+                                uint64_t address, uint32_t bytes) {
+  // Its reads come from L2, as volatile ones do.
+  const Meaning meaning{.kind = kind, .bypassesCache = true};
+  Stamp stamp = stampOf(site, thread, kind);
+  if (isWrite(kind)) stamp.time = Stamp::kRunning;
+  forEachWord(address, bytes, [&](uint64_t word, unsigned mask) {
+    stamp.bytes = mask;
+    if (!recordIfFirst<false>(nullptr, word, stamp))
+      visit<false>({nullptr, site, nullptr, meaning, 0, word, stamp});
+  });
+}
+
+void Races::completeUnitWrite(unsigned thread, uint64_t address, uint32_t bytes) {
+  ordering_.noteGlobalWrite(thread / scene_.waveSize, uint64_t{1} << thread % scene_.waveSize);
+  global_.forEachStamp(address, bytes, [&](Stamp& stamp, uint64_t /*word*/, unsigned /*mask*/) {
+    if (stamp.time == Stamp::kRunning && stamp.thread == thread &&
+        stamp.block == static_cast<uint32_t>(scene_.block))
+      stamp.time = ordering_.now();
+  });
+}
+
+void Races::accessSharedForUnit(const CheckSite& site, unsigned thread, AccessKind kind,
+                                BlockShadow& holder, uint32_t offset, uint32_t bytes, bool isOver) {
+  const Meaning meaning{.kind = kind};
+  Stamp stamp = stampOf(site, thread, kind);
+  if (isOver) {
+    return forEachWord(offset, bytes, [&](uint64_t word, unsigned /*mask*/) {
+      visit<true>({nullptr, site, &holder, meaning, 0, word, stamp});
+    });
+  }
+  holder.accesses.forEachStamp(offset, bytes, [&](Stamp& old, uint64_t word, unsigned mask) {
+    if (isStale(old) || !(isWrite(kind) || isWrite(old.kind))) return;
+    stamp.bytes = mask;
+    const Visit visit{nullptr, site, &holder, meaning, 0, word, stamp};
+    if (!ordering_.precedes(old, thread) && conflicts(visit, old)) report(visit, old);
+    if (kind == Write) old.bytes &= ~mask;
+  });
+}
+
+std::optional<Stamp> Races::findThreadsWrite(uint64_t address, uint32_t bytes) {
+  std::optional<Stamp> found;
+  global_.forEachStamp(
+      address, bytes, [&](const Stamp& stamp, uint64_t /*word*/, unsigned /*mask*/) {
+        if (isWrite(stamp.kind) &&
+            scene_.kernel.plan.siteAtPlace(stamp.place).operation->opcode != Opcode::Unit)
+          found = stamp;
+      });
+  return found;
 }
 
 const char* Races::hintFor(const Visit& visit, const Stamp& old) {
   const Stamp& now = visit.stamp;
   if (isAtomic(now.kind) && isAtomic(old.kind) && (isForBlock(now.kind) || isForBlock(old.kind)))
     return "an atomic's scope is only its block";
+  if (visit.holder != nullptr && old.block != now.block)
+    return "no cluster barrier or wait for an mbarrier lies between them";
+  if (old.time == Stamp::kRunning)
+    return "no cp.async.bulk.wait_group without .read lies between them";
+  if (visit.meaning.completesCopy ||
+      (isWrite(old.kind) &&
+       scene_.kernel.plan.siteAtPlace(old.place).operation->access.isAsynchronous))
+    return "the copy lasts until its thread's cp.async.wait_group, which must come before a "
+           "barrier between them";
   if (ordering_.precedesButForFence(old, now.thread))
     return "this thread has seen the other's flag, but has made no fence since that reaches it";
   if (old.block != now.block) return "nothing orders the two blocks";
@@ -430,13 +492,9 @@ const char* Races::hintFor(const Visit& visit, const Stamp& old) {
 
 [[gnu::noinline]] void Races::report(const Visit& visit, const Stamp& old) {
   const Stamp& now = visit.stamp;
-  const bool isCopy = visit.access == nullptr;
-  const Race race{isCopy ? &scene_.kernel.plan.siteAtPlace(now.place) : &visit.access->site,
-                  isCopy ? Space::Shared : visit.access->space,
-                  visit.word,
-                  now,
-                  old,
-                  hintFor(visit, old)};
+  const Race race{&visit.site, visit.holder != nullptr ? Space::Shared : Space::Global,
+                  visit.word,  now,
+                  old,         hintFor(visit, old)};
   if (!mayBeHarmless(race)) return tell(race);
   const auto [entry, isNew] =
       doubtful_.try_emplace({now.place, old.place, race.read().thread}, race);
@@ -446,7 +504,8 @@ const char* Races::hintFor(const Visit& visit, const Stamp& old) {
 /// In a source, the read is there because its author wrote it.
 bool Races::mayBeHarmless(const Race& race) const {
   const Stamp& read = race.read();
-  if (scene_.kernel.build.forCheck || read.kind != Read || read.block != race.now.block)
+  if (scene_.kernel.build.forCheck || read.kind != Read || read.block != race.now.block ||
+      scene_.kernel.plan.siteAtPlace(read.place).operation->opcode == Opcode::Unit)
     return false;
   return valueFlow().onlyFeedsStores(read.place) && !wasUsed(read);
 }
@@ -471,17 +530,18 @@ void Races::tell(const Race& race) const {
     const unsigned common = old.bytes & now.bytes;
     const Diagnosis diagnosis =
         bounds_.locate(race.space, race.word * 4 + std::countr_zero(common), 1);
-    const char* earlier = nameOf(old.kind, other);
-    const std::string where = old.block != now.block                         ? "block"
-                              : (old.thread ^ now.thread) >= scene_.waveSize ? scene_.waveWord()
-                                                                             : "lane";
-    FindingRecord record =
-        scene_.finding(fmt::format("{} {} races with another {}'s {}: {}", nameOf(now.kind, site),
-                                   diagnosis.where, where, earlier, race.hint),
-                       {scene_.place(site.origin(), now.thread),
-                        scene_.placeInBlock(other.origin(), old.block, old.thread,
-                                            fmt::format("the other {} is here", earlier))},
-                       2);
+    const std::string earlier = describeAccess(other, isWrite(old.kind));
+    const char* party = old.block != now.block                         ? "block"
+                        : (old.thread ^ now.thread) >= scene_.waveSize ? scene_.waveWord()
+                                                                       : "lane";
+    const std::string whose =
+        other.operation->opcode == Opcode::Unit ? "an earlier" : fmt::format("another {}'s", party);
+    FindingRecord record = scene_.finding(
+        fmt::format("{} {} races with {} {}: {}", describeAccess(site, isWrite(now.kind)),
+                    diagnosis.where, whose, earlier, race.hint),
+        {scene_.place(site.origin(), now.thread),
+         placeOf(old, fmt::format("the other {} is here", earlier))},
+        2);
     diagnosis.addHistory(record);
     return record;
   });

@@ -33,6 +33,19 @@ class Races {
   /// A copy that a thread started earlier is complete only now.
   void completeCopy(const CheckSite& site, unsigned thread, uint32_t offset, unsigned bytes);
 
+  /// A write runs until completeUnitWrite().
+  void accessGlobalForUnit(const CheckSite& site, unsigned thread, AccessKind kind,
+                           uint64_t address, uint32_t bytes);
+  void completeUnitWrite(unsigned thread, uint64_t address, uint32_t bytes);
+  /// It is remembered here only if it `isOver` at once.
+  void accessSharedForUnit(const CheckSite& site, unsigned thread, AccessKind kind,
+                           BlockShadow& holder, uint32_t offset, uint32_t bytes, bool isOver);
+  /// One to these bytes of global memory, by any thread of the launch.
+  std::optional<Stamp> findThreadsWrite(uint64_t address, uint32_t bytes);
+
+  Stamp stampOf(const CheckSite& site, unsigned thread, AccessKind kind) const;
+  FindingPlace placeOf(const Stamp& stamp, std::string role) const;
+
  private:
   /// An access as the analysis takes it.
   struct Meaning {
@@ -42,11 +55,14 @@ class Races {
     bool observes = false;   ///< It may read a flag.
     bool publishes = false;  ///< It may set one.
     bool bypassesCache = false;
+    bool completesCopy = false;
   };
 
   /// One lane at one word.
   struct Visit {
-    const Access* access;  ///< Null when a copy completes.
+    const Access* access;  ///< Null when a copy completes, and for a unit.
+    const CheckSite& site;
+    BlockShadow* holder;  ///< Null in global memory.
     const Meaning& meaning;
     unsigned lane;
     uint64_t word;
@@ -79,8 +95,13 @@ class Races {
   template <bool Shared>
   void checkLanes(const Access& access, uint64_t lanes, Meaning meaning);
 
+  /// Other blocks of a cluster need not come after the holder's barriers.
+  bool isStale(const Stamp& old) const {
+    return !inCluster_ &&
+           (old.block != static_cast<uint32_t>(scene_.block) || ordering_.isPast(old));
+  }
   template <bool Shared>
-  bool recordIfFirst(uint64_t word, const Stamp& now);
+  bool recordIfFirst(BlockShadow* holder, uint64_t word, const Stamp& now);
   /// False if the word has writes that not every thread of the block comes after.
   template <bool Shared>
   bool visit(const Visit& visit);
@@ -103,7 +124,7 @@ class Races {
   const Bounds& bounds_;
   Ordering& ordering_;
   History& global_;
-  History shared_;
+  bool inCluster_;
   std::vector<std::array<Broadcast, 4>> broadcasts_;  ///< By wave, the latest first.
   /// By place and wave: the lanes of this block that have stored there.
   std::vector<uint64_t> storingLanes_;

@@ -89,7 +89,8 @@ CheckReport collectFindings(std::span<const std::string> lines, bool withLeaks) 
         report.notes.push_back(finding.message);
       continue;
     }
-    if (finding.kind == FindingKind::Leak && !withLeaks) continue;
+    // What a kernel leaks is tensor memory, and that is an error.
+    if (finding.kind == FindingKind::Leak && finding.kernel.empty() && !withLeaks) continue;
     for (size_t index = 0; index < record.stacks.size(); ++index) {
       hostLines.resolve(finding.locations[index], record.stacks[index]);
     }

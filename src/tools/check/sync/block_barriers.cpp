@@ -29,7 +29,7 @@ bool BlockBarriers::arrive(const engine::Event& event, const CheckSite& site) {
   const unsigned first = event.lanes == 0 ? 0 : std::countr_zero(event.lanes);
   const uint32_t barrier = event.operand(0)[first];
   const uint32_t threads = event.operand(1)[first];
-  if (!barriers_.isValid(barrier, threads)) return false;
+  if (barrier >= ir::kNamedBarriers || !barriers_.isValid(barrier, threads)) return false;
 
   const uint64_t lanes = scene_.kernel.masksLanes() ? liveLanes(event.wave) : event.lanes;
   Visitor visitor{.arrival = {event.wave, lanes, event.operation.opcode == ir::Opcode::Barrier},

@@ -14,9 +14,6 @@
 
 namespace lockstep::check {
 
-/// Names the places at which a block's waves stand.
-void reportDeadlock(const Scene& scene, std::span<const engine::Standstill> standstills);
-
 /// What the blocks of all launches share.
 struct DeviceProgress {
   using Clock = std::chrono::steady_clock;
@@ -37,7 +34,8 @@ struct DeviceProgress {
 
 class Spins {
  public:
-  Spins(const Scene& scene, DeviceProgress& device) : scene_(scene), device_(device) {}
+  Spins(const Scene& scene, DeviceProgress& device)
+      : scene_(scene), device_(device), awaited_(scene.waves) {}
   /// Reports a spin that the end of the program has cut short.
   ~Spins();
   Spins(const Spins&) = delete;
@@ -49,6 +47,15 @@ class Spins {
   bool isTracing() const { return tracing_; }
   void trace(const engine::Event& event, const CheckSite& site);
   void noteGlobalRead() { readsGlobalMemory_ = true; }
+
+  void noteProgress() { device_.note(); }
+  /// The wave has found that the mbarrier's phase is not over.
+  void noteFailedTest(unsigned wave, const engine::UnitPlace& barrier, bool missedPhase);
+
+  void forgetTest(unsigned wave) { awaited_[wave].reset(); }
+
+  /// Names the places at which the waves stand.
+  void reportDeadlock(std::span<const engine::Standstill> standstills) const;
 
   /// Ends the launch if it can never finish.
   void yielded(std::span<const engine::Standstill> standstills);
@@ -63,10 +70,22 @@ class Spins {
     std::unordered_set<uint64_t> earlier;
   };
 
+  struct Awaited {
+    uint32_t offset = 0;
+    ir::BarrierWord word{};
+    bool missedPhase = false;
+  };
+
   bool hasWaitedLongEnough() const;
+  /// The mbarrier that these lanes wait for, or null.
+  const Awaited* awaitedAt(const engine::Standstill& at) const;
+  /// Lowest for the lanes that are likeliest to be the cause of a deadlock.
+  int remoteness(const engine::Standstill& at) const;
+  std::string activityAt(const engine::Standstill& at) const;
 
   const Scene& scene_;
   DeviceProgress& device_;
+  std::vector<std::optional<Awaited>> awaited_;  ///< By wave.
   bool running_ = false;
   bool tracing_ = false;
   bool readsGlobalMemory_ = false;

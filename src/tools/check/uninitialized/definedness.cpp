@@ -2,12 +2,22 @@
 
 #include <algorithm>
 
-#include "tools/check/access.h"
+#include "support/bits.h"
+#include "tools/check/words.h"
 
 namespace lockstep::check {
 
 Definedness::Definedness(uint64_t bytes)
     : bytes_(bytes), words_(divideRoundingUp(bytes, 4) * sizeof(Word)) {}
+
+bool Definedness::isDefined(uint64_t offset, uint64_t bytes) const {
+  bool defined = true;
+  if (!isSurelyDefined(offset, bytes))
+    forEachWord(offset, bytes, [&](uint64_t index, unsigned mask) {
+      defined &= (mask & ~word(index).defined) == 0;
+    });
+  return defined;
+}
 
 void Definedness::define(uint64_t offset, uint64_t bytes) {
   const uint64_t end = offset + bytes;

@@ -34,6 +34,9 @@ class Definedness {
   bool isSurelyDefined(uint64_t offset, uint64_t bytes) const { return offset + bytes <= prefix_; }
   bool isAllDefined() const { return prefix_ >= bytes_; }
 
+  bool isDefined(uint64_t offset, uint64_t bytes) const;
+  bool holds(uint64_t offset, uint64_t bytes) const { return offset + bytes <= bytes_; }
+
   Word word(uint64_t index) const { return index * 4 < prefix_ ? Word{15, 0, 0} : words()[index]; }
 
   void define(uint64_t offset, uint64_t bytes);

@@ -41,12 +41,10 @@ Uninitialized::Uninitialized(const Scene& scene, Bounds& bounds, TaintSources& s
       bounds_(bounds),
       sources_(sources),
       registers_(scene),
-      shared_(scene.launch.sharedBytes),
       local_(uint64_t{scene.launch.localBytes} * scene.threads) {}
 
 void Uninitialized::beginBlock() {
   registers_.beginBlock();
-  shared_.undefineAll();
   local_.undefineAll();
   stackTokens_.clear();
 }
@@ -104,7 +102,7 @@ void Uninitialized::requireOperand(const engine::Event& event, size_t index, uin
 
 Uninitialized::Shadow Uninitialized::shadowOf(const Access& access, unsigned lane) {
   const uint64_t address = access.addresses[lane];
-  if (access.space == Space::Shared) return {&shared_, address};
+  if (access.space == Space::Shared) return {&access.holder->contents, address};
   if (access.space == Space::Local) {
     return {&local_, uint64_t{scene_.threadOf(access.event.wave, lane)} * scene_.launch.localBytes +
                          address};
@@ -157,11 +155,7 @@ void Uninitialized::load(const Access& access) {
   const unsigned bytes = access.bytes();
   uint64_t lanes = 0;
   forEachBit(access.lanes, [&](unsigned lane) {
-    const uint64_t offset = shadowOf(access, lane).offset;
-    if (memory->isSurelyDefined(offset, bytes)) return;
-    forEachWord(offset, bytes, [&](uint64_t word, unsigned mask) {
-      lanes |= uint64_t{(mask & ~memory->word(word).defined) != 0} << lane;
-    });
+    lanes |= uint64_t{!memory->isDefined(shadowOf(access, lane).offset, bytes)} << lane;
   });
   if (lanes == 0) return;
 

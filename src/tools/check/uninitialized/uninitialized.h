@@ -75,7 +75,6 @@ class Uninitialized {
   Bounds& bounds_;
   TaintSources& sources_;
   RegisterTaints registers_;
-  Definedness shared_;
   Definedness local_;  ///< By thread.
   uint64_t tokens_ = 0;
   /// By offset in `local_`: unoptimised code keeps every value on the stack.

@@ -5,6 +5,7 @@
 #include "ir/control_flow.h"
 #include "ir/unused_loads.h"
 #include "ir/verifier.h"
+#include "support/kernel_names.h"
 #include "support/messages.h"
 #include "virtual_gpu/interpreter/interpreter.h"
 
@@ -15,7 +16,7 @@ using namespace std::chrono_literals;
 KernelCode::KernelCode(const Function& function, ir::Program program)
     : device_(function.module().device()),
       program_(std::move(program)),
-      name_(function.displayName()),
+      name_(demangle(function.info().name)),
       trigger_(program_),
       tool_(device_.sharedObserver()) {
   const auto verify = [this] { ir::verify(program_); };
@@ -23,6 +24,8 @@ KernelCode::KernelCode(const Function& function, ir::Program program)
   ir::orderBlocks(program_);
   ir::verifyIfAsked("ordering blocks", verify);
   ir::markUnusedElements(program_);
+  usesUnits_ = ir::makesRequests(program_);
+  cancelsClusters_ = usesUnits_ && ir::makesRequests(program_, ir::Unit::CancelCluster);
   mayLoop_ = program_.functions.size() > 1;
   for (const ir::Function& each : program_.functions) {
     mayLoop_ |= !ir::findLoops(program_, each).empty();

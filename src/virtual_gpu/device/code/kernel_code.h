@@ -41,6 +41,8 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   const ir::Program& program() const { return program_; }
   bool prints() const { return prints_; }
   bool mayLoop() const { return mayLoop_; }
+  bool usesUnits() const { return usesUnits_; }
+  bool cancelsClusters() const { return cancelsClusters_; }
 
   /// The device's observer when this was made.
   const engine::DeviceObserver* tool() const { return tool_.get(); }
@@ -65,6 +67,8 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   ir::Program program_;
   bool prints_ = false;
   bool mayLoop_ = false;
+  bool usesUnits_ = false;
+  bool cancelsClusters_ = false;
   std::string name_;
   CompileTrigger trigger_;
   std::shared_ptr<engine::DeviceObserver> tool_;

@@ -17,14 +17,16 @@ Function::Function(LoadedModule& module, size_t index) : module_(module), index_
 
 const ir::KernelInfo& Function::info() const { return module_.contents().kernels()[index_]; }
 
-std::string Function::displayName() const { return demangle(info().name); }
+std::string Function::displayName() const { return abbreviate(demangle(info().name)); }
 
 std::shared_ptr<KernelCode> Function::code() {
   const std::scoped_lock lock(mutex_);
   const engine::DeviceObserver* tool = module_.device().observer();
   if (observedCode_ && observedCode_->tool() != tool) observedCode_.reset();
   std::shared_ptr<KernelCode>& code = tool != nullptr ? observedCode_ : plainCode_;
-  if (!code) code = std::make_shared<KernelCode>(*this, module_.contents().lift(index_));
+  if (!code)
+    code = std::make_shared<KernelCode>(
+        *this, module_.contents().lift(index_, module_.hardware().number()));
   return code;
 }
 
@@ -33,6 +35,19 @@ bool Function::setDynamicSharedLimit(uint32_t bytes) {
   if (total > module_.device().target().maxSharedBytesPerBlock) return false;
   dynamicSharedLimit_ = bytes;
   return true;
+}
+
+std::optional<Dim3> Function::requiredCluster() const {
+  const Dim3 asked{askedCluster[0], askedCluster[1], askedCluster[2]};
+  return info().requiredCluster || asked.volume() == 0 ? info().requiredCluster : asked;
+}
+
+uint32_t Function::largestCluster() const {
+  const Target& target = module_.hardware();
+  if (!target.hasClusters()) return 1;
+  return std::min(info().maxBlocksPerCluster, allowsLargeClusters && target.major < 12
+                                                  ? kMaxClusterBlocks
+                                                  : kMaxPortableClusterBlocks);
 }
 
 uint32_t Function::blocksWith(uint32_t registers, uint32_t threads, uint64_t sharedBytes) const {

@@ -51,6 +51,14 @@ class Function {
   /// How many such blocks fit on one processor of the device's target.
   uint32_t blocksPerProcessor(uint32_t threads, uint64_t dynamicSharedBytes) const;
 
+  /// By its code, or else by `askedCluster`.
+  std::optional<Dim3> requiredCluster() const;
+  /// In blocks.
+  uint32_t largestCluster() const;
+
+  std::array<std::atomic<uint32_t>, 3> askedCluster{};
+  std::atomic<bool> allowsLargeClusters = false;
+
   /// The preferred share of shared memory, in percent. It is only ever read back.
   std::atomic<int> carveout = -1;
 

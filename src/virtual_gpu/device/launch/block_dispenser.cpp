@@ -19,8 +19,10 @@ constexpr Clock::duration kStallPerExtraBlock = 1ms;
 
 }  // namespace
 
-BlockDispenser::BlockDispenser(uint64_t blocks, unsigned workers, bool cooperative)
-    : workers_(workers), cooperative_(cooperative) {
+BlockDispenser::BlockDispenser(uint64_t blocks, unsigned workers, bool cooperative, bool inBatches)
+    : workers_(workers),
+      cooperative_(cooperative),
+      leastChunk_(inBatches ? std::clamp<uint64_t>(blocks / workers, 2, 4) : 1) {
   returnUnstarted({0, blocks});
 }
 
@@ -50,7 +52,8 @@ Assignment BlockDispenser::startBlocks() {
   // Chunks shrink towards the end, so that the workers finish together.
   const uint64_t fairShare = std::max<uint64_t>(unstartedCount_ / (2 * workers_), 1);
   auto range = unstarted_.extract(unstarted_.begin());
-  const uint64_t count = std::min({chunkBlocks_, fairShare, range.mapped() - range.key()});
+  const uint64_t count = std::min(std::max(std::min(chunkBlocks_, fairShare), leastChunk_),
+                                  range.mapped() - range.key());
   assignment.firstBlock = range.key();
   assignment.blocks = {range.key(), range.key() + count};
   unstartedCount_ -= count;
@@ -106,9 +109,9 @@ Progress BlockDispenser::progress() const {
   const auto add = [&](const Assignment& assignment) {
     if (!assignment.runner) return;
     // A runner's block in hand is the last that it took.
-    auto positions = assignment.runner->positions();
-    if (!positions.empty())
-      progress.positionsByBlock[assignment.blocks.next - 1] = std::move(positions);
+    for (const engine::LanePosition& position : assignment.runner->positions())
+      progress.positionsByBlock[position.block.value_or(assignment.blocks.next - 1)].push_back(
+          position);
   };
   std::ranges::for_each(parked_, add);
   std::ranges::for_each(spare_, add);

@@ -1,4 +1,4 @@
-// Decides which blocks of a launch a worker runs next.
+// Decides which blocks of a launch a worker runs next. A cluster counts as one block here.
 //
 // Blocks start in order, in chunks that take a fraction of a millisecond. A block that yields is
 // parked with its runner, and the rest of its chunk is handed out again first. A yield may only
@@ -37,7 +37,8 @@ struct Progress {
 /// Not thread-safe.
 class BlockDispenser {
  public:
-  BlockDispenser(uint64_t blocks, unsigned workers, bool cooperative);
+  /// With `inBatches`, a worker gets several blocks even if they are slow, for them to take over.
+  BlockDispenser(uint64_t blocks, unsigned workers, bool cooperative, bool inBatches = false);
 
   bool offersWork() const { return !parked_.empty() || mayStartBlocks(); }
 
@@ -68,6 +69,7 @@ class BlockDispenser {
 
   unsigned workers_;
   bool cooperative_;
+  uint64_t leastChunk_;
   std::map<uint64_t, uint64_t> unstarted_;  ///< From the first block of a range to its end.
   uint64_t unstartedCount_ = 0;
   std::deque<Assignment> parked_;

@@ -4,6 +4,8 @@
 
 #include <bit>
 
+#include "virtual_gpu/device/limits.h"
+
 namespace lockstep::device {
 namespace {
 
@@ -26,6 +28,14 @@ std::string describePlace(const engine::Fault& fault, const engine::Launch& laun
   };
   switch (spaceOf(fault)) {
     case ir::Space::Shared:
+      if (const uint32_t mark = static_cast<uint32_t>(fault.address) >> ir::kRankShift;
+          mark - 1 < kMaxClusterBlocks && launch.cluster.volume() > 1) {
+        return fmt::format(
+            "at offset {} in the shared memory of rank {}, in a cluster of {} blocks with {} bytes "
+            "each",
+            fault.address & ir::kSharedOffsetMask, mark - 1, launch.cluster.volume(),
+            launch.sharedBytes);
+      }
       return within("shared memory", launch.sharedBytes);
     case ir::Space::Local:
       return within("local memory", launch.localBytes);
@@ -52,6 +62,7 @@ std::string describeTrap(ir::TrapReason reason) {
 
 std::string describeCause(const engine::Fault& fault, const engine::Launch& launch,
                           const Memory& memory) {
+  if (!fault.why.empty()) return fault.why;
   const auto access = [&](const char* problem) {
     return fmt::format("{} address {:#x}: {}-byte {} {}", problem, fault.address,
                        fault.access.bytes(), fault.isWrite ? "write" : "read",
@@ -67,6 +78,11 @@ std::string describeCause(const engine::Fault& fault, const engine::Launch& laun
     case FaultKind::InvalidAddressSpace:
       return fmt::format("atomic operation on local memory, {}; it needs global or shared memory",
                          describePlace(fault, launch, memory));
+    case FaultKind::ExitedBlock:
+      return fmt::format("access to the shared memory of the block of rank {}, which has exited",
+                         (static_cast<uint32_t>(fault.address) >> ir::kRankShift) - 1);
+    case FaultKind::InvalidRequest:
+    case FaultKind::TensorMemoryLeak:
     case FaultKind::Trap:
       return describeTrap(fault.trap);
     case FaultKind::FailedAssertion:
@@ -119,11 +135,15 @@ Failure failureOf(const engine::Fault& fault) {
     case FaultKind::StackOverflow:
       return Failure::StackOverflow;
     case FaultKind::InvalidBarrier:
+    case FaultKind::InvalidRequest:
       return Failure::IllegalInstruction;
+    case FaultKind::TensorMemoryLeak:
+      return Failure::TensorMemoryLeak;
     case FaultKind::Trap:
       if (fault.trap == ir::TrapReason::IllegalInstruction) return Failure::IllegalInstruction;
       return fault.trap == ir::TrapReason::InvalidJump ? Failure::InvalidJump : Failure::Other;
     case FaultKind::Deadlock:
+    case FaultKind::ExitedBlock:
       break;
   }
   return Failure::Other;
@@ -156,8 +176,9 @@ std::string describeStop(const Progress& progress, const std::string& kernelName
       crowd.threads += std::popcount(at.lanes);
     }
   }
-  std::string text = fmt::format("kernel {} was stopped with {} of its {} blocks not yet started",
-                                 kernelName, progress.unstartedBlocks, launch.grid.volume());
+  std::string text =
+      fmt::format("kernel {} was stopped with {} of its {} blocks not yet started", kernelName,
+                  progress.unstartedBlocks * launch.cluster.volume(), launch.grid.volume());
   if (crowds.empty())
     return text + "; with --engine interpreter, this says where its threads stood";
   for (size_t shown = 0; const auto& [origin, crowd] : crowds) {

@@ -82,15 +82,16 @@ class Launch final : public Command {
 
 Launch::Launch(Context& context, LaunchRequest request)
     : context_(context),
-      request_(std::move(request)),
+      request_(inBlocks(std::move(request))),
       variables_(function().module().variablesIn(context)),
       code_(function().code()),
       variant_(code_->variantFor(
           {request_.block, function().info().staticSharedBytes, function().info().argumentBytes})),
       id_(context.device().nextLaunchId()),
       services_(context, request_.grid, request_.block),
-      blocks_(request_.grid.volume(), context.device().scheduler().threads(),
-              request_.cooperative) {
+      blocks_(request_.grid.volume() / request_.clusterShape().volume(),
+              context.device().scheduler().threads(), request_.cooperative,
+              code_->cancelsClusters()) {
   const ir::KernelInfo& info = function().info();
   const uint64_t stackBytes = info.dynamicStack ? alignUp(context.limits().stackBytes, 16) : 0;
   const uint32_t sharedBytes = info.staticSharedBytes + request_.dynamicSharedBytes;
@@ -100,6 +101,8 @@ Launch::Launch(Context& context, LaunchRequest request)
   if (info.printsToBuffer || code_->prints()) context.limits().printBytesAreFixed = true;
   launch_ = {.grid = request_.grid,
              .block = request_.block,
+             .cluster = request_.clusterShape(),
+             .usesUnits = code_->usesUnits(),
              .sharedBytes = static_cast<uint32_t>(alignUp(sharedBytes, granule)),
              .declaredSharedBytes = sharedBytes,
              .dynamicSharedBytes = request_.dynamicSharedBytes,

@@ -39,6 +39,7 @@ LaunchMemory::LaunchMemory(Context& context, const LaunchRequest& request, uint6
       function.index(),
       {.grid = request.grid,
        .block = request.block,
+       .cluster = request.statedCluster(),
        .dynamicSharedBytes = request.dynamicSharedBytes,
        .localBytes = localBytes,
        .launchId = launchId,

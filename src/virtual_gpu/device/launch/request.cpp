@@ -47,7 +47,43 @@ void checkResources(const LaunchRequest& request) {
     refuse(Reason::Resources, "{}", why);
 }
 
+void checkCluster(const LaunchRequest& request) {
+  const Function& function = *request.function;
+  if (!request.statedCluster()) {
+    if (function.info().needsCluster)
+      refuse(Reason::Cluster, "kernel '{}' must be launched with the size of its clusters",
+             function.displayName());
+    return;
+  }
+  const Dim3 cluster = request.clusterShape();
+  if (const Dim3 required = function.requiredCluster().value_or(cluster); required != cluster) {
+    refuse(Reason::Cluster, "kernel '{}' requires clusters of {},{},{} blocks",
+           function.displayName(), required.x, required.y, required.z);
+  }
+  const Target& target = function.module().hardware();
+  if (cluster.volume() > 1 && !target.hasClusters())
+    refuse(Reason::Cluster, "clusters need sm_90 or later, and the device is {}", target.name);
+  if (std::max({cluster.x, cluster.y, cluster.z}) > kMaxClusterBlocks ||
+      cluster.volume() - 1 >= function.largestCluster()) {
+    refuse(Reason::Cluster, "a cluster of kernel '{}' may have 1 to {} blocks, not {},{},{}",
+           function.displayName(), function.largestCluster(), cluster.x, cluster.y, cluster.z);
+  }
+  for (unsigned axis = 0; axis < 3 && !function.info().countsClusters; ++axis) {
+    if (request.grid[axis] % cluster[axis] == 0) continue;
+    refuse(Reason::Cluster, "the grid's extent in {}, {}, is not a multiple of the cluster's, {}",
+           "xyz"[axis], request.grid[axis], cluster[axis]);
+  }
+}
+
 }  // namespace
+
+LaunchRequest inBlocks(LaunchRequest request) {
+  if (!request.function->info().countsClusters) return request;
+  const Dim3 cluster = request.clusterShape();
+  request.grid = {request.grid.x * cluster.x, request.grid.y * cluster.y,
+                  request.grid.z * cluster.z};
+  return request;
+}
 
 void checkShape(std::string_view kernel, Dim3 grid, Dim3 block, uint32_t maxThreads) {
   checkAxes("grid", grid, kMaxGrid);
@@ -73,6 +109,7 @@ void checkLaunch(const LaunchRequest& request) {
       refuse(Reason::Shape, "on {}, a grid has fewer than 2^32 threads along each axis",
              target.name);
   }
+  checkCluster(request);
   checkResources(request);
   if (!request.cooperative) return;
   const uint32_t resident =

@@ -13,13 +13,23 @@ struct LaunchRequest {
   Dim3 block;
   uint32_t dynamicSharedBytes = 0;
   std::vector<std::byte> parameters;  ///< Laid out as the kernel's KernelInfo says.
+  std::optional<Dim3> cluster = {};
   bool cooperative = false;
   SourceLocation caller = {};  ///< The line of a script, if one asked for it.
+
+  /// By the launch or its kernel.
+  std::optional<Dim3> statedCluster() const {
+    return cluster ? cluster : function->requiredCluster();
+  }
+  Dim3 clusterShape() const { return statedCluster().value_or(Dim3()); }
 };
+
+/// With its grid counted in blocks, if its kernel counts in clusters.
+LaunchRequest inBlocks(LaunchRequest request);
 
 class LaunchRefused : public Error {
  public:
-  enum class Reason : uint8_t { Shape, SharedMemory, Resources, NotResident };
+  enum class Reason : uint8_t { Shape, SharedMemory, Resources, NotResident, Cluster };
 
   LaunchRefused(Reason reason, const std::string& message) : Error(message), reason(reason) {}
 

@@ -2,6 +2,7 @@
 // simd_products.cpp includes this, and all of it is private to each of its builds.
 #pragma once
 
+#include <type_traits>
 #include <utility>
 
 #include "ir/matrix.h"
@@ -70,50 +71,81 @@ Vector<float> widenHalves(Vector<uint32_t> bits) {
   return convert<float>(as<_Float16>(convert<uint16_t>(bits)));
 }
 
-/// These append the elements of one register in each line, and return the end.
+/// Fits a small float's sign and other `bits` into a binary16, whose bias is then made up for.
+Vector<float> widenSmall(Vector<uint32_t> codes, unsigned bits, unsigned fractionBits) {
+  const Vector<uint32_t> size = codes & ((1U << bits) - 1);
+  const Vector<uint32_t> half = (codes >> bits << 15) | size << (10 - fractionBits);
+  const unsigned bias = (1U << (bits - fractionBits - 1)) - 1;
+  return widenHalves(size == 0x7f ? Vector<uint32_t>(0x7fff) : half) *
+         static_cast<float>(1U << (15 - bias));
+}
 
-Vector<float>* unpack(ir::Element element, Vector<uint32_t> words, Vector<float>* next) {
-  switch (element) {
-    case ir::Element::F16:
-      *next++ = widenHalves(words);
-      *next++ = widenHalves(words >> 16);
-      break;
-    case ir::Element::BF16:
-      *next++ = as<float>(words << 16);
-      *next++ = as<float>(words & 0xffff0000);
-      break;
-    case ir::Element::TF32:
-      *next++ = as<float>(words & 0xffffe000);
-      break;
-    default:
-      for (unsigned byte = 0; byte < 4; ++byte, words >>= 8) {
-        const Vector<uint32_t> size = words & 0x7f;
-        *next++ = element == ir::Element::E5M2
-                      ? widenHalves(words << 8)
-                      : widenHalves((words & 0x80) << 8 |
-                                    (size == 0x7f ? Vector<uint32_t>(0x7fff) : size << 7)) *
-                            256;
-      }
+/// The elements in the low `Bits` of `codes`. Single bits stay together, as 32.
+template <class Number, unsigned Bits, class Word>
+Vector<Number> widen(ir::Element element, Vector<Word> codes) {
+  using enum ir::Element;
+  if constexpr (std::is_integral_v<Number>) {
+    constexpr int kAbove = 32 - Bits;
+    const Vector<uint32_t> top = codes << kAbove;
+    return element == S4 || element == S8 ? as<uint32_t>(as<int32_t>(top) >> kAbove)
+                                          : top >> kAbove;
+  } else if constexpr (Bits == 64) {
+    return as<double>(codes);
+  } else if constexpr (Bits == 32) {
+    return as<float>(codes & 0xffffe000);
+  } else if constexpr (Bits == 16) {
+    return element == F16 ? widenHalves(codes) : as<float>(codes << 16);
+  } else if constexpr (Bits == 8) {
+    if (element == E5M2) return widenHalves(codes << 8);
+    return element == E4M3 ? widenSmall(codes, 7, 3)
+                           : widenSmall(codes, 5, element == E2M3 ? 3 : 2);
+  } else {
+    return widenSmall(codes, 3, 1);
   }
-  return next;
 }
 
-/// Single bits stay together.
-Vector<uint32_t>* unpack(ir::Element element, Vector<uint32_t> words, Vector<uint32_t>* next) {
-  const unsigned bits = element == ir::Element::B1 ? 32 : bitWidth(element);
-  const bool isSigned = element == ir::Element::S4 || element == ir::Element::S8;
-  for (unsigned above = 32; above != 0; above -= bits) {
-    const Vector<uint32_t> top = words << (above - bits);
-    *next++ = isSigned ? as<uint32_t>(as<int32_t>(top) >> static_cast<int>(32 - bits))
-                       : top >> (32 - bits);
+/// Sixteen elements that follow each other in memory, each in the low bits of a word.
+template <class Word, unsigned Bits>
+Vector<Word> codesAt(const std::byte* place) {
+  if constexpr (Bits == 4) {
+    const auto bytes = readAt<Vector<uint8_t, 8>>(place);
+    return convert<Word>(__builtin_shufflevector(bytes, bytes >> 4, 0, 8, 1, 9, 2, 10, 3, 11, 4, 12,
+                                                 5, 13, 6, 14, 7, 15));
+  } else {
+    using Code =
+        std::conditional_t<Bits == 8, uint8_t, std::conditional_t<Bits == 16, uint16_t, Word>>;
+    return convert<Word>(readAt<Vector<Code>>(place));
   }
-  return next;
 }
 
-Vector<double>* unpack(ir::Element /*element*/, Vector<uint64_t> words, Vector<double>* next) {
-  *next = as<double>(words);
-  return next + 1;
-}
+/// Two 16-bit numbers for each line, at an even place and the next.
+using Pairs = Vector<int16_t, 2 * kLines>;
+
+/// Sixteen lines, with a vector for each place along them.
+template <class Number>
+struct Lines {
+  const Vector<Number>* values;
+  const Pairs* exponents;
+
+  Lines from(unsigned k) const { return {values + k, exponents + k / 2}; }
+  Vector<Number> value(unsigned k) const { return values[k]; }
+  Pairs pair(unsigned k) const { return exponents[k / 2]; }
+};
+
+/// One line that stands for sixteen equal ones. It takes turns with `Others` in runs.
+template <class Number, unsigned Run, unsigned Others>
+struct Line {
+  const Number* values;
+  const int16_t* exponents;
+
+  static unsigned at(unsigned k) { return k / Run * Run * Others + k % Run; }
+  Line from(unsigned k) const { return {values + at(k), exponents + at(k)}; }
+  Vector<Number> value(unsigned k) const { return values[at(k)]; }
+  Pairs pair(unsigned k) const {
+    const auto* place = reinterpret_cast<const std::byte*>(exponents + at(k));
+    return __builtin_bit_cast(Pairs, Vector<uint32_t>(readAt<uint32_t>(place)));
+  }
+};
 
 }  // namespace
 }  // namespace lockstep::engine

@@ -132,7 +132,7 @@ class Analyser {
     for (BlockId at = 0; at < graph_.blocks.size(); ++at) {
       const Block& block = graph_.blocks[at];
       if (result_.blocks[at].waiting.empty()) continue;
-      const bool splits = block.polls || std::ranges::any_of(block.body, waits);
+      const bool splits = block.closes.polls || std::ranges::any_of(block.body, waits);
       result_.maySplit |= splits;
       if (splits || block.successors.empty()) firstLoss = std::min(firstLoss, outermostHeader(at));
     }

@@ -70,6 +70,10 @@ Pattern ofResult(const Graph& graph, const Node& node, const std::vector<Pattern
   if (source.op == Op::Barrier || (source.op == Op::Meet && node.immediate == 0)) {
     return uniform(graph, bounds);
   }
+  const auto isUniform = [&](NodeId id) { return patterns[id].constantRun() == graph.lanes(); };
+  if (source.op == Op::Unit && isTest(access.unit) &&
+      std::ranges::all_of(source.operands, isUniform))
+    return uniform(graph, bounds);
   if (source.op != Op::Load) return Pattern::varying(bounds);
   if (access.elementBytes < 4 && !access.signExtend) {
     bounds = Bounds::exactly(lowBits(8 * access.elementBytes));

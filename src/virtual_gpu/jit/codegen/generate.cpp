@@ -103,6 +103,9 @@ class Generator {
       case Op::MatrixProduct:
         multiply(node);
         break;
+      case Op::Unit:
+        request(node);
+        break;
       case Op::Meet:
         meet(node);
         break;
@@ -155,6 +158,27 @@ class Generator {
     unsigned row = registersOf(product, function_.lanes).firstSum();
     for (const NodeId result : node.results)
       values_.define(result, {function_.loadRow(row++, function_.scalarType(product.carrier()))});
+  }
+
+  void request(const Node& node) {
+    for (unsigned at = 0; at + 1 < node.operands.size(); ++at)
+      function_.storeRow(at, values_.vector(node.operands[at]));
+    Value* lanes = values_.scalar(node.operands.back());
+    function_.call(Helper::Request, lanes,
+                   function_.describe(UnitSite{node.access, node.immediate, node.origin}));
+    llvm::Type* word = builder_.getInt32Ty();
+    for (unsigned at = 0; at < node.results.size(); ++at) {
+      const NodeId result = node.results[at];
+      if (result == kNone) continue;
+      if (analysis_[result].isVarying()) {
+        values_.define(result, {function_.loadRow(at, word)});
+        continue;
+      }
+      Value* first =
+          builder_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, lanes, builder_.getFalse());
+      Value* place = builder_.CreateGEP(word, function_.inContext(offsetof(Context, rows)), first);
+      values_.define(result, {function_.loadState(word, place)});
+    }
   }
 
   void askDevice(const Node& node) {

@@ -17,10 +17,10 @@ LaneFlow::LaneFlow(KernelFunction& function, ValueTable& values)
     target.body = function.newBlock();
     target.lanes = function.newSlot(function.maskType());
     for (const NodeId phi : block.phis) target.phis.push_back(values.newSlots(phi));
-    if (block.latch != kNone && graph_.blocks[block.latch].polls) {
+    if (block.latch != kNone && graph_.blocks[block.latch].closes.polls) {
       target.trips = function.newSlot(builder_.getInt32Ty());
     }
-    tracksLiveLanes_ |= block.polls || std::ranges::any_of(block.body, [&](NodeId id) {
+    tracksLiveLanes_ |= block.closes.polls || std::ranges::any_of(block.body, [&](NodeId id) {
                           const Op op = graph_[id].op;
                           return op == Op::Barrier || op == Op::BarrierArrive ||
                                  (op == Op::Meet && function.analysis.maySplit);
@@ -148,9 +148,10 @@ void LaneFlow::closeLoop(BlockId header) {
   if (slot == nullptr) return;
   Value* trips =
       builder_.CreateAdd(builder_.CreateLoad(builder_.getInt32Ty(), slot), builder_.getInt32(1));
-  const WaitPoint point{WaitPoint::Kind::Poll, origin};
+  const ir::Loop& loop = graph_.blocks[block_].closes;
+  const WaitPoint point{WaitPoint::Kind::Poll, origin, loop.waits};
   const Values counted = waitUnless(
-      builder_.CreateICmpULT(trips, builder_.getInt32(ir::kPollingTrips)), point,
+      builder_.CreateICmpULT(trips, builder_.getInt32(loop.tripsPerTurn())), point,
       [&] { return Values{trips}; }, [] {}, [&] { return Values{builder_.getInt32(0)}; });
   builder_.CreateStore(counted[0], slot);
 }

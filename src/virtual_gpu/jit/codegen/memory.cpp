@@ -161,10 +161,13 @@ Values AccessEmitter::accessOutOfLine() {
   }
   callOutOfLine();
   llvm::Type* element = function_.scalarType(access_.elementType());
-  if (node_.op == Op::Atomic) return {function_.loadResults(function_.vectorType(element))};
   Values results;
-  for (unsigned at = 0; at < node_.results.size(); ++at)
-    results.push_back(function_.loadRow(at, element));
+  for (unsigned at = 0; at < node_.results.size(); ++at) {
+    const size_t offset = offsetof(Context, results) + at * function_.lanes * sizeof(uint64_t);
+    results.push_back(node_.op == Op::Atomic ? function_.loadState(function_.vectorType(element),
+                                                                   function_.inContext(offset))
+                                             : function_.loadRow(at, element));
+  }
   return results;
 }
 

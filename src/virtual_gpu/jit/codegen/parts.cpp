@@ -21,7 +21,7 @@ PartPlanner::PartPlanner(const Graph& graph, const Analysis& analysis)
       if (node.op == Op::Load || node.op == Op::Store || node.op == Op::Atomic) {
         total_ +=
             analysis[node.operands[0]].isVarying() ? kScatteredAccessWeight : kRegularAccessWeight;
-      } else if (node.op == Op::MatrixProduct) {
+      } else if (node.op == Op::MatrixProduct || node.op == Op::Unit) {
         total_ += node.operands.size() + node.results.size();
       } else if (node.op != Op::Result && node.op != Op::BranchLanes) {
         ++total_;

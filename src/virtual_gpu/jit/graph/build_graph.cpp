@@ -58,7 +58,7 @@ class GraphBuilder {
     }
     for (const ir::Loop& loop : ir::findLoops(*graph_.program, flat_)) {
       blocks[loop.header].latch = loop.latch;
-      blocks[loop.latch].polls = loop.polls;
+      blocks[loop.latch].closes = loop;
       for (BlockId block = loop.header; block <= loop.latch; ++block) {
         if (blocks[block].loop == kNone) blocks[block].loop = loop.header;
       }
@@ -238,8 +238,8 @@ class GraphBuilder {
     const Op op = node.op;
     if (op == Op::Load) return node.operands.size() == 1;
     if (op == Op::Store) return node.operands.size() == 1U + node.access.count;
-    return op == Op::Atomic || op == Op::PermuteTo || op == Op::Service || op == Op::Meet ||
-           op == Op::Barrier || op == Op::BarrierArrive || op == Op::Trap;
+    return op == Op::Atomic || op == Op::PermuteTo || op == Op::Service || op == Op::Unit ||
+           op == Op::Meet || op == Op::Barrier || op == Op::BarrierArrive || op == Op::Trap;
   }
 
   const ir::Function& flat_;

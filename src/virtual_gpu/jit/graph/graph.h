@@ -21,7 +21,7 @@ using NodeId = uint32_t;
 constexpr uint32_t kNone = std::numeric_limits<uint32_t>::max();
 
 /// The IR's opcodes, and more. Those that act on the active lanes get their mask as a last operand:
-/// Load, Store, Atomic, PermuteTo, Service, Meet, Barrier, BarrierArrive and Trap.
+/// Load, Store, Atomic, PermuteTo, Unit, Service, Meet, Barrier, BarrierArrive and Trap.
 enum class Op : uint8_t {
 #define OPCODE(name, text, operands, category) name,
 #include "ir/opcodes.inc"
@@ -71,7 +71,7 @@ struct Block {
   BlockId dominator = 0;
   BlockId loop = kNone;      ///< The header of the innermost loop around it.
   BlockId latch = kNone;     ///< Set in a header.
-  bool polls = false;        ///< Set in a latch.
+  ir::Loop closes;           ///< Set in a latch.
   bool isDoomed = false;     ///< It only leads to a failure, so its speed does not matter.
   NodeId entryMask = kNone;  ///< The active lanes, while there are Merge nodes.
 };

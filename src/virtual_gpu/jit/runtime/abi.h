@@ -14,7 +14,7 @@
 namespace lockstep::jit {
 
 constexpr unsigned kMaxLanes = 64;
-constexpr unsigned kMaxRows = 16;
+constexpr unsigned kRowWords = ir::kMostUnitOperands * 16;  ///< A unit's operands take the most.
 /// The most memory that one run of lanes reads or writes in one piece.
 constexpr unsigned kMaxWindowBytes = 1024;
 
@@ -44,7 +44,7 @@ struct WaitPoint {
     Barrier,
     BarrierArrive,
     Meet,  ///< Of kind `detail`.
-    Poll,
+    Poll,  ///< If `detail` is 1, for a unit.
   };
 
   Kind kind = Kind::Poll;
@@ -87,6 +87,13 @@ struct AccessSite {
   std::array<Extension, kMaxWraps> extensions{};
 };
 
+/// What the out-of-line path needs to know about one Opcode::Unit.
+struct UnitSite {
+  ir::Access access;
+  uint64_t details = 0;
+  uint64_t origin = 0;
+};
+
 class Runner;
 
 /// One runner's state, followed in memory by the kernel's RangeCaches.
@@ -105,7 +112,7 @@ struct alignas(64) Context {
   // Operands and results of the out-of-line paths.
   std::array<std::array<uint64_t, kMaxRuns>, 1 + kMaxWraps> runStarts;
   alignas(64) std::array<uint64_t, kMaxLanes> addresses;
-  alignas(64) std::array<uint64_t, kMaxLanes * kMaxRows> rows;
+  alignas(64) std::array<uint64_t, kRowWords> rows;
   alignas(64) std::array<uint64_t, kMaxLanes> results;
 
   RangeCache* caches() { return reinterpret_cast<RangeCache*>(this + 1); }

@@ -5,6 +5,7 @@
 #include "support/bits.h"
 #include "virtual_gpu/engine/cross_lane.h"
 #include "virtual_gpu/engine/matrix/products.h"
+#include "virtual_gpu/engine/units/units.h"
 #include "virtual_gpu/engine/wave_memory.h"
 #include "virtual_gpu/jit/runtime/runner.h"
 
@@ -80,7 +81,8 @@ void performAccess(Context& context, const Strand& strand, const AccessSite& sit
   } else if (site.opcode == Opcode::Store) {
     fault = engine::store(memory, operation, context.rows.data());
   } else {
-    const void* expected = row<uint32_t>(context, site.access.elementBytes == 8 ? 2 : 1);
+    const void* expected =
+        row<uint32_t>(context, site.access.elementBytes == 8 ? 2 * site.access.count : 1);
     fault = engine::atomic(memory, operation, context.rows.data(), expected,
                            site.wantsResults ? context.results.data() : nullptr);
   }
@@ -174,8 +176,17 @@ HELPER(clock) {
 
 HELPER(multiply) {
   static_assert(sizeof context->rows >= engine::kMostMatrixBytes);
-  engine::chooseMultiply()(std::bit_cast<ir::MatrixProduct>(word), context->runner->program(),
-                           reinterpret_cast<std::byte*>(context->rows.data()));
+  engine::multiply(std::bit_cast<ir::MatrixProduct>(word), context->runner->program(),
+                   reinterpret_cast<std::byte*>(context->rows.data()));
+}
+
+HELPER(request) {
+  const auto& site = *static_cast<const UnitSite*>(description);
+  const engine::WaveMemory memory = context->runner->memoryOf(*strand);
+  if (!engine::serve({memory, site.access, site.details, static_cast<uint32_t>(site.origin),
+                      strand->wave, static_cast<uint32_t>(word),
+                      reinterpret_cast<engine::UnitRow*>(context->rows.data())}))
+    context->runner->leave();
 }
 
 #undef HELPER
@@ -196,6 +207,7 @@ std::span<const HelperSymbol> helperSymbols() {
       HelperSymbol{"lockstep.reduce", reduce},
       HelperSymbol{"lockstep.clock", clock},
       HelperSymbol{"lockstep.multiply", multiply},
+      HelperSymbol{"lockstep.request", request},
   };
   return kSymbols;
 }

@@ -30,6 +30,8 @@ enum class Helper : uint8_t {
   Clock,
   /// (ir::MatrixProduct): on `rows`.
   Multiply,
+  /// (UnitSite, lanes): on `rows`.
+  Request,
 };
 
 using HelperFunction = __attribute__((preserve_most)) void(Context*, const Strand*,

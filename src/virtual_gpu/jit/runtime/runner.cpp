@@ -41,9 +41,12 @@ Runner::Runner(const ir::Program& program, Code code, const engine::Launch& laun
   std::uninitialized_value_construct_n(context_.caches(), code.layout->cacheCount);
   setSpecials(context_, Special::GridSizeX, launch.grid);
   context_.specials[static_cast<size_t>(Special::DynamicSharedBytes)] = launch.dynamicSharedBytes;
+  context_.specials[static_cast<size_t>(Special::ClusterRank)] = 0;
   context_.segments = launch.segmentAddresses.data();
   context_.stop = &launch.control->stopFlag();
   context_.runner = this;
+  state_.shared = shared_;
+  state_.liveLanes = context_.liveLanes.data();
   for (uint32_t wave = 0; wave < waveCount_; ++wave) {
     const uint64_t threadsLeft = launch.block.volume() - uint64_t{wave} * program.lanes;
     freshStrands_.push_back({.wave = wave,
@@ -54,15 +57,15 @@ Runner::Runner(const ir::Program& program, Code code, const engine::Launch& laun
   strands_ = freshStrands_;
 }
 
-engine::WaveMemory Runner::memoryOf(const Strand& strand) const {
-  return {&program_, &launch_, shared_, strand.local};
+engine::WaveMemory Runner::memoryOf(const Strand& strand) {
+  return {&program_, &launch_, shared_, strand.local, &state_};
 }
 
 void Runner::abandonBlock(const Strand& strand, unsigned lane, engine::Fault fault) {
   fault.block = block_;
   fault.thread = strand.wave * program_.lanes + lane;
   launch_.control->report(fault);
-  std::longjmp(onFault_, 1);
+  leave();
 }
 
 void Runner::keepVariable(size_t index, std::span<const uint64_t> row) {
@@ -73,7 +76,7 @@ void Runner::keepVariable(size_t index, std::span<const uint64_t> row) {
 void Runner::handOver(const Strand& strand, uint32_t function, ir::BlockId block, uint64_t active) {
   const bool byMask = code_.source->divergence == ir::Divergence::ByMask;
   try {
-    interpreter::runToFailure({.memory = {code_.source, &launch_, shared_, strand.local},
+    interpreter::runToFailure({.memory = {code_.source, &launch_, shared_, strand.local, &state_},
                                .block = block_,
                                .wave = strand.wave,
                                .lanes = byMask ? strand.lanes : active,
@@ -88,7 +91,7 @@ void Runner::handOver(const Strand& strand, uint32_t function, ir::BlockId block
         strand, std::countr_zero(strand.lanes),
         {.origin = code_.source->functions[function].blocks[block].operations.front().origin});
   }
-  std::longjmp(onFault_, 1);
+  leave();
 }
 
 RunStatus Runner::run(engine::BlockRange& blocks) {
@@ -118,7 +121,15 @@ std::vector<engine::LanePosition> Runner::positions() const {
   return all;
 }
 
+void Runner::start(uint64_t block) {
+  startBlock(block);
+  context_.specials[static_cast<size_t>(Special::ClusterRank)] = state_.rank;
+  for (const Strand& strand : strands_) context_.liveLanes[strand.wave] = strand.lanes;
+  isFresh_ = true;
+}
+
 RunStatus Runner::runBlocks(engine::BlockRange& blocks) {
+  if (std::exchange(isFresh_, false) && enter(0, waveCount_, 0) != 0) startScheduling();
   for (;;) {
     if (!states_.empty()) {
       if (const RunStatus status = schedule(); status != RunStatus::Finished) return status;

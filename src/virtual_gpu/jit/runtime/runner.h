@@ -19,21 +19,25 @@ struct Code {
 
 /// Runs blocks in generated code. As long as all waves wait at the same plain barriers, one call
 /// runs the whole block. Anything else hands the block to a scheduler of single strands.
-class Runner final : public engine::BlockRunner {
+class Runner final : public engine::SingleBlockRunner {
  public:
   Runner(const ir::Program& program, Code code, const engine::Launch& launch);
 
+  void start(uint64_t block) override;
   engine::RunStatus run(engine::BlockRange& blocks) override;
   std::vector<engine::LanePosition> positions() const override;
 
   const ir::Program& program() const { return program_; }
   const KernelLayout& layout() const { return *code_.layout; }
   uint64_t block() const { return block_; }
-  engine::WaveMemory memoryOf(const Strand& strand) const;
+  engine::WaveMemory memoryOf(const Strand& strand);
 
   /// Reports the fault and leaves the generated code, which has no unwind tables, by a long jump.
   /// The frames in between must own nothing.
   [[noreturn]] void abandonBlock(const Strand& strand, unsigned lane, engine::Fault fault);
+
+  /// The same once the fault has been reported.
+  [[noreturn]] void leave() { std::longjmp(onFault_, 1); }
 
   void keepVariable(size_t index, std::span<const uint64_t> row);
   /// Lets the interpreter run the `active` lanes from that block, and leaves as abandonBlock()
@@ -51,6 +55,7 @@ class Runner final : public engine::BlockRunner {
   void startScheduling();
   engine::RunStatus schedule();
   void admit(size_t index);
+  bool keepsLanesTogether(const WaitPoint& point) const;
   void split(size_t index);
   bool leavesBarrier(size_t index);
   bool leavesMeet(size_t index);
@@ -78,6 +83,10 @@ class Runner final : public engine::BlockRunner {
   std::vector<AlignedBuffer> splitFrames_;
   engine::Barriers barriers_;
   bool polled_ = false;
+  bool isFresh_ = false;  ///< start() has made a block ready.
+  // The cluster's progress at the last round, and the rounds since it changed.
+  uint64_t progress_ = 0;
+  unsigned fruitlessRounds_ = 0;
 };
 
 }  // namespace lockstep::jit

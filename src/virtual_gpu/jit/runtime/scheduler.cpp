@@ -2,6 +2,7 @@
 // different places, and polling loops.
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "support/bits.h"
 #include "virtual_gpu/engine/meeting.h"
@@ -34,6 +35,10 @@ RunStatus Runner::schedule() {
   for (;;) {
     bool progressed = false;
     polled_ = false;
+    if (state_.cluster != nullptr) {
+      const uint64_t progress = state_.cluster->progress;
+      fruitlessRounds_ = std::exchange(progress_, progress) == progress ? fruitlessRounds_ + 1 : 0;
+    }
     for (size_t index = 0; index < strands_.size(); ++index) {
       const State state = states_[index];
       if (state == State::Done || (state == State::AtBarrier && !leavesBarrier(index)) ||
@@ -73,7 +78,7 @@ void Runner::admit(size_t index) {
   }
 
   const WaitPoint& point = waitPointOf(strands_[index]);
-  if (point.kind != Kind::PlainBarrier && point.kind != Kind::BarrierArrive) split(index);
+  if (!keepsLanesTogether(point)) split(index);
   Strand& strand = strands_[index];
   if (point.kind == Kind::Poll || point.kind == Kind::Meet) {
     polled_ |= point.kind == Kind::Poll;
@@ -93,6 +98,13 @@ void Runner::admit(size_t index) {
   barriers_.arrive(wave, strand.waitingLanes, strand.barrier, strand.threads,
                    strand.votes & strand.waitingLanes, waits);
   states_[index] = waits ? State::AtBarrier : State::Ready;
+}
+
+/// Strands never join again, so lanes that wait for a unit hold the others back while that helps.
+bool Runner::keepsLanesTogether(const WaitPoint& point) const {
+  constexpr unsigned kMostFruitlessRounds = 16;
+  if (point.kind == Kind::Poll) return point.detail != 0 && fruitlessRounds_ < kMostFruitlessRounds;
+  return point.kind == Kind::PlainBarrier || point.kind == Kind::BarrierArrive;
 }
 
 /// The lanes that are elsewhere become a strand of their own. It resumes at the same point, finds

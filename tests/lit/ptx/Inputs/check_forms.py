@@ -1,6 +1,6 @@
-"""Checks that lockstep takes each form in forms.txt that ptxas accepts for sm_89.
+"""Checks that lockstep takes each form in forms.txt that ptxas accepts for a target.
 
-Usage: check_forms.py SCRATCH.ptx
+Usage: check_forms.py SCRATCH.ptx TARGET
 """
 
 import re
@@ -9,8 +9,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-HEAD = """.version 8.7
-.target sm_89
+HEAD = """.version 9.0
+.target TARGET
 .address_size 64
 .global .u32 inGlobal[4];
 .const .u32 inConst[4];
@@ -56,26 +56,29 @@ def with_registers(form: str) -> str:
         operands = operands.replace("V", f"T*{length[1]}" if length else "T")
         for letter, width in [*zip("TSU", bits, strict=False), ("W", 2 * bits[0])]:
             operands = re.sub(rf"\b{letter}\b", REGISTERS.get(width, "r"), operands)
-    operands = re.sub(r"(\w)\*(\d)", lambda m: "{" + ", ".join([m[1]] * int(m[2])) + "}", operands)
+    operands = re.sub(r"(\w)\*(\d+)", lambda m: "{" + ", ".join([m[1]] * int(m[2])) + "}", operands)
     return f"{mnemonic} {operands};"
 
 
-def read_patterns() -> Iterator[tuple[str, list[str]]]:
+def read_patterns(target: str) -> Iterator[tuple[str, list[str]]]:
     names: dict[str, str] = {}
+    section = ""
     for line in Path(__file__).with_name("forms.txt").read_text().splitlines():
         if not line or line.startswith("#"):
             continue
         text = re.sub(r"\$([A-Z]+)", lambda match: names[match[1]], line)
         name, defines, value = text.partition(" = ")
-        if defines:
+        if line.startswith("["):
+            section = line.strip("[]")
+        elif defines:
             names[name] = value
-        else:
+        elif section == target:
             yield line, [with_registers(form) for form in expand(text)]
 
 
 def refusals(command: list[str], scratch: Path, forms: list[str], place: str) -> dict[str, str]:
     """The command's message for each form that it refuses. `place` matches a line's number."""
-    scratch.write_text(HEAD + "\n".join(forms) + "\n}\n")
+    scratch.write_text(HEAD.replace("TARGET", sys.argv[2]) + "\n".join(forms) + "\n}\n")
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     found = {forms[int(m[1]) - FIRST_LINE]: m[2] for m in re.finditer(place, result.stderr)}
     if result.returncode < 0 or "; fatal" in result.stderr or (result.returncode and not found):
@@ -85,14 +88,14 @@ def refusals(command: list[str], scratch: Path, forms: list[str], place: str) ->
 
 def valid_forms(patterns: dict[str, list[str]], scratch: Path) -> list[str]:
     forms = list(dict.fromkeys(form for group in patterns.values() for form in group))
-    assemble = ["ptxas", "-arch=sm_89", str(scratch), "-o", f"{scratch}.cubin"]
+    assemble = ["ptxas", f"-arch={sys.argv[2]}", str(scratch), "-o", f"{scratch}.cubin"]
     invalid = refusals(assemble, scratch, forms, r"ptx, line (\d+); error *: (.*)")
     return [form for form in forms if form not in invalid]
 
 
 def main() -> int:
     scratch = Path(sys.argv[1])
-    patterns = dict(read_patterns())
+    patterns = dict(read_patterns(sys.argv[2]))
     forms = valid_forms(patterns, scratch)
     valid = set(forms)
     problems = [
