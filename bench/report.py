@@ -6,12 +6,22 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from figures import frameworks, growth, latency, ptx_quality, rust_twins, sizes, throughput
+from figures import (
+    frameworks,
+    growth,
+    latency,
+    ptx_quality,
+    rust_twins,
+    sizes,
+    tensor_cores,
+    throughput,
+)
 from figures.timing import BENCH, Bench, Failed, Figure, Unavailable
 
 PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "opencl": throughput.opencl,
     "native": throughput.native,
+    "tensor": tensor_cores.gemm,
     "interpreter": throughput.interpreter,
     "check": throughput.check,
     "profile": throughput.profile,

@@ -25,6 +25,7 @@
 #![warn(missing_docs)]
 
 mod atomic;
+pub mod cluster;
 #[cfg(lockstep_device)]
 mod digits;
 #[cfg(lockstep_device)]
@@ -47,7 +48,7 @@ pub mod thread;
 pub mod wave;
 
 pub use atomic::{AtomicF32, AtomicF64};
-pub use host::{Argument, Buffer, Error, Extent, Result, Shape};
+pub use host::{Argument, Buffer, Error, Extent, Result, Shape, TensorMap};
 pub use lockstep_macros::kernel;
 pub use output::{Output, Output2d};
 pub use ptx::is_nvidia;

@@ -72,6 +72,12 @@ void makePlainFunction(gpu::GPUFuncOp old) {
   } else {
     function.setPrivate();
   }
+  for (const mlir::NamedAttribute attribute : old->getDiscardableAttrs()) {
+    if (attribute.getName().strref().starts_with("nvvm."))
+      function->setAttr(attribute.getName(), attribute.getValue());
+  }
+  if (const mlir::DenseI32ArrayAttr cluster = old.getKnownClusterSizeAttr())
+    function->setAttr("nvvm.cluster_dim", cluster);
   if (const mlir::ArrayAttr attributes = old.getArgAttrsAttr())
     function.setArgAttrsAttr(attributes);
 

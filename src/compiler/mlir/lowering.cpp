@@ -55,6 +55,13 @@ mlir::LogicalResult runPasses(mlir::ModuleOp module, llvm::StringRef pipeline) {
   return passes.run(module);
 }
 
+mlir::LogicalResult lowerNvidiaOperations(mlir::ModuleOp module) {
+  prepareNvidiaOperations(module);
+  const auto isNvgpu = [](mlir::Operation* operation) { return isIn(operation, {"nvgpu"}); };
+  return firstIn(module, isNvgpu) != nullptr ? runPasses(module, "convert-nvgpu-to-nvvm")
+                                             : mlir::success();
+}
+
 mlir::LogicalResult rejectHigherLevels(mlir::ModuleOp module) {
   mlir::Operation* found = firstIn(module, [](mlir::Operation* operation) {
     return !isLowered(operation) &&
@@ -105,10 +112,11 @@ mlir::LogicalResult lowerToLlvmDialect(mlir::ModuleOp module) {
   if (firstIn(module, std::not_fn(isLowered)) == nullptr) return mlir::success();
   return mlir::success(
       succeeded(runPasses(module, kOutline)) && succeeded(extractDeviceCode(module)) &&
-      succeeded(rejectHigherLevels(module)) && succeeded(runPasses(module, kToLoops)) &&
-      succeeded(callMathLibrary(module)) && succeeded(callPortableOperations(module)) &&
-      succeeded(placeMemory(module)) && succeeded(unpackMemRefParameters(module)) &&
-      succeeded(runPasses(module, kToLlvm)) && succeeded(rejectLeftovers(module)));
+      succeeded(lowerNvidiaOperations(module)) && succeeded(rejectHigherLevels(module)) &&
+      succeeded(runPasses(module, kToLoops)) && succeeded(callMathLibrary(module)) &&
+      succeeded(callPortableOperations(module)) && succeeded(placeMemory(module)) &&
+      succeeded(unpackMemRefParameters(module)) && succeeded(runPasses(module, kToLlvm)) &&
+      succeeded(rejectLeftovers(module)));
 }
 
 }  // namespace lockstep::compiler

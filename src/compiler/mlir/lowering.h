@@ -16,6 +16,9 @@ bool isMarkedAsKernel(mlir::Operation* function);
 /// into a func.func.
 mlir::LogicalResult extractDeviceCode(mlir::ModuleOp module);
 
+/// Turns the indices of clusters into nvvm's, and a kernel's tensor maps into addresses.
+void prepareNvidiaOperations(mlir::ModuleOp module);
+
 /// Numbers the memory spaces, and gives shared memory and the stack their fixed places.
 mlir::LogicalResult placeMemory(mlir::ModuleOp module);
 

@@ -58,6 +58,38 @@ functions! {
     );
 }
 
+/// CUlaunchConfig.
+#[repr(C)]
+pub struct Configuration {
+    pub grid: [c_uint; 3],
+    pub block: [c_uint; 3],
+    pub shared_bytes: c_uint,
+    pub stream: Handle,
+    pub attributes: *const ClusterAttribute,
+    pub attribute_count: c_uint,
+}
+
+/// A CUlaunchAttribute.
+#[repr(C)]
+pub struct ClusterAttribute {
+    id: u64,
+    blocks: [c_uint; 3],
+    unused: [c_uint; 13],
+}
+
+impl ClusterAttribute {
+    pub fn new(blocks: [c_uint; 3]) -> Self {
+        Self { id: 4, blocks, unused: [0; 13] }
+    }
+}
+
+pub type LaunchWithAttributes = unsafe extern "C" fn(
+    &Configuration,
+    Handle,
+    *const *const c_void,
+    *const *const c_void,
+) -> Status;
+
 fn loaded(address: *mut c_void) -> Result<*mut c_void> {
     if address.is_null() { Err(Error(unsafe { text(dlerror()) })) } else { Ok(address) }
 }
@@ -74,6 +106,7 @@ pub struct Driver {
     pub functions: Functions,
     pub module: Handle,
     context: Handle,
+    library: Handle,
 }
 
 // The driver API may be called from any thread.
@@ -102,6 +135,11 @@ impl Driver {
         }
     }
 
+    /// A function that older drivers lack, whose pointer type `F` must be.
+    pub unsafe fn find<F>(&self, symbol: &CStr) -> Result<F> {
+        unsafe { Ok(std::mem::transmute_copy(&loaded(dlsym(self.library, symbol.as_ptr()))?)) }
+    }
+
     fn choose() -> Result<Self> {
         let real = || Self::open(c"libcuda.so.1".as_ptr());
         let simulated = || Self::open(lockstep_virtual_driver());
@@ -120,8 +158,9 @@ impl Driver {
 
     fn open(path: *const c_char) -> Result<Self> {
         unsafe {
-            let functions = Functions::bind(loaded(dlopen(path, RTLD_LAZY))?)?;
-            let mut driver = Self { functions, module: null_mut(), context: null_mut() };
+            let library = loaded(dlopen(path, RTLD_LAZY))?;
+            let functions = Functions::bind(library)?;
+            let mut driver = Self { functions, library, module: null_mut(), context: null_mut() };
             let Functions { init, retain_context, set_context, load_module, .. } = driver.functions;
             driver.check(init(0), format_args!("starting the driver"))?;
             let status = retain_context(&mut driver.context, 0);

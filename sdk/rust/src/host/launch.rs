@@ -1,7 +1,7 @@
 //! Collects a kernel's arguments, and runs it.
 
 use super::argument::Elements;
-use super::driver::{Driver, Handle};
+use super::driver::{ClusterAttribute, Configuration, Driver, Handle, LaunchWithAttributes};
 use super::{Argument, Error, Result, Shape};
 use crate::parameter::{Kind, instance_name};
 use std::ffi::{CString, c_int, c_void};
@@ -94,8 +94,26 @@ impl Launch {
                 (functions.set_attribute)(function, MAX_DYNAMIC_SHARED_SIZE_BYTES, shared as c_int);
             }
             let (stream, list) = (null_mut(), pointers.as_ptr());
-            let status =
-                (functions.launch)(function, gx, gy, gz, bx, by, bz, shared, stream, list, null());
+            let status = if let Some(cluster) = shape.cluster {
+                let attributes = &ClusterAttribute::new(cluster.0.map(narrow));
+                let (grid, block) = ([gx, gy, gz], [bx, by, bz]);
+                let configuration = Configuration {
+                    grid,
+                    block,
+                    shared_bytes: shared,
+                    stream,
+                    attributes,
+                    attribute_count: 1,
+                };
+                driver.find::<LaunchWithAttributes>(c"cuLaunchKernelEx")?(
+                    &configuration,
+                    function,
+                    list,
+                    null(),
+                )
+            } else {
+                (functions.launch)(function, gx, gy, gz, bx, by, bz, shared, stream, list, null())
+            };
             driver.check(status, format_args!("launching kernel '{name}' with {shape}"))?;
             driver.check((functions.synchronize)(), format_args!("kernel '{name}'"))
         }

@@ -5,11 +5,13 @@ mod buffer;
 mod driver;
 mod launch;
 mod shape;
+mod tensor_map;
 
 pub use argument::Argument;
 pub use buffer::Buffer;
 pub use launch::Launch;
 pub use shape::{Extent, Shape};
+pub use tensor_map::TensorMap;
 
 use std::fmt;
 

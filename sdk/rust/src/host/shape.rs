@@ -28,12 +28,13 @@ pub struct Shape {
     pub(super) grid: Extent,
     pub(super) block: Extent,
     pub(super) shared_bytes: usize,
+    pub(super) cluster: Option<Extent>,
 }
 
 impl Shape {
     /// A `grid` of blocks, each of `block` threads.
     pub fn new(grid: impl Into<Extent>, block: impl Into<Extent>) -> Self {
-        Self { grid: grid.into(), block: block.into(), shared_bytes: 0 }
+        Self { grid: grid.into(), block: block.into(), shared_bytes: 0, cluster: None }
     }
 
     /// As many blocks of `block` threads as it takes to have `threads`.
@@ -45,6 +46,11 @@ impl Shape {
     /// Gives each block this much [`dynamic_shared`](crate::dynamic_shared) memory.
     pub fn shared_bytes(self, shared_bytes: usize) -> Self {
         Self { shared_bytes, ..self }
+    }
+
+    /// Groups the grid's blocks into [clusters](crate::cluster) of this size.
+    pub fn clusters(self, blocks: impl Into<Extent>) -> Self {
+        Self { cluster: Some(blocks.into()), ..self }
     }
 }
 
