@@ -8,6 +8,8 @@
 #include <limits>
 #include <queue>
 #include <span>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "ir/builder.h"
 #include "support/error.h"
@@ -282,9 +284,9 @@ class PollingFinder {
       for (const BasicBlock& block : some) {
         for (const Operation& operation : block.operations) {
           if (isPoll(operation, block)) return true;
-          if (operation.opcode == Opcode::Call && !called[operation.immediate]) {
-            called[operation.immediate] = true;
-            pending.emplace_back(program_.functions[operation.immediate].blocks);
+          for (const uint32_t callee : calleesOf(program_, operation)) {
+            if (!called[callee]) pending.emplace_back(program_.functions[callee].blocks);
+            called[callee] = true;
           }
         }
       }
@@ -305,7 +307,6 @@ class PollingFinder {
         return isTest(operation.access.unit);
       case Opcode::Clock:
       case Opcode::Sleep:
-      case Opcode::CallIndirect:
         return true;
       default:
         return false;
@@ -314,6 +315,44 @@ class PollingFinder {
 
   const Program& program_;
 };
+
+/// Whether the loop does nothing but read the same places, or try to take the same lock.
+bool repeatsItself(std::span<const BasicBlock> body) {
+  std::unordered_set<uint64_t> written;
+  for (const BasicBlock& block : body) {
+    for (const Operation& each : block.operations) {
+      if (each.opcode == Opcode::Set || each.opcode == Opcode::SetAllLanes)
+        written.insert(each.immediate);
+    }
+  }
+  for (const BasicBlock& block : body) {
+    std::unordered_set<uint32_t> changing;  // Values.
+    std::unordered_map<uint64_t, bool> setToChanging;
+    for (const Operation& each : block.operations) {
+      bool changes = std::ranges::any_of(each.operands,
+                                         [&](Value value) { return changing.contains(value.id); });
+      if (each.opcode == Opcode::Get) {
+        const auto last = setToChanging.find(each.immediate);
+        changes = last != setToChanging.end() ? last->second : written.contains(each.immediate);
+      } else if (each.opcode == Opcode::Set || each.opcode == Opcode::SetAllLanes) {
+        setToChanging[each.immediate] = changes;
+      } else if (classOf(each) == OpcodeClass::Memory) {
+        const AtomicKind kind = each.access.atomic;
+        const bool locks = each.opcode == Opcode::Atomic &&
+                           (kind == AtomicKind::Exchange || kind == AtomicKind::CompareExchange);
+        if (changes || (each.opcode != Opcode::Load && !locks)) return false;
+        changes = true;
+      } else if (each.opcode == Opcode::Clock || each.opcode == Opcode::Unit ||
+                 (classOf(each) == OpcodeClass::Wait && each.opcode != Opcode::Meet)) {
+        return false;
+      }
+      for (const Value result : each.results) {
+        if (changes) changing.insert(result.id);
+      }
+    }
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -331,10 +370,26 @@ std::vector<Loop> findLoops(const Program& program, const Function& function) {
     const auto tests = [](const Operation& each) {
       return each.opcode == Opcode::Unit && isTest(each.access.unit);
     };
-    loops.push_back({successors[0], latch, PollingFinder(program).polls(body),
-                     isInnermost && hasOperation(body, tests)});
+    const bool polls = PollingFinder(program).polls(body);
+    loops.push_back({successors[0], latch, polls, isInnermost && hasOperation(body, tests),
+                     polls && isInnermost && repeatsItself(body)});
   }
   return loops;
+}
+
+std::vector<uint32_t> calleesOf(const Program& program, const Operation& operation) {
+  if (operation.opcode == Opcode::Call) return {static_cast<uint32_t>(operation.immediate)};
+  std::vector<uint32_t> callees;
+  if (operation.opcode != Opcode::CallIndirect) return callees;
+  for (uint32_t index = 1; index < program.functions.size(); ++index) {
+    const Function& callee = program.functions[index];
+    if (callee.address != 0 &&
+        std::ranges::equal(std::span(operation.operands).subspan(1), callee.parameters, {},
+                           &Value::type, &Variable::type) &&
+        std::ranges::equal(operation.results, callee.resultTypes, {}, &Value::type))
+      callees.push_back(index);
+  }
+  return callees;
 }
 
 bool makesRequests(const Program& program, std::optional<Unit> only) {

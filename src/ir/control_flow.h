@@ -30,12 +30,18 @@ struct Loop {
   /// It has no inner loop, and tests a unit: another trip is futile until others have run.
   bool waits = false;
 
+  /// It has no inner loop, and each trip reads the same places: only others can end it.
+  bool spins = false;
+
   /// After this many in a row, a polling loop lets the other lanes, waves and blocks run.
-  unsigned tripsPerTurn() const { return waits ? 1 : 128; }
+  unsigned tripsPerTurn() const { return waits ? 1 : spins ? 2 : 128; }
 };
 
 /// The loops of a function that orderBlocks() has arranged, in the order of their latches.
 std::vector<Loop> findLoops(const Program& program, const Function& function);
+
+/// The functions that a Call or a CallIndirect can reach; none for another operation.
+std::vector<uint32_t> calleesOf(const Program& program, const Operation& operation);
 
 bool makesRequests(const Program& program, std::optional<Unit> only = std::nullopt);
 

@@ -47,25 +47,6 @@ TEST(Scheduler, RunsEachJobOnceAfterItsDependenciesOnNoMoreThreadsThanAllowed) {
   }
 }
 
-TEST(Scheduler, WorkGoesOnWithOneThreadWhileACoreIsSetAside) {
-  for (const unsigned threads : {1, 2}) {
-    Scheduler scheduler(threads);
-    std::atomic<unsigned> running = 0;
-    std::atomic<int> ranAlone = 0;
-    const auto action = [&] {
-      ranAlone += ++running == 1 ? 1 : 0;
-      std::this_thread::yield();
-      --running;
-    };
-    scheduler.withCoreSetAside([&] {
-      std::vector<JobPointer> jobs(100);
-      for (JobPointer& job : jobs) job = scheduler.submit(makeAction(action, false), {});
-      scheduler.wait(*scheduler.submit(nullptr, jobs));
-    });
-    EXPECT_EQ(ranAlone, 100);
-  }
-}
-
 TEST(Scheduler, ABlockedHostFunctionHoldsUpNoOtherWork) {
   Scheduler scheduler(1);
   std::atomic<bool> released = false;

@@ -35,11 +35,13 @@ class Generator {
   }
 
   void makeFunction() {
-    function_.parameters = {b_.newVariable(Type::B32)};
+    function_.parameters = {b_.newVariable(Type::B32), b_.newVariable(Type::B32)};
+    function_.address = kFunctionAperture;
     function_.resultTypes = {Type::B32};
     declareVariables();
     b_.set(words_[0], b_.get(function_.parameters[0]));
     statements(2);
+    if (chance(2)) recurse();
     b_.returnValues(std::array{word32(2)});
   }
 
@@ -323,10 +325,29 @@ class Generator {
     }
   }
 
+  Value call(Value value, Value depth) {
+    const std::array arguments{value, depth};
+    const std::array results{Type::B32};
+    return chance(2) ? b_.call(1, arguments, results)[0]
+                     : b_.callIndirect(b_.b64(kFunctionAperture), arguments, results)[0];
+  }
+
+  void recurse() {
+    const Variable depth = function_.parameters[1];
+    const BlockId deeper = b_.newBlock();
+    const BlockId after = b_.newBlock();
+    b_.branch(b_.ne(b_.get(depth), uint64_t{0}), deeper, after);
+    b_.moveTo(deeper);
+    const Value value = word32(1);
+    b_.set(words_[0], call(value, b_.sub(b_.get(depth), 1)));
+    statements(1);
+    b_.jump(after);
+    b_.moveTo(after);
+  }
+
   void callOrMeet(Variable target) {
     const Value value = word32(1);
-    if (inKernel() && chance(2))
-      return b_.set(target, b_.call(1, {&value, 1}, std::array{Type::B32})[0]);
+    if (inKernel() && chance(2)) return b_.set(target, call(value, b_.bitAnd(word32(0), 3)));
     if (!seesWaves_) return walkOwnRow(target);
     const auto met = b_.meet(1, b_.ballot(b_.active()), {&value, 1});
     const Value values = b_.select(b_.laneBit(met.lanes), met.values[0], 7);

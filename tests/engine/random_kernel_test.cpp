@@ -50,11 +50,12 @@ class Auditor : public engine::KernelObserver, public engine::LaunchObserver {
 };
 
 std::vector<uint32_t> outputOf(const RandomKernel& kernel, harness::Engine engine,
-                               bool audited = false) {
+                               bool audited = false, uint32_t tripsPerInterruption = 0) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same input each time
   std::vector<uint32_t> input(RandomKernel::kInputWords);
   for (uint32_t& word : input) word = random() % 8 == 0 ? random() | 0x7f800000 : random();
   harness::Gpu gpu(engine);
+  gpu.tripsPerInterruption = tripsPerInterruption;
   if (audited) gpu.observe([](const Program&) { return std::make_unique<Auditor>(); });
   const auto output = gpu.allocate<uint32_t>(kernel.outputWords);
   gpu.run(kernel.program, kernel.shape, {gpu.upload(input), output});
@@ -82,6 +83,15 @@ TEST(RandomKernels, GiveTheSameBitsOnBothEngines) {
     const RandomKernel kernel = randomKernel(seed);
     EXPECT_TRUE(sameWords(outputOf(kernel, harness::Engine::Interpreter),
                           outputOf(kernel, harness::Engine::Jit)))
+        << "seed " << seed;
+  }
+}
+
+TEST(RandomKernels, GiveTheSameBitsWhenTheJitTakesOver) {
+  for (const uint32_t seed : seeds(12)) {
+    const RandomKernel kernel = randomKernel(seed);
+    EXPECT_TRUE(sameWords(outputOf(kernel, harness::Engine::Interpreter),
+                          outputOf(kernel, harness::Engine::Switching, false, 1 + seed % 23)))
         << "seed " << seed;
   }
 }

@@ -56,7 +56,10 @@ class Scheduling : public harness::OnEachEngine {
 
   KernelBuilder k;
 };
-LOCKSTEP_TEST_ON_EACH_ENGINE(Scheduling);
+INSTANTIATE_TEST_SUITE_P(On, Scheduling,
+                         testing::Values(harness::Engine::Interpreter, harness::Engine::Jit,
+                                         harness::Engine::Switching),
+                         [](const auto& test) { return harness::nameOf(test.param); });
 
 TEST_P(Scheduling, LanesReconvergeAfterBranchesAndLoops) {
   const Variable inside = k.newVariable(Type::B32);

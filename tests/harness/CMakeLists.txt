@@ -1,4 +1,4 @@
-add_library(lockstep_harness STATIC gpu.cpp memory.cpp)
+add_library(lockstep_harness STATIC gpu.cpp switching.cpp memory.cpp)
 target_include_directories(lockstep_harness PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_compile_options(lockstep_harness PRIVATE -O0)
 target_link_libraries(lockstep_harness PUBLIC lockstep_interpreter GTest::gtest)

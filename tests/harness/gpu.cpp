@@ -3,6 +3,7 @@
 #include <cstring>
 #include <deque>
 
+#include "harness/switching.h"
 #include "ir/control_flow.h"
 #include "ir/verifier.h"
 #include "support/bits.h"
@@ -94,7 +95,9 @@ void placeArguments(const ir::KernelInfo& kernel, const std::vector<Argument>& a
 
 }  // namespace
 
-std::string nameOf(Engine engine) { return engine == Engine::Jit ? "Jit" : "Interpreter"; }
+std::string nameOf(Engine engine) {
+  return std::array{"Interpreter", "Jit", "Switching"}[static_cast<size_t>(engine)];
+}
 
 Outcome Gpu::tryRun(ir::Program program, const LaunchShape& shape,
                     const std::vector<Argument>& arguments) {
@@ -187,13 +190,17 @@ Outcome Gpu::execute(ir::Program program, engine::Launch launch) {
 
   Outcome outcome;
   std::unique_ptr<engine::RunnableKernel> kernel;
+  const jit::Request request{
+      .program = &program,
+      .specialisation = {launch.block, launch.sharedBytes - launch.dynamicSharedBytes,
+                         static_cast<uint32_t>(launch.arguments.size())}};
   if (engine_ == Engine::Jit) {
-    jit::Outcome compiled = jit::compile(
-        {.program = &program,
-         .specialisation = {launch.block, launch.sharedBytes - launch.dynamicSharedBytes,
-                            static_cast<uint32_t>(launch.arguments.size())}});
+    jit::Outcome compiled = jit::compile(request);
     kernel = std::move(compiled.kernel);
-    outcome.declined = compiled.whyNot;
+    EXPECT_EQ(compiled.whyNot, "");
+  } else if (engine_ == Engine::Switching) {
+    kernel = std::make_unique<SwitchingKernel>(request, outcome.blocksTakenOver);
+    launch.tripsPerInterruption = tripsPerInterruption;
   }
   const auto observer = makeObserver_ ? makeObserver_(program) : nullptr;
   if (!kernel) kernel = interpreter::prepare(program, observer.get());

@@ -26,7 +26,11 @@
 
 namespace lockstep::harness {
 
-enum class Engine : uint8_t { Interpreter, Jit };
+enum class Engine : uint8_t {
+  Interpreter,
+  Jit,
+  Switching,  ///< The JIT takes each block over from the interpreter as soon as it can.
+};
 
 constexpr std::array kEngines{Engine::Interpreter, Engine::Jit};
 
@@ -69,7 +73,7 @@ struct Outcome {
   std::string faultingInstruction;
   std::vector<ServiceCall> serviceCalls;
   ir::PrintedText printed;  ///< From a module's print buffer.
-  std::string declined;     ///< Why the JIT left the kernel to the interpreter, if it did.
+  unsigned blocksTakenOver = 0;
 };
 
 class Gpu {
@@ -114,6 +118,9 @@ class Gpu {
   void observe(ObserverMaker makeObserver) { makeObserver_ = std::move(makeObserver); }
 
   Memory& memory() { return memory_; }
+
+  /// For Engine::Switching.
+  uint32_t tripsPerInterruption = 3;
 
  private:
   const std::vector<uint64_t>& load(const ir::ModuleContents& module);

@@ -63,7 +63,6 @@ TEST_P(HandOver, KeepsVariablesAndMemory) {
     EXPECT_TRUE(isCut(program));
     const std::span<uint32_t> output = gpu.allocate<uint32_t>(kThreads);
     const harness::Outcome outcome = gpu.tryRun(program, kShape, {output});
-    EXPECT_EQ(outcome.declined, "");
     ASSERT_TRUE(outcome.fault);
     EXPECT_EQ(outcome.fault->trap, ir::TrapReason::Breakpoint);
     EXPECT_EQ(outcome.fault->block, 2);
@@ -93,7 +92,6 @@ TEST_P(HandOver, LeavesRecursionOnTheWayToAFailureOutOfTheKernel) {
   k.when(k.eq(k.thread(), 9), [&] { k.call(1, std::array{k.thread(), k.argument(0)}, {}); });
   const std::span<uint32_t> output = gpu.allocate<uint32_t>(kThreads);
   const harness::Outcome outcome = gpu.tryRun(k.finish(), kShape, {output});
-  EXPECT_EQ(outcome.declined, "");
   ASSERT_TRUE(outcome.fault);
   EXPECT_EQ(outcome.fault->thread, 9);
   EXPECT_EQ(output[9], kSteps);

@@ -19,17 +19,16 @@ constexpr uint32_t kThreads = 128;
 
 class KernelShapes : public testing::Test {
  public:
-  AnalysedKernel analysed(Dim3 block = {kThreads}) {
+  AnalysedFunction analysed(Dim3 block = {kThreads}) {
     program = k.finish();
     ordered = program;
     ir::orderBlocks(ordered);
-    return prepareKernel(ordered, {block, 0, 16}, kAvx512RegisterBytes);
+    return std::move(prepareKernel(ordered, {block, 0, 16}, kAvx512RegisterBytes)[0]);
   }
 
   void expectOutput(const std::function<uint32_t(uint32_t)>& expected, Dim3 block = {kThreads}) {
     std::iota(input.begin(), input.end(), 100);
-    EXPECT_EQ(gpu.run(program, {.block = block, .sharedBytes = 1024}, {input, output}).declined,
-              "");
+    gpu.run(program, {.block = block, .sharedBytes = 1024}, {input, output});
     for (uint32_t at = 0; at < output.size(); ++at) ASSERT_EQ(output[at], expected(at)) << at;
   }
 
@@ -100,7 +99,7 @@ TEST_F(KernelShapes, AWalkAlongEachLanesRowGetsNarrowWaves) {
 TEST_F(KernelShapes, RowsOfDifferentLengthsGoOneLaneAtATime) {
   const Value begin = k.mul(k.thread(), k.thread());
   sumRow(begin, k.add(k.add(begin, k.bitAnd(k.thread(), 3)), 1));
-  const AnalysedKernel kernel = analysed();
+  const AnalysedFunction kernel = analysed();
   EXPECT_TRUE(kernel.analysis.isUniform(first(kernel.graph, Op::Load).operands[0]));
   expectOutput([](uint32_t at) {
     const uint32_t count = at % 4 + 1;
@@ -112,7 +111,7 @@ TEST_F(KernelShapes, ANarrowBlockGivesAnAddressForEachRow) {
   const Value row = k.mul(k.special(ir::Special::ThreadY), k.special(ir::Special::GridSizeX));
   const Value own = k.add(k.mul(k.special(ir::Special::ThreadY), 16), k.thread());
   k.write(1, own, k.read(0, k.add(row, k.thread())));
-  const AnalysedKernel kernel = analysed({16, 8});
+  const AnalysedFunction kernel = analysed({16, 8});
   EXPECT_EQ(kernel.analysis[first(kernel.graph, Op::Load).operands[0]].run, 16);
   expectOutput([](uint32_t at) { return 100 + at / 16 + at % 16; }, {16, 8});
 }
@@ -121,7 +120,7 @@ TEST_F(KernelShapes, ClampedRowsReadTheirEdgeAgain) {
   const Value row = k.special(ir::Special::ThreadY);
   const Value column = k.binary(ir::Opcode::MinU, k.add(k.thread(), row), 18);
   k.write(1, k.add(k.mul(row, 16), k.thread()), k.read(0, k.add(k.mul(row, 40), column)));
-  const AnalysedKernel kernel = analysed({16, 8});
+  const AnalysedFunction kernel = analysed({16, 8});
   EXPECT_TRUE(kernel.analysis[first(kernel.graph, Op::Load).operands[0]].isVarying());
   expectOutput([](uint32_t at) { return 100 + at / 16 * 40 + std::min(at % 16 + at / 16, 18U); },
                {16, 8});
@@ -189,7 +188,7 @@ TEST_F(KernelShapes, TheBlocksSizeAmongTheArgumentsIsAConstant) {
   k.program.blockSizeOffsets = {8};
   const Value width = k.load({.space = ir::Space::Argument, .elementBytes = 2}, k.b32(10))[0];
   k.write(0, k.thread(), width);
-  const AnalysedKernel kernel = analysed({16, 8});
+  const AnalysedFunction kernel = analysed({16, 8});
   EXPECT_TRUE(kernel.graph.isConstant(first(kernel.graph, Op::Store).operands[1], 8));
 }
 

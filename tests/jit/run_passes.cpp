@@ -30,7 +30,8 @@ std::string runPasses(std::string_view names, ir::Program program) {
   const auto kernel = [&]() -> ir::Function& { return program.functions.front(); };
   const std::map<std::string_view, std::function<void()>> passes{
       {"cut-off-failures", [&] { program = cutOffFailures(program).value_or(program); }},
-      {"flatten", [&] { program.functions = {flatten(program)}; }},
+      {"flatten",
+       [&] { program.functions = {flatten(program, chooseRoutines(program), 0).function}; }},
       {"hoist-failures", [&] { hoistFailures(kernel()); }},
       {"build", [&] { graph = buildGraph(program, kernel(), kSpecialisation); }},
       {"recover-idioms", [&] { recoverIdioms(graph.value()); }},

@@ -32,7 +32,7 @@ class GraphVerifier : public testing::Test {
  protected:
   GraphVerifier() {
     ir::orderBlocks(program_);
-    graph = buildGraph(program_, flatten(program_), {.block = {32, 1, 1}});
+    graph = buildGraph(program_, flatten(program_, {true}, 0).function, {.block = {32, 1, 1}});
   }
 
   NodeId find(Op op) const {

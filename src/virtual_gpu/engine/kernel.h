@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "virtual_gpu/engine/cluster.h"
+#include "virtual_gpu/engine/paused_block.h"
 
 namespace lockstep::engine {
 
@@ -19,6 +20,8 @@ enum class RunStatus : uint8_t {
   Finished,  ///< The range is used up, and no block is in hand.
   Yielded,   ///< The block in hand is polling; others should run before it is resumed.
   Stopped,   ///< The launch faulted or was cancelled.
+  /// See Launch::tripsPerInterruption. Running on makes it as if nothing had happened.
+  Interrupted,
 };
 
 /// Lanes of a wave that stand at one place.
@@ -43,6 +46,9 @@ class BlockRunner {
 
   /// Where the threads of the block in hand stand, once run() has yielded or stopped.
   virtual std::vector<LanePosition> positions() const { return {}; }
+
+  /// The block in hand, once run() has yielded or been interrupted, if its state can be put so.
+  virtual std::optional<PausedBlock> pause() { return std::nullopt; }
 };
 
 class SingleBlockRunner : public BlockRunner {
@@ -65,6 +71,12 @@ class RunnableKernel {
   std::unique_ptr<BlockRunner> newRunner(const Launch& launch) const;
 
   virtual std::unique_ptr<SingleBlockRunner> newBlockRunner(const Launch& launch) const = 0;
+
+  /// A runner that has this block in hand and can run no other, if the kernel was made for such.
+  virtual std::unique_ptr<BlockRunner> takeOver(const Launch& /*launch*/,
+                                                const PausedBlock& /*block*/) const {
+    return nullptr;
+  }
 };
 
 }  // namespace lockstep::engine

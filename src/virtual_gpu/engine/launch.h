@@ -1,6 +1,7 @@
 // What an engine is given for one launch.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -137,6 +138,9 @@ struct Launch {
   Dim3 block;
   Dim3 cluster = {};  ///< In blocks; it divides the grid.
   bool usesUnits = false;
+  /// The interpreter returns after this many trips of loops, so that the JIT can take a long block
+  /// over. 0 for never.
+  uint32_t tripsPerInterruption = 0;
   uint32_t sharedBytes = 0;  ///< Static and dynamic. Zero at the start of each block.
   /// What the kernel has asked for, which the hardware may have rounded up to `sharedBytes`.
   uint32_t declaredSharedBytes = sharedBytes;
@@ -149,6 +153,9 @@ struct Launch {
   LaunchControl* control = nullptr;
   const SourceLocation* caller = nullptr;  ///< The line of a script, if one launched it.
   LaunchObserver* observer = nullptr;      ///< Only for a kernel that was prepared for an observer.
+
+  /// On hardware a call takes 8 bytes of stack at least, so a larger stack allows a deeper chain.
+  uint32_t deepestCall() const { return std::max(1024U, localBytes / 8); }
 };
 
 }  // namespace lockstep::engine

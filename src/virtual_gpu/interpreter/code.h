@@ -42,6 +42,7 @@ struct OperationDetail {
   bool isWatched = false;
   std::vector<Slot> operands;
   std::vector<Slot> results;
+  std::vector<uint32_t> callees;
 };
 
 /// A slot that holds the same throughout a launch.
@@ -54,6 +55,7 @@ struct Invariant {
 struct DecodedFunction {
   uint32_t entry = 0;
   std::vector<uint32_t> blockStarts;
+  std::vector<uint32_t> blockRestarts;         ///< Where a backward jump lands.
   std::vector<std::optional<Slot>> variables;  ///< Empty for one that nothing reads.
   std::vector<Slot> slots;                     ///< Those of `variables` that are not empty.
 };
@@ -65,6 +67,7 @@ struct Code {
   std::vector<Invariant> invariants;
   std::vector<DecodedFunction> functions;
   uint32_t frameBytes = 0;
+  bool arrivesWithoutWaiting = false;  ///< So barriers know more than where the lanes stand.
 };
 
 /// Memory that b32 offsets address.
@@ -87,6 +90,7 @@ struct alignas(64) Frame {
   const OperationDetail* sites = nullptr;
   engine::Range* lastRanges = nullptr;  ///< One per site.
   const std::atomic<bool>* stop = nullptr;
+  uint64_t* fuel = nullptr;  ///< The trips that are left until the block is interrupted.
   ir::CanonicalNans nans;
   unsigned lanes = 0;
   unsigned wave = 0;

@@ -52,7 +52,10 @@ class FunctionDecoder {
     }
     for (block_ = 0; block_ < blocks_.size(); ++block_) decodeBlock();
     linkJumps();
-    for (const BlockPlace& place : blocks_) decoded.blockStarts.push_back(place.start);
+    for (const BlockPlace& place : blocks_) {
+      decoded.blockStarts.push_back(place.start);
+      decoded.blockRestarts.push_back(place.restart);
+    }
     decoded.variables = std::move(variables_);
     return decoded;
   }
@@ -181,7 +184,8 @@ class FunctionDecoder {
         .displacement = step.category() == OpcodeClass::Memory ? step.immediate : 0,
         .function = static_cast<uint32_t>(&function_ - code_.program->functions.data()),
         .tag = step.watch.tag,
-        .isWatched = step.watch.before};
+        .isWatched = step.watch.before,
+        .callees = ir::calleesOf(*code_.program, *step.operation)};
     for (const Value operand : step.operands)
       site.operands.push_back(inShape(operand, operandShape));
     for (const Value result : step.results) site.results.push_back(slotOf(result));
@@ -299,6 +303,7 @@ class FunctionDecoder {
       return emit_.append(
           {.run = handlers_.meet, .result = slotOf(step.results[0]).offset, .site = newSite(step)});
     }
+    code_.arrivesWithoutWaiting |= step.opcode == Opcode::BarrierArrive;
     if (step.opcode != Opcode::Call && step.opcode != Opcode::CallIndirect) {
       return emitScheduled(step);
     }

@@ -1,6 +1,7 @@
 #include "virtual_gpu/interpreter/runner.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/failures.h"
 #include "support/bits.h"
@@ -60,7 +61,8 @@ Runner::Runner(const Code& code, const engine::Launch& launch)
       shared_(launch.sharedBytes),
       local_(localBytesPerWave_ * waveCount_),
       lastRanges_(code.sites.size()),
-      observer_(launch.observer != nullptr ? launch.observer->observeRunner(state_) : nullptr) {
+      observer_(launch.observer != nullptr ? launch.observer->observeRunner(state_) : nullptr),
+      fuel_(launch.tripsPerInterruption != 0 ? launch.tripsPerInterruption : ~uint64_t{0}) {
   state_.shared = shared_.data();
   state_.liveLanes = barriers_.liveLanes();
   state_.observer = observer_.get();
@@ -79,6 +81,7 @@ Frame& Runner::newFrame(unsigned wave) {
                            .sites = code_.sites.data(),
                            .lastRanges = lastRanges_.data(),
                            .stop = &launch_.control->stopFlag(),
+                           .fuel = &fuel_,
                            .nans = code_.program->nans,
                            .lanes = code_.program->lanes,
                            .wave = wave,
@@ -107,6 +110,7 @@ RunStatus Runner::run(engine::BlockRange& blocks) {
 void Runner::runToFailure(const DoomedLanes& lanes) {
   if (lanes.memory.block != nullptr) state_.rank = lanes.memory.block->rank;
   start(lanes.block);
+  fuel_ = ~uint64_t{0};
   Frame& frame = waves_[lanes.wave].frame();
   frame.memory.block = lanes.memory.block;
   std::copy_n(lanes.memory.shared, launch_.sharedBytes, frame.memory.shared);
@@ -137,11 +141,17 @@ void Runner::start(uint64_t block) {
 
 RunStatus Runner::continueBlock() {
   for (;;) {
-    Wave::Turn best = Wave::Turn::Idle;
-    for (Wave& wave : waves_) {
-      best = std::max(best, wave.takeTurn());
-      if (best == Wave::Turn::Stopped) return RunStatus::Stopped;
+    for (; nextWave_ < waves_.size(); ++nextWave_) {
+      const Wave::Turn turn = waves_[nextWave_].takeTurn();
+      if (turn == Wave::Turn::Stopped) return RunStatus::Stopped;
+      if (turn == Wave::Turn::Interrupted) {
+        fuel_ = launch_.tripsPerInterruption;
+        return RunStatus::Interrupted;
+      }
+      bestTurn_ = std::max(bestTurn_, turn);
     }
+    nextWave_ = 0;
+    const Wave::Turn best = std::exchange(bestTurn_, Wave::Turn::Idle);
     const auto unfinished = std::ranges::find_if_not(waves_, &Wave::hasExited);
     if (unfinished == waves_.end()) return RunStatus::Finished;
     if (best == Wave::Turn::Polling) {

@@ -15,6 +15,7 @@ class Runner : public engine::SingleBlockRunner {
   void start(uint64_t block) override;
   engine::RunStatus run(engine::BlockRange& blocks) override;
   std::vector<engine::LanePosition> positions() const override;
+  std::optional<engine::PausedBlock> pause() override;
   void runToFailure(const DoomedLanes& lanes);
 
  private:
@@ -34,6 +35,10 @@ class Runner : public engine::SingleBlockRunner {
   std::unique_ptr<engine::BlockObserver> observer_;
   std::vector<Wave> waves_;
   bool hasBlock_ = false;
+  uint64_t fuel_;
+  // How far the waves have come with this round of turns.
+  size_t nextWave_ = 0;
+  Wave::Turn bestTurn_ = Wave::Turn::Idle;
 };
 
 }  // namespace lockstep::interpreter

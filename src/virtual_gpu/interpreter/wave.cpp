@@ -1,6 +1,7 @@
 #include "virtual_gpu/interpreter/wave.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "support/bits.h"
 #include "virtual_gpu/engine/meeting.h"
@@ -13,10 +14,6 @@ using engine::FaultKind;
 using ir::Opcode;
 
 unsigned lowestLane(uint64_t lanes) { return lanes == 0 ? 0 : std::countr_zero(lanes); }
-
-bool hasTypes(std::span<const Slot> slots, const auto& items, auto typeOf) {
-  return std::ranges::equal(slots, items, {}, &Slot::type, typeOf);
-}
 
 }  // namespace
 
@@ -35,9 +32,11 @@ void Wave::moveTo(uint32_t instruction, uint64_t lanes, uint64_t active) {
 }
 
 Wave::Turn Wave::takeTurn() {
-  wakeParked();
-  if (ready_.empty()) return Turn::Idle;
-  polled_ = false;
+  if (!std::exchange(isInterrupted_, false)) {
+    wakeParked();
+    if (ready_.empty()) return Turn::Idle;
+    polled_ = false;
+  }
   while (!ready_.empty()) {
     Group group = std::move(ready_.back());
     ready_.pop_back();
@@ -45,6 +44,7 @@ Wave::Turn Wave::takeTurn() {
     const Instruction* at = &code_.instructions[group.next];
     at = at->run(at, &frame_);
     if (at == nullptr || !reschedule(group, *at)) return Turn::Stopped;
+    if (isInterrupted_) return Turn::Interrupted;
   }
   return polled_ ? Turn::Polling : Turn::Ran;
 }
@@ -178,7 +178,8 @@ void Wave::branch(Group& group, const Instruction& at, const OperationDetail& si
     group.lanes = taken;
   }
   group.next = taken != 0 ? at.b : at.c;
-  if (!backward) return makeReady(std::move(group));
+  isInterrupted_ = *frame_.fuel == 0;
+  if (!backward || isInterrupted_) return makeReady(std::move(group));
   polled_ = true;
   group.wait = &site;
   parked_.push_back(std::move(group));
@@ -197,6 +198,7 @@ bool Wave::arriveAtBarrier(Group& group, const OperationDetail& site) {
   if (waits) {
     group.wait = &site;
     group.barrier = barrier;
+    group.awaitsWholeBlock = threads == 0;
     parked_.push_back(std::move(group));
   } else {
     makeReady(std::move(group));
@@ -266,22 +268,17 @@ bool Wave::callIndirect(Group& group, const OperationDetail& site) {
     group.lanes = 0;
     forEachBit(left,
                [&](unsigned lane) { group.lanes |= uint64_t{addresses[lane] == address} << lane; });
-    const auto callee =
-        std::ranges::find(functions.begin() + 1, functions.end(), address, &ir::Function::address);
-    if (address == 0 || callee == functions.end() ||
-        !hasTypes(std::span(site.operands).subspan(1), callee->parameters, &ir::Variable::type) ||
-        !hasTypes(site.results, callee->resultTypes, std::identity())) {
+    const auto callee = std::ranges::find(
+        site.callees, address, [&](uint32_t function) { return functions[function].address; });
+    if (callee == site.callees.end())
       return fault(site, FaultKind::InvalidCall, group.lanes, address);
-    }
-    if (!enterFunction(group, callee - functions.begin(), site)) return false;
+    if (!enterFunction(group, *callee, site)) return false;
   }
   return true;
 }
 
 bool Wave::enterFunction(Group group, uint32_t function, const OperationDetail& site) {
-  // On hardware a call takes 8 bytes of stack at least, so a larger stack allows a deeper chain.
-  constexpr uint32_t kUsualDepth = 1024;
-  if (group.calls.size() >= std::max(kUsualDepth, frame_.memory.launch->localBytes / 8)) {
+  if (group.calls.size() >= frame_.memory.launch->deepestCall()) {
     return fault(site, FaultKind::StackOverflow, group.lanes);
   }
   group.calls.push_back(group.next - 1);

@@ -17,6 +17,7 @@ class Wave {
     Ran,      ///< Until its lanes exited or waited.
     Polling,  ///< Some lanes could go on, but let others run.
     Stopped,
+    Interrupted,  ///< The next turn goes on with this one.
   };
 
   Wave(const Code& code, Frame& frame, engine::Barriers& barriers)
@@ -33,6 +34,8 @@ class Wave {
   void listStandstills(std::vector<engine::Standstill>& all) const;
   void listPositions(std::vector<engine::LanePosition>& all) const;
   void reportDeadlock() const;
+  /// Empty if some lanes stand where engine::Standpoint cannot say.
+  std::optional<engine::PausedWave> pause() const;
 
  private:
   /// What lanes bring to a Meet; once they have met, what all of them brought.
@@ -46,6 +49,7 @@ class Wave {
     uint64_t lanes = 0;
     uint32_t next = 0;  ///< An instruction.
     uint32_t barrier = 0;
+    bool awaitsWholeBlock = false;
     std::vector<uint32_t> calls;  ///< The call instructions that led here, outermost first.
     /// Where it is parked. It stays set until the results of that wait have been delivered.
     const OperationDetail* wait = nullptr;
@@ -71,6 +75,7 @@ class Wave {
   void arriveAtMeeting(Group& group, const OperationDetail& site);
   void holdMeetings();
   void retire(uint64_t lanes);
+  std::optional<engine::Standpoint> standpointOf(const Group& group, bool isParked) const;
 
   const Code& code_;
   Frame& frame_;
@@ -78,6 +83,7 @@ class Wave {
   std::vector<Group> ready_;  ///< The earliest is last.
   std::vector<Group> parked_;
   bool polled_ = false;
+  bool isInterrupted_ = false;
   /// By function and call depth: the variables of an outer call of the same function.
   std::map<std::pair<uint32_t, size_t>, std::vector<uint64_t>> keptVariables_;
 };

@@ -14,6 +14,7 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "ir/verifier.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "virtual_gpu/jit/codegen/generate.h"
@@ -108,20 +109,28 @@ std::string textOf(const llvm::Module& module) {
   return text;
 }
 
-std::string runLlvm(const Request& request, const Graph& graph, const Analysis& analysis,
+std::string runLlvm(const Request& request, std::span<const AnalysedFunction> functions,
                     const host::Processor& host) {
   const std::unique_ptr<llvm::TargetMachine> machine = makeTargetMachine(host);
   llvm::LLVMContext context;
+  context.setDiscardValueNames(std::getenv("LOCKSTEP_JIT_DUMP") == nullptr);
   llvm::Module module("kernel", context);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
 
-  dump(graph, ".graph", [&] { return toText(graph, analysis); });
-  generate(module, graph, analysis, host);
+  const Graph& graph = functions[0].graph;
+  dump(graph, ".graph", [&] {
+    std::string text;
+    for (const AnalysedFunction& each : functions) text += toText(each.graph, each.analysis);
+    return text;
+  });
+  generate(module, functions, host);
   dump(graph, ".ll", [&] { return textOf(module); });
-  std::string problems;
-  llvm::raw_string_ostream stream(problems);
-  if (llvm::verifyModule(module, &stream)) fail("the generated code is invalid: {}", problems);
+  ir::verifyIfAsked("generating code", [&] {
+    std::string problems;
+    llvm::raw_string_ostream stream(problems);
+    if (llvm::verifyModule(module, &stream)) fail("{}", problems);
+  });
   optimise(request, module, *machine);
   dump(graph, ".optimised.ll", [&] { return textOf(module); });
   std::string object = emitObject(request, module, *machine);
@@ -143,10 +152,10 @@ void checkStillWanted(const Request& request) {
   if (isAbandoned(request)) throw Declined("it is no longer needed");
 }
 
-std::string compileToObject(const Request& request, const Graph& graph, const Analysis& analysis,
+std::string compileToObject(const Request& request, std::span<const AnalysedFunction> functions,
                             const host::Processor& host) {
   std::string object;
-  declineOnFatalError([&] { object = runLlvm(request, graph, analysis, host); });
+  declineOnFatalError([&] { object = runLlvm(request, functions, host); });
   return object;
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "virtual_gpu/host/codegen.h"
-#include "virtual_gpu/jit/analysis/analysis.h"
 #include "virtual_gpu/jit/jit.h"
+#include "virtual_gpu/jit/pipeline.h"
 
 namespace lockstep::jit {
 
@@ -14,11 +14,15 @@ namespace lockstep::jit {
 void checkStillWanted(const Request& request);
 
 /// An ELF object file.
-std::string compileToObject(const Request& request, const Graph& graph, const Analysis& analysis,
+std::string compileToObject(const Request& request, std::span<const AnalysedFunction> functions,
                             const host::Processor& host);
 
 std::unique_ptr<engine::RunnableKernel> loadObject(const ir::Program& program,
-                                                   const std::string& object);
+                                                   const std::string& object,
+                                                   std::optional<Resumption> resumption);
+
+/// Null unless the kernel was loaded with one.
+const Resumption* resumptionOf(const engine::RunnableKernel* kernel);
 
 /// Makes LLVM ready to generate and link host code.
 void initialiseLlvm();

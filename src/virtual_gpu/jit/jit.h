@@ -28,6 +28,10 @@ struct Request {
   bool onlyIfCached = false;
   /// If given, it is polled between stages, and makes the JIT give up when it is set.
   const std::atomic<bool>* abandon = nullptr;
+  /// If given, the kernel is only for RunnableKernel::takeOver(), of this block and its like.
+  const engine::PausedBlock* paused = nullptr;
+  /// With `paused`: an earlier such kernel, whose blocks the new one is to take as well.
+  const engine::RunnableKernel* earlier = nullptr;
 };
 
 struct Outcome {

@@ -22,8 +22,10 @@ Result checked(llvm::Expected<Result> result) {
 
 class LoadedKernel final : public engine::RunnableKernel {
  public:
-  LoadedKernel(const ir::Program& program, const std::string& object)
-      : linker_(checked(llvm::orc::LLJITBuilder()
+  LoadedKernel(const ir::Program& program, const std::string& object,
+               std::optional<Resumption> resumption)
+      : resumption_(std::move(resumption)),
+        linker_(checked(llvm::orc::LLJITBuilder()
                             .setPlatformSetUp(llvm::orc::setUpInactivePlatform)
                             .create())) {
     llvm::orc::SymbolMap helpers;
@@ -34,8 +36,15 @@ class LoadedKernel final : public engine::RunnableKernel {
     }
     check(linker_->getMainJITDylib().define(llvm::orc::absoluteSymbols(std::move(helpers))));
     check(linker_->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)));
-    code_ = {checked(linker_->lookup(kEntrySymbol)).toPtr<KernelEntry*>(),
-             checked(linker_->lookup(kLayoutSymbol)).toPtr<const KernelLayout*>(), &program};
+    code_ = {.entries = std::vector<KernelEntry*>(program.functions.size()),
+             .layout = checked(linker_->lookup(kLayoutSymbol)).toPtr<const KernelLayout*>(),
+             .source = &program};
+    findEntry(0);
+    for (const WaitPoint& point :
+         std::span(code_.layout->waitPoints(), code_.layout->waitPointCount)) {
+      code_.hasRoutines |= point.kind == WaitPoint::Kind::Call;
+      if (point.kind == WaitPoint::Kind::Call) findEntry(point.detail);
+    }
     program_ = withWaveWidth(program, code_.layout->lanes);
   }
 
@@ -44,7 +53,24 @@ class LoadedKernel final : public engine::RunnableKernel {
     return std::make_unique<Runner>(program_, code_, launch);
   }
 
+  std::unique_ptr<engine::BlockRunner> takeOver(const engine::Launch& launch,
+                                                const engine::PausedBlock& block) const override {
+    if (!resumption_) return nullptr;
+    auto parameters = packParameters(*resumption_, program_, block, launch.block);
+    if (!parameters) return nullptr;
+    auto runner = std::make_unique<Runner>(program_, code_, launch);
+    runner->takeOver(block, std::move(*parameters));
+    return runner;
+  }
+
+  const Resumption* resumption() const { return resumption_ ? &*resumption_ : nullptr; }
+
  private:
+  void findEntry(uint32_t function) {
+    code_.entries[function] = checked(linker_->lookup(entrySymbol(function))).toPtr<KernelEntry*>();
+  }
+
+  std::optional<Resumption> resumption_;
   ir::Program program_;
   std::unique_ptr<llvm::orc::LLJIT> linker_;
   Code code_;
@@ -53,8 +79,14 @@ class LoadedKernel final : public engine::RunnableKernel {
 }  // namespace
 
 std::unique_ptr<engine::RunnableKernel> loadObject(const ir::Program& program,
-                                                   const std::string& object) {
-  return std::make_unique<LoadedKernel>(program, object);
+                                                   const std::string& object,
+                                                   std::optional<Resumption> resumption) {
+  return std::make_unique<LoadedKernel>(program, object, std::move(resumption));
+}
+
+const Resumption* resumptionOf(const engine::RunnableKernel* kernel) {
+  const auto* loaded = dynamic_cast<const LoadedKernel*>(kernel);
+  return loaded != nullptr ? loaded->resumption() : nullptr;
 }
 
 }  // namespace lockstep::jit

@@ -1,5 +1,9 @@
 #include "virtual_gpu/jit/pipeline.h"
 
+#include <algorithm>
+#include <map>
+#include <set>
+
 #include "ir/verifier.h"
 #include "virtual_gpu/jit/analysis/serial_regions.h"
 #include "virtual_gpu/jit/analysis/wave_width.h"
@@ -19,25 +23,126 @@ void declineIfTangled(const Graph& graph) {
     throw Declined("its control flow is too tangled");
 }
 
-AnalysedKernel buildAndAnalyse(const ir::Program& program, const ir::Function& flat,
-                               const Specialisation& specialisation) {
-  Graph graph = buildGraph(program, flat, specialisation);
-  const auto run = [&](std::string_view name, void (*pass)(Graph&)) {
-    pass(graph);
-    ir::verifyIfAsked(name, [&] { verify(graph); });
+/// PTX makes a generic address from a local one by adding this constant.
+bool hasLocalPointers(const ir::Program& program) {
+  const auto namesAperture = [](const ir::Operation& operation) {
+    return operation.opcode == ir::Opcode::Constant &&
+           operation.immediate >> 32 == ir::kLocalAperture >> 32;
   };
-  run("building the graph", [](Graph&) {});
-  if (graph.byMask()) {
-    run("recovering idioms", recoverIdioms);
-    run("resolving merges", resolveMerges);
-    run("recovering idioms again", recoverIdioms);
+  for (const ir::Function& function : program.functions) {
+    for (const ir::BasicBlock& block : function.blocks) {
+      if (std::ranges::any_of(block.operations, namesAperture)) return true;
+    }
   }
-  run("simplifying", simplify);
-  declineIfTangled(graph);
-  run("making NaNs canonical", canonicaliseNans);
-  Analysis analysis = analyse(graph);
-  return {nullptr, std::move(graph), std::move(analysis)};
+  return program.divergence == ir::Divergence::ByMask;
 }
+
+class Pipeline {
+ public:
+  Pipeline(const ir::Program& program, const Specialisation& specialisation, unsigned registerBytes,
+           const Resumption* resumption)
+      : program_(program),
+        shortened_(resumption == nullptr ? cutOffFailures(program) : std::nullopt),
+        specialisation_(specialisation),
+        registerBytes_(registerBytes),
+        resumption_(resumption),
+        routines_(chooseRoutines(source())),
+        hasLocalPointers_(hasLocalPointers(program)) {}
+
+  /// A routine's parameter is taken to be uniform until a call shows that it is not.
+  std::vector<AnalysedFunction> run() {
+    if (resumption_ != nullptr) incoming_[0] = resumption_->strides();
+    std::map<uint32_t, AnalysedFunction> done;
+    while (!pending_.empty()) {
+      function_ = pending_.extract(pending_.begin()).value();
+      noteCalls(done[function_] = prepare());
+    }
+    std::vector<AnalysedFunction> all;
+    all.reserve(done.size());
+    for (auto& [index, function] : done) all.push_back(std::move(function));
+    return all;
+  }
+
+ private:
+  const ir::Program& source() const { return shortened_ ? *shortened_ : program_; }
+
+  ir::Function flattened() const {
+    if (function_ != 0 || resumption_ == nullptr)
+      return flatten(source(), routines_, function_).function;
+    Flattened flat = flatten(source(), routines_, 0, resumption_->standpoints);
+    enterAtStandpoints(flat, program_, resumption_->standpoints);
+    for (const Resumption::Saved& saved : resumption_->saved)
+      flat.function.parameters.push_back(flat.function.variables[saved.flat]);
+    return std::move(flat.function);
+  }
+
+  AnalysedFunction prepare() {
+    ir::Function flat = flattened();
+    if (program_.divergence == ir::Divergence::ByBranch) hoistFailures(flat);
+    AnalysedFunction result = buildAndAnalyse(program_, flat);
+    const std::vector<Region> regions = findSerialRegions(result.graph, result.analysis);
+    if (!regions.empty()) {
+      serialise(flat, program_.lanes, regions);
+      return buildAndAnalyse(program_, flat);
+    }
+    if (function_ != 0 || resumption_ != nullptr) return result;
+    const unsigned lanes = chooseWaveWidth(result.graph, result.analysis, registerBytes_);
+    if (lanes == program_.lanes) return result;
+    auto regrouped = std::make_unique<ir::Program>(withWaveWidth(program_, lanes));
+    result = buildAndAnalyse(*regrouped, flat);
+    result.regrouped = std::move(regrouped);
+    return result;
+  }
+
+  AnalysedFunction buildAndAnalyse(const ir::Program& program, const ir::Function& flat) {
+    Graph graph = buildGraph(program, flat, specialisation_);
+    graph.function = function_;
+    graph.incoming = incoming_[function_];
+    graph.hasLocalPointers = hasLocalPointers_;
+    const auto run = [&](std::string_view name, void (*pass)(Graph&)) {
+      pass(graph);
+      ir::verifyIfAsked(name, [&] { verify(graph); });
+    };
+    run("building the graph", [](Graph&) {});
+    if (graph.byMask()) {
+      run("recovering idioms", recoverIdioms);
+      run("resolving merges", resolveMerges);
+      run("recovering idioms again", recoverIdioms);
+    }
+    run("simplifying", simplify);
+    declineIfTangled(graph);
+    run("making NaNs canonical", canonicaliseNans);
+    Analysis analysis = analyse(graph);
+    return {nullptr, std::move(graph), std::move(analysis)};
+  }
+
+  void noteCalls(const AnalysedFunction& caller) {
+    for (const Block& block : caller.graph.blocks) {
+      for (const NodeId id : block.body) {
+        const Node& call = caller.graph[id];
+        if (call.op != Op::Call) continue;
+        auto [callee, changed] = incoming_.try_emplace(call.immediate, call.operands.size(), 0);
+        for (size_t at = 0; at < call.operands.size(); ++at) {
+          if (!callee->second[at] || caller.analysis.isUniform(call.operands[at])) continue;
+          callee->second[at].reset();
+          changed = true;
+        }
+        if (changed) pending_.insert(call.immediate);
+      }
+    }
+  }
+
+  const ir::Program& program_;
+  std::optional<ir::Program> shortened_;
+  const Specialisation& specialisation_;
+  unsigned registerBytes_;
+  const Resumption* resumption_;
+  std::vector<bool> routines_;
+  bool hasLocalPointers_;
+  std::set<uint32_t> pending_{0};
+  std::map<uint32_t, std::vector<Stride>> incoming_;  ///< By function.
+  uint32_t function_ = 0;
+};
 
 }  // namespace
 
@@ -50,23 +155,10 @@ ir::Program withWaveWidth(const ir::Program& program, unsigned lanes) {
           .functions = {{.name = program.functions[0].name}}};
 }
 
-AnalysedKernel prepareKernel(const ir::Program& program, const Specialisation& specialisation,
-                             unsigned registerBytes) {
-  const std::optional<ir::Program> shortened = cutOffFailures(program);
-  ir::Function flat = flatten(shortened ? *shortened : program);
-  if (program.divergence == ir::Divergence::ByBranch) hoistFailures(flat);
-  AnalysedKernel kernel = buildAndAnalyse(program, flat, specialisation);
-  const std::vector<Region> regions = findSerialRegions(kernel.graph, kernel.analysis);
-  if (!regions.empty()) {
-    serialise(flat, program.lanes, regions);
-    return buildAndAnalyse(program, flat, specialisation);
-  }
-  const unsigned lanes = chooseWaveWidth(kernel.graph, kernel.analysis, registerBytes);
-  if (lanes == program.lanes) return kernel;
-  auto regrouped = std::make_unique<ir::Program>(withWaveWidth(program, lanes));
-  kernel = buildAndAnalyse(*regrouped, flat, specialisation);
-  kernel.regrouped = std::move(regrouped);
-  return kernel;
+std::vector<AnalysedFunction> prepareKernel(const ir::Program& program,
+                                            const Specialisation& specialisation,
+                                            unsigned registerBytes, const Resumption* resumption) {
+  return Pipeline(program, specialisation, registerBytes, resumption).run();
 }
 
 }  // namespace lockstep::jit

@@ -1,10 +1,11 @@
 #pragma once
 
 #include "virtual_gpu/jit/analysis/analysis.h"
+#include "virtual_gpu/jit/resumption.h"
 
 namespace lockstep::jit {
 
-struct AnalysedKernel {
+struct AnalysedFunction {
   std::unique_ptr<ir::Program> regrouped;  ///< What the graph refers to, if its waves are resized.
   Graph graph;
   Analysis analysis;
@@ -13,8 +14,10 @@ struct AnalysedKernel {
 /// What the code of `program` needs at run time if its waves have `lanes` lanes: no operations.
 ir::Program withWaveWidth(const ir::Program& program, unsigned lanes);
 
-/// Everything that comes before code generation.
-AnalysedKernel prepareKernel(const ir::Program& program, const Specialisation& specialisation,
-                             unsigned registerBytes);
+/// Everything that comes before code generation. Gives the kernel, then the routines that it needs.
+std::vector<AnalysedFunction> prepareKernel(const ir::Program& program,
+                                            const Specialisation& specialisation,
+                                            unsigned registerBytes,
+                                            const Resumption* resumption = nullptr);
 
 }  // namespace lockstep::jit

@@ -17,25 +17,28 @@ std::string cacheKey(const Request& request, const host::Processor& host) {
                      ir::toText(*request.program));
 }
 
-std::string translate(const Request& request, const host::Processor& host) {
-  const AnalysedKernel kernel =
-      prepareKernel(*request.program, request.specialisation, host.registerBytes);
-  checkStillWanted(request);
-  return compileToObject(request, kernel.graph, kernel.analysis, host);
-}
-
 Outcome compileOrLoad(const Request& request) {
   initialiseLlvm();
   const host::Processor host = host::detectProcessor();
   const Cache cache;
-  const std::string key = cacheKey(request, host);
+  const ir::Program& program = *request.program;
+  std::string key = cacheKey(request, host);
+  std::optional<Resumption> resumption;
+  if (request.paused != nullptr) {
+    resumption = planResumption(program, *request.paused, request.specialisation.block,
+                                resumptionOf(request.earlier));
+    key += resumption->toText();
+  }
   if (const std::optional<std::string> object = cache.load(key)) {
-    return {.kernel = loadObject(*request.program, *object), .fromCache = true};
+    return {.kernel = loadObject(program, *object, std::move(resumption)), .fromCache = true};
   }
   if (request.onlyIfCached) return {.whyNot = "it is not in the cache"};
-  const std::string object = translate(request, host);
+  const std::vector<AnalysedFunction> functions = prepareKernel(
+      program, request.specialisation, host.registerBytes, resumption ? &*resumption : nullptr);
+  checkStillWanted(request);
+  const std::string object = compileToObject(request, functions, host);
   cache.store(key, object);
-  return {.kernel = loadObject(*request.program, object)};
+  return {.kernel = loadObject(program, object, std::move(resumption))};
 }
 
 }  // namespace

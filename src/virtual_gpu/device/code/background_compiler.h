@@ -21,6 +21,7 @@ class BackgroundCompiler {
 
   /// Abandons all tasks, later ones included, and waits for the one in hand to give up.
   void stop();
+  bool hasStopped() const { return stopped_; }
 
  private:
   void run();

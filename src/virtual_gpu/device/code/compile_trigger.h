@@ -11,20 +11,30 @@ class CompileTrigger {
  public:
   using Duration = std::chrono::steady_clock::duration;
   enum class Advice : uint8_t {
-    Wait,
-    LookInCache,
-    Compile,
-    /// The interpreter is bound to lose the race, so a core does more for the launch by compiling.
-    CompileUrgently,
+    Interpret,
+    CompileMeanwhile,
+    /// The interpreter would add little in that time, so the launch may as well wait.
+    CompileFirst,
   };
 
   explicit CompileTrigger(const ir::Program& program);
 
-  /// `spent` is all the time in the interpreter so far, and `ahead` what the launch still has.
-  Advice advise(Duration spent, Duration ahead) const;
+  size_t operations() const { return operations_; }
+
+  /// An estimate of the time to compile.
+  Duration cost() const;
+
+  /// `spent` is all the time in the interpreter so far.
+  Advice atLaunch(Duration spent) const;
+
+  /// `ahead` is how long the launch would still take in the interpreter, with all its workers.
+  Advice betweenBlocks(Duration spent, Duration ahead) const;
+
+  /// Whether to compile for a block that has been interpreted for so long, after that many tries.
+  bool takesOver(Duration spent, unsigned tries) const;
 
  private:
-  Duration worthCompiling_;
+  size_t operations_ = 0;
 };
 
 }  // namespace lockstep::device

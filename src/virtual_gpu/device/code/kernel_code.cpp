@@ -5,6 +5,7 @@
 #include "ir/control_flow.h"
 #include "ir/unused_loads.h"
 #include "ir/verifier.h"
+#include "support/cache.h"
 #include "support/kernel_names.h"
 #include "support/messages.h"
 #include "virtual_gpu/interpreter/interpreter.h"
@@ -12,6 +13,7 @@
 namespace lockstep::device {
 
 using namespace std::chrono_literals;
+using Advice = CompileTrigger::Advice;
 
 KernelCode::KernelCode(const Function& function, ir::Program program)
     : device_(function.module().device()),
@@ -50,78 +52,129 @@ KernelCode::Variant& KernelCode::variantFor(const jit::Specialisation& specialis
     variant->specialisation_ = specialisation;
   }
   if (variant->current_ == nullptr) prepare(*variant);
+  if (trigger_.atLaunch(Clock::duration(variant->timeInterpreted_)) != Advice::Interpret)
+    compileInBackground(*variant);
   return *variant;
 }
 
+EngineChoice KernelCode::choice() const {
+  return observer_ ? EngineChoice::Interpreter : device_.settings().engine;
+}
+
+/// Names an entry of the cache which says that the JIT has compiled the kernel before. Loading the
+/// JIT only to ask would slow every small program down.
+std::string KernelCode::hintKey(const Variant& variant) const {
+  const Dim3 block = variant.specialisation_.block;
+  return fmt::format("compiled {} {} {},{},{}", name_, trigger_.operations(), block.x, block.y,
+                     block.z);
+}
+
 void KernelCode::prepare(Variant& variant) {
-  const EngineChoice choice = observer_ ? EngineChoice::Interpreter : device_.settings().engine;
+  const EngineChoice choice = this->choice();
   const bool compilesFirst = choice == EngineChoice::Jit || choice == EngineChoice::JitOnly;
   const bool alreadyTried = variant.stage_ == Variant::Stage::Settled;
   if (choice != EngineChoice::Auto) variant.stage_ = Variant::Stage::Settled;
-  std::atomic<bool> abandon = false;
-  if (compilesFirst && !alreadyTried && compile(variant, false, abandon)) return;
+  if (compilesFirst && !alreadyTried && compile(variant, false)) return;
+  if (choice == EngineChoice::Auto && Cache().load(hintKey(variant)) && compile(variant, true)) {
+    variant.stage_ = Variant::Stage::Settled;
+    return;
+  }
   if (choice == EngineChoice::JitOnly) {
     fail("the JIT declines kernel {}: {}; any engine but jit-only can run it", name_,
          variant.whyNotCompiled_);
   }
   if (!interpreted_) interpreted_ = interpreter::prepare(program_, observer_.get());
-  variant.current_ = interpreted_.get();
+  variant.current_ = interpreter_ = interpreted_.get();
   if (device_.settings().verbose) note("kernel {}: running in the interpreter", name_);
 }
 
-bool KernelCode::compile(Variant& variant, bool onlyIfCached, std::atomic<bool>& abandon) {
+jit::Outcome KernelCode::askJit(const jit::Request& request) const {
   const Clock::time_point start = Clock::now();
   jit::Outcome outcome;
   try {
-    outcome = jit::compile({&program_, variant.specialisation_, onlyIfCached, &abandon});
+    outcome = jit::compile(request);
   } catch (const std::exception& error) {
     outcome.whyNot = error.what();
   }
-  const bool verbose = device_.settings().verbose;
-  if (!outcome.kernel) {
-    if (verbose && !onlyIfCached) note("kernel {}: not compiled: {}", name_, outcome.whyNot);
-    variant.whyNotCompiled_ = std::move(outcome.whyNot);
-    return false;
+  if (!device_.settings().verbose) return outcome;
+  const Dim3 block = request.specialisation.block;
+  if (outcome.kernel) {
+    note("kernel {}: {} for {}{}x{}x{} blocks in {} ms", name_,
+         outcome.fromCache ? "loaded from the JIT's cache" : "compiled by the JIT",
+         request.paused != nullptr ? "the rest of " : "", block.x, block.y, block.z,
+         (Clock::now() - start) / 1ms);
+  } else if (!request.onlyIfCached) {
+    note("kernel {}: not compiled: {}", name_, outcome.whyNot);
   }
-  if (verbose) {
-    const Dim3 block = variant.specialisation_.block;
-    note("kernel {}: {} for {}x{}x{} blocks in {} ms", name_,
-         outcome.fromCache ? "loaded from the JIT's cache" : "compiled by the JIT", block.x,
-         block.y, block.z, (Clock::now() - start) / 1ms);
-  }
+  return outcome;
+}
+
+bool KernelCode::compile(Variant& variant, bool onlyIfCached, const std::atomic<bool>* abandon) {
+  jit::Outcome outcome = askJit({&program_, variant.specialisation_, onlyIfCached, abandon});
+  variant.whyNotCompiled_ = std::move(outcome.whyNot);
+  if (!outcome.kernel) return false;
   variant.compiled_ = std::move(outcome.kernel);
   variant.current_.store(variant.compiled_.get(), std::memory_order_release);
+  if (!onlyIfCached) Cache().store(hintKey(variant), "");
   return true;
 }
 
 void KernelCode::account(Variant& variant, Clock::duration spent, Clock::duration ahead) {
-  using Advice = CompileTrigger::Advice;
-  using Stage = Variant::Stage;
-  const Stage stage = variant.stage_;
-  if (stage == Stage::Compiling || stage == Stage::Settled) return;
+  if (variant.stage_ == Variant::Stage::Settled) return;
   const Clock::duration total(variant.timeInterpreted_ += spent.count());
-  if (stage == Stage::LookingInCache) return;
-  const Advice advice = trigger_.advise(total, ahead);
-  if (advice >= Advice::Compile) {
-    compileInBackground(variant, stage, Stage::Compiling, advice == Advice::CompileUrgently);
-  } else if (advice == Advice::LookInCache && stage == Stage::Interpreted) {
-    compileInBackground(variant, stage, Stage::LookingInCache);
-  }
+  const Advice advice = trigger_.betweenBlocks(total, ahead);
+  if (advice == Advice::CompileFirst && variant.waitsUntil_.load() == Clock::time_point())
+    variant.waitsUntil_ = Clock::now() + 2 * ahead;
+  if (advice != Advice::Interpret) compileInBackground(variant);
 }
 
-void KernelCode::compileInBackground(Variant& variant, Variant::Stage from, Variant::Stage to,
-                                     bool isUrgent) {
+void KernelCode::compileInBackground(Variant& variant) {
   using Stage = Variant::Stage;
-  if (!variant.stage_.compare_exchange_strong(from, to)) return;
-  device_.compiler().submit([weak = weak_from_this(), &variant, to, isUrgent](auto& abandon) {
+  Stage from = Stage::Interpreted;
+  if (!variant.stage_.compare_exchange_strong(from, Stage::Compiling)) return;
+  device_.compiler().submit([weak = weak_from_this(), &variant](auto& abandon) {
     const std::shared_ptr<KernelCode> code = weak.lock();
     if (!code) return;
-    const bool onlyIfCached = to == Stage::LookingInCache;
-    bool compiled = false;
-    const auto compile = [&] { compiled = code->compile(variant, onlyIfCached, abandon); };
-    isUrgent ? code->device_.scheduler().withCoreSetAside(compile) : compile();
-    variant.stage_ = onlyIfCached && !compiled ? Stage::NotInCache : Stage::Settled;
+    code->compile(variant, false, &abandon);
+    const std::scoped_lock lock(code->mutex_);
+    variant.stage_ = Stage::Settled;
+    code->compiled_.notify_all();
   });
+}
+
+bool KernelCode::awaitCompiler(Variant& variant, const engine::LaunchControl& control) {
+  const auto waits = [&] {
+    return variant.stage_ == Variant::Stage::Compiling && !control.stopped() &&
+           Clock::now() < variant.waitsUntil_.load() && !device_.compiler().hasStopped();
+  };
+  if (!waits()) return false;
+  std::unique_lock lock(mutex_);
+  while (waits()) compiled_.wait_for(lock, 5ms);
+  return true;
+}
+
+std::unique_ptr<engine::BlockRunner> KernelCode::takeOver(Variant& variant,
+                                                          engine::BlockRunner& runner,
+                                                          const engine::Launch& launch,
+                                                          Clock::duration spent) {
+  const auto isDue = [&] { return trigger_.takesOver(spent, variant.takeOverTries_); };
+  if (variant.takeOverTries_ == 0 && !isDue()) return nullptr;
+  const std::optional<engine::PausedBlock> block = runner.pause();
+  if (!block) return nullptr;
+  // Other workers wait here, since their blocks are likely to want the same code.
+  const std::scoped_lock lock(variant.takeOverMutex_);
+  const engine::RunnableKernel* earlier =
+      variant.takers_.empty() ? nullptr : variant.takers_.back().get();
+  if (auto taker = earlier != nullptr ? earlier->takeOver(launch, *block) : nullptr) return taker;
+  if (!isDue() || device_.compiler().hasStopped()) return nullptr;
+  ++variant.takeOverTries_;
+  jit::Outcome outcome = askJit({.program = &program_,
+                                 .specialisation = variant.specialisation_,
+                                 .abandon = &launch.control->stopFlag(),
+                                 .paused = &*block,
+                                 .earlier = earlier});
+  if (!outcome.kernel) return nullptr;
+  return variant.takers_.emplace_back(std::move(outcome.kernel))->takeOver(launch, *block);
 }
 
 }  // namespace lockstep::device

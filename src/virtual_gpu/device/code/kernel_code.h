@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -10,6 +11,7 @@
 #include "virtual_gpu/device/code/compile_trigger.h"
 #include "virtual_gpu/device/code/module.h"
 #include "virtual_gpu/jit/jit.h"
+#include "virtual_gpu/settings/settings.h"
 
 namespace lockstep::device {
 
@@ -20,7 +22,7 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   class Variant {
     friend class KernelCode;
 
-    enum class Stage { Interpreted, LookingInCache, NotInCache, Compiling, Settled };
+    enum class Stage { Interpreted, Compiling, Settled };
 
     jit::Specialisation specialisation_;
     std::atomic<const engine::RunnableKernel*> current_ = nullptr;
@@ -28,6 +30,11 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
     std::string whyNotCompiled_;
     std::atomic<Stage> stage_ = Stage::Interpreted;
     std::atomic<Clock::rep> timeInterpreted_ = 0;
+    std::atomic<Clock::time_point> waitsUntil_ = {};  ///< For the compiler.
+
+    std::mutex takeOverMutex_;
+    std::vector<std::unique_ptr<engine::RunnableKernel>> takers_;  ///< The last covers the most.
+    std::atomic<unsigned> takeOverTries_ = 0;
 
    public:
     /// The best engine so far. Launches ask again between blocks.
@@ -53,15 +60,33 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   /// Compiles first where the settings say so, and under JitOnly fails if the JIT declines.
   Variant& variantFor(const jit::Specialisation& specialisation);
 
-  /// Counts time `spent` running, with about `ahead` more to come, and starts to compile in the
-  /// background once that is likely to pay.
+  bool isInterpreter(const engine::RunnableKernel* kernel) const {
+    return kernel != nullptr && kernel == interpreter_;
+  }
+
+  /// Whether blocks in the interpreter may be offered to takeOver().
+  bool switchesEngines() const { return choice() == EngineChoice::Auto && !usesUnits_; }
+
+  /// Counts time `spent` in the interpreter, and starts to compile once that is likely to pay.
+  /// `ahead` is as for CompileTrigger::betweenBlocks().
   void account(Variant& variant, Clock::duration spent, Clock::duration ahead);
 
+  /// False, at once, unless the launch does better to wait for the compiler.
+  bool awaitCompiler(Variant& variant, const engine::LaunchControl& control);
+
+  /// A runner of compiled code for the block that `runner` has in hand, or null. It compiles only
+  /// if the block has been interpreted for long enough.
+  std::unique_ptr<engine::BlockRunner> takeOver(Variant& variant, engine::BlockRunner& runner,
+                                                const engine::Launch& launch,
+                                                Clock::duration spent);
+
  private:
+  EngineChoice choice() const;
   void prepare(Variant& variant);
-  bool compile(Variant& variant, bool onlyIfCached, std::atomic<bool>& abandon);
-  void compileInBackground(Variant& variant, Variant::Stage from, Variant::Stage to,
-                           bool isUrgent = false);
+  std::string hintKey(const Variant& variant) const;
+  bool compile(Variant& variant, bool onlyIfCached, const std::atomic<bool>* abandon = nullptr);
+  jit::Outcome askJit(const jit::Request& request) const;
+  void compileInBackground(Variant& variant);
 
   Device& device_;
   ir::Program program_;
@@ -74,7 +99,9 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   std::shared_ptr<engine::DeviceObserver> tool_;
   std::unique_ptr<engine::KernelObserver> observer_;
   std::mutex mutex_;
+  std::condition_variable compiled_;
   std::unique_ptr<engine::RunnableKernel> interpreted_;
+  std::atomic<const engine::RunnableKernel*> interpreter_ = nullptr;  ///< The same, for any thread.
   std::list<Variant> variants_;
 };
 

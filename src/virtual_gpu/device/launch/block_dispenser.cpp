@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/bits.h"
 #include "virtual_gpu/device/limits.h"
 
 namespace lockstep::device {
@@ -78,8 +79,11 @@ void BlockDispenser::giveBack(Assignment assignment, engine::RunStatus status,
   --inHand_;
   const uint64_t started = assignment.blocks.next - assignment.firstBlock;
   returnUnstarted(assignment.blocks);
+  timeSoFar_ += end - start;
+  startedBlocks_ += started;
   if (status == engine::RunStatus::Yielded) {
     chunkBlocks_ = 1;
+    timePerBlock_ = Clock::duration::max();
     assignment.firstBlock = assignment.blocks.end = assignment.blocks.next;
     parked_.push_back(std::move(assignment));
     return;
@@ -99,9 +103,11 @@ void BlockDispenser::returnUnstarted(engine::BlockRange blocks) {
 }
 
 Clock::duration BlockDispenser::timeAhead() const {
-  // Bounded, so that the product cannot overflow.
-  return std::min<Clock::duration>(timePerBlock_, 1s) *
-         std::min<uint64_t>(unstartedCount_, 1 << 30);
+  const int64_t finished = startedBlocks_ - parked_.size();
+  if (finished <= 0) return {};
+  // The first blocks may be slow, and any may be held up. The bounds keep the product in range.
+  return std::min<Clock::duration>({timePerBlock_, timeSoFar_ / finished, 1s}) *
+         std::min<uint64_t>(divideRoundingUp(unstartedCount_, workers_), 1 << 30);
 }
 
 Progress BlockDispenser::progress() const {

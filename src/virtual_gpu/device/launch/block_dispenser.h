@@ -21,9 +21,11 @@ namespace lockstep::device {
 struct Assignment {
   /// Null until a worker makes one. It holds a block if that has yielded.
   std::unique_ptr<engine::BlockRunner> runner;
-  const engine::RunnableKernel* kernel = nullptr;  ///< What made the runner.
-  engine::BlockRange blocks;                       ///< Empty when a block is only to be resumed.
+  const engine::RunnableKernel* kernel =
+      nullptr;                ///< What made the runner, unless that took a block over.
+  engine::BlockRange blocks;  ///< Empty when a block is only to be resumed.
   uint64_t firstBlock = 0;
+  Clock::duration timeInBlock{};  ///< In the interpreter.
 
   bool resumes() const { return blocks.next == blocks.end; }
 };
@@ -51,7 +53,7 @@ class BlockDispenser {
   bool idle() const { return inHand_ == 0; }
   bool finished() const { return idle() && parked_.empty() && unstartedCount_ == 0; }
 
-  /// An estimate of the work in the blocks that have not started.
+  /// An estimate of how long the workers will take over the blocks that have not started.
   Clock::duration timeAhead() const;
 
   /// Only while it is idle().
@@ -77,7 +79,9 @@ class BlockDispenser {
   unsigned inHand_ = 0;
   bool oldestsTurn_ = false;
   uint64_t chunkBlocks_ = 1;
-  Clock::duration timePerBlock_{};
+  Clock::duration timePerBlock_{};  ///< Of the latest chunk.
+  Clock::duration timeSoFar_{};
+  uint64_t startedBlocks_ = 0;
   Clock::time_point lastProgress_{};
 };
 

@@ -15,6 +15,9 @@ namespace {
 
 constexpr auto kCountedBlockTime = std::chrono::microseconds(50);
 
+/// A prime, so that a block is not always caught at the same place.
+constexpr uint32_t kTripsPerInterruption = 509;
+
 class Launch final : public Command {
  public:
   Launch(Context& context, LaunchRequest request);
@@ -45,7 +48,8 @@ class Launch final : public Command {
 
   void start();
   void runBlocks(Turn& turn);
-  engine::RunStatus run(Assignment& assignment);
+  engine::RunStatus run(Assignment& assignment, Clock::time_point& now,
+                        Clock::duration& interpreted);
   void end();
   ir::PrintedText collectText() const;
   void reportFault(engine::Fault fault, const std::string& failedAssertions);
@@ -99,10 +103,12 @@ Launch::Launch(Context& context, LaunchRequest request)
   const uint32_t granule =
       code_->program().forgivingSharedMemory ? sharedGranuleOf(function().module().hardware()) : 1;
   if (info.printsToBuffer || code_->prints()) context.limits().printBytesAreFixed = true;
+  const bool switches = code_->switchesEngines() && request_.clusterShape().volume() == 1;
   launch_ = {.grid = request_.grid,
              .block = request_.block,
              .cluster = request_.clusterShape(),
              .usesUnits = code_->usesUnits(),
+             .tripsPerInterruption = switches ? kTripsPerInterruption : 0,
              .sharedBytes = static_cast<uint32_t>(alignUp(sharedBytes, granule)),
              .declaredSharedBytes = sharedBytes,
              .dynamicSharedBytes = request_.dynamicSharedBytes,
@@ -125,30 +131,58 @@ void Launch::start() {
 void Launch::runBlocks(Turn& turn) {
   const Clock::time_point start = Clock::now();
   Clock::time_point end = start;
+  Clock::duration interpreted{};
   Assignment assignment = blocks_.take(observer_ ? countedTime_ : start);
-  const Clock::duration ahead = blocks_.timeAhead();
   engine::RunStatus status = engine::RunStatus::Stopped;
-  turn.unlocked([&] {
-    guarded([&] {
-      status = run(assignment);
-      end = Clock::now();
-      code_->account(variant_, end - start, ahead);
-    });
-  });
-  if (!observer_) return blocks_.giveBack(std::move(assignment), status, start, end);
+  turn.unlocked([&] { guarded([&] { status = run(assignment, end, interpreted); }); });
+  if (!observer_) {
+    const bool predicts = code_->isInterpreter(assignment.kernel);
+    const bool isTakenOver = assignment.kernel == nullptr;
+    const Clock::duration time = predicts      ? interpreted
+                                 : isTakenOver ? Clock::duration()
+                                               : end - start;
+    blocks_.giveBack(std::move(assignment), status, end - time, end);
+    if (predicts) guarded([&] { code_->account(variant_, interpreted, blocks_.timeAhead()); });
+    return;
+  }
   const Clock::time_point countedStart = countedTime_;
   countedTime_ +=
       kCountedBlockTime * std::max<int64_t>(assignment.blocks.next - assignment.firstBlock, 1);
   blocks_.giveBack(std::move(assignment), status, countedStart, countedTime_);
 }
 
-engine::RunStatus Launch::run(Assignment& assignment) {
+/// Advances `now`, and adds the time that went into the interpreter.
+engine::RunStatus Launch::run(Assignment& assignment, Clock::time_point& now,
+                              Clock::duration& interpreted) {
+  using engine::RunStatus;
+  if (code_->awaitCompiler(variant_, control_)) now = Clock::now();
   const engine::RunnableKernel* best = &variant_.current();
   if (!assignment.resumes() && assignment.kernel != best) {
     assignment.runner = best->newRunner(launch_);
     assignment.kernel = best;
   }
-  return assignment.runner->run(assignment.blocks);
+  for (;;) {
+    engine::BlockRange none;
+    const uint64_t next = assignment.blocks.next;
+    const RunStatus status =
+        assignment.runner->run(assignment.kernel != nullptr ? assignment.blocks : none);
+    const Clock::time_point before = std::exchange(now, Clock::now());
+    if (!code_->isInterpreter(assignment.kernel)) return status;
+    interpreted += now - before;
+    if (assignment.blocks.next != next) assignment.timeInBlock = {};
+    assignment.timeInBlock += now - before;
+    if (status == RunStatus::Finished || status == RunStatus::Stopped ||
+        launch_.tripsPerInterruption == 0)
+      return status;
+    // The blocks of a cooperative launch advance together.
+    const uint64_t alike = request_.cooperative ? request_.grid.volume() : 1;
+    if (auto taker = code_->takeOver(variant_, *assignment.runner, launch_,
+                                     assignment.timeInBlock * alike)) {
+      assignment.runner = std::move(taker);
+      assignment.kernel = nullptr;
+    }
+    if (status == RunStatus::Yielded) return status;
+  }
 }
 
 void Launch::end() {

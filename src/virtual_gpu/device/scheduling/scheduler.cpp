@@ -142,17 +142,6 @@ void Scheduler::cancel(const void* group) {
   recruit();
 }
 
-void Scheduler::withCoreSetAside(const std::function<void()>& work) {
-  if (threads_ == 1) return work();
-  Lock lock(mutex_);
-  ++busy_;
-  lock.unlock();
-  work();
-  lock.lock();
-  --busy_;
-  recruit();
-}
-
 void Scheduler::runWorker() {
   const DefaultFloatingPoint floatingPoint;
   Lock lock(mutex_);

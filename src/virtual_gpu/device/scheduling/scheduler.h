@@ -107,9 +107,6 @@ class Scheduler {
   /// Cancels the commands of `group` that could run now.
   void cancel(const void* group);
 
-  /// Meanwhile one thread fewer works on commands, unless it is the only one. Not to be nested.
-  void withCoreSetAside(const std::function<void()>& work);
-
   unsigned threads() const { return threads_; }
   /// No command may be running.
   void setThreads(unsigned threads) { threads_ = threads; }

@@ -40,7 +40,7 @@ LOCKSTEP_HANDLER branch(const Instruction* instruction, Frame* frame) {
 }
 
 LOCKSTEP_HANDLER loop(const Instruction* instruction, Frame* frame) {
-  if (frame->stop->load(std::memory_order_relaxed)) return instruction;
+  if (frame->stop->load(std::memory_order_relaxed) || --*frame->fuel == 0) return instruction;
   LOCKSTEP_GO_TO(frame->instructions + instruction->b);
 }
 

@@ -128,11 +128,15 @@ class Analyser {
       const Op op = graph_[id].op;
       return op == Op::Meet || op == Op::Barrier;
     };
-    BlockId firstLoss = kNone;
+    const auto calls = [&](NodeId id) { return graph_[id].op == Op::Call; };
+    // Lanes may wait in a routine's callers, and be lost in its callees.
+    BlockId firstLoss = graph_.isRoutine() ? 0 : kNone;
+    result_.maySplit = graph_.isRoutine();
     for (BlockId at = 0; at < graph_.blocks.size(); ++at) {
       const Block& block = graph_.blocks[at];
-      if (result_.blocks[at].waiting.empty()) continue;
-      const bool splits = block.closes.polls || std::ranges::any_of(block.body, waits);
+      const bool hasCall = std::ranges::any_of(block.body, calls);
+      if (result_.blocks[at].waiting.empty() && !hasCall) continue;
+      const bool splits = hasCall || block.closes.polls || std::ranges::any_of(block.body, waits);
       result_.maySplit |= splits;
       if (splits || block.successors.empty()) firstLoss = std::min(firstLoss, outermostHeader(at));
     }

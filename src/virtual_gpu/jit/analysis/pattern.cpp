@@ -63,6 +63,15 @@ Pattern ofSpecial(const Graph& graph, const Node& node) {
   }
 }
 
+Pattern ofIncoming(const Graph& graph, const Node& node) {
+  const Stride stride = graph.incoming[node.immediate];
+  if (!stride) return Pattern::varying(Bounds::anything(node.type));
+  Pattern pattern = uniform(graph, Bounds::anything(node.type));
+  for (unsigned lane = 0; lane < graph.lanes() && *stride != 0; ++lane)
+    pattern.offsets.push_back(lane * *stride);
+  return pattern;
+}
+
 Pattern ofResult(const Graph& graph, const Node& node, const std::vector<Pattern>& patterns) {
   const Node& source = graph[node.operands[0]];
   const ir::Access& access = source.access;
@@ -78,7 +87,7 @@ Pattern ofResult(const Graph& graph, const Node& node, const std::vector<Pattern
   if (access.elementBytes < 4 && !access.signExtend) {
     bounds = Bounds::exactly(lowBits(8 * access.elementBytes));
   }
-  return {.run = runOfLoad(access, patterns[source.operands[0]]), .bounds = bounds};
+  return {.run = runOfLoad(graph, access, patterns[source.operands[0]]), .bounds = bounds};
 }
 
 }  // namespace
@@ -131,10 +140,10 @@ bool hasTidyOffsets(const ir::Access& access, const Pattern& addresses) {
   });
 }
 
-unsigned runOfLoad(const ir::Access& access, const Pattern& addresses) {
-  // In local memory each lane has its own data, and a generic address may lie there.
-  const bool isPrivate = access.space == ir::Space::Local || access.space == ir::Space::Generic;
-  if (isPrivate || movesAsOne(access) || !hasTidyOffsets(access, addresses)) return 1;
+unsigned runOfLoad(const Graph& graph, const ir::Access& access, const Pattern& addresses) {
+  // In local memory each lane has its own data.
+  if (graph.mayBeLocal(access.space) || movesAsOne(access) || !hasTidyOffsets(access, addresses))
+    return 1;
   return addresses.constantRun();
 }
 
@@ -157,6 +166,8 @@ Pattern patternOf(const Graph& graph, NodeId id, const std::vector<Pattern>& pat
       return ofSpecial(graph, node);
     case Op::Result:
       return ofResult(graph, node, patterns);
+    case Op::Incoming:
+      return ofIncoming(graph, node);
     case Op::Permute:
       return std::ranges::any_of(node.operands, isUniform) ? uniform(graph, anything)
                                                            : Pattern::varying(anything);

@@ -64,7 +64,7 @@ constexpr bool movesAsOne(const ir::Access& access) {
 bool hasTidyOffsets(const ir::Access& access, const Pattern& addresses);
 
 /// The runs in which a load from these addresses gives one value, or 1.
-unsigned runOfLoad(const ir::Access& access, const Pattern& addresses);
+unsigned runOfLoad(const Graph& graph, const ir::Access& access, const Pattern& addresses);
 
 /// The pattern of a node that is no phi, given those of all nodes that it depends on.
 Pattern patternOf(const Graph& graph, NodeId id, const std::vector<Pattern>& patterns);

@@ -45,7 +45,8 @@ std::vector<Window> chooseWindows(const KernelFunction& function, const Node& no
   const Pattern& pattern = function.analysis[node.operands[0]];
   if (pattern.isVarying() || !hasTidyOffsets(node.access, pattern)) return {};
   // The analysis counts on scalars from such a load.
-  if (const unsigned run = runOfLoad(node.access, pattern); run > 1 && node.op == Op::Load) {
+  if (const unsigned run = runOfLoad(function.graph, node.access, pattern);
+      run > 1 && node.op == Op::Load) {
     return cutIntoWindows(function, node, run);
   }
   std::vector<Window> best;
@@ -54,8 +55,8 @@ std::vector<Window> chooseWindows(const KernelFunction& function, const Node& no
     std::vector<Window> windows = cutIntoWindows(function, node, run);
     const std::optional<unsigned> cost = costOf(node, windows);
     // A generic address may be local, where lanes that share an address do not share data.
-    const bool isSafe =
-        node.access.space != Space::Generic || std::ranges::all_of(windows, &Window::isOneToOne);
+    const bool isSafe = !function.graph.mayBeLocal(node.access.space) ||
+                        std::ranges::all_of(windows, &Window::isOneToOne);
     if (!cost || !isSafe || *cost >= lowest) continue;
     lowest = *cost;
     best = std::move(windows);
@@ -77,7 +78,8 @@ class Planner {
     for (const NodeId id : block.body) {
       const Op op = graph_[id].op;
       if (op == Op::Load || op == Op::Store || op == Op::Atomic) add(id);
-      if (op == Op::Meet || op == Op::Barrier || op == Op::BarrierArrive) open_.clear();
+      if (op == Op::Meet || op == Op::Barrier || op == Op::BarrierArrive || op == Op::Call)
+        open_.clear();
     }
     return std::move(plan_);
   }

@@ -22,10 +22,10 @@ void KernelFunction::finish() {
   builder.CreateBr(waitsAfter_->getParent());
   promoteSlots();
 
-  for (size_t at = 0; at < suspensions_.size(); ++at) {
-    suspensions_[at].leaving->getTerminator()->setSuccessor(0, waitsAfter_->getParent());
-    waitsAfter_->addIncoming(suspensions_[at].waits, suspensions_[at].leaving);
-    dispatch_->addCase(builder.getInt32(at + 1), suspensions_[at].resuming);
+  for (const Suspension& suspension : suspensions_) {
+    suspension.leaving->getTerminator()->setSuccessor(0, waitsAfter_->getParent());
+    waitsAfter_->addIncoming(suspension.waits, suspension.leaving);
+    dispatch_->addCase(builder.getInt32(suspension.resume), suspension.resuming);
   }
   if (part_ != 0) cutEdgesBetweenParts();
   if (dispatch_->getNumCases() > 1) keepValuesInFrame();
@@ -35,19 +35,25 @@ void KernelFunction::finish() {
   }
   if (part_ != 0) callParts();
 
-  layout_.frameBytes = alignUp(layout_.frameBytes, 64);
-  layout_.lanes = lanes;
-  layout_.waitPointCount = waitPoints_.size();
-  std::string bytes(reinterpret_cast<const char*>(&layout_), sizeof layout_);
-  bytes.append(reinterpret_cast<const char*>(waitPoints_.data()),
-               waitPoints_.size() * sizeof(WaitPoint));
-  llvm::GlobalVariable* layout = addData(bytes + offsetBytes_);
-  layout->setName(kLayoutSymbol);
-  layout->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  data_.layout.frameBytes = std::max(data_.layout.frameBytes, alignUp(frameBytes_, 64));
+  data_.layout.lanes = lanes;
+}
+
+void KernelData::addTo(llvm::Module& module) {
+  layout.waitPointCount = waitPoints.size();
+  std::string bytes(reinterpret_cast<const char*>(&layout), sizeof layout);
+  bytes.append(reinterpret_cast<const char*>(waitPoints.data()),
+               waitPoints.size() * sizeof(WaitPoint));
+  llvm::GlobalVariable* variable =
+      llvm::IRBuilder<>(module.getContext())
+          .CreateGlobalString(bytes + offsetBytes, kLayoutSymbol, 0, &module, /*AddNull=*/false);
+  variable->setAlignment(llvm::Align(8));
+  variable->setLinkage(llvm::GlobalValue::ExternalLinkage);
 }
 
 void KernelFunction::markDone() {
-  if (suspends()) storeState(builder.getInt32(Strand::kDone), inStrand(offsetof(Strand, resume)));
+  if (suspends() || graph.isRoutine())
+    storeState(builder.getInt32(Strand::kDone), inStrand(offsetof(Strand, resume)));
 }
 
 void KernelFunction::promoteSlots() {
@@ -79,8 +85,8 @@ void KernelFunction::keepValuesInFrame() {
     if (distant.empty()) continue;
 
     const uint64_t size = llvm::PowerOf2Ceil(dataLayout.getTypeStoreSize(definition->getType()));
-    const uint64_t offset = alignUp(layout_.frameBytes, std::min<uint64_t>(size, 64));
-    layout_.frameBytes = offset + size;
+    const uint64_t offset = alignUp(frameBytes_, std::min<uint64_t>(size, 64));
+    frameBytes_ = offset + size;
     builder.SetInsertPoint(*definition->getInsertionPointAfterDef());
     store(MemoryKind::Frame, definition, offsetBy(frame_, offset));
     llvm::DenseMap<llvm::Instruction*, Value*> reloaded;
@@ -106,7 +112,7 @@ void KernelFunction::cutEdgesBetweenParts() {
       BasicBlock* target = terminator->getSuccessor(edge);
       const auto other = partOf_.find(target);
       if (other == partOf_.end() || other->second == part) continue;
-      const uint64_t entrance = dispatch_->getNumCases();
+      const uint64_t entrance = data_.waitPoints.size() + dispatch_->getNumCases();
       const unsigned targetPart = other->second;
       builder.SetInsertPoint(newBlock());
       partOf_[builder.GetInsertBlock()] = part;

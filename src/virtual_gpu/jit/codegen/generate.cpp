@@ -16,11 +16,11 @@ using Kind = WaitPoint::Kind;
 
 class Generator {
  public:
-  Generator(llvm::Module& module, const Graph& graph, const Analysis& analysis,
+  Generator(llvm::Module& module, KernelData& data, const Graph& graph, const Analysis& analysis,
             const host::Processor& host)
       : graph_(graph),
         analysis_(analysis),
-        function_(module, graph, analysis, host),
+        function_(module, data, graph, analysis, host),
         builder_(function_.builder),
         values_(function_),
         flow_(function_, values_),
@@ -97,6 +97,15 @@ class Generator {
       case Op::Atomic:
         AccessEmitter(function_, values_, plan_, id).emit(spanPassed);
         break;
+      case Op::Incoming:
+        values_.define(id, {loadRow(incoming(), node.immediate, id)});
+        break;
+      case Op::Call:
+        call(node);
+        break;
+      case Op::Return:
+        storeRows(incoming(), node.operands);
+        break;
       case Op::Fence:
         function_.fence(node.access.order, node.access.scope);
         break;
@@ -148,6 +157,41 @@ class Generator {
       starts.push_back(emitLaneWise(function_, node, operands));
     }
     return starts;
+  }
+
+  Value* incoming() {
+    return function_.loadState(builder_.getPtrTy(), function_.inStrand(offsetof(Strand, incoming)));
+  }
+
+  llvm::Type* carrierOf(NodeId id) {
+    return function_.scalarType(std::max(graph_[id].type, Type::B32));
+  }
+
+  void storeRows(Value* rows, const std::vector<NodeId>& ids) {
+    for (size_t at = 0; at < ids.size(); ++at) {
+      function_.storeState(
+          builder_.CreateZExt(values_.vector(ids[at]), function_.vectorType(carrierOf(ids[at]))),
+          function_.offsetBy(rows, at * function_.lanes * 8));
+    }
+  }
+
+  Value* loadRow(Value* rows, size_t index, NodeId id) {
+    llvm::Type* type =
+        analysis_[id].isVarying() ? function_.vectorType(carrierOf(id)) : carrierOf(id);
+    return builder_.CreateTrunc(
+        function_.loadState(type, function_.offsetBy(rows, index * function_.lanes * 8)),
+        type->getWithNewBitWidth(ir::bitWidth(graph_[id].type)));
+  }
+
+  void call(const Node& node) {
+    function_.reserveFrame(std::max(node.operands.size(), node.results.size()) * function_.lanes *
+                           8);
+    storeRows(function_.frame(), node.operands);
+    flow_.wait({Kind::Call, node.origin, node.immediate}, builder_.getInt32(kNeedsScheduler));
+    for (size_t at = 0; at < node.results.size(); ++at) {
+      const NodeId result = node.results[at];
+      if (result != kNone) values_.define(result, {loadRow(function_.frame(), at, result)});
+    }
   }
 
   void multiply(const Node& node) {
@@ -297,9 +341,12 @@ class Generator {
 
 }  // namespace
 
-void generate(llvm::Module& module, const Graph& graph, const Analysis& analysis,
+void generate(llvm::Module& module, std::span<const AnalysedFunction> functions,
               const host::Processor& host) {
-  Generator(module, graph, analysis, host).run();
+  KernelData data;
+  for (const AnalysedFunction& each : functions)
+    Generator(module, data, each.graph, each.analysis, host).run();
+  data.addTo(module);
 }
 
 }  // namespace lockstep::jit

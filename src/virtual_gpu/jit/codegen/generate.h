@@ -1,7 +1,7 @@
 #pragma once
 
 #include "virtual_gpu/host/codegen.h"
-#include "virtual_gpu/jit/analysis/analysis.h"
+#include "virtual_gpu/jit/pipeline.h"
 
 namespace llvm {
 class Module;
@@ -9,8 +9,8 @@ class Module;
 
 namespace lockstep::jit {
 
-/// Adds the symbols kEntrySymbol and kLayoutSymbol to the module.
-void generate(llvm::Module& module, const Graph& graph, const Analysis& analysis,
+/// Adds kLayoutSymbol and each entrySymbol() to the module.
+void generate(llvm::Module& module, std::span<const AnalysedFunction> functions,
               const host::Processor& host);
 
 }  // namespace lockstep::jit

@@ -14,7 +14,7 @@ llvm::Function* declareKernel(llvm::Module& module, const Graph& graph) {
   parameters.push_back(llvm::Type::getInt32Ty(context));
   auto* function =
       llvm::Function::Create(llvm::FunctionType::get(parameters.back(), parameters, false),
-                             llvm::Function::ExternalLinkage, kEntrySymbol, module);
+                             llvm::Function::ExternalLinkage, entrySymbol(graph.function), module);
   function->addFnAttr(llvm::Attribute::NoUnwind);
   function->addFnAttr("prefer-vector-width", "512");
   function->addFnAttr("min-legal-vector-width", "512");
@@ -27,14 +27,15 @@ llvm::Function* declareKernel(llvm::Module& module, const Graph& graph) {
 
 }  // namespace
 
-KernelFunction::KernelFunction(llvm::Module& module, const Graph& graph, const Analysis& analysis,
-                               const host::Processor& host)
+KernelFunction::KernelFunction(llvm::Module& module, KernelData& data, const Graph& graph,
+                               const Analysis& analysis, const host::Processor& host)
     : graph(graph),
       analysis(analysis),
       host(host),
       lanes(graph.lanes()),
       builder(module.getContext()),
-      function_(declareKernel(module, graph)) {
+      function_(declareKernel(module, graph)),
+      data_(data) {
   llvm::MDBuilder metadata(module.getContext());
   llvm::MDNode* domain = metadata.createAnonymousAliasScopeDomain();
   for (llvm::MDNode*& scope : scopes_) scope = metadata.createAnonymousAliasScope(domain);
@@ -263,17 +264,18 @@ llvm::GlobalVariable* KernelFunction::addData(llvm::StringRef bytes) {
 uint32_t KernelFunction::describeOffsets(const Pattern& pattern) {
   LaneOffsets offsets{};
   std::ranges::copy(pattern.offsets, offsets.begin());
-  const auto [entry, isNew] = offsetIndices_.emplace(offsets, offsetIndices_.size());
-  if (isNew) offsetBytes_.append(reinterpret_cast<const char*>(&offsets), sizeof offsets);
+  const auto [entry, isNew] = data_.offsetIndices.emplace(offsets, data_.offsetIndices.size());
+  if (isNew) data_.offsetBytes.append(reinterpret_cast<const char*>(&offsets), sizeof offsets);
   return entry->second;
 }
 
 void KernelFunction::suspend(const WaitPoint& point, Value* waitFlags) {
-  waitPoints_.push_back(point);
-  storeState(builder.getInt32(waitPoints_.size()), inStrand(offsetof(Strand, resume)));
+  data_.waitPoints.push_back(point);
+  const uint32_t resume = data_.waitPoints.size();
+  storeState(builder.getInt32(resume), inStrand(offsetof(Strand, resume)));
   // The two sides stay joined until the slots are promoted, so that values flow across.
-  suspensions_.push_back(
-      {builder.GetInsertBlock(), newBlock("resume"), builder.CreateOr(waitsBefore_, waitFlags)});
+  suspensions_.push_back({builder.GetInsertBlock(), newBlock("resume"),
+                          builder.CreateOr(waitsBefore_, waitFlags), resume});
   builder.CreateBr(suspensions_.back().resuming);
   builder.SetInsertPoint(suspensions_.back().resuming);
 }

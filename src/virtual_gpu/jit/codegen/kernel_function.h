@@ -1,5 +1,5 @@
-// The LLVM function that a kernel becomes: a loop over strands around the code of one wave, and
-// that code's ways of reaching its runner.
+// The LLVM function that a kernel or a routine becomes: a loop over strands around the code of one
+// wave, and that code's ways of reaching its runner.
 #pragma once
 
 #include <llvm/ADT/MapVector.h>
@@ -23,11 +23,21 @@ using Values = llvm::SmallVector<Value*, 4>;
 /// Memory of different kinds never overlaps.
 enum class MemoryKind : uint8_t { Frame, State, Device };
 
+/// What the functions of a kernel gather for its KernelLayout.
+struct KernelData {
+  KernelLayout layout;
+  std::vector<WaitPoint> waitPoints;
+  std::map<LaneOffsets, uint32_t> offsetIndices;
+  std::string offsetBytes;
+
+  void addTo(llvm::Module& module);
+};
+
 class KernelFunction {
  public:
   /// Leaves the builder where a wave starts.
-  KernelFunction(llvm::Module& module, const Graph& graph, const Analysis& analysis,
-                 const host::Processor& host);
+  KernelFunction(llvm::Module& module, KernelData& data, const Graph& graph,
+                 const Analysis& analysis, const host::Processor& host);
 
   const Graph& graph;
   const Analysis& analysis;
@@ -100,17 +110,17 @@ class KernelFunction {
   }
   /// The index of the pattern's offsets among the layout's LaneOffsets.
   uint32_t describeOffsets(const Pattern& pattern);
-  uint32_t newCache() { return layout_.cacheCount++; }
+  uint32_t newCache() { return data_.layout.cacheCount++; }
 
   /// Hands the strand back to the runner, and leaves the builder where it resumes.
   void suspend(const WaitPoint& point, Value* waitFlags);
-  bool suspends() const { return !waitPoints_.empty(); }
+  bool suspends() const { return !suspensions_.empty(); }
   /// Ends the strand.
   BasicBlock* finished() const { return finished_; }
   /// Leaves the function if the launch has been stopped.
   void pollCancellation(uint32_t origin);
   /// Makes room for this many bytes at the start of the frame.
-  void reserveFrame(uint64_t bytes) { layout_.frameBytes = std::max(layout_.frameBytes, bytes); }
+  void reserveFrame(uint64_t bytes) { frameBytes_ = std::max(frameBytes_, bytes); }
 
   /// Later code goes into another part, and so into another LLVM function.
   void startPart();
@@ -124,6 +134,7 @@ class KernelFunction {
     BasicBlock* leaving;
     BasicBlock* resuming;
     Value* waits;
+    uint32_t resume;
   };
 
   llvm::GlobalVariable* addData(llvm::StringRef bytes);
@@ -148,11 +159,9 @@ class KernelFunction {
   std::array<llvm::MDNode*, 3> scopes_{};
   unsigned part_ = 0;
   llvm::MapVector<BasicBlock*, unsigned> partOf_;  ///< For the blocks of a wave's code.
-  KernelLayout layout_;
-  std::vector<WaitPoint> waitPoints_;
+  KernelData& data_;
+  uint64_t frameBytes_ = 0;
   std::vector<Suspension> suspensions_;
-  std::map<LaneOffsets, uint32_t> offsetIndices_;
-  std::string offsetBytes_;
 };
 
 }  // namespace lockstep::jit

@@ -9,7 +9,8 @@ LaneFlow::LaneFlow(KernelFunction& function, ValueTable& values)
       builder_(function.builder),
       values_(values),
       graph_(function.graph),
-      targets_(graph_.blocks.size()) {
+      targets_(graph_.blocks.size()),
+      tracksLiveLanes_(graph_.isRoutine()) {
   for (BlockId at = 0; at < targets_.size(); ++at) {
     const Block& block = graph_.blocks[at];
     if (at != 0 && block.predecessors.empty()) continue;
@@ -22,12 +23,17 @@ LaneFlow::LaneFlow(KernelFunction& function, ValueTable& values)
     }
     tracksLiveLanes_ |= block.closes.polls || std::ranges::any_of(block.body, [&](NodeId id) {
                           const Op op = graph_[id].op;
-                          return op == Op::Barrier || op == Op::BarrierArrive ||
+                          return op == Op::Call || op == Op::Barrier || op == Op::BarrierArrive ||
                                  (op == Op::Meet && function.analysis.maySplit);
                         });
   }
   const bool isWhole = graph_.specialisation.block.volume() % function.lanes == 0;
-  builder_.CreateStore(isWhole ? function.allLanes() : strandLanes(), targets_[0].lanes);
+  const size_t given =
+      graph_.isRoutine() ? offsetof(Strand, waitingLanes) : offsetof(Strand, lanes);
+  builder_.CreateStore(isWhole && !graph_.isRoutine()
+                           ? function.allLanes()
+                           : function.loadState(function.maskType(), function.inStrand(given)),
+                       targets_[0].lanes);
   builder_.CreateBr(targets_[0].body);
 }
 
@@ -114,6 +120,8 @@ void LaneFlow::leaveBlock() {
     jump(block.successors[0]);
   } else if (terminator.op == Op::Trap) {
     builder_.CreateUnreachable();
+  } else if (terminator.op == Op::Return) {
+    goOn(waiting());
   } else {
     exit();
   }
@@ -172,9 +180,11 @@ void LaneFlow::wait(const WaitPoint& point, Value* waitFlags) {
                          function_.inStrand(offsetof(Strand, waitingLanes)));
   }
   function_.suspend(point, waitFlags);
-  if (!othersMayWait()) return;
+  const bool isCall = point.kind == WaitPoint::Kind::Call;
+  if (!othersMayWait() && !isCall) return;
 
   Value* owned = strandLanes();
+  if (isCall) mask_ = builder_.CreateAnd(mask_, owned);
   for (const BlockId other : waiting()) {
     llvm::AllocaInst* slot = targets_[other].lanes;
     builder_.CreateStore(builder_.CreateAnd(builder_.CreateLoad(owned->getType(), slot), owned),

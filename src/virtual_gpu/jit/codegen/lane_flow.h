@@ -16,7 +16,7 @@ class LaneFlow {
 
   /// The lanes that run now: under Divergence::ByMask, all of the wave's.
   Value* mask() const { return mask_; }
-  bool othersMayWait() const { return !waiting().empty(); }
+  bool othersMayWait() const { return !waiting().empty() || graph_.isRoutine(); }
 
   /// Suspends the running lanes. The runner may take the others away, or resume only those.
   void wait(const WaitPoint& point, Value* waitFlags);

@@ -5,6 +5,7 @@
 
 #include "ir/failures.h"
 #include "support/bits.h"
+#include "virtual_gpu/jit/graph/liveness.h"
 #include "virtual_gpu/jit/graph/passes.h"
 
 namespace lockstep::jit {
@@ -20,15 +21,13 @@ class GraphBuilder {
         graph_{.program = &program, .specialisation = specialisation},
         maskVariable_(flat.variables.size()),
         current_(maskVariable_ + 1, kNone),
-        writers_(maskVariable_ + 1),
-        liveIn_(flat.blocks.size()),
+        liveness_(findLiveVariables(flat, program.divergence)),
         outgoing_(flat.blocks.size()),
         phiVariables_(flat.blocks.size()),
         values_(flat.valueCount) {}
 
   Graph run() {
     describeControlFlow();
-    findLiveVariables();
     for (block_ = 0; block_ < flat_.blocks.size(); ++block_) {
       enterBlock();
       for (const ir::Operation& operation : flat_.blocks[block_].operations) translate(operation);
@@ -65,47 +64,6 @@ class GraphBuilder {
     }
   }
 
-  bool merges(const ir::Operation& operation) const {
-    return graph_.byMask() && operation.opcode == Opcode::Set &&
-           flat_.variables[operation.immediate].shape == ir::Shape::PerLane;
-  }
-
-  void findLiveVariables() {
-    std::vector<std::vector<BlockId>> readers(writers_.size());
-    for (BlockId block = 0; block < flat_.blocks.size(); ++block) {
-      const auto writes = [&](uint32_t variable) {
-        return !writers_[variable].empty() && writers_[variable].back() == block;
-      };
-      const auto read = [&](uint32_t variable) {
-        if (!writes(variable)) readers[variable].push_back(block);
-      };
-      const auto write = [&](uint32_t variable) {
-        if (!writes(variable)) writers_[variable].push_back(block);
-      };
-      if (graph_.byMask()) read(maskVariable_);
-      for (const ir::Operation& operation : flat_.blocks[block].operations) {
-        if (operation.opcode == Opcode::Get || merges(operation)) read(operation.immediate);
-        if (operation.opcode == Opcode::Set || operation.opcode == Opcode::SetAllLanes) {
-          write(operation.immediate);
-        }
-        if (operation.opcode == Opcode::SetActive) write(maskVariable_);
-      }
-    }
-
-    for (uint32_t variable = 0; variable < readers.size(); ++variable) {
-      std::vector<BlockId>& pending = readers[variable];
-      while (!pending.empty()) {
-        const BlockId block = pending.back();
-        pending.pop_back();
-        if (!liveIn_[block].empty() && liveIn_[block].back() == variable) continue;
-        liveIn_[block].push_back(variable);
-        for (const BlockId before : graph_.blocks[block].predecessors) {
-          if (!std::ranges::binary_search(writers_[variable], before)) pending.push_back(before);
-        }
-      }
-    }
-  }
-
   Type typeOf(uint32_t variable) const {
     return variable == maskVariable_ ? graph_.maskType() : flat_.variables[variable].type;
   }
@@ -121,6 +79,11 @@ class GraphBuilder {
   NodeId constant(Type type, uint64_t bits) { return append({Op::Constant, type, {}, bits}); }
 
   NodeId firstValue(uint32_t variable) {
+    const auto parameter = std::ranges::find(flat_.parameters, variable, &ir::Variable::id);
+    if (parameter != flat_.parameters.end()) {
+      const uint64_t index = parameter - flat_.parameters.begin();
+      return append({Op::Incoming, parameter->type, {}, index});
+    }
     if (variable != maskVariable_) return append({Op::Undefined, typeOf(variable)});
     return graph_.specialisation.block.volume() % graph_.lanes() == 0
                ? constant(graph_.maskType(), lowBits(graph_.lanes()))
@@ -129,8 +92,8 @@ class GraphBuilder {
 
   void enterBlock() {
     Block& block = graph_.blocks[block_];
-    for (size_t at = 0; at < liveIn_[block_].size(); ++at) {
-      const uint32_t variable = liveIn_[block_][at];
+    for (size_t at = 0; at < liveness_.liveIn[block_].size(); ++at) {
+      const uint32_t variable = liveness_.liveIn[block_][at];
       std::vector<NodeId> inputs;
       for (const std::vector<NodeId>& edge : outgoing_[block_]) inputs.push_back(edge[at]);
       if (inputs.empty()) {
@@ -150,8 +113,8 @@ class GraphBuilder {
 
   bool needsPhi(uint32_t variable, const std::vector<NodeId>& inputs) const {
     if (const BlockId latch = graph_.blocks[block_].latch; latch != kNone) {
-      const auto writer = std::ranges::lower_bound(writers_[variable], block_);
-      return writer != writers_[variable].end() && *writer <= latch;
+      const auto writer = std::ranges::lower_bound(liveness_.writers[variable], block_);
+      return writer != liveness_.writers[variable].end() && *writer <= latch;
     }
     return !graph_.staysInLoop(inputs[0], block_) ||
            std::ranges::any_of(inputs, [&](NodeId input) { return input != inputs[0]; });
@@ -161,7 +124,7 @@ class GraphBuilder {
     for (const BlockId next : graph_.blocks[block_].successors) {
       if (next > block_) {
         std::vector<NodeId>& edge = outgoing_[next].emplace_back();
-        for (const uint32_t variable : liveIn_[next]) edge.push_back(current_[variable]);
+        for (const uint32_t variable : liveness_.liveIn[next]) edge.push_back(current_[variable]);
         continue;
       }
       const std::vector<NodeId>& phis = graph_.blocks[next].phis;
@@ -186,7 +149,7 @@ class GraphBuilder {
       case Opcode::SetAllLanes: {
         NodeId& variable = current_[operation.immediate];
         variable =
-            merges(operation)
+            merges(flat_, graph_.program->divergence, operation)
                 ? append(
                       {Op::Merge, typeOf(operation.immediate), {activeMask(), operand(), variable}})
                 : operand();
@@ -247,8 +210,7 @@ class GraphBuilder {
   uint32_t maskVariable_;  ///< One more variable, for the active lanes under Divergence::ByMask.
   BlockId block_ = 0;
   std::vector<NodeId> current_;
-  std::vector<std::vector<BlockId>> writers_;
-  std::vector<std::vector<uint32_t>> liveIn_;
+  Liveness liveness_;
   /// For each block and each forward edge into it, the values of its live variables.
   std::vector<std::vector<std::vector<NodeId>>> outgoing_;
   std::vector<std::vector<uint32_t>> phiVariables_;

@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "ir/builder.h"
 #include "virtual_gpu/jit/graph/passes.h"
 
 namespace lockstep::jit {
@@ -9,22 +8,38 @@ namespace {
 
 using ir::Opcode;
 
-// Inlining can grow a kernel exponentially, and this many take about a minute to compile.
+// This many take about a minute to compile.
 constexpr size_t kMaxOperations = 500'000;
-constexpr size_t kMaxCallDepth = 256;
 
 class Flattener {
  public:
-  explicit Flattener(const ir::Program& program) : program_(program) {}
+  Flattener(const ir::Program& program, const std::vector<bool>& routines,
+            std::span<const engine::Standpoint> standpoints)
+      : program_(program),
+        routines_(routines),
+        standpoints_(standpoints),
+        builder_(flat_, program.lanes) {
+    flat_.blocks.clear();
+    result_.standpoints.assign(standpoints.size(), kNone);
+    for (const ir::Function& function : program.functions)
+      flat_.valueCount = std::max(flat_.valueCount, function.valueCount);
+  }
 
-  ir::Function run() {
-    flat_.name = program_.functions[0].name;
-    const Instance kernel = instantiate(0);
-    for (const BlockId block : copyBody(kernel)) {
-      flat_.blocks[block].operations.back().opcode = Opcode::Exit;
+  Flattened run(uint32_t index) {
+    const ir::Function& function = program_.functions[index];
+    flat_.name = function.name;
+    flat_.parameters = function.parameters;
+    const Instance root = instantiate(index);
+    const std::vector<BlockId> returns = copyBody(root);
+    if (index == 0) {
+      for (const BlockId block : returns)
+        flat_.blocks[block].operations.back().opcode = Opcode::Exit;
+    } else {
+      joinInNewBlock(returns);
+      builder_.returnValues(get(root.firstResult, function.resultTypes.size()));
     }
     disconnectUnreachable();
-    return std::move(flat_);
+    return std::move(result_);
   }
 
  private:
@@ -37,22 +52,40 @@ class Flattener {
 
   Instance instantiate(uint32_t index) {
     const ir::Function& function = program_.functions[index];
-    flat_.valueCount = std::max(flat_.valueCount, function.valueCount);
     const auto first = static_cast<uint32_t>(flat_.variables.size());
-    for (const ir::Variable variable : function.variables)
+    for (const ir::Variable variable : function.variables) {
       addVariable(variable.type, variable.shape);
+      result_.sources.back() = {index, variable.id};
+    }
     const auto firstResult = static_cast<uint32_t>(flat_.variables.size());
-    for (const Type type : function.resultTypes) addVariable(type, ir::Shape::PerLane);
+    for (const Type type : function.resultTypes) addVariable(type);
     return {index, first, firstResult};
   }
 
-  void addVariable(Type type, ir::Shape shape) {
-    flat_.variables.push_back({static_cast<uint32_t>(flat_.variables.size()), type, shape});
+  uint32_t addVariable(Type type, ir::Shape shape = ir::Shape::PerLane) {
+    result_.sources.emplace_back(kNone, 0);
+    return builder_.newVariable(type, shape).id;
   }
 
   BlockId newBlock() {
-    flat_.blocks.emplace_back();
-    return flat_.blocks.size() - 1;
+    builder_.moveTo(builder_.newBlock());
+    return builder_.currentBlock();
+  }
+
+  void joinInNewBlock(const std::vector<BlockId>& jumps) {
+    const BlockId joined = newBlock();
+    for (const BlockId block : jumps) flat_.blocks[block].successors = {joined};
+  }
+
+  /// Those that name the operation in hand get this block.
+  bool markStandpoints(BlockId block) {
+    bool found = false;
+    for (size_t at = 0; at < standpoints_.size(); ++at) {
+      if (standpoints_[at].path != path_) continue;
+      result_.standpoints[at] = block;
+      found = true;
+    }
+    return found;
   }
 
   void append(ir::Operation operation) {
@@ -68,12 +101,7 @@ class Flattener {
   /// Returns the blocks that end in a jump to where the function returns, still without a target.
   std::vector<BlockId> copyBody(const Instance& instance) {
     const ir::Function& function = program_.functions[instance.function];
-    if (std::ranges::count(callers_, instance.function) != 0) {
-      throw Declined(fmt::format("'{}' is recursive", function.name));
-    }
-    if (callers_.size() == kMaxCallDepth) throw Declined("its calls nest too deeply");
-    callers_.push_back(instance.function);
-
+    path_.emplace_back();
     struct Copy {
       bool isHeader = false;
       BlockId entrance = 0;  ///< For forward edges.
@@ -91,12 +119,21 @@ class Flattener {
     for (BlockId block = 0; block < copies.size(); ++block) {
       Copy& copy = copies[block];
       copy.entrance = copy.first = newBlock();
+      path_.back() = {instance.function, block};
+      markStandpoints(copy.entrance);
       if (copy.isHeader) {
         jumpToNextBlock();
         copy.first = newBlock();
       }
       const auto& operations = function.blocks[block].operations;
-      for (const ir::Operation& operation : operations) copyOperation(operation, instance);
+      for (const ir::Operation& operation : operations) {
+        if (path_.back().operation != 0 && markStandpoints(flat_.blocks.size())) {
+          jumpToNextBlock();
+          newBlock();
+        }
+        copyOperation(operation, instance);
+        ++path_.back().operation;
+      }
       copy.last = flat_.blocks.size() - 1;
       if (operations.back().opcode == Opcode::Return) returns.push_back(copy.last);
     }
@@ -106,7 +143,7 @@ class Flattener {
                                                                            : copies[next].first);
       }
     }
-    callers_.pop_back();
+    path_.pop_back();
     return returns;
   }
 
@@ -115,10 +152,9 @@ class Flattener {
       case Opcode::Mark:
         return;
       case Opcode::CallIndirect:
-        throw Declined("it calls through a pointer");
+        return chooseCallee(operation);
       case Opcode::Call:
-        inlineCall(operation);
-        return;
+        return callDirectly(std::move(operation));
       case Opcode::Return:
         for (uint32_t at = 0; at < operation.operands.size(); ++at) {
           set(instance.firstResult + at, operation.operands[at]);
@@ -139,21 +175,69 @@ class Flattener {
     append({.opcode = Opcode::Set, .immediate = variable, .operands = {value}});
   }
 
-  void inlineCall(const ir::Operation& call) {
+  std::vector<ir::Value> get(uint32_t first, size_t count) {
+    std::vector<ir::Value> values;
+    for (const ir::Variable variable : std::span(flat_.variables).subspan(first, count))
+      values.push_back(builder_.get(variable));
+    return values;
+  }
+
+  void getInto(const std::vector<ir::Value>& values, uint32_t first) {
+    for (const ir::Value value : values)
+      append({.opcode = Opcode::Get, .immediate = first++, .results = {value}});
+  }
+
+  void chooseCallee(const ir::Operation& call) {
+    const std::vector<uint32_t> callees = ir::calleesOf(program_, call);
+    const auto isAddressOf = [&](ir::Value address, uint32_t callee) {
+      return builder_.eq(address, program_.functions[callee].address);
+    };
+    const uint32_t address = flat_.variables.size();
+    for (const ir::Value operand : call.operands) set(addVariable(operand.type), operand);
+    const uint32_t firstResult = flat_.variables.size();
+    for (const ir::Value result : call.results) addVariable(result.type);
+
+    ir::Value isValid = builder_.b1(false);
+    for (const uint32_t callee : callees)
+      isValid = builder_.bitOr(isValid, isAddressOf(call.operands[0], callee));
+    builder_.branch(isValid, flat_.blocks.size() + 1, flat_.blocks.size());
+    newBlock();
+    append({.opcode = Opcode::Trap,
+            .origin = call.origin,
+            .immediate = kInvalidCall,
+            .operands = get(address, 1)});
+
+    std::vector<BlockId> ends;
+    for (const uint32_t callee : callees) {
+      const BlockId test = newBlock();
+      if (callee != callees.back()) {
+        builder_.branch(isAddressOf(get(address, 1)[0], callee), test + 1, kNone);
+        newBlock();
+      }
+      callDirectly({.opcode = Opcode::Call,
+                    .origin = call.origin,
+                    .immediate = callee,
+                    .operands = get(address + 1, call.operands.size() - 1),
+                    .results = call.results});
+      for (uint32_t at = 0; at < call.results.size(); ++at) set(firstResult + at, call.results[at]);
+      append({.opcode = Opcode::Jump});
+      ends.push_back(builder_.currentBlock());
+      if (callee != callees.back()) flat_.blocks[test].successors[1] = flat_.blocks.size();
+    }
+    joinInNewBlock(ends);
+    getInto(call.results, firstResult);
+  }
+
+  void callDirectly(ir::Operation call) {
+    if (routines_[call.immediate]) return append(std::move(call));
     const Instance callee = instantiate(call.immediate);
     const auto& parameters = program_.functions[callee.function].parameters;
     for (size_t at = 0; at < parameters.size(); ++at) {
       set(callee.firstVariable + parameters[at].id, call.operands[at]);
     }
     jumpToNextBlock();
-    const std::vector<BlockId> returns = copyBody(callee);
-    const BlockId rest = newBlock();
-    for (const BlockId block : returns) flat_.blocks[block].successors = {rest};
-    for (uint32_t at = 0; at < call.results.size(); ++at) {
-      append({.opcode = Opcode::Get,
-              .immediate = callee.firstResult + at,
-              .results = {call.results[at]}});
-    }
+    joinInNewBlock(copyBody(callee));
+    getInto(call.results, callee.firstResult);
   }
 
   /// What follows a call that never returns.
@@ -167,8 +251,12 @@ class Flattener {
   }
 
   const ir::Program& program_;
-  ir::Function flat_;
-  std::vector<uint32_t> callers_;
+  const std::vector<bool>& routines_;
+  std::span<const engine::Standpoint> standpoints_;
+  Flattened result_;
+  ir::Function& flat_ = result_.function;
+  ir::Builder builder_;
+  std::vector<engine::Spot> path_;  ///< To the operation in hand.
   size_t operationCount_ = 0;
 };
 
@@ -187,6 +275,9 @@ void reorderBlocks(ir::Function& flat, const std::vector<BlockId>& order) {
   flat.blocks = std::move(blocks);
 }
 
-ir::Function flatten(const ir::Program& program) { return Flattener(program).run(); }
+Flattened flatten(const ir::Program& program, const std::vector<bool>& routines, uint32_t function,
+                  std::span<const engine::Standpoint> standpoints) {
+  return Flattener(program, routines, standpoints).run(function);
+}
 
 }  // namespace lockstep::jit

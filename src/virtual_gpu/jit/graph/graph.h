@@ -32,6 +32,7 @@ enum class Op : uint8_t {
   Argument,     ///< The launch's argument buffer at offset `immediate`.
   StartLanes,   ///< The mask of the lanes that hold a thread.
   BranchLanes,  ///< Under Divergence::ByBranch, the mask of the lanes that are here now.
+  Incoming,     ///< The function's parameter `immediate`.
   // This, Join and High are gone by the time the graph is analysed.
   Merge,  ///< (mask, new, old): a variable after a write to some lanes.
 };
@@ -60,8 +61,16 @@ struct Node {
   uint32_t sequence = 0;  ///< Grows along the program.
 };
 
+/// In place of a TrapReason. The operand is the address that was called.
+constexpr uint32_t kInvalidCall = kNone;
+
 /// A Trap that hands its lanes to the interpreter; see cutOffFailures().
-inline bool handsOver(const Node& node) { return node.op == Op::Trap && node.operands.size() > 1; }
+inline bool handsOver(const Node& node) {
+  return node.op == Op::Trap && node.operands.size() > 1 && node.immediate != kInvalidCall;
+}
+
+/// If a value is known to rise by the same amount from each lane to the next, that amount.
+using Stride = std::optional<int64_t>;
 
 struct Block {
   std::vector<NodeId> phis;
@@ -81,6 +90,9 @@ struct Graph {
   Specialisation specialisation;
   std::deque<Node> nodes;  ///< A deque, so that adding a node moves no other.
   std::vector<Block> blocks;
+  uint32_t function = 0;         ///< Other than 0 for a routine; see chooseRoutines().
+  std::vector<Stride> incoming;  ///< For each parameter.
+  bool hasLocalPointers = true;  ///< A generic address may lie in local memory.
 
   Node& operator[](NodeId id) { return nodes[id]; }
   const Node& operator[](NodeId id) const { return nodes[id]; }
@@ -88,6 +100,10 @@ struct Graph {
 
   unsigned lanes() const { return program->lanes; }
   Type maskType() const { return lanes() == 64 ? Type::B64 : Type::B32; }
+  bool isRoutine() const { return function != 0; }
+  bool mayBeLocal(ir::Space space) const {
+    return space == ir::Space::Local || (space == ir::Space::Generic && hasLocalPointers);
+  }
   bool byMask() const { return program->divergence == ir::Divergence::ByMask; }
   unsigned waveCount() const;
 

@@ -1,6 +1,8 @@
 // The steps from a program to a graph that is ready for code generation, in their order.
 #pragma once
 
+#include <span>
+
 #include "virtual_gpu/jit/graph/graph.h"
 
 namespace lockstep::jit {
@@ -10,9 +12,27 @@ namespace lockstep::jit {
 /// ir::variablesReadFrom() that block.
 std::optional<ir::Program> cutOffFailures(const ir::Program& program);
 
-/// The kernel with every call inlined, a preheader before each loop, and no Mark. A block that
-/// cannot be reached has no edges. Declines recursion and indirect calls.
-ir::Function flatten(const ir::Program& program);
+/// By function: whether it is a *routine*, which is compiled once and really called. Those are the
+/// functions that lead to recursion, or whose copies would make the kernel too large.
+std::vector<bool> chooseRoutines(const ir::Program& program);
+
+struct Flattened {
+  ir::Function function;
+  std::vector<BlockId> standpoints;  ///< Where each that was asked for lies, or kNone.
+  /// For each variable, the function and the variable that it copies, or kNone for the function.
+  std::vector<std::pair<uint32_t, uint32_t>> sources;
+};
+
+/// The kernel or a routine, with every other call inlined, a preheader before each loop, and no
+/// Mark. A block that cannot be reached has no edges. An indirect call becomes a choice among
+/// direct ones. A routine returns only from its last block.
+Flattened flatten(const ir::Program& program, const std::vector<bool>& routines, uint32_t function,
+                  std::span<const engine::Standpoint> standpoints = {});
+
+/// Makes the kernel start at the standpoints. Its first parameters become the index of each lane's
+/// standpoint, where any other number means that it has exited, and the mask of the active lanes.
+void enterAtStandpoints(Flattened& flat, const ir::Program& program,
+                        std::span<const engine::Standpoint> standpoints);
 
 /// `order` lists the blocks by their old numbers.
 void reorderBlocks(ir::Function& flat, const std::vector<BlockId>& order);

@@ -5,8 +5,8 @@
 namespace lockstep::jit {
 
 std::string_view nameOf(Op op) {
-  constexpr std::array<std::string_view, 7> kOwnNames{
-      "phi", "result", "undefined", "argument", "start_lanes", "branch_lanes", "merge"};
+  constexpr std::array<std::string_view, 8> kOwnNames{
+      "phi", "result", "undefined", "argument", "start_lanes", "branch_lanes", "incoming", "merge"};
   return op < Op::Phi ? ir::infoOf(static_cast<ir::Opcode>(op)).text
                       : kOwnNames.at(static_cast<size_t>(op) - static_cast<size_t>(Op::Phi));
 }

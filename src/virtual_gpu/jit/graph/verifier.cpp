@@ -18,10 +18,10 @@ namespace {
 
 bool isTerminator(Op op) { return op >= Op::Jump && op <= Op::Trap; }
 
-/// Building the graph does away with variables, calls and hints.
+/// Building the graph does away with variables, indirect calls and hints.
 bool mayStandInBody(Op op) {
-  return !isLeaf(op) && op != Op::Phi && (op < Op::Get || op > Op::SetActive) && op != Op::Call &&
-         op != Op::CallIndirect && op != Op::Return && op != Op::Mark;
+  return !isLeaf(op) && op != Op::Phi && (op < Op::Get || op > Op::SetActive) &&
+         op != Op::CallIndirect && op != Op::Mark;
 }
 
 class Verifier {

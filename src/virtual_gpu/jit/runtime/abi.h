@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 #include "ir/evaluate.h"
 #include "virtual_gpu/engine/barriers.h"
@@ -30,6 +31,9 @@ struct Strand {
   /// Values that live across a wait. It starts with the rows of a Meet: members, then values.
   std::byte* frame = nullptr;
   std::byte* local = nullptr;
+  /// A row of eight bytes a lane for each parameter, and later each result. In it, values follow
+  /// one another at their own size, and a b1 has that of a b32.
+  std::byte* incoming = nullptr;
 
   // What it waits with, replaced by what it gets.
   uint64_t waitingLanes = 0;
@@ -45,6 +49,7 @@ struct WaitPoint {
     BarrierArrive,
     Meet,  ///< Of kind `detail`.
     Poll,  ///< If `detail` is 1, for a unit.
+    Call,  ///< Of the routine `detail`, with the rows at the start of the frame.
   };
 
   Kind kind = Kind::Poll;
@@ -139,7 +144,7 @@ struct KernelLayout {
   }
 };
 
-constexpr const char* kEntrySymbol = "kernel";
+inline std::string entrySymbol(uint32_t function) { return "function." + std::to_string(function); }
 constexpr const char* kLayoutSymbol = "layout";
 
 }  // namespace lockstep::jit

@@ -121,9 +121,15 @@ HELPER(service) {
 
 HELPER(trap) {
   const AccessSite& site = asSite(description);
+  const unsigned lane = word == 0 ? 0 : std::countr_zero(word);
+  if (site.span == kInvalidCall) {
+    context->runner->abandonBlock(*strand, lane,
+                                  {.kind = engine::FaultKind::InvalidCall,
+                                   .origin = site.origin,
+                                   .address = context->rows[lane]});
+  }
   context->runner->abandonBlock(
-      *strand, word == 0 ? 0 : std::countr_zero(word),
-      {.origin = site.origin, .trap = static_cast<ir::TrapReason>(site.span)});
+      *strand, lane, {.origin = site.origin, .trap = static_cast<ir::TrapReason>(site.span)});
 }
 
 HELPER(keepVariable) {

@@ -27,7 +27,7 @@ void setSpecials(Context& context, Special first, Dim3 value) {
 
 }  // namespace
 
-Runner::Runner(const ir::Program& program, Code code, const engine::Launch& launch)
+Runner::Runner(const ir::Program& program, const Code& code, const engine::Launch& launch)
     : program_(program),
       code_(code),
       launch_(launch),
@@ -36,8 +36,7 @@ Runner::Runner(const ir::Program& program, Code code, const engine::Launch& laun
       context_(*new (contextBytes_.data()) Context),
       sharedWithMargins_(launch.sharedBytes + 2 * kMaxWindowBytes),
       shared_(sharedWithMargins_.data() + kMaxWindowBytes),
-      local_(localBytesPerWave(program, launch) * waveCount_),
-      frames_(code.layout->frameBytes * waveCount_) {
+      local_(localBytesPerWave(program, launch) * waveCount_) {
   std::uninitialized_value_construct_n(context_.caches(), code.layout->cacheCount);
   setSpecials(context_, Special::GridSizeX, launch.grid);
   context_.specials[static_cast<size_t>(Special::DynamicSharedBytes)] = launch.dynamicSharedBytes;
@@ -49,10 +48,11 @@ Runner::Runner(const ir::Program& program, Code code, const engine::Launch& laun
   state_.liveLanes = context_.liveLanes.data();
   for (uint32_t wave = 0; wave < waveCount_; ++wave) {
     const uint64_t threadsLeft = launch.block.volume() - uint64_t{wave} * program.lanes;
-    freshStrands_.push_back({.wave = wave,
-                             .lanes = lowBits(std::min<uint64_t>(threadsLeft, program.lanes)),
-                             .frame = frames_.data() + code.layout->frameBytes * wave,
-                             .local = local_.data() + localBytesPerWave(program, launch) * wave});
+    freshStrands_.push_back(
+        {.wave = wave,
+         .lanes = lowBits(std::min<uint64_t>(threadsLeft, program.lanes)),
+         .frame = stacks_.emplace_back(code.entries[0], code.layout->frameBytes).frame(),
+         .local = local_.data() + localBytesPerWave(program, launch) * wave});
   }
   strands_ = freshStrands_;
 }
@@ -128,8 +128,19 @@ void Runner::start(uint64_t block) {
   isFresh_ = true;
 }
 
+void Runner::takeOver(const engine::PausedBlock& block, std::vector<uint64_t> parameters) {
+  start(block.index);
+  std::copy_n(block.shared, launch_.sharedBytes, shared_);
+  std::copy_n(block.local, localBytesPerWave(program_, launch_) * waveCount_, local_.data());
+  parameters_ = std::move(parameters);
+  for (Strand& strand : strands_) {
+    strand.incoming =
+        reinterpret_cast<std::byte*>(&parameters_[parameters_.size() / waveCount_ * strand.wave]);
+  }
+}
+
 RunStatus Runner::runBlocks(engine::BlockRange& blocks) {
-  if (std::exchange(isFresh_, false) && enter(0, waveCount_, 0) != 0) startScheduling();
+  if (std::exchange(isFresh_, false)) enterAll();
   for (;;) {
     if (!states_.empty()) {
       if (const RunStatus status = schedule(); status != RunStatus::Finished) return status;
@@ -137,7 +148,7 @@ RunStatus Runner::runBlocks(engine::BlockRange& blocks) {
     if (launch_.control->stopped()) return RunStatus::Stopped;
     if (blocks.next >= blocks.end) return RunStatus::Finished;
     startBlock(blocks.next++);
-    if (enter(0, waveCount_, 0) != 0) startScheduling();
+    enterAll();
   }
 }
 
@@ -156,9 +167,12 @@ void Runner::startBlock(uint64_t block) {
   }
 }
 
-uint32_t Runner::enter(size_t first, size_t count, uint32_t waits) {
-  Strand* begin = &strands_[first];
-  return code_.entry(&context_, begin, begin + count, shared_, launch_.arguments.data(), waits);
+/// A wave's calls must have returned before the next wave starts, which takes the scheduler.
+void Runner::enterAll() {
+  Strand* first = strands_.data();
+  if (code_.hasRoutines || code_.entries[0](&context_, first, first + waveCount_, shared_,
+                                            launch_.arguments.data(), 0) != 0)
+    startScheduling();
 }
 
 }  // namespace lockstep::jit

@@ -6,24 +6,27 @@
 #include "virtual_gpu/engine/kernel.h"
 #include "virtual_gpu/engine/wave_memory.h"
 #include "virtual_gpu/jit/runtime/abi.h"
-#include "virtual_gpu/jit/runtime/aligned_buffer.h"
+#include "virtual_gpu/jit/runtime/call_stack.h"
 
 namespace lockstep::jit {
 
 struct Code {
-  KernelEntry* entry = nullptr;
+  std::vector<KernelEntry*> entries;  ///< By function, for the kernel and its routines.
   const KernelLayout* layout = nullptr;
   /// What was compiled. Its waves are as the user knows them; the code may have regrouped them.
   const ir::Program* source = nullptr;
+  bool hasRoutines = false;
 };
 
 /// Runs blocks in generated code. As long as all waves wait at the same plain barriers, one call
 /// runs the whole block. Anything else hands the block to a scheduler of single strands.
 class Runner final : public engine::SingleBlockRunner {
  public:
-  Runner(const ir::Program& program, Code code, const engine::Launch& launch);
+  Runner(const ir::Program& program, const Code& code, const engine::Launch& launch);
 
   void start(uint64_t block) override;
+  /// In place of start(). `parameters` are from packParameters().
+  void takeOver(const engine::PausedBlock& block, std::vector<uint64_t> parameters);
   engine::RunStatus run(engine::BlockRange& blocks) override;
   std::vector<engine::LanePosition> positions() const override;
 
@@ -50,10 +53,11 @@ class Runner final : public engine::SingleBlockRunner {
 
   engine::RunStatus runBlocks(engine::BlockRange& blocks);
   void startBlock(uint64_t block);
-  uint32_t enter(size_t first, size_t count, uint32_t waits);
+  void enterAll();
 
   void startScheduling();
   engine::RunStatus schedule();
+  void runStrand(size_t index);
   void admit(size_t index);
   bool keepsLanesTogether(const WaitPoint& point) const;
   void split(size_t index);
@@ -62,7 +66,7 @@ class Runner final : public engine::SingleBlockRunner {
   const WaitPoint& waitPointOf(const Strand& strand) const;
 
   const ir::Program& program_;
-  Code code_;
+  const Code& code_;
   const engine::Launch& launch_;
   unsigned waveCount_;
   AlignedBuffer contextBytes_;
@@ -71,7 +75,8 @@ class Runner final : public engine::SingleBlockRunner {
   AlignedBuffer sharedWithMargins_;
   std::byte* shared_;
   AlignedBuffer local_;
-  AlignedBuffer frames_;
+  std::vector<CallStack> stacks_;  ///< By strand.
+  std::vector<uint64_t> parameters_;
   std::vector<Strand> freshStrands_;
   std::vector<Strand> strands_;
   uint64_t block_ = 0;
@@ -80,7 +85,6 @@ class Runner final : public engine::SingleBlockRunner {
   std::vector<uint64_t> keptVariables_;
 
   std::vector<State> states_;  ///< Empty unless the scheduler has the block.
-  std::vector<AlignedBuffer> splitFrames_;
   engine::Barriers barriers_;
   bool polled_ = false;
   bool isFresh_ = false;  ///< start() has made a block ready.

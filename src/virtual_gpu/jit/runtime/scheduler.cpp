@@ -1,7 +1,6 @@
 // The part of Runner that takes strands one at a time: named barriers, lanes that meet from
-// different places, and polling loops.
+// different places, polling loops and calls.
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "support/bits.h"
@@ -28,7 +27,7 @@ void Runner::startScheduling() {
   if (launch_.control->stopped()) return;
   barriers_.reset(launch_.block.volume(), program_.lanes);
   states_.assign(waveCount_, State::Ready);
-  for (size_t index = 0; index < waveCount_; ++index) admit(index);
+  for (size_t index = 0; index < waveCount_ && !code_.hasRoutines; ++index) admit(index);
 }
 
 RunStatus Runner::schedule() {
@@ -45,7 +44,7 @@ RunStatus Runner::schedule() {
           (state == State::AtMeet && !leavesMeet(index))) {
         continue;
       }
-      enter(index, 1, kNeedsScheduler);
+      runStrand(index);
       if (launch_.control->stopped()) return RunStatus::Stopped;
       admit(index);
       progressed = true;
@@ -61,9 +60,33 @@ RunStatus Runner::schedule() {
                  {.kind = engine::FaultKind::Deadlock, .origin = waitPointOf(stuck).origin});
   }
   states_.clear();
-  splitFrames_.clear();
+  stacks_.erase(stacks_.begin() + waveCount_, stacks_.end());
   strands_ = freshStrands_;
   return RunStatus::Finished;
+}
+
+/// Until it waits for others or is done.
+void Runner::runStrand(size_t index) {
+  Strand& strand = strands_[index];
+  CallStack& stack = stacks_[index];
+  for (;;) {
+    stack.entry()(&context_, &strand, &strand + 1, shared_, launch_.arguments.data(),
+                  kNeedsScheduler);
+    if (!code_.hasRoutines || launch_.control->stopped()) return;
+    if (strand.resume == Strand::kDone) {
+      if (stack.depth() == 0) return;
+      strand.lanes &= context_.liveLanes[strand.wave];
+      stack.leave(strand);
+      continue;
+    }
+    const WaitPoint& point = waitPointOf(strand);
+    if (point.kind != Kind::Call) return;
+    if (stack.depth() >= launch_.deepestCall()) {
+      abandonBlock(strand, std::countr_zero(strand.waitingLanes),
+                   {.kind = engine::FaultKind::StackOverflow, .origin = point.origin});
+    }
+    stack.call(strand, code_.entries[point.detail]);
+  }
 }
 
 /// Takes note of why a strand has left the generated code.
@@ -114,8 +137,7 @@ void Runner::split(size_t index) {
   others.lanes &= ~others.waitingLanes;
   if (others.lanes == 0) return;
   strands_[index].lanes = others.waitingLanes;
-  others.frame = splitFrames_.emplace_back(code_.layout->frameBytes).data();
-  std::memcpy(others.frame, strands_[index].frame, code_.layout->frameBytes);
+  stacks_.push_back(stacks_[index].copyFor(others));
   strands_.push_back(others);
   states_.push_back(State::Ready);
 }
