@@ -166,6 +166,8 @@ struct ProfiledKernel {
   std::vector<Advice> advice;                     ///< The weightiest first.
 };
 
+/// After a run's first 1,000 launches and its kernel's first 64, one of these is the sum of all
+/// that kernel's later launches. An extent or size in which those differ is 0.
 struct ProfiledLaunch {
   uint32_t kernel = 0;  ///< An index into Profile::kernels.
   std::array<uint32_t, 3> grid{}, block{};
@@ -173,7 +175,8 @@ struct ProfiledLaunch {
   bool finished = false;     ///< Else it faulted or was interrupted, and the counts are partial.
   Counters counters;
   Roofline estimatedRoofline;
-  std::vector<ProfiledLine> lines;  ///< Only for a kernel's first 64 launches.
+  std::vector<ProfiledLine> lines;
+  uint64_t count = 1;  ///< The launches that it stands for.
 };
 
 struct Profile {

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import html
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol, TypeVar, overload
 
 from lockstep import Error, KernelFault
@@ -49,9 +49,9 @@ class Report:
 class Watch:
     """Gathers what a tool records while it watches the device."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, take: Callable[[str], None]) -> None:
         self.name = name
-        self.records = Records()
+        self._take = take
         self.folder: str | None = None
 
     @contextlib.contextmanager
@@ -69,14 +69,14 @@ class Watch:
                 use_tool(*outer)
                 fault = core.recover()
                 self.folder = None
-                self.records.take(folder)
+                self._take(folder)
         if fault:
             raise KernelFault(fault)
 
     def catch_up(self) -> None:
         if self.folder:
             core.wait()
-            self.records.take(self.folder)
+            self._take(self.folder)
 
 
 def use_tool(name: str, records: str) -> None:
@@ -91,12 +91,12 @@ class Listing(Report, Sequence[Item]):
         self._watch = watch
         self._final: tuple[Result, list[Item]] | None = None
 
-    def _collect(self, records: Records) -> tuple[Result, list[Item]]:
+    def _collect(self) -> tuple[Result, list[Item]]:
         raise NotImplementedError
 
     def _current(self) -> tuple[Result, list[Item]]:
         self._watch.catch_up()
-        current = self._final or self._collect(self._watch.records)
+        current = self._final or self._collect()
         if not self._watch.folder:
             self._final = current
         return current
@@ -125,8 +125,12 @@ class Listing(Report, Sequence[Item]):
 class Findings(Listing[Finding]):
     """The bugs that check has found."""
 
-    def _collect(self, records: Records) -> tuple[CheckReport, list[Finding]]:
-        report = records.check()
+    def __init__(self) -> None:
+        self._records = Records()
+        super().__init__(Watch("check", self._records.take))
+
+    def _collect(self) -> tuple[CheckReport, list[Finding]]:
+        report = self._records.check()
         return report, report.findings
 
 
@@ -140,13 +144,18 @@ class Launch:
     shared_bytes: int
     counters: Counters
     lines: list[Line] = dataclasses.field(repr=False)
+    count: int = dataclasses.field(default=1, repr=False)
 
 
 class Launches(Listing[Launch]):
     """The launches that profile has seen, in their order."""
 
-    def _collect(self, records: Records) -> tuple[Profile, list[Launch]]:
-        run = records.profile()
+    def __init__(self) -> None:
+        self._collector = core.ProfileCollector()
+        super().__init__(Watch("profile", self._collector.take))
+
+    def _collect(self) -> tuple[Profile, list[Launch]]:
+        run = self._collector.result()
         return run, [
             Launch(
                 run.kernel_name(each.kernel),
@@ -155,6 +164,7 @@ class Launches(Listing[Launch]):
                 each.shared_bytes,
                 each.counters,
                 each.lines,
+                each.count,
             )
             for each in run.launches
         ]
@@ -163,14 +173,14 @@ class Launches(Listing[Launch]):
 @contextlib.contextmanager
 def check() -> Iterator[Findings]:
     """Checks each kernel that this process launches in the block, whoever compiled it."""
-    watch = Watch("check")
-    with watch.watching():
-        yield Findings(watch)
+    findings = Findings()
+    with findings._watch.watching():
+        yield findings
 
 
 @contextlib.contextmanager
 def profile() -> Iterator[Launches]:
     """Counts what the hardware would do for each kernel that this process launches in the block."""
-    watch = Watch("profile")
-    with watch.watching():
-        yield Launches(watch)
+    launches = Launches()
+    with launches._watch.watching():
+        yield launches

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <fstream>
+
 #include "support/error.h"
-#include "support/files.h"
-#include "support/text.h"
 
 namespace lockstep {
 namespace {
@@ -30,21 +30,27 @@ void appendRecord(const fs::path& folder, std::string_view line) {
   if (file >= 0) ::close(file);
 }
 
-std::vector<std::string> takeRecords(const fs::path& folder) {
+void takeRecords(const fs::path& folder, const RecordSink& sink) {
   if ((fs::status(folder).permissions() & kIncomplete) != fs::perms::none) {
     fail(
         "there is no report, since part of it could not be written to '{}'; make room there, or "
         "set TMPDIR",
         folder.string());
   }
-  if (!fs::exists(folder / kFileName)) return {};
+  if (!fs::exists(folder / kFileName)) return;
   // A process that still runs then starts a new file.
   const fs::path taken = folder / "taken";
   fs::rename(folder / kFileName, taken);
-  const std::string text = readFile(taken, UINT64_MAX);
+  std::ifstream file(taken, std::ios::binary);
   fs::remove(taken);
-  const std::vector<std::string_view> lines = split(text, '\n');
-  return {lines.begin(), lines.end() - 1};
+  for (std::string line; std::getline(file, line) && !file.eof();) sink(line);
+  if (!file.eof()) fail("cannot read '{}'", taken.string());
+}
+
+std::vector<std::string> takeRecords(const fs::path& folder) {
+  std::vector<std::string> lines;
+  takeRecords(folder, [&](const std::string& line) { lines.push_back(line); });
+  return lines;
 }
 
 }  // namespace lockstep

@@ -8,29 +8,35 @@ namespace {
 using namespace std::chrono_literals;
 using enum CompileTrigger::Advice;
 
-CompileTrigger forOperations(size_t count) {
+CompileTrigger forAdditions(size_t count) {
   ir::Program program;
-  program.functions.emplace_back().blocks.emplace_back().operations.resize(count);
+  program.functions.emplace_back().blocks.emplace_back().operations.assign(
+      count, {.opcode = ir::Opcode::Add});
   return CompileTrigger(program);
 }
 
 // The thresholds are those of docs/virtual-gpu.md.
-TEST(CompileTrigger, AsksForMoreAsASmallKernelRunsLonger) {
-  const CompileTrigger trigger = forOperations(100);
-  EXPECT_EQ(trigger.advise(1ms, 1h), Wait);
-  EXPECT_EQ(trigger.advise(5ms, 9ms), Wait);
-  EXPECT_EQ(trigger.advise(5ms, 10ms), LookInCache);
-  EXPECT_EQ(trigger.advise(39ms, 0ms), LookInCache);
-  EXPECT_EQ(trigger.advise(40ms, 0ms), Compile);
-  EXPECT_EQ(trigger.advise(5ms, 35ms), Compile);
-  EXPECT_EQ(trigger.advise(5ms, 1s), CompileUrgently);
+TEST(CompileTrigger, WaitsForTheCompilerIfTheLaunchWouldTakeAboutAsLong) {
+  const CompileTrigger trigger = forAdditions(240);
+  EXPECT_EQ(trigger.cost(), 30ms);
+  EXPECT_EQ(trigger.betweenBlocks(1ms, 1h), Interpret);
+  EXPECT_EQ(trigger.betweenBlocks(2ms, 19ms), Interpret);
+  EXPECT_EQ(trigger.betweenBlocks(2ms, 20ms), CompileFirst);
 }
 
-TEST(CompileTrigger, DoubtsTheTimeAheadOfALargeKernel) {
-  const CompileTrigger trigger = forOperations(9'700);
-  EXPECT_EQ(trigger.advise(5ms, 1h), LookInCache);
-  EXPECT_EQ(trigger.advise(500ms, 1s), LookInCache);
-  EXPECT_EQ(trigger.advise(500ms, 2s), Compile);
+TEST(CompileTrigger, CompilesBesideShortLaunchesOnceTheyAddUp) {
+  const CompileTrigger trigger = forAdditions(240);
+  EXPECT_EQ(trigger.atLaunch(59ms), Interpret);
+  EXPECT_EQ(trigger.atLaunch(60ms), CompileMeanwhile);
+  EXPECT_EQ(trigger.betweenBlocks(1h, 0ms), Interpret);
+}
+
+TEST(CompileTrigger, GrowsSlowerToTakeBlocksOver) {
+  const CompileTrigger trigger = forAdditions(240);
+  EXPECT_FALSE(trigger.takesOver(14ms, 0));
+  EXPECT_TRUE(trigger.takesOver(15ms, 0));
+  EXPECT_FALSE(trigger.takesOver(59ms, 1));
+  EXPECT_TRUE(trigger.takesOver(60ms, 1));
 }
 
 }  // namespace

@@ -96,7 +96,7 @@ struct Simulation {
 };
 
 TEST(BlockDispenser, EveryBlockStartsOnceThoughSomeYieldInsideAChunk) {
-  Simulation run{.blocks = {10000, 2, false}};
+  Simulation run{.blocks = {10000, 2, {}}};
   for (int turn = 0; !run.blocks.finished(); ++turn)
     turn % 5 == 4 ? run.yieldOnce() : run.finishOnce();
   EXPECT_EQ(run.started.size(), 10000);
@@ -104,7 +104,7 @@ TEST(BlockDispenser, EveryBlockStartsOnceThoughSomeYieldInsideAChunk) {
 }
 
 TEST(BlockDispenser, StalledBlocksLetOthersStartGraduallyUpToTheBound) {
-  Simulation run{.blocks = {10000, 1, false}};
+  Simulation run{.blocks = {10000, 1, {}}};
   for (int turn = 0; turn < 100; ++turn) run.yieldOnce();
   EXPECT_LT(run.started.size(), 20);
   for (int turn = 0; turn < 6000; ++turn) run.yieldOnce();
@@ -112,8 +112,27 @@ TEST(BlockDispenser, StalledBlocksLetOthersStartGraduallyUpToTheBound) {
   EXPECT_EQ(*run.started.rbegin(), kMaxResidentBlocks - 1);
 }
 
+/// The share of the time in which one worker is wanted, if a block takes 100 microseconds alone.
+double shareAlone(Clock::duration together) {
+  ContentionMeter meter(2);
+  Clock::time_point now{1s};
+  Clock::duration alone{};
+  while (now < Clock::time_point{2s}) {
+    const bool isAlone = meter.wantsOneWorker();
+    const Clock::time_point start = std::exchange(now, now + (isAlone ? 100us : together));
+    for (int worker = 0; worker < (isAlone ? 1 : 2); ++worker) meter.count(start, now, 1);
+    if (isAlone) alone += now - start;
+  }
+  return std::chrono::duration<double>(alone).count();
+}
+
+TEST(ContentionMeter, KeepsToOneWorkerOnlyIfMoreDoNotHelp) {
+  EXPECT_LT(shareAlone(110us), 0.05);
+  EXPECT_GT(shareAlone(400us), 0.95);
+}
+
 TEST(BlockDispenser, CooperativeBlocksAllStartAtOnce) {
-  Simulation run{.blocks = {300, 1, true}};
+  Simulation run{.blocks = {300, 1, {.cooperative = true}}};
   for (int turn = 0; turn < 300; ++turn) run.yieldOnce();
   EXPECT_EQ(run.started.size(), 300);
 }

@@ -176,6 +176,44 @@ TEST_P(Scheduling, RecursionKeepsEachCallsVariables) {
   EXPECT_THAT(run(11), ElementsAre(0, 1, 1, 2, 3, 5, 8, 13, 21, 34, 55));
 }
 
+TEST_P(Scheduling, LanesMeetFromDifferentDepthsOfARecursion) {
+  const uint32_t descend = define([](Builder& f, Variable n) {
+    const BlockId bottom = f.newBlock();
+    const BlockId deeper = f.newBlock();
+    f.branch(f.eq(f.get(n), uint64_t{0}), bottom, deeper);
+    f.moveTo(bottom);
+    const Value lanes = f.meet(1, f.b32(0xf), std::array{f.special(Special::Lane)}).values[0];
+    f.returnValues(std::array{f.permute(lanes, f.bitXor(f.special(Special::Lane), 3))});
+    f.moveTo(deeper);
+    const Value below = call(f, 1, f.sub(f.get(n), 1));
+    f.returnValues(std::array{f.add(below, 10)});
+  });
+  output(call(k, descend, k.thread()));
+  EXPECT_THAT(run(4), ElementsAre(3, 12, 21, 30));
+}
+
+TEST_P(Scheduling, ThreadsExitInsideARecursionWhileOthersWaitAtItsBarrier) {
+  const uint32_t descend = define([](Builder& f, Variable n) {
+    const BlockId leave = f.newBlock();
+    const BlockId stay = f.newBlock();
+    const BlockId bottom = f.newBlock();
+    const BlockId deeper = f.newBlock();
+    f.branch(f.eq(f.get(n), f.special(Special::Lane)), leave, stay);
+    f.moveTo(leave);
+    f.exit();
+    f.moveTo(stay);
+    f.branch(f.eq(f.get(n), uint64_t{0}), bottom, deeper);
+    f.moveTo(bottom);
+    f.returnValues(std::array{f.barrier(f.b32(0), f.b32(0), f.b1(true)).votes});
+    f.moveTo(deeper);
+    f.returnValues(std::array{call(f, 1, f.sub(f.get(n), 1))});
+  });
+  output(call(k, descend, k.b32(2)));
+  const std::span<uint32_t> counts = run(64);
+  for (uint32_t thread = 0; thread < 64; ++thread)
+    EXPECT_EQ(counts[thread], thread % 32 <= 2 ? 0 : 58) << thread;
+}
+
 TEST_P(Scheduling, EndlessRecursionOverflows) {
   define([](Builder& f, Variable n) { f.returnValues(std::array{call(f, 1, f.get(n))}); });
   call(k, 1, k.thread());

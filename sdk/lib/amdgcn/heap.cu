@@ -59,36 +59,69 @@ INLINE void returnBlock(Heap& heap, Block* block) {
   *link = atTop ? nullptr : block;
 }
 
-// A lane that waited for another of its own wave would wait for ever, so they take turns.
-template <class Work>
-INLINE void withHeap(Work work) {
+INLINE Heap* findHeap() {
   auto* heap = reinterpret_cast<Heap*>(hiddenArgument<u64>(kHiddenHeap));
-  if (!heap || heap->header.magic != kHeapMagic || heap->header.size < sizeof(Heap)) return;
-  for (u64 lanes = waveBallot(true); lanes; lanes &= lanes - 1) {
-    if (laneInWave() == u32(__builtin_ctzll(lanes))) {
-      while (__scoped_atomic_exchange_n(&heap->lock, 1, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE)) {
-        __builtin_amdgcn_s_sleep(1);
-      }
-      work(*heap);
-      __scoped_atomic_fetch_sub(&heap->lock, 1, __ATOMIC_RELEASE, __MEMORY_SCOPE_DEVICE);
-    }
-    __builtin_amdgcn_wave_barrier();
-  }
+  return heap && heap->header.magic == kHeapMagic && heap->header.size >= sizeof(Heap) ? heap
+                                                                                       : nullptr;
 }
 
+INLINE u64 inLowestLane(u64 value, u64 lanes) {
+  int lane = __builtin_ctzll(lanes);
+  return u64(u32(__builtin_amdgcn_readlane(value >> 32, lane))) << 32 |
+         u32(__builtin_amdgcn_readlane(value, lane));
+}
+
+// A lane that waited for another of its own wave would wait for ever, so one works for them all.
+template <class Work>
+INLINE void inLowestLaneWithLock(Heap& heap, u64 lanes, Work work) {
+  if (laneInWave() == u32(__builtin_ctzll(lanes))) {
+    while (__scoped_atomic_exchange_n(&heap.lock, 1, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE)) {
+      __builtin_amdgcn_s_sleep(1);
+    }
+    work();
+    __scoped_atomic_fetch_sub(&heap.lock, 1, __ATOMIC_RELEASE, __MEMORY_SCOPE_DEVICE);
+  }
+  __builtin_amdgcn_wave_barrier();
+}
+
+// The lanes share out one block. Only if there is none so large does each ask for its own.
 EXPORT void* malloc(size_t bytes) {
+  Heap* heap = findHeap();
+  if (!heap || bytes > heap->header.size) return nullptr;
+  u64 size = sizeof(Block) + __builtin_align_up(bytes, kAlignment);
   Block* block = nullptr;
-  withHeap([&](Heap& heap) {
-    if (bytes > heap.header.size) return;
-    u64 size = sizeof(Block) + __builtin_align_up(bytes, kAlignment);
-    block = takeBlock(heap, size);
-    if (block) block->size = size;
-  });
+  for (u64 left = waveBallot(true), group = left; left; group = left & -left) {
+    u64 total = 0, offset = 0;
+    for (u64 lanes = group; lanes; lanes &= lanes - 1) {
+      if (laneInWave() == u32(__builtin_ctzll(lanes))) offset = total;
+      total += inLowestLane(size, lanes);
+    }
+    u64 start = 0;
+    inLowestLaneWithLock(*heap, group, [&] { start = u64(takeBlock(*heap, total)); });
+    start = inLowestLane(start, group);
+    if (start && group >> laneInWave() & 1) block = reinterpret_cast<Block*>(start + offset);
+    if (start || !(group & (group - 1))) left &= ~group;
+  }
+  if (block) block->size = size;
   return block ? block + 1 : nullptr;
 }
 
+// Blocks that follow one another from lane to lane go back as one.
 EXPORT void free(void* pointer) {
-  if (pointer) withHeap([&](Heap& heap) { returnBlock(heap, static_cast<Block*>(pointer) - 1); });
+  Heap* heap = findHeap();
+  if (!heap || !pointer) return;
+  Block* block = static_cast<Block*>(pointer) - 1;
+  u64 begin = u64(block), end = begin + block->size;
+  for (u64 left = waveBallot(true); left;) {
+    u64 group = left, runEnd = inLowestLane(begin, left);
+    for (; left && inLowestLane(begin, left) == runEnd; left &= left - 1) {
+      runEnd = inLowestLane(end, left);
+    }
+    inLowestLaneWithLock(*heap, group, [&] {
+      block->size = runEnd - begin;
+      returnBlock(*heap, block);
+    });
+  }
 }
 
 }  // namespace __lockstep

@@ -3,7 +3,6 @@
 #include "support/error.h"
 #include "tools/check/records/records.h"
 #include "tools/factory/factory.h"
-#include "tools/profile/collect.h"
 
 namespace lockstep::api {
 
@@ -12,7 +11,7 @@ std::unique_ptr<engine::DeviceObserver> ToolRecords::makeObserver(
   if (tool_ == Tool::None) return tools::makeTool(settings);
   const RecordSink keep = [this](const std::string& line) {
     const std::scoped_lock lock(mutex_);
-    lines_.push_back(line);
+    tool_ == Tool::Check ? lines_.push_back(line) : collector_.add(line);
   };
   return tools::makeTool(tool_ == Tool::Check ? "check" : "profile", keep);
 }
@@ -26,7 +25,7 @@ CheckReport ToolRecords::check() const {
 Profile ToolRecords::profile() const {
   if (tool_ != Tool::Profile) fail("profile() needs a device that was made with Tool::Profile");
   const std::scoped_lock lock(mutex_);
-  return profile::collect(lines_).profile;
+  return collector_.result().profile;
 }
 
 }  // namespace lockstep::api

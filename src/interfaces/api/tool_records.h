@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lockstep/device.h"
+#include "tools/profile/collect.h"
 #include "virtual_gpu/engine/device_observer.h"
 #include "virtual_gpu/settings/settings.h"
 
@@ -25,7 +26,8 @@ class ToolRecords {
  private:
   Tool tool_;
   mutable std::mutex mutex_;
-  std::vector<std::string> lines_;
+  std::vector<std::string> lines_;  ///< Of check.
+  profile::Collector collector_;
 };
 
 }  // namespace lockstep::api

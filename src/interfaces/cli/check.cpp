@@ -3,6 +3,7 @@
 #include "interfaces/cli/console.h"
 #include "interfaces/cli/outputs.h"
 #include "interfaces/cli/tool_run.h"
+#include "support/records.h"
 #include "support/text.h"
 #include "tools/check/records/records.h"
 
@@ -13,7 +14,7 @@ int check(const Arguments& arguments) {
   instrumented.compile.forCheck = true;
   const ToolRun run(instrumented, "check");
 
-  const CheckReport found = check::collectFindings(run.records(), arguments.leaks);
+  const CheckReport found = check::collectFindings(takeRecords(run.records()), arguments.leaks);
   printDiagnostics(trim(report::toText(found)));
   if (!arguments.json.empty()) writeOutput(arguments.json, report::toJson(found));
   if (!arguments.html.empty()) writeOutput(arguments.html, report::toHtml(found));

@@ -7,13 +7,16 @@
 #include "interfaces/cli/outputs.h"
 #include "interfaces/cli/profile_page.h"
 #include "interfaces/cli/tool_run.h"
+#include "support/records.h"
 #include "support/text.h"
 #include "tools/profile/collect.h"
 
 namespace lockstep::cli {
 int profile(const Arguments& arguments) {
   const ToolRun run(arguments, "profile");
-  const profile::Collected collected = profile::collect(run.records());
+  profile::Collector collector;
+  takeRecords(run.records(), [&](const std::string& line) { collector.add(line); });
+  const profile::Collected collected = collector.result();
   const Profile& counts = collected.profile;
   // An interrupted launch leaves its line of progress on the terminal.
   const bool cutShort = !std::ranges::all_of(counts.launches, &ProfiledLaunch::finished);

@@ -2,7 +2,6 @@
 
 #include "interfaces/cli/commands.h"
 #include "support/error.h"
-#include "support/records.h"
 
 namespace lockstep::cli {
 
@@ -12,13 +11,11 @@ ToolRun::ToolRun(Arguments arguments, const char* tool) {
     fail("{} watches the interpreter; leave out --engine", tool);
   arguments.device = "virtual";
   arguments.compile.debugInfo = true;
-  const std::filesystem::path records = folder_.path() / ".records";
-  std::filesystem::create_directory(records);
+  std::filesystem::create_directory(records());
   device::Settings settings = settingsOf(arguments);
   settings.tool = tool;
-  settings.records = records;
+  settings.records = records();
   status_ = runIn(folder_.path(), arguments, settings);
-  records_ = takeRecords(records);
 }
 
 }  // namespace lockstep::cli

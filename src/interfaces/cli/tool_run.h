@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "interfaces/cli/arguments.h"
 #include "support/files.h"
 
@@ -14,12 +11,12 @@ class ToolRun {
   ToolRun(Arguments arguments, const char* tool);
 
   int status() const { return status_; }
-  const std::vector<std::string>& records() const { return records_; }
+  /// For takeRecords().
+  std::filesystem::path records() const { return folder_.path() / ".records"; }
 
  private:
   TemporaryFolder folder_;  ///< It also holds the program, whose addresses records may name.
   int status_ = 0;
-  std::vector<std::string> records_;
 };
 
 }  // namespace lockstep::cli

@@ -110,6 +110,7 @@ void bindProfile(nb::module_& module) {
       .def_ro("block", &ProfiledLaunch::block)
       .def_ro("shared_bytes", &ProfiledLaunch::sharedBytes)
       .def_ro("counters", &ProfiledLaunch::counters)
+      .def_ro("count", &ProfiledLaunch::count)
       .def_ro("lines", &ProfiledLaunch::lines);
   nb::class_<Collected>(module, "Profile")
       .def_prop_ro("launches",
@@ -132,6 +133,15 @@ void bindReports(nb::module_& module) {
   bindFindings(module);
   bindCounters(module);
   bindProfile(module);
+  nb::class_<profile::Collector>(module, "ProfileCollector")
+      .def(nb::init<>())
+      .def(
+          "take",
+          [](profile::Collector& collector, const std::filesystem::path& folder) {
+            takeRecords(folder, [&](const std::string& line) { collector.add(line); });
+          },
+          "folder"_a)
+      .def("result", &profile::Collector::result);
   nb::class_<Records>(module, "Records")
       .def(nb::init<>())
       .def_ro("lines", &Records::lines)

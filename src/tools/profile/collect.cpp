@@ -8,9 +8,8 @@
 #include "tools/profile/kernel_totals.h"
 
 namespace lockstep::profile {
-namespace {
 
-class Collector {
+class Collector::State {
  public:
   void operator()(ModuleRecord module) {
     images_[module.hash] = std::make_shared<std::string>(std::move(module.image));
@@ -36,7 +35,8 @@ class Collector {
     std::vector<ProfiledKernel>& kernels = collected_.profile.kernels;
     double total = 0;
     for (KernelTotals& totals : totals_) {
-      total += kernels.emplace_back(std::move(totals).finish()).estimatedCostShare;
+      total += kernels.emplace_back(std::move(totals).finish(collected_.profile.launches))
+                   .estimatedCostShare;
     }
     for (ProfiledKernel& kernel : kernels) kernel.estimatedCostShare /= total == 0 ? 1 : total;
     return std::move(collected_);
@@ -60,11 +60,9 @@ class Collector {
       collected_.code.push_back({images_.at(kernel.moduleHash),
                                  launch.block[0] * launch.block[1] * launch.block[2],
                                  launch.dynamicSharedBytes});
-      totals_.emplace_back(std::move(kernel));
+      totals_.emplace_back(std::move(kernel), slot->second);
     }
-    std::vector<ProfiledLaunch>& launches = collected_.profile.launches;
-    launches.push_back(totals_[slot->second].addLaunch(launch, loaded.lastCounts, launches.size()));
-    launches.back().kernel = slot->second;
+    totals_[slot->second].addLaunch(launch, loaded.lastCounts, collected_.profile.launches);
   }
 
   Collected collected_;
@@ -76,12 +74,18 @@ class Collector {
   std::deque<KernelTotals> totals_;
 };
 
-}  // namespace
+Collector::Collector() : state_(std::make_unique<State>()) {}
+
+Collector::~Collector() = default;
+
+void Collector::add(std::string_view record) { std::visit(*state_, parseRecord(record)); }
+
+Collected Collector::result() const { return State(*state_).finish(); }
 
 Collected collect(std::span<const std::string> records) {
   Collector collector;
-  for (const std::string& line : records) std::visit(collector, parseRecord(line));
-  return std::move(collector).finish();
+  for (const std::string& line : records) collector.add(line);
+  return collector.result();
 }
 
 }  // namespace lockstep::profile

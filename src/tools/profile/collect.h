@@ -20,7 +20,20 @@ struct Collected {
 };
 
 /// Merges the records of any number of profilers. The same code is one kernel, however often and
-/// wherever it was loaded.
+/// wherever it was loaded. Its size does not grow with the number of launches.
+class Collector {
+ public:
+  Collector();
+  ~Collector();
+
+  void add(std::string_view record);
+  Collected result() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
 Collected collect(std::span<const std::string> records);
 
 }  // namespace lockstep::profile

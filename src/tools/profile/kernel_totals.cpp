@@ -9,7 +9,8 @@
 namespace lockstep::profile {
 namespace {
 
-constexpr uint64_t kLaunchesWithLines = 64;
+constexpr uint64_t kListedLaunches = 1000;
+constexpr uint64_t kListedLaunchesOfKernel = 64;
 
 // In the order of ir::Cost's enumerations.
 constexpr std::array kKinds{&InstructionMix::integer, &InstructionMix::floating,
@@ -21,7 +22,7 @@ constexpr std::array kFlops{&Counters::halfFlops, &Counters::singleFlops, &Count
 
 }  // namespace
 
-KernelTotals::KernelTotals(KernelRecord record)
+KernelTotals::KernelTotals(KernelRecord record, uint32_t index)
     : gpu_(typicalHardware(requireTarget(record.target))),
       costs_(gpu_, record.lanes),
       stretches_(std::move(record.stretches)),
@@ -31,6 +32,7 @@ KernelTotals::KernelTotals(KernelRecord record)
               .gpu = std::string(gpu_.name),
               .lanes = record.lanes},
       sums_(record.instructions.size()),
+      index_(index),
       latest_(record.instructions.size()) {
   instructions_ = std::move(record.instructions);
   for (const KernelRecord::Instruction& each : instructions_) {
@@ -41,8 +43,30 @@ KernelTotals::KernelTotals(KernelRecord record)
   }
 }
 
-ProfiledLaunch KernelTotals::addLaunch(const LaunchRecord& record,
-                                       const std::vector<uint64_t>& counts, uint64_t index) {
+void KernelTotals::addLaunch(const LaunchRecord& record, const std::vector<uint64_t>& counts,
+                             std::vector<ProfiledLaunch>& launches) {
+  if (laterLaunches_) {
+    ProfiledLaunch& sum = launches[*laterLaunches_];
+    ++sum.count;
+    if (sum.grid != record.grid) sum.grid = {};
+    if (sum.block != record.block) sum.block = {};
+    if (sum.sharedBytes != record.sharedBytes) sum.sharedBytes = 0;
+    sum.finished &= record.finished;
+    return count(record, counts, *laterLaunches_);
+  }
+  if (launches.size() >= kListedLaunches && kernel_.launches >= kListedLaunchesOfKernel) {
+    settle();
+    listedSums_ = sums_;
+    laterLaunches_ = launches.size();
+  }
+  count(record, counts, launches.size());
+  launches.push_back({index_, record.grid, record.block, record.sharedBytes, record.finished,
+                      latestTotal_, costs_.roofline(latestTotal_), linesOf(latest_)});
+}
+
+void KernelTotals::count(const LaunchRecord& record, const std::vector<uint64_t>& counts,
+                         uint64_t entry) {
+  ++kernel_.launches;
   if (counts != latestCounts_) {
     settle();
     expand(counts);
@@ -52,20 +76,12 @@ ProfiledLaunch KernelTotals::addLaunch(const LaunchRecord& record,
     std::optional<WaveSample>& kept = kernel_.instructions.at(instruction).sample;
     if (!kept || sample.cost > kept->cost) kept = sample;
   }
-  for (const FloatEvent& event : record.floatEvents) addFloatEvent(event, index);
+  for (const FloatEvent& event : record.floatEvents) addFloatEvent(event, entry);
 
   const uint64_t threads = uint64_t{record.block[0]} * record.block[1] * record.block[2];
   const double slots = latestTotal_.vectorInstructions * kernel_.lanes;
   missingLanes_ += std::min(slots * (1 - 1.0 * threads / alignUp(threads, kernel_.lanes)),
                             slots - latestTotal_.activeLanes);
-  ProfiledLaunch launch{.grid = record.grid,
-                        .block = record.block,
-                        .sharedBytes = record.sharedBytes,
-                        .finished = record.finished,
-                        .counters = latestTotal_,
-                        .estimatedRoofline = costs_.roofline(latestTotal_)};
-  if (++kernel_.launches <= kLaunchesWithLines) launch.lines = linesOf(latest_);
-  return launch;
 }
 
 void KernelTotals::expand(const std::vector<uint64_t>& counts) {
@@ -142,8 +158,19 @@ void KernelTotals::addFloatEvent(FloatEvent event, uint64_t launch) {
   kernel_.floatEvents.push_back(std::move(event));
 }
 
-ProfiledKernel KernelTotals::finish() && {
+ProfiledKernel KernelTotals::finish(std::vector<ProfiledLaunch>& launches) && {
   settle();
+  if (laterLaunches_) {
+    ProfiledLaunch& sum = launches[*laterLaunches_];
+    std::vector<Counters> later = sums_;
+    sum.counters = {};
+    for (size_t index = 0; index < later.size(); ++index) {
+      add(later[index], listedSums_[index], -1);
+      add(sum.counters, later[index]);
+    }
+    sum.estimatedRoofline = costs_.roofline(sum.counters);
+    sum.lines = linesOf(later);
+  }
   const double total = costs_.total(kernel_.counters);
   for (size_t index = 0; index < sums_.size() && total != 0; ++index) {
     kernel_.instructions[index].counters = sums_[index];

@@ -9,16 +9,18 @@ namespace lockstep::profile {
 /// up by launch, by line and in all.
 class KernelTotals {
  public:
-  explicit KernelTotals(KernelRecord record);
+  KernelTotals(KernelRecord record, uint32_t index);
 
-  /// `counts` stands for the record's own. `index` is the launch's in the profile.
-  ProfiledLaunch addLaunch(const LaunchRecord& record, const std::vector<uint64_t>& counts,
-                           uint64_t index);
+  /// Lists the launch, or counts it in this kernel's last entry. `counts` stands for the record's
+  /// own.
+  void addLaunch(const LaunchRecord& record, const std::vector<uint64_t>& counts,
+                 std::vector<ProfiledLaunch>& launches);
 
-  /// With its whole cost in the place of its share.
-  ProfiledKernel finish() &&;
+  /// With its whole cost in the place of its share. Completes that entry.
+  ProfiledKernel finish(std::vector<ProfiledLaunch>& launches) &&;
 
  private:
+  void count(const LaunchRecord& record, const std::vector<uint64_t>& counts, uint64_t entry);
   void expand(const std::vector<uint64_t>& counts);
   void countRuns(uint32_t instruction, uint64_t runs, uint64_t lanes);
   void settle();
@@ -32,6 +34,9 @@ class KernelTotals {
   ProfiledKernel kernel_;
   std::vector<Counters> sums_;
   double missingLanes_ = 0;
+  uint32_t index_;
+  std::optional<size_t> laterLaunches_;  ///< The entry that sums them.
+  std::vector<Counters> listedSums_;     ///< Of those before.
 
   // Launches often repeat, so the latest is kept, and added to the sums only when another differs.
   std::vector<uint64_t> latestCounts_;

@@ -163,7 +163,8 @@ void addList(std::string& object, std::string_view key, const std::vector<Item>&
 std::string printLaunch(const ProfiledLaunch& launch, const ProfiledKernel& kernel) {
   Json json{
       {"kernel", kernel.name}, {"kernel_index", launch.kernel},      {"grid", launch.grid},
-      {"block", launch.block}, {"shared_bytes", launch.sharedBytes}, {"finished", launch.finished}};
+      {"block", launch.block}, {"shared_bytes", launch.sharedBytes}, {"finished", launch.finished},
+      {"count", launch.count}};
   addCounters(json, launch.counters, Zeros::Shown)["roofline"] = describe(launch.estimatedRoofline);
   std::string text = print(json);
   addList(text, "lines", launch.lines);

@@ -47,8 +47,21 @@ JobPointer Context::enqueue(Stream& stream, std::unique_ptr<Command> command,
   if (alsoAfter) after.push_back(std::move(alsoAfter));
   if (stream.blocking_ && &stream != defaultStream_.get()) after.push_back(defaultStream_->last_);
   const bool isWork = command != nullptr;
-  JobPointer job = device_.scheduler().submit(std::move(command), after, this);
+  const auto isHeldUp = [&](const JobPointer& earlier) {
+    return earlier && !earlier->done() && earlier != stream.last_;
+  };
+  const bool waitsForOthers = std::ranges::any_of(after, isHeldUp);
+  const bool isBrief = isWork && command->isBrief();
+  const bool runsHere =
+      isBrief && !waitsForOthers && (!stream.lastSlow_ || stream.lastSlow_->done());
+  JobPointer job = device_.scheduler().submit(std::move(command), after, this, runsHere);
   stream.last_ = job;
+  if (runsHere) {
+    lock.unlock();
+    if (device_.scheduler().runBrief(*job)) return job;
+    lock.lock();
+  }
+  if (!isBrief || waitsForOthers || runsHere) stream.lastSlow_ = job;
 
   if (isWork && ++stream.submitted_ % kCommandsPerMilestone == 0) {
     const JobPointer earlier = std::exchange(stream.milestone_, job);

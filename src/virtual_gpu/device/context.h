@@ -44,6 +44,7 @@ class Stream {
   bool blocking_;
   JobPointer last_;
   JobPointer milestone_;
+  JobPointer lastSlow_;  ///< The latest job that is not brief, or waits for another stream.
   uint64_t submitted_ = 0;
 };
 

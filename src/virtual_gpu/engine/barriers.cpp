@@ -12,7 +12,7 @@ void Barriers::reset(unsigned threads, unsigned lanesPerWave) {
     Barrier& barrier = barriers_[index];
     barrier.counted = barrier.arrivedWaves = 0;
     barrier.tally = {};
-    std::fill_n(barrier.seats.begin(), waves_, Seat{});
+    barrier.seats.clear();
   });
   usedBarriers_ = 0;
   lanesPerWave_ = lanesPerWave;
@@ -31,6 +31,7 @@ void Barriers::arrive(unsigned wave, uint64_t lanes, uint32_t barrier, uint32_t 
                       uint64_t votes, bool waits) {
   usedBarriers_ |= 1U << barrier;
   barriers_[barrier].expected = threads;
+  barriers_[barrier].seats.resize(waves_);
   Seat& seat = barriers_[barrier].seats[wave];
   seat.present |= lanes;
   seat.votes |= votes & lanes;

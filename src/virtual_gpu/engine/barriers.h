@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "ir/operation.h"
 
@@ -52,7 +53,7 @@ class Barriers {
     uint32_t counted = 0;  ///< Threads, in whole waves.
     uint32_t arrivedWaves = 0;
     Tally tally;
-    std::array<Seat, kMaxWaves> seats{};
+    std::vector<Seat> seats;  ///< By wave, once it is used.
   };
 
   void advance(Barrier& barrier, unsigned wave);

@@ -93,6 +93,9 @@ class LaunchControl {
     return fault_;
   }
 
+  /// No other thread is working for the device, so only the host could disturb an atomic.
+  std::atomic<bool> isAlone = false;
+
   /// Blocks that never ran, because others took over their work.
   std::atomic<uint64_t> cancelledBlocks = 0;
 
@@ -126,6 +129,9 @@ class Services {
 
   virtual ServiceResult serve(ir::Service service, const Caller& caller,
                               std::span<const uint64_t> arguments) = 0;
+
+  /// To be held while the lanes of a wave are served.
+  virtual std::unique_lock<std::mutex> lockFor(ir::Service /*service*/) { return {}; }
 };
 
 class LaunchObserver;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 
 #include "ir/evaluate.h"
 #include "support/bits.h"
@@ -21,8 +22,10 @@ class AtomicLanes {
  public:
   using Word = std::conditional_t<sizeof(Element) == 8, uint64_t, uint32_t>;
 
-  AtomicLanes(const Places& places, const void* values, const void* expected, void* results)
+  AtomicLanes(const Places& places, bool isDisturbed, const void* values, const void* expected,
+              void* results)
       : places_(places),
+        isDisturbed_(isDisturbed),
         values_(static_cast<const Word*>(values)),
         expected_(static_cast<const Word*>(expected)),
         results_(static_cast<Word*>(results)) {}
@@ -42,7 +45,9 @@ class AtomicLanes {
  private:
   template <class Next>
   void update(Next next) {
-    if (places_.reachesGlobalMemory()) {
+    if (isDisturbed_) {
+      // A locked instruction keeps later ones from starting on their own cache misses.
+      forEachBit(places_.lanes(), [&](unsigned lane) { __builtin_prefetch(places_[lane]); });
       for (uint64_t left = places_.lanes(); left != 0;) left = updateVisibly(left, next);
     } else {
       forEachBit(places_.lanes(), [&](unsigned lane) { updatePrivately(lane, next); });
@@ -55,7 +60,8 @@ class AtomicLanes {
   void updatePrivately(unsigned lane, Next next) {
     if (auto* place = reinterpret_cast<Element*>(places_[lane])) [[likely]] {
       olds_[lane] = *place;
-      *place = next(*place, lane);
+      // Polling must not undo the host's store.
+      if (const Element updated = next(olds_[lane], lane); updated != olds_[lane]) *place = updated;
       return;
     }
     places_.read(lane, 0, std::as_writable_bytes(std::span(&olds_[lane], 1)));
@@ -87,6 +93,7 @@ class AtomicLanes {
   }
 
   const Places& places_;
+  bool isDisturbed_;
   const Word* values_;
   const Word* expected_;
   Word* results_;
@@ -95,7 +102,10 @@ class AtomicLanes {
 
 template <class Float>
 Float flushed(Float value) {
-  return std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(Float{0}, value) : value;
+  const bool isTiny = std::abs(value) < std::numeric_limits<Float>::min();
+  if (isTiny) [[unlikely]]
+    return std::copysign(Float{0}, value);
+  return value;
 }
 
 template <class Float, class Element>
@@ -188,6 +198,22 @@ void applyAll(AtomicLanes<Element> lanes, const ir::Access& access, const ir::Ca
   }
 }
 
+/// Whether another thread may update the places meanwhile. Machine code does not say whether an
+/// atomic is meant for the host too.
+bool mayBeDisturbed(const WaveMemory& memory, const WaveAccess& operation, const Places& places) {
+  if (!places.reachesGlobalMemory()) return false;
+  const LaunchControl* control = memory.launch->control;
+  if (control == nullptr || !control->isAlone.load(std::memory_order_relaxed)) return true;
+  if (operation.access.scope != ir::Scope::System &&
+      memory.program->divergence == ir::Divergence::ByBranch)
+    return false;
+  bool reachesHost = false;
+  forEachBit(places.lanes(), [&](unsigned lane) {
+    reachesHost |= reinterpret_cast<uint64_t>(places[lane]) == operation.addresses[lane];
+  });
+  return reachesHost;
+}
+
 /// Each operand is a row of low halves and one of high halves.
 void exchangeWide(const Places& places, unsigned lanes, const void* values, const void* expected,
                   void* results) {
@@ -234,15 +260,16 @@ std::optional<LaneFault> atomic(const WaveMemory& memory, const WaveAccess& oper
                  access.atomic == AtomicKind::CompareExchange ? expected : nullptr, results);
     return places.fault();
   }
+  const bool isDisturbed = mayBeDisturbed(memory, operation, places);
   switch (access.elementBytes) {
     case 2:
-      applyAll<uint16_t>({places, values, expected, results}, access, nans);
+      applyAll<uint16_t>({places, isDisturbed, values, expected, results}, access, nans);
       break;
     case 4:
-      applyAll<uint32_t>({places, values, expected, results}, access, nans);
+      applyAll<uint32_t>({places, isDisturbed, values, expected, results}, access, nans);
       break;
     default:
-      applyAll<uint64_t>({places, values, expected, results}, access, nans);
+      applyAll<uint64_t>({places, isDisturbed, values, expected, results}, access, nans);
   }
   return places.fault();
 }

@@ -190,6 +190,7 @@ std::optional<LaneFault> serve(const WaveMemory& memory, ir::Service service, ui
   const unsigned width = memory.program->lanes;
   std::vector<uint64_t> own(arguments.size() / width);
   std::optional<LaneFault> fault;
+  const auto lock = memory.launch->services->lockFor(service);
   forEachBit(lanes, [&](unsigned lane) {
     // On hardware, every lane whose assertion fails prints its message.
     if (fault && fault->kind != FaultKind::FailedAssertion) return;

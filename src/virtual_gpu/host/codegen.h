@@ -16,7 +16,7 @@ struct Processor {
   unsigned registerBytes = 0;  ///< Of all vector registers together.
   /// The narrowest element of a masked store, in bytes; 0 if there is no such instruction.
   unsigned maskedStoreBytes = 0;
-  bool gathers = false;  ///< And scatters elements of four bytes or more.
+  bool convertsWideIntegers = false;  ///< Vectors of them, from and to binary64.
   bool convertsHalves = false;
   /// permuteWords() handles this many lanes at once; 0 if it cannot be used.
   unsigned permutedLanes = 0;
@@ -25,7 +25,7 @@ struct Processor {
 };
 
 /// This machine, as far as LOCKSTEP_SIMD allows.
-Processor detectProcessor();
+const Processor& thisProcessor();
 
 /// Each lane gets the word of the lane that `sources` names, modulo their number.
 llvm::Value* permuteWords(llvm::IRBuilderBase& builder, const Processor& processor,

@@ -277,14 +277,14 @@ class FunctionDecoder {
     const Slot lanes = step.watch.before ? kPermittedLanes : kActiveLanes;
     const Handler handler = step.opcode == Opcode::Load    ? handlers_.load(access)
                             : step.opcode == Opcode::Store ? handlers_.store(access)
-                                                           : nullptr;
+                                                           : handlers_.atomic(access);
     if (handler == nullptr) return emitSlow(step, lanes);
     const uint32_t index = newSite(step, access.perWave ? Shape::PerWave : Shape::PerLane);
     const OperationDetail& site = code_.sites[index];
     for (unsigned half = 0; half < (access.perWave ? 1 : emit_.halves()); ++half) {
-      const uint32_t data =
-          offsetOfHalf(step.opcode == Opcode::Load ? site.results[0] : site.operands[1], half);
-      emit_.append({handler, data, offsetOfHalf(site.operands[0], half), half, data,
+      const uint32_t result = site.results.empty() ? 0 : offsetOfHalf(site.results[0], half);
+      const uint32_t value = site.operands.size() == 1 ? 0 : offsetOfHalf(site.operands[1], half);
+      emit_.append({handler, result, offsetOfHalf(site.operands[0], half), half, value,
                     offsetOfHalf(lanes, half), index});
     }
   }

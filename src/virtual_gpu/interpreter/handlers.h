@@ -22,6 +22,7 @@ struct Handlers {
   /// `a` is the address, `b` the half, and `c` or `result` the first element.
   Handler (*load)(const ir::Access&);
   Handler (*store)(const ir::Access&);
+  Handler (*atomic)(const ir::Access&);  ///< `result` is 0 if there is none.
 
   // Targets are instruction indices, in `b` and `c`.
   Handler jump;

@@ -78,6 +78,11 @@ class SlowOperation {
   template <class Word>
   void scatter(const Word* words, uint64_t lanes, size_t index = 0) const {
     const engine::Row row = result(index);
+    const Slot slot = site_.results[index];
+    if (slot.shape == ir::Shape::PerLane && ir::bitWidth(slot.type) == 8 * sizeof(Word)) {
+      auto* own = reinterpret_cast<Word*>(frame_.registers() + slot.offset);
+      return forEachBit(lanes, [&](unsigned lane) { own[lane] = words[lane]; });
+    }
     forEachBit(lanes, [&](unsigned lane) { row.set(lane, words[lane]); });
   }
 

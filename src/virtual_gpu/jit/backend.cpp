@@ -14,6 +14,7 @@
 #include <cstdlib>
 #include <mutex>
 
+#include <llvm/Support/CommandLine.h>
 #include "ir/verifier.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -29,6 +30,9 @@ constexpr const char* kPasses =
     "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-threading,"
     "loop-mssa(licm),early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce";
 
+// These steps take more time than their code saves. This copy of LLVM is ours alone.
+constexpr const char* kOptions[] = {"lockstep", "-disable-post-ra"};
+
 std::unique_ptr<llvm::TargetMachine> makeTargetMachine(const host::Processor& host) {
   const llvm::Triple triple(llvm::sys::getProcessTriple());
   std::string problem;
@@ -40,6 +44,10 @@ std::unique_ptr<llvm::TargetMachine> makeTargetMachine(const host::Processor& ho
       target->createTargetMachine(triple, host.cpu, host.features, options, llvm::Reloc::PIC_,
                                   llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
 }
+
+/// Making one takes a tenth of a small kernel's time, so the last is kept. It is never destroyed,
+/// since the program may exit at any time.
+std::atomic<llvm::TargetMachine*> spareMachine = nullptr;
 
 bool isAbandoned(const Request& request) { return request.abandon != nullptr && *request.abandon; }
 
@@ -111,7 +119,8 @@ std::string textOf(const llvm::Module& module) {
 
 std::string runLlvm(const Request& request, std::span<const AnalysedFunction> functions,
                     const host::Processor& host) {
-  const std::unique_ptr<llvm::TargetMachine> machine = makeTargetMachine(host);
+  std::unique_ptr<llvm::TargetMachine> machine(spareMachine.exchange(nullptr));
+  if (!machine) machine = makeTargetMachine(host);
   llvm::LLVMContext context;
   context.setDiscardValueNames(std::getenv("LOCKSTEP_JIT_DUMP") == nullptr);
   llvm::Module module("kernel", context);
@@ -135,6 +144,7 @@ std::string runLlvm(const Request& request, std::span<const AnalysedFunction> fu
   dump(graph, ".optimised.ll", [&] { return textOf(module); });
   std::string object = emitObject(request, module, *machine);
   dump(graph, ".o", [&] { return object; });
+  machine.reset(spareMachine.exchange(machine.release()));
   return object;
 }
 
@@ -145,6 +155,7 @@ void initialiseLlvm() {
   std::call_once(once, [] {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
+    llvm::cl::ParseCommandLineOptions(std::size(kOptions), kOptions);
   });
 }
 

@@ -1,5 +1,6 @@
 #include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
+#include <llvm/TargetParser/Host.h>
 
 #include "support/error.h"
 #include "virtual_gpu/jit/backend.h"
@@ -20,14 +21,35 @@ Result checked(llvm::Expected<Result> result) {
   return std::move(*result);
 }
 
+class NoCompiler final : public llvm::orc::IRCompileLayer::IRCompiler {
+ public:
+  NoCompiler() : IRCompiler({}) {}
+
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> operator()(
+      llvm::Module& /*module*/) override {
+    return llvm::createStringError("this linker takes only objects");
+  }
+};
+
+/// It is told the triple and given no compiler, or else it would study the processor.
+std::unique_ptr<llvm::orc::LLJIT> makeLinker() {
+  using namespace llvm::orc;
+  const llvm::Triple triple(llvm::sys::getProcessTriple());
+  return checked(LLJITBuilder()
+                     .setJITTargetMachineBuilder(JITTargetMachineBuilder(triple))
+                     .setDataLayout(llvm::DataLayout(triple.computeDataLayout()))
+                     .setCompileFunctionCreator([](const JITTargetMachineBuilder&) {
+                       return std::make_unique<NoCompiler>();
+                     })
+                     .setPlatformSetUp(setUpInactivePlatform)
+                     .create());
+}
+
 class LoadedKernel final : public engine::RunnableKernel {
  public:
   LoadedKernel(const ir::Program& program, const std::string& object,
                std::optional<Resumption> resumption)
-      : resumption_(std::move(resumption)),
-        linker_(checked(llvm::orc::LLJITBuilder()
-                            .setPlatformSetUp(llvm::orc::setUpInactivePlatform)
-                            .create())) {
+      : resumption_(std::move(resumption)), linker_(makeLinker()) {
     llvm::orc::SymbolMap helpers;
     for (const HelperSymbol& helper : helperSymbols()) {
       helpers[linker_->mangleAndIntern(helper.name)] = {

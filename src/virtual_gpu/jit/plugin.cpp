@@ -19,7 +19,7 @@ std::string cacheKey(const Request& request, const host::Processor& host) {
 
 Outcome compileOrLoad(const Request& request) {
   initialiseLlvm();
-  const host::Processor host = host::detectProcessor();
+  const host::Processor& host = host::thisProcessor();
   const Cache cache;
   const ir::Program& program = *request.program;
   std::string key = cacheKey(request, host);

@@ -1,10 +1,9 @@
 // RUN: lockstep run %s --engine interpreter | grep -x ok
-// RUN: lockstep run %s --engine jit | grep -x ok
+// RUN: lockstep run %s --engine jit-only | grep -x ok
 // RUN: lockstep run %s --target gfx1100 | grep -x ok
 
 // Call targets that differ by lane: a __device__ table of function pointers, and virtual calls
 // (one through a second base class) on objects built by an earlier kernel.
-// The JIT may decline this.
 #include <cstdio>
 #include <new>
 

@@ -1,9 +1,8 @@
 // RUN: lockstep run %s --engine interpreter | grep -x ok
-// RUN: lockstep run %s --engine jit | grep -x ok
+// RUN: lockstep run %s --engine jit-only | grep -x ok
 
 // Independent thread scheduling: lanes of one warp contend for a spin lock, then pass a turn from
 // the last lane to the first. Either hangs if a spinning lane can starve the rest of its warp.
-// The JIT may decline this.
 #include <cstdio>
 
 constexpr int THREADS = 64, BLOCKS = 2, ROUNDS = 3;

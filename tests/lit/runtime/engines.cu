@@ -9,11 +9,10 @@
 //
 // RUN: env LOCKSTEP_ENGINE=jit %t recursive 2>&1 | FileCheck %s --check-prefix=JIT
 // JIT: kernel sum(unsigned int*): loaded from the JIT's cache
-// JIT-NEXT: kernel recursive(unsigned int*): not compiled: {{.*}}recurs
-// JIT-NEXT: kernel recursive(unsigned int*): running in the interpreter
+// JIT-NEXT: kernel recursive(unsigned int*): compiled by the JIT
 //
-// RUN: not env LOCKSTEP_ENGINE=jit-only %t recursive 2>&1 | FileCheck %s --check-prefix=ONLY
-// ONLY: error: the JIT declines kernel recursive(unsigned int*)
+// RUN: %t 2>&1 | FileCheck %s --check-prefix=WARM --implicit-check-not=interpreter
+// WARM: kernel sum(unsigned int*): loaded from the JIT's cache
 //
 // RUN: rm -rf %t.cache && %t leave early 2>&1 | FileCheck %s --check-prefix=EXIT
 // EXIT: the program has ended while the device was busy

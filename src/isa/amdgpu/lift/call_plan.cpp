@@ -56,18 +56,21 @@ class Planner {
  private:
   void markInlined(const Instruction& call, CallPlan& plan) {
     if (!plan.inlinedCalls.insert(call.address).second) return;
-    for (const Instruction* inner : routineAt(code_.targets.at(call.address)).calls) {
-      markInlined(*inner, plan);
+    for (const uint64_t entry : calleesOf(code_, call)) {
+      for (const Instruction* inner : routineAt(entry).calls) markInlined(*inner, plan);
     }
   }
 
   std::optional<uint64_t> inlinedSize(const Instruction& call) {
-    const auto target = code_.targets.find(call.address);
-    if (target == code_.targets.end()) return std::nullopt;
-    const Routine& callee = routineAt(target->second);
-    const bool onlyReturns =
-        callee.exitRegisters.size() == callee.exitRegisters.count(call.fields.sdst);
-    return onlyReturns ? callee.fullSize : std::nullopt;
+    uint64_t total = 0;
+    for (const uint64_t entry : calleesOf(code_, call)) {
+      const Routine& callee = routineAt(entry);
+      const bool onlyReturns =
+          callee.exitRegisters.size() == callee.exitRegisters.count(call.fields.sdst);
+      if (!onlyReturns || !callee.fullSize) return std::nullopt;
+      total += *callee.fullSize;
+    }
+    return total;
   }
 
   const Routine& routineAt(uint64_t entry) {
@@ -109,6 +112,12 @@ class Planner {
 };
 
 }  // namespace
+
+std::vector<uint64_t> calleesOf(const ReachableCode& code, const Instruction& call) {
+  if (const auto known = code.targets.find(call.address); known != code.targets.end())
+    return {known->second};
+  return {code.indirectTargets.begin(), code.indirectTargets.end()};
+}
 
 CallPlan planCalls(const ReachableCode& code) {
   Planner planner(code);

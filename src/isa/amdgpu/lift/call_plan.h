@@ -17,4 +17,7 @@ struct CallPlan {
 
 CallPlan planCalls(const ReachableCode& code);
 
+/// Where a call may lead.
+std::vector<uint64_t> calleesOf(const ReachableCode& code, const Instruction& call);
+
 }  // namespace lockstep::amdgpu

@@ -178,9 +178,15 @@ class KernelLifter {
                                                  : wave_.read(call.fields.ssrc0, Type::B64);
     wave_.write(call.fields.sdst, wave_.imageAddress(call.nextAddress()));
     if (!calls_.inlinedCalls.contains(call.address)) return jumpBySearch(target);
-    const uint64_t callee = code_.targets.at(call.address);
-    frames_.push_back({frame_, &call});
-    jumpExpecting(target, callee, blockAt(callee, frames_.size() - 1));
+    wave_.set(searchedAddress_, target);
+    for (const uint64_t callee : calleesOf(code_, call)) {
+      frames_.push_back({frame_, &call});
+      const ir::BlockId other = wave_.newBlock();
+      const Value matches = wave_.eq(wave_.get(searchedAddress_), wave_.imageAddress(callee));
+      wave_.branch(matches, blockAt(callee, frames_.size() - 1), other);
+      wave_.moveTo(other);
+    }
+    wave_.trap(ir::TrapReason::InvalidJump);
   }
 
   void liftJump(const Instruction& jump) {

@@ -95,11 +95,16 @@ function floatPanel(view) {
   return card('floats', 'Floating point', table(null, [...events, ...bounds]));
 }
 
+function nameOfLaunch({number, count, finished}) {
+  const name = count > 1 ? `the last ${whole(count)}` : `${number}`;
+  return finished ? name : `${name} (did not finish)`;
+}
+
 function launchPanel({kernel: {launches}}) {
   const rows = launches.slice(0, MOST_LAUNCHES)
                    .map(
                        launch =>
-                           [`${launch.number}${launch.finished ? '' : ' (did not finish)'}`,
+                           [nameOfLaunch(launch),
                                launch.grid.join('×'),
                                launch.block.join('×'),
                                whole(count(launch, 'instructions')),

@@ -8,34 +8,54 @@ namespace {
 using namespace std::chrono_literals;
 using Duration = CompileTrigger::Duration;
 
-constexpr Duration kCostOfAnyKernel = 8ms;
-constexpr Duration kCostPerOperation = 25us;
+constexpr Duration kCostOfAnyKernel = 6ms;
 
 /// A launch's first blocks meet cold caches and page faults, so they predict little.
 constexpr Duration kEnoughToPredict = 1ms;
 
-}  // namespace
-
-CompileTrigger::CompileTrigger(const ir::Program& program) {
-  for (const ir::Function& function : program.functions) {
-    for (const ir::BasicBlock& block : function.blocks) operations_ += block.operations.size();
+/// Fitted to a few dozen kernels, and mostly right within a factor of two.
+Duration costOf(const ir::Operation& operation, ir::Divergence divergence) {
+  using enum ir::OpcodeClass;
+  // Much of what a machine instruction is lifted to folds away.
+  const int share = divergence == ir::Divergence::ByMask ? 2 : 1;
+  switch (ir::classOf(operation)) {
+    case Pure:
+    case CrossLane:
+      return 100us / share;
+    case Memory:
+    case Matrix:
+    case Wait:
+      return 300us / share;
+    case Terminator:
+      return 150us / share;
+    default:
+      return operation.opcode == ir::Opcode::SetActive ? 400us : 0us;
   }
 }
 
-Duration CompileTrigger::cost() const { return kCostOfAnyKernel + kCostPerOperation * operations_; }
+}  // namespace
+
+CompileTrigger::CompileTrigger(const ir::Program& program) : cost_(kCostOfAnyKernel) {
+  for (const ir::Function& function : program.functions) {
+    for (const ir::BasicBlock& block : function.blocks) {
+      for (const ir::Operation& operation : block.operations)
+        cost_ += costOf(operation, program.divergence);
+    }
+  }
+}
 
 CompileTrigger::Advice CompileTrigger::atLaunch(Duration spent) const {
-  return spent >= 2 * cost() ? Advice::CompileMeanwhile : Advice::Interpret;
+  return spent >= 2 * cost_ ? Advice::CompileMeanwhile : Advice::Interpret;
 }
 
 CompileTrigger::Advice CompileTrigger::betweenBlocks(Duration spent, Duration ahead) const {
-  if (spent < std::max(kEnoughToPredict, cost() / 16)) return Advice::Interpret;
-  if (ahead >= cost()) return Advice::CompileFirst;
-  return spent >= 4 * cost() && 2 * ahead >= cost() ? Advice::CompileMeanwhile : Advice::Interpret;
+  if (spent < std::max(kEnoughToPredict, cost_ / 16)) return Advice::Interpret;
+  if (3 * ahead >= 2 * cost_) return Advice::CompileFirst;
+  return spent >= 4 * cost_ && 2 * ahead >= cost_ ? Advice::CompileMeanwhile : Advice::Interpret;
 }
 
 bool CompileTrigger::takesOver(Duration spent, unsigned tries) const {
-  return 2 * spent >= cost() * (1 << 2 * std::min(tries, 10U));
+  return 2 * spent >= cost_ * (1 << 2 * std::min(tries, 10U));
 }
 
 }  // namespace lockstep::device

@@ -19,10 +19,8 @@ class CompileTrigger {
 
   explicit CompileTrigger(const ir::Program& program);
 
-  size_t operations() const { return operations_; }
-
   /// An estimate of the time to compile.
-  Duration cost() const;
+  Duration cost() const { return cost_; }
 
   /// `spent` is all the time in the interpreter so far.
   Advice atLaunch(Duration spent) const;
@@ -34,7 +32,7 @@ class CompileTrigger {
   bool takesOver(Duration spent, unsigned tries) const;
 
  private:
-  size_t operations_ = 0;
+  Duration cost_;
 };
 
 }  // namespace lockstep::device

@@ -30,12 +30,21 @@ KernelCode::KernelCode(const Function& function, ir::Program program)
   cancelsClusters_ = usesUnits_ && ir::makesRequests(program_, ir::Unit::CancelCluster);
   mayLoop_ = program_.functions.size() > 1;
   for (const ir::Function& each : program_.functions) {
-    mayLoop_ |= !ir::findLoops(program_, each).empty();
+    for (const ir::Loop& loop : ir::findLoops(program_, each)) {
+      mayLoop_ = true;
+      mayPoll_ |= loop.polls;
+    }
     for (const ir::BasicBlock& block : each.blocks) {
-      prints_ |= std::ranges::any_of(block.operations, [](const ir::Operation& operation) {
-        return operation.opcode == ir::Opcode::Service &&
-               static_cast<ir::Service>(operation.immediate) == ir::Service::Print;
-      });
+      for (const ir::Operation& operation : block.operations) {
+        const auto asksFor = [&](ir::Service service) {
+          return operation.opcode == ir::Opcode::Service &&
+                 static_cast<ir::Service>(operation.immediate) == service;
+        };
+        prints_ |= asksFor(ir::Service::Print);
+        mayContend_ |=
+            asksFor(ir::Service::Allocate) ||
+            (operation.opcode == ir::Opcode::Atomic && operation.access.space != ir::Space::Shared);
+      }
     }
   }
   if (tool_) {
@@ -65,7 +74,7 @@ EngineChoice KernelCode::choice() const {
 /// JIT only to ask would slow every small program down.
 std::string KernelCode::hintKey(const Variant& variant) const {
   const Dim3 block = variant.specialisation_.block;
-  return fmt::format("compiled {} {} {},{},{}", name_, trigger_.operations(), block.x, block.y,
+  return fmt::format("compiled {} {} {},{},{}", name_, trigger_.cost().count(), block.x, block.y,
                      block.z);
 }
 

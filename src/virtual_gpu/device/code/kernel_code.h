@@ -37,6 +37,9 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
     std::atomic<unsigned> takeOverTries_ = 0;
 
    public:
+    /// In the latest launch; 0 before the first.
+    std::atomic<Clock::duration> timePerBlock = {};
+
     /// The best engine so far. Launches ask again between blocks.
     const engine::RunnableKernel& current() const {
       return *current_.load(std::memory_order_acquire);
@@ -48,6 +51,9 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   const ir::Program& program() const { return program_; }
   bool prints() const { return prints_; }
   bool mayLoop() const { return mayLoop_; }
+  bool mayPoll() const { return mayPoll_; }
+  /// Its blocks may slow each other down, by atomics, polling or the heap.
+  bool mayContend() const { return (mayContend_ || mayPoll_) && !usesUnits_; }
   bool usesUnits() const { return usesUnits_; }
   bool cancelsClusters() const { return cancelsClusters_; }
 
@@ -92,6 +98,8 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   ir::Program program_;
   bool prints_ = false;
   bool mayLoop_ = false;
+  bool mayPoll_ = false;
+  bool mayContend_ = false;
   bool usesUnits_ = false;
   bool cancelsClusters_ = false;
   std::string name_;

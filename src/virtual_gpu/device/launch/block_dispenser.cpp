@@ -20,10 +20,13 @@ constexpr Clock::duration kStallPerExtraBlock = 1ms;
 
 }  // namespace
 
-BlockDispenser::BlockDispenser(uint64_t blocks, unsigned workers, bool cooperative, bool inBatches)
+BlockDispenser::BlockDispenser(uint64_t blocks, unsigned workers, Options options)
     : workers_(workers),
-      cooperative_(cooperative),
-      leastChunk_(inBatches ? std::clamp<uint64_t>(blocks / workers, 2, 4) : 1) {
+      cooperative_(options.cooperative),
+      leastChunk_(options.isBrief     ? blocks
+                  : options.inBatches ? std::clamp<uint64_t>(blocks / workers, 2, 4)
+                                      : 1) {
+  if (options.mayContend && workers > 1) meter_.emplace(workers);
   returnUnstarted({0, blocks});
 }
 
@@ -40,6 +43,7 @@ bool BlockDispenser::prefersToStart(Clock::time_point now) const {
 Assignment BlockDispenser::take(Clock::time_point now) {
   if (lastProgress_ == Clock::time_point{}) lastProgress_ = now;
   Assignment assignment = mayStartBlocks() && prefersToStart(now) ? startBlocks() : resumeBlock();
+  assignment.timeInBlock = std::max(assignment.timeInBlock, timeSinceProgress_);
   ++inHand_;
   return assignment;
 }
@@ -81,14 +85,20 @@ void BlockDispenser::giveBack(Assignment assignment, engine::RunStatus status,
   returnUnstarted(assignment.blocks);
   timeSoFar_ += end - start;
   startedBlocks_ += started;
+  // The turn's blocks, and any that it resumed, but for one that has yielded.
+  const uint64_t finished =
+      std::max<uint64_t>(started, 1) - (status == engine::RunStatus::Yielded ? 1 : 0);
+  if (meter_) meter_->count(start, end, finished);
   if (status == engine::RunStatus::Yielded) {
     chunkBlocks_ = 1;
+    timeSinceProgress_ += end - start;
     timePerBlock_ = Clock::duration::max();
     assignment.firstBlock = assignment.blocks.end = assignment.blocks.next;
     parked_.push_back(std::move(assignment));
     return;
   }
   lastProgress_ = end;
+  timeSinceProgress_ = assignment.timeInBlock = {};
   if (started != 0) {
     timePerBlock_ = std::max<Clock::duration>((end - start) / started, 1ns);
     chunkBlocks_ = std::clamp<uint64_t>(kChunkTime / timePerBlock_, 1, started * kChunkGrowth);

@@ -7,11 +7,13 @@
 // cooperative launch all start at once.
 #pragma once
 
-#include <deque>
+#include <list>
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "virtual_gpu/device/launch/contention.h"
 #include "virtual_gpu/device/scheduling/scheduler.h"
 #include "virtual_gpu/engine/kernel.h"
 
@@ -25,7 +27,7 @@ struct Assignment {
       nullptr;                ///< What made the runner, unless that took a block over.
   engine::BlockRange blocks;  ///< Empty when a block is only to be resumed.
   uint64_t firstBlock = 0;
-  Clock::duration timeInBlock{};  ///< In the interpreter.
+  Clock::duration timeInBlock{};  ///< With that of other blocks while none has finished.
 
   bool resumes() const { return blocks.next == blocks.end; }
 };
@@ -39,10 +41,22 @@ struct Progress {
 /// Not thread-safe.
 class BlockDispenser {
  public:
-  /// With `inBatches`, a worker gets several blocks even if they are slow, for them to take over.
-  BlockDispenser(uint64_t blocks, unsigned workers, bool cooperative, bool inBatches = false);
+  struct Options {
+    bool cooperative = false;
+    /// A worker gets several blocks even if they are slow, for them to take over.
+    bool inBatches = false;
+    bool mayContend = false;  ///< See ContentionMeter.
+    bool isBrief = false;     ///< One worker is to get all blocks at once.
+  };
 
-  bool offersWork() const { return !parked_.empty() || mayStartBlocks(); }
+  BlockDispenser(uint64_t blocks, unsigned workers, Options options);
+
+  bool wantsOneWorker() const { return workers_ == 1 || (meter_ && meter_->wantsOneWorker()); }
+
+  bool offersWork() const {
+    if (inHand_ != 0 && wantsOneWorker()) return false;
+    return !parked_.empty() || mayStartBlocks();
+  }
 
   /// Only while it offersWork().
   Assignment take(Clock::time_point now);
@@ -55,6 +69,9 @@ class BlockDispenser {
 
   /// An estimate of how long the workers will take over the blocks that have not started.
   Clock::duration timeAhead() const;
+
+  /// In all turns so far.
+  Clock::duration timeSpent() const { return timeSoFar_; }
 
   /// Only while it is idle().
   Progress progress() const;
@@ -74,13 +91,15 @@ class BlockDispenser {
   uint64_t leastChunk_;
   std::map<uint64_t, uint64_t> unstarted_;  ///< From the first block of a range to its end.
   uint64_t unstartedCount_ = 0;
-  std::deque<Assignment> parked_;
+  std::list<Assignment> parked_;
+  std::optional<ContentionMeter> meter_;
   std::vector<Assignment> spare_;
   unsigned inHand_ = 0;
   bool oldestsTurn_ = false;
   uint64_t chunkBlocks_ = 1;
   Clock::duration timePerBlock_{};  ///< Of the latest chunk.
   Clock::duration timeSoFar_{};
+  Clock::duration timeSinceProgress_{};
   uint64_t startedBlocks_ = 0;
   Clock::time_point lastProgress_{};
 };

@@ -15,6 +15,11 @@ namespace {
 
 constexpr auto kCountedBlockTime = std::chrono::microseconds(50);
 
+/// About what it costs the two threads to hand a launch over.
+constexpr auto kBriefLaunch = std::chrono::microseconds(10);
+/// If a launch with loops turns out to be long after all, no more blocks than this share a worker.
+constexpr uint64_t kMostBlocksIfUnsure = 4;
+
 /// A prime, so that a block is not always caught at the same place.
 constexpr uint32_t kTripsPerInterruption = 509;
 
@@ -42,10 +47,12 @@ class Launch final : public Command {
 
   void cancel() override { control_.cancel(); }
   bool mayBeEndless() const override { return code_->mayLoop(); }
+  bool isBrief() const override { return isBrief_; }
 
  private:
   enum class Phase { Queued, Starting, Running, Ending };
 
+  bool expectsToBeBrief() const;
   void start();
   void runBlocks(Turn& turn);
   engine::RunStatus run(Assignment& assignment, Clock::time_point& now,
@@ -73,6 +80,7 @@ class Launch final : public Command {
   std::shared_ptr<KernelCode> code_;
   KernelCode::Variant& variant_;
   uint64_t id_;
+  bool isBrief_ = expectsToBeBrief();
   Phase phase_ = Phase::Queued;
   engine::LaunchControl control_;
   LaunchServices services_;
@@ -94,8 +102,11 @@ Launch::Launch(Context& context, LaunchRequest request)
       id_(context.device().nextLaunchId()),
       services_(context, request_.grid, request_.block),
       blocks_(request_.grid.volume() / request_.clusterShape().volume(),
-              context.device().scheduler().threads(), request_.cooperative,
-              code_->cancelsClusters()) {
+              context.device().scheduler().threads(),
+              {.cooperative = request_.cooperative,
+               .inBatches = code_->cancelsClusters(),
+               .mayContend = code_->mayContend() && code_->observer() == nullptr,
+               .isBrief = isBrief_}) {
   const ir::KernelInfo& info = function().info();
   const uint64_t stackBytes = info.dynamicStack ? alignUp(context.limits().stackBytes, 16) : 0;
   const uint32_t sharedBytes = info.staticSharedBytes + request_.dynamicSharedBytes;
@@ -120,6 +131,16 @@ Launch::Launch(Context& context, LaunchRequest request)
              .caller = request_.caller.line != 0 ? &request_.caller : nullptr};
 }
 
+bool Launch::expectsToBeBrief() const {
+  const Clock::duration each = variant_.timePerBlock;
+  const uint64_t blocks = request_.grid.volume();
+  // A caller that can be interrupted must not get stuck in a loop.
+  const bool mayLoopHere = blocks <= kMostBlocksIfUnsure && interruptPoll() == nullptr;
+  return each != Clock::duration() && blocks <= static_cast<uint64_t>(kBriefLaunch / each) &&
+         context_.device().observer() == nullptr && !code_->mayPoll() && !request_.cooperative &&
+         (mayLoopHere || !code_->mayLoop());
+}
+
 void Launch::start() {
   if (context_.failure() != Failure::None) return control_.cancel();
   memory_.emplace(context_, request_, id_, launch_.localBytes, launch_.segmentAddresses);
@@ -134,6 +155,7 @@ void Launch::runBlocks(Turn& turn) {
   Clock::duration interpreted{};
   Assignment assignment = blocks_.take(observer_ ? countedTime_ : start);
   engine::RunStatus status = engine::RunStatus::Stopped;
+  control_.isAlone = code_->mayContend() && blocks_.wantsOneWorker() && turn.keepOthersOut();
   turn.unlocked([&] { guarded([&] { status = run(assignment, end, interpreted); }); });
   if (!observer_) {
     const bool predicts = code_->isInterpreter(assignment.kernel);
@@ -169,15 +191,14 @@ engine::RunStatus Launch::run(Assignment& assignment, Clock::time_point& now,
     const Clock::time_point before = std::exchange(now, Clock::now());
     if (!code_->isInterpreter(assignment.kernel)) return status;
     interpreted += now - before;
-    if (assignment.blocks.next != next) assignment.timeInBlock = {};
+    if (assignment.blocks.next > std::max(next, assignment.firstBlock + 1))
+      assignment.timeInBlock = {};
     assignment.timeInBlock += now - before;
     if (status == RunStatus::Finished || status == RunStatus::Stopped ||
         launch_.tripsPerInterruption == 0)
       return status;
-    // The blocks of a cooperative launch advance together.
-    const uint64_t alike = request_.cooperative ? request_.grid.volume() : 1;
-    if (auto taker = code_->takeOver(variant_, *assignment.runner, launch_,
-                                     assignment.timeInBlock * alike)) {
+    if (auto taker =
+            code_->takeOver(variant_, *assignment.runner, launch_, assignment.timeInBlock)) {
       assignment.runner = std::move(taker);
       assignment.kernel = nullptr;
     }
@@ -189,6 +210,7 @@ void Launch::end() {
   const bool stopped = control_.stopped() && context_.failure() == Failure::Stopped;
   const Progress progress = stopped ? blocks_.progress() : Progress();
   blocks_.clear();
+  if (!control_.stopped()) variant_.timePerBlock = blocks_.timeSpent() / request_.grid.volume();
   if (!memory_) return;
   if (observer_) observer_->endLaunch();
   observer_.reset();

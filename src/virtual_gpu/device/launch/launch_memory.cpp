@@ -57,8 +57,9 @@ LaunchMemory::LaunchMemory(Context& context, const LaunchRequest& request, uint6
 /// On the host's heap, because a fresh page would cost more than a small launch. That is closed
 /// only where the program has freed memory without unregistering it.
 void LaunchMemory::placeArguments(Memory& memory, uint64_t size) {
-  storage_.resize(divideRoundingUp(size + kArgumentSlack, sizeof(AlignedBytes)));
-  const engine::Allocation range{.address = addressOf(storage_.data()),
+  constexpr uint64_t kAlignment = 256;
+  storage_.resize(size + kArgumentSlack + kAlignment);
+  const engine::Allocation range{.address = alignUp(addressOf(storage_.data()), kAlignment),
                                  .size = size + kArgumentSlack,
                                  .kind = engine::MemoryKind::Internal,
                                  .writable = false,

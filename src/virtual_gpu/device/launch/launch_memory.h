@@ -21,13 +21,9 @@ class LaunchMemory {
   }
 
  private:
-  struct alignas(256) AlignedBytes {
-    std::byte bytes[256];
-  };
-
   void placeArguments(Memory& memory, uint64_t size);
 
-  std::vector<AlignedBytes> storage_;
+  std::vector<std::byte> storage_;
   std::span<std::byte> arguments_;
   OwnedMemory argumentRange_;
   OwnedMemory printBuffer_;

@@ -81,7 +81,7 @@ engine::ServiceResult LaunchServices::serve(ir::Service service, const engine::C
       case ir::Service::AssertFailed:
         return failAssertion(caller, arguments);
       case ir::Service::Allocate:
-        return {.value = context_.servedHeap().allocate(arguments[0])};
+        return {.value = heap_ != nullptr ? heap_.load()->allocate(arguments[0]) : 0};
       case ir::Service::Free:
         return release(arguments[0]);
     }
@@ -134,8 +134,18 @@ engine::ServiceResult LaunchServices::failAssertion(const engine::Caller& caller
 }
 
 engine::ServiceResult LaunchServices::release(uint64_t address) {
-  if (address == 0 || context_.servedHeap().release(address)) return {};
+  if (address == 0 || (heap_ != nullptr && heap_.load()->release(address))) return {};
   return illegalAddress(address);
+}
+
+std::unique_lock<std::mutex> LaunchServices::lockFor(ir::Service service) {
+  if (service != ir::Service::Allocate && service != ir::Service::Free) return {};
+  try {
+    if (heap_ == nullptr) heap_ = &context_.servedHeap();
+    return std::unique_lock(heap_.load()->mutex);
+  } catch (const std::bad_alloc&) {
+    return {};  // Without a heap, malloc gives null.
+  }
 }
 
 std::string LaunchServices::printedText() const {

@@ -19,6 +19,8 @@ class LaunchServices final : public engine::Services {
   engine::ServiceResult serve(ir::Service service, const engine::Caller& caller,
                               std::span<const uint64_t> arguments) override;
 
+  std::unique_lock<std::mutex> lockFor(ir::Service service) override;
+
   // The rest is for when the launch has ended.
 
   /// Ordered by block, so that it does not depend on the number of workers.
@@ -35,6 +37,7 @@ class LaunchServices final : public engine::Services {
   engine::ServiceResult release(uint64_t address);
 
   Context& context_;
+  std::atomic<Heap*> heap_ = nullptr;
   Dim3 grid_;
   Dim3 block_;
   std::mutex mutex_;

@@ -12,7 +12,6 @@ namespace lockstep::device {
 namespace {
 
 constexpr uint64_t kSmallestRange = uint64_t{1} << 26;
-constexpr uint64_t kSmallestSlot = uint64_t{256} << 10;
 constexpr size_t kMostRestingSlots = 1024;
 
 void advise(uint64_t begin, uint64_t size, int advice) {

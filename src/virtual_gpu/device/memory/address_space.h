@@ -19,6 +19,7 @@ class AddressSpace {
     uint64_t size = 0;
   };
 
+  static constexpr uint64_t kSmallestSlot = uint64_t{256} << 10;
   static constexpr uint64_t kHugePageBytes = uint64_t{2} << 20;
 
   static constexpr uint64_t kLargestRange = uint64_t{1} << 42;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <fstream>
 #include <mutex>
@@ -22,6 +23,16 @@ constexpr uint64_t kHugePageBytes = AddressSpace::kHugePageBytes;
 
 /// An address further than this from every allocation is not blamed on one.
 constexpr uint64_t kNearby = uint64_t{1} << 32;
+
+/// Each thread remembers the ranges that it has found, until any range of any device closes.
+struct KnownRange {
+  engine::Range range;
+  uint64_t closings = 0;
+};
+
+constexpr size_t kKnownRanges = 1 << 13;
+thread_local std::array<KnownRange, kKnownRanges> knownRanges;
+std::atomic<uint64_t> closings = 0;
 
 /// A container sees all of the machine's memory, and is killed for using more than its share.
 uint64_t usableMemoryBytes() {
@@ -51,6 +62,7 @@ Memory::Memory(engine::DeviceObserver* observer, bool oneOfSeveral)
     : observer_(observer),
       totalBytes_(usableMemoryBytes()),
       space_(oneOfSeveral ? std::bit_ceil(8 * totalBytes_) : AddressSpace::kLargestRange) {
+  ++closings;  // An earlier device may have had these addresses.
   // A library that is one of several devices prints nothing.
   if (oneOfSeveral || !watcher_.emplace().works()) return;
   guard(space_.closedBegin(), space_.closedSize());
@@ -128,6 +140,7 @@ void Memory::release(uint64_t address) {
   auto& [allocation, slot] = found->second;
   if (observer_ != nullptr) observer_->released(allocation);
   if (slot) {
+    ++closings;
     space_.giveBack(*slot);
     usedBytes_ -= allocation.size;
   }
@@ -163,6 +176,14 @@ const engine::Allocation* Memory::lookUp(uint64_t address) const {
 }
 
 engine::Range Memory::find(uint64_t address) const {
+  if (!space_.contains(address)) return search(address);
+  KnownRange& entry = knownRanges[address / AddressSpace::kSmallestSlot % kKnownRanges];
+  const uint64_t now = closings.load(std::memory_order_acquire);
+  if (entry.closings != now || !entry.range.contains(address, 1)) entry = {search(address), now};
+  return entry.range;
+}
+
+engine::Range Memory::search(uint64_t address) const {
   const std::shared_lock lock(mutex_);
   const engine::Allocation* found = lastAtOrBefore(address);
   if (found == nullptr || !found->reachable) return {};
@@ -179,6 +200,7 @@ void Memory::clear(uint64_t address) {
 
 void Memory::setReachable(uint64_t address, bool reachable) {
   const std::scoped_lock lock(mutex_);
+  ++closings;
   if (const auto found = entries_.find(address); found != entries_.end())
     found->second.allocation.reachable = reachable;
 }

@@ -68,6 +68,7 @@ class Memory final : public engine::MemoryMap {
 
   const engine::Allocation* lastAtOrBefore(uint64_t address) const;
   const engine::Allocation* lookUp(uint64_t address) const;
+  engine::Range search(uint64_t address) const;
   void insert(Entry entry);
   void explainHostAccess(uint64_t address, bool writes) const;
 

@@ -60,6 +60,8 @@ void Turn::release() {
   lock_.unlock();
 }
 
+bool Turn::keepOthersOut() { return scheduler_.isExclusive_ = scheduler_.busy_ == 1; }
+
 Scheduler::Scheduler(unsigned threads) : threads_(threads) {
   workers_.push_back(startThread("lockstep worker", [this] { runWorker(); }));
 }
@@ -74,7 +76,7 @@ Scheduler::~Scheduler() {
 }
 
 JobPointer Scheduler::submit(std::unique_ptr<Command> command, std::span<const JobPointer> after,
-                             const void* group) {
+                             const void* group, bool callerRunsIt) {
   auto job = std::make_shared<Job>();
   job->command_ = std::move(command);
   job->group_ = group;
@@ -92,11 +94,36 @@ JobPointer Scheduler::submit(std::unique_ptr<Command> command, std::span<const J
   if (job->unmetDependencies_ != 0) return job;
   if (job->command_) {
     makeReady(job);
-    recruit();
+    if (!callerRunsIt) recruit();
   } else {
     finish(job);
   }
   return job;
+}
+
+bool Scheduler::runBrief(Job& job) {
+  const auto isCandidate = [&](const JobPointer& other) {
+    return other->group_ == job.group_ && other->sequence_ <= job.sequence_ &&
+           other->command_->isBrief();
+  };
+  Lock lock(mutex_);
+  for (bool hasSpun = false; !job.done();) {
+    const auto found = std::ranges::find_if(ready_, isCandidate);
+    if (found == ready_.end()) break;
+    if (hasFreeCore() && (*found)->command_->offersWork()) {
+      const JobPointer next = *found;
+      work(lock, next);
+      if (!next->done()) break;
+      hasSpun = false;
+    } else {
+      if (std::exchange(hasSpun, true)) break;
+      const uint64_t changes = changes_;
+      spinUntilChange(lock);
+      hasSpun = changes == changes_;
+    }
+  }
+  recruit();
+  return job.done();
 }
 
 bool Scheduler::help(Job& job, std::optional<Clock::time_point> deadline) {
@@ -145,13 +172,14 @@ void Scheduler::cancel(const void* group) {
 void Scheduler::runWorker() {
   const DefaultFloatingPoint floatingPoint;
   Lock lock(mutex_);
-  uint64_t changesSeen = 0;
+  uint64_t offersSeen = 0;
   while (!stopping_) {
     if (const JobPointer next = hasFreeCore() ? pick(kAnyJob) : nullptr) {
       work(lock, next);
-    } else if (changesSeen != changes_ && !workerSpins_ && busy_ + 1 < threads_) {
+      offersSeen = offers_ - 1;
+    } else if (offersSeen != offers_ && !workerSpins_ && busy_ + 1 < threads_) {
       // Something has just happened, so more is likely to; a core is left for the program.
-      changesSeen = changes_;
+      offersSeen = offers_;
       workerSpins_ = true;
       spinUntilChange(lock);
       workerSpins_ = false;
@@ -194,6 +222,7 @@ void Scheduler::work(Lock& lock, const JobPointer& job) {
   Turn turn(*this, lock);
   const bool complete = job->command_->takeTurn(turn);
   --busy_;
+  isExclusive_ = false;
   if (!complete) return;
   std::erase(ready_, job);
   finish(job);
@@ -234,7 +263,8 @@ void Scheduler::makeReady(JobPointer job) {
 /// Gets one more thread to work if there is work and a core for it. That thread does the same.
 void Scheduler::recruit() {
   const auto offersWork = [](const JobPointer& job) { return job->command_->offersWork(); };
-  if (busy_ >= threads_ || std::ranges::none_of(ready_, offersWork)) return;
+  if (busy_ >= threads_ || isExclusive_ || std::ranges::none_of(ready_, offersWork)) return;
+  ++offers_;
   ++changes_;
   if (workerSpins_ || !hasFreeCore()) return;
   if (sleepingWorkers_ != 0) {

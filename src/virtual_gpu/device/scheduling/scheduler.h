@@ -33,6 +33,9 @@ class Turn {
     lock_.lock();
   }
 
+  /// If no other turn is being taken, none will be until this one ends.
+  bool keepOthersOut();
+
  private:
   void release();
 
@@ -57,6 +60,9 @@ class Command {
 
   /// Whether a turn may last until the command is cancelled.
   virtual bool mayBeEndless() const { return false; }
+
+  /// It is likely to take less time than waking another thread would. See Scheduler::runBrief().
+  virtual bool isBrief() const { return false; }
 
   /// Such a command calls the program's own code, and runs on a thread that is kept for that.
   virtual bool mayBlock() const { return false; }
@@ -93,7 +99,11 @@ class Scheduler {
 
   /// Without a command, the job only marks the moment at which `after` are all done.
   JobPointer submit(std::unique_ptr<Command> command, std::span<const JobPointer> after,
-                    const void* group = nullptr);
+                    const void* group = nullptr, bool callerRunsIt = false);
+
+  /// For a brief job whose caller runs it, and which waits only for other such. Runs those on this
+  /// thread. False if it has been left to the workers after all.
+  bool runBrief(Job& job);
 
   /// Meanwhile the caller works on jobs that are no younger than `job`, if a core is free.
   void wait(Job& job) { help(job, std::nullopt); }
@@ -124,7 +134,7 @@ class Scheduler {
   void makeReady(JobPointer job);
   void recruit();
   void spinUntilChange(Lock& lock);
-  bool hasFreeCore() const { return busy_ + spinningHelpers_ < threads_; }
+  bool hasFreeCore() const { return busy_ + spinningHelpers_ < threads_ && !isExclusive_; }
 
   std::atomic<unsigned> threads_;
   std::mutex mutex_;
@@ -137,6 +147,8 @@ class Scheduler {
   unsigned busy_ = 0;
   unsigned sleepingWorkers_ = 0;
   unsigned spinningHelpers_ = 0;
+  bool isExclusive_ = false;
+  uint64_t offers_ = 0;  ///< The times that work was there for one more thread.
   bool workerSpins_ = false;
   bool stopping_ = false;
   /// Goes up when work is offered or a job is done. Spinning threads watch it without the lock.

@@ -22,8 +22,6 @@ unsigned lanesOf(const Value* vector) {
   return llvm::cast<llvm::FixedVectorType>(vector->getType())->getNumElements();
 }
 
-}  // namespace
-
 Processor detectProcessor() {
   const unsigned level = simdLevel();
   if (level == kBaseline) return {.cpu = "x86-64", .registerBytes = 16 * 16};
@@ -44,11 +42,19 @@ Processor detectProcessor() {
   if (level == kAvx2) return processor;
   processor.registerBytes = 32 * 64;
   processor.maskedStoreBytes = 1;
-  processor.gathers = true;
+  processor.convertsWideIntegers = true;
   processor.permutedLanes = 16;
   // Intel's takes as long over 16 roots as 40 multiplications do.
   processor.hasSlowDivider = !processor.cpu.starts_with("znver");
   return processor;
+}
+
+}  // namespace
+
+const Processor& thisProcessor() {
+  // It is slow to ask in a virtual machine. It is never destroyed, as the JIT may outlive exit().
+  static const Processor* const kProcessor = new Processor(detectProcessor());
+  return *kProcessor;
 }
 
 // One instruction picks from 32 words on AVX-512, and from 8 on AVX2.

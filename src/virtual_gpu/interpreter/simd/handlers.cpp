@@ -74,10 +74,20 @@ LOCKSTEP_HANDLER observeUnusual(const Instruction* instruction, Frame* frame) {
 
 template <>
 const Handlers& handlersOf<LOCKSTEP_SIMD_LEVEL>() {
-  static constexpr Handlers kHandlers{
-      choosePure, choosePrimitive,          choosePermute,           chooseLoad, chooseStore,
-      jump,       branch<uint32_t>,         branch<uint64_t>,        loop,       pollingLoop,
-      meet,       observeUnusual<uint32_t>, observeUnusual<uint64_t>};
+  static constexpr Handlers kHandlers{choosePure,
+                                      choosePrimitive,
+                                      choosePermute,
+                                      chooseLoad,
+                                      chooseStore,
+                                      chooseAtomic,
+                                      jump,
+                                      branch<uint32_t>,
+                                      branch<uint64_t>,
+                                      loop,
+                                      pollingLoop,
+                                      meet,
+                                      observeUnusual<uint32_t>,
+                                      observeUnusual<uint64_t>};
   return kHandlers;
 }
 

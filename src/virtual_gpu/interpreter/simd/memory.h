@@ -25,6 +25,19 @@ Vector<ElementOf<V>, 2 * kRun> concatenate(V low, V high) {
                                  16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31);
 }
 
+/// Taking lanes out of a register costs more than reading them back from memory.
+template <class V>
+struct InMemory {
+  explicit InMemory(V vector) {
+    __builtin_memcpy(elements, &vector, sizeof elements);
+    asm("" : "+m"(elements));
+  }
+
+  ElementOf<V> operator[](int lane) const { return elements[lane]; }
+
+  alignas(64) ElementOf<V> elements[kLanesOf<V>];
+};
+
 /// The memory that an address seems to lie in, cut to 2 GiB around it so that offsets are b32.
 struct Target {
   uint64_t begin = 0;
@@ -124,7 +137,7 @@ Vector<Element, kRun> fetchRun(std::byte* base, const Run& run) {
     return __builtin_masked_load(lanesOf<kRun>(run.lanes), run.start<Element>(base), Elements(0));
   }
   if (run.hasStride(0)) return Elements(readAt<Element>(base + run.first));
-  const auto offsets = blend(run.lanes, run.offsets, Vector<uint32_t, kRun>(run.first));
+  const InMemory offsets(blend(run.lanes, run.offsets, Vector<uint32_t, kRun>(run.first)));
   Elements elements;
 #pragma unroll
   for (int lane = 0; lane < kRun; ++lane) elements[lane] = readAt<Element>(base + offsets[lane]);
@@ -147,10 +160,8 @@ template <class Element>
 void putRun(std::byte* base, const Run& run, Vector<Element, kRun> elements) {
   if (run.lanes == 0) return;
   if (!run.hasStride(sizeof(Element))) {
-    alignas(64) uint32_t offsets[kRun];
-    alignas(64) Element values[kRun];
-    __builtin_memcpy(offsets, &run.offsets, sizeof offsets);
-    __builtin_memcpy(values, &elements, sizeof values);
+    const InMemory offsets(run.offsets);
+    const InMemory values(elements);
     for (uint32_t left = run.lanes; left != 0; left &= left - 1) {
       writeAt(base + offsets[__builtin_ctz(left)], values[__builtin_ctz(left)]);
     }
@@ -242,6 +253,33 @@ LOCKSTEP_HANDLER loadOnce(const Instruction* instruction, Frame* frame) {
     write(frame, site.results[element].offset, Word<Element>(readAt<Element>(place)));
   }
   LOCKSTEP_GO_TO(instruction + 1);
+}
+
+/// A block's shared memory belongs to one host thread.
+LOCKSTEP_HANDLER addInShared(const Instruction* instruction, Frame* frame) {
+  if (const auto lanes = read<uint32_t>(frame, instruction->mask); lanes != 0) {
+    Places places;
+    if (!locate<uint32_t, uint32_t>(frame, instruction, lanes, places)) {
+      [[clang::musttail]] return accessHalfSlowly(instruction, frame);
+    }
+    const InMemory offsets(places.offsets);
+    const bool hasResult = instruction->result != 0;
+    for (uint32_t left = lanes; left != 0; left &= left - 1) {
+      const unsigned lane = __builtin_ctz(left);
+      const auto old = readAt<uint32_t>(places.base + offsets[lane]);
+      writeAt(places.base + offsets[lane], old + read<uint32_t>(frame, instruction->c + 4 * lane));
+      if (hasResult) write(frame, instruction->result + 4 * lane, old);
+    }
+  }
+  LOCKSTEP_GO_TO(instruction + 1);
+}
+
+Handler chooseAtomic(const ir::Access& access) {
+  const bool adds = access.atomic == ir::AtomicKind::Add && !ir::isFloat(access.number);
+  return adds && access.space == ir::Space::Shared && access.elementBytes == 4 &&
+                 access.alignment == 4
+             ? addInShared
+             : nullptr;
 }
 
 /// Other threads of the host can see global memory, so an ordered access there needs atomics.

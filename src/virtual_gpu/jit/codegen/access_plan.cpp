@@ -17,7 +17,7 @@ using Way = AccessPlan::Way;
 // A wider span fails more often near the ends of an allocation, where all its accesses are slow.
 constexpr int64_t kMaxSpanGrowth = 8192;
 constexpr size_t kMaxMembers = 4;
-constexpr unsigned kMaxScalarAccesses = 768;
+constexpr unsigned kMaxUnrolledLanes = 512;
 
 std::vector<Window> cutIntoWindows(const KernelFunction& function, const Node& node, unsigned run) {
   std::vector<Window> windows;
@@ -54,10 +54,7 @@ std::vector<Window> chooseWindows(const KernelFunction& function, const Node& no
   for (unsigned run = pattern.run; run * kMaxRuns >= function.lanes; run /= 2) {
     std::vector<Window> windows = cutIntoWindows(function, node, run);
     const std::optional<unsigned> cost = costOf(node, windows);
-    // A generic address may be local, where lanes that share an address do not share data.
-    const bool isSafe = !function.graph.mayBeLocal(node.access.space) ||
-                        std::ranges::all_of(windows, &Window::isOneToOne);
-    if (!cost || !isSafe || *cost >= lowest) continue;
+    if (!cost || *cost >= lowest) continue;
     lowest = *cost;
     best = std::move(windows);
   }
@@ -78,8 +75,10 @@ class Planner {
     for (const NodeId id : block.body) {
       const Op op = graph_[id].op;
       if (op == Op::Load || op == Op::Store || op == Op::Atomic) add(id);
-      if (op == Op::Meet || op == Op::Barrier || op == Op::BarrierArrive || op == Op::Call)
+      if (op == Op::Meet || op == Op::Barrier || op == Op::BarrierArrive || op == Op::Call) {
         open_.clear();
+        openByLane_.clear();
+      }
     }
     return std::move(plan_);
   }
@@ -101,19 +100,19 @@ class Planner {
       access.way = Way::LocalRows;
     }
     access.alignment = node.access.alignment;
-    if (access.way != Way::Windows) {
-      // Rows and gathers work in whole words, so an element must not straddle two.
-      access.alignment =
-          std::max(access.alignment, std::min<unsigned>(node.access.elementBytes, 4));
-    }
-    if (access.way == Way::ByLane && node.op == Op::Store) {
-      // A scatter goes element by element, which is the order of the lanes unless they half
-      // overlap.
-      access.alignment = std::max(access.alignment, std::bit_ceil(node.access.bytes()));
+    if (node.op == Op::Atomic) {
+      access.alignment = std::max<unsigned>(access.alignment, node.access.elementBytes);
+    } else if (node.access.space == Space::Local) {
+      // It is moved in words, or within one.
+      const unsigned piece =
+          access.way == Way::LocalRows ? node.access.elementBytes : node.access.bytes();
+      access.alignment = std::max(access.alignment, std::min(std::bit_ceil(piece), 4U));
     }
     access.isKnownSafe = isKnownSafe(function_, node, access.alignment);
     if (access.hasSpanCheck()) {
       joinCheck(id, access);
+    } else if (access.way == Way::ByLane && node.op != Op::Atomic) {
+      joinLaneCheck(id, access);
     } else {
       access.cache = function_.newCache();
     }
@@ -159,6 +158,38 @@ class Planner {
     addMember(plan_.checks.back(), node, access);
   }
 
+  void joinLaneCheck(NodeId id, AccessPlan& access) {
+    const Node& node = graph_[id];
+    const auto [base, offset] = baseAndOffset(graph_, node.operands[0]);
+    const Key key{base, node.access.space, node.op, access.alignment,
+                  offset & (access.alignment - 1)};
+    access.hasLaneCheck = true;
+    if (const auto found = openByLane_.find(key); found != openByLane_.end()) {
+      LaneCheck& check = plan_.laneChecks[found->second];
+      const Node& leader = graph_[check.leader];
+      access.offset = offset - baseAndOffset(graph_, leader.operands[0]).second;
+      const int64_t start = std::min(check.start, access.offset);
+      const int64_t end =
+          std::max<int64_t>(check.start + check.bytes, access.offset + node.access.bytes());
+      const bool isAlike = node.access.space != Space::Local &&
+                           node.access.count == leader.access.count &&
+                           node.access.bytes() == leader.access.bytes() &&
+                           access.isKnownSafe == plan_.accesses.at(check.leader).isKnownSafe &&
+                           (!graph_.byMask() || node.operands.back() == leader.operands.back());
+      const bool keepsRow = plan_.laneChecks.size() - found->second <= kPointerRows;
+      if (isAlike && keepsRow && end - start <= kMaxLaneSpan) {
+        check.start = start;
+        check.bytes = end - start;
+        access.check = found->second;
+        return;
+      }
+    }
+    access.offset = 0;
+    access.check = openByLane_[key] = plan_.laneChecks.size();
+    plan_.laneChecks.push_back({id, 0, node.access.bytes(), function_.newCache(),
+                                static_cast<unsigned>(access.check % kPointerRows)});
+  }
+
   void addMember(SpanCheck& check, const Node& node, const AccessPlan& access) const {
     const Node& leader = graph_[check.leader];
     check.isOneScalarStore = &node == &leader && node.op == Op::Store &&
@@ -181,25 +212,32 @@ class Planner {
   const Graph& graph_;
   BlockPlan plan_;
   std::map<Key, size_t> open_;
+  std::map<Key, size_t> openByLane_;
 };
 
-/// The accesses in loops come first.
-void spendOnScatteredAccesses(const KernelFunction& function, std::vector<BlockPlan>& plans) {
+/// Loads in innermost loops come first, then those whose pattern makes the code short.
+void unrollScatteredLoads(const KernelFunction& function, std::vector<BlockPlan>& plans) {
   const Graph& graph = function.graph;
+  std::vector<bool> hasInnerLoop(plans.size());
+  for (const Block& block : graph.blocks) {
+    const BlockId outer = block.latch != kNone ? graph.blocks[block.predecessors[0]].loop : kNone;
+    if (outer != kNone) hasInnerLoop[outer] = true;
+  }
   unsigned spent = 0;
   for (const bool inLoops : {true, false}) {
     for (BlockId at = 0; at < plans.size(); ++at) {
-      if ((graph.blocks[at].loop != kNone) != inLoops) continue;
+      const BlockId loop = graph.blocks[at].loop;
+      if ((loop != kNone && !hasInnerLoop[loop]) != inLoops) continue;
       for (const NodeId id : graph.blocks[at].body) {
-        const auto access = plans[at].accesses.find(id);
-        if (access == plans[at].accesses.end() || access->second.way != Way::ByLane ||
-            graph[id].op == Op::Atomic || graph[id].access.space == Space::Local) {
+        const Node& node = graph[id];
+        if (node.op != Op::Load || node.access.space == Space::Local ||
+            !std::has_single_bit(node.access.count) ||
+            plans[at].accesses.at(id).way != Way::ByLane ||
+            (!inLoops && function.analysis[node.operands[0]].isVarying()))
           continue;
-        }
         spent += function.lanes;
-        if (spent > kMaxScalarAccesses) return;
-        access->second.goesLaneByLane = true;
-        if (graph[id].op == Op::Load) access->second.alignment = graph[id].access.alignment;
+        if (spent > kMaxUnrolledLanes) return;
+        plans[at].accesses.at(id).isUnrolled = true;
       }
     }
   }
@@ -211,7 +249,7 @@ std::vector<BlockPlan> planAccesses(KernelFunction& function) {
   std::vector<BlockPlan> plans;
   plans.reserve(function.graph.blocks.size());
   for (const Block& block : function.graph.blocks) plans.push_back(Planner(function).plan(block));
-  spendOnScatteredAccesses(function, plans);
+  unrollScatteredLoads(function, plans);
   return plans;
 }
 

@@ -26,6 +26,20 @@ struct SpanCheck {
   Values pointers{};  ///< For each run, the span's start in host memory.
 };
 
+/// One test of each lane's address, which covers the accesses at a small constant distance from it.
+struct LaneCheck {
+  NodeId leader = kNone;
+  int64_t start = 0;  ///< From the leader's address.
+  uint32_t bytes = 0;
+  uint32_t cache = 0;
+  unsigned row = 0;  ///< Of Context::pointers.
+
+  // Set when the test is made.
+  Value* way = nullptr;           ///< A LaneWay.
+  std::vector<Window> windows{};  ///< For when the lanes are in order.
+  Values rowPointers{};
+};
+
 struct AccessPlan {
   enum class Way : uint8_t {
     Windows,    ///< The lanes are shared out among `windows`.
@@ -38,11 +52,11 @@ struct AccessPlan {
   std::vector<Window> windows;
   unsigned alignment = 1;  ///< What the inline path asks for.
   bool isKnownSafe = false;
-  /// For ByLane: a scalar access for each lane, which beats the gather instruction of most
-  /// processors, but is slow to compile.
-  bool goesLaneByLane = false;
-  uint32_t cache = 0;  ///< Unless hasSpanCheck().
-  size_t check = 0;    ///< If hasSpanCheck().
+  bool hasLaneCheck = false;
+  /// For ByLane: code for each lane, which runs faster than a loop, but is slow to compile.
+  bool isUnrolled = false;
+  uint32_t cache = 0;  ///< Unless it has a check.
+  size_t check = 0;    ///< A SpanCheck if hasSpanCheck(), or a LaneCheck if `hasLaneCheck`.
   int64_t offset = 0;  ///< Of its address from the check's leader's.
 
   bool hasSpanCheck() const {
@@ -53,6 +67,7 @@ struct AccessPlan {
 struct BlockPlan {
   std::unordered_map<NodeId, AccessPlan> accesses;
   std::vector<SpanCheck> checks;
+  std::vector<LaneCheck> laneChecks;
 };
 
 /// One plan for each of the graph's blocks.

@@ -81,13 +81,31 @@ Values AccessEmitter::updateByLane() {
     if (node_.results[0] != kNone)
       function_.storeState(old, inRow(word, offsetof(Context, results)));
   };
+  // A locked instruction keeps later ones from starting on their own cache misses.
+  const auto prefetch = [&](Value* lane) {
+    llvm::Type* type = builder_.getInt64Ty();
+    Value* place = hostPointer(function_.loadState(
+        type, builder_.CreateGEP(type, function_.inContext(offsetof(Context, addresses)), lane)));
+    builder_.CreateIntrinsic(
+        llvm::Intrinsic::prefetch, {place->getType()},
+        {place, builder_.getInt32(0), builder_.getInt32(3), builder_.getInt32(1)});
+  };
   const auto direct = [&] {
     function_.storeState(addresses, function_.inContext(offsetof(Context, addresses)));
+    if (access_.space == ir::Space::Global) function_.forAllLanes(prefetch);
     if (!isUniform) function_.storeRow(0, values_.vector(operand));
     function_.forEachLane(mask_, updateLane);
     return Values{function_.loadResults(function_.vectorType(word))};
   };
-  return function_.choose(areLanesInRange(addresses), direct, [&] { return accessOutOfLine(); });
+  Value* isInline = areLanesInRange(addresses);
+  if (access_.space == ir::Space::Global && !function_.graph.byMask()) {
+    // Out of line, a worker that is alone needs no locked instructions.
+    Value* flag = function_.loadInvariant(builder_.getPtrTy(),
+                                          function_.inContext(offsetof(Context, isAlone)));
+    isInline = builder_.CreateAnd(
+        isInline, builder_.CreateIsNull(function_.loadState(builder_.getInt8Ty(), flag)));
+  }
+  return function_.choose(isInline, direct, [&] { return accessOutOfLine(); });
 }
 
 }  // namespace lockstep::jit

@@ -43,11 +43,37 @@ Value* emitMulHigh(llvm::IRBuilder<>& builder, Value* a, Value* b, bool isSigned
   return builder.CreateSub(result, builder.CreateAnd(builder.CreateAShr(b, 63), a));
 }
 
+/// Each estimate is a little too low: the first leaves a quotient below 2^16, the second one of 1.
+Value* emitWideQuotient(llvm::IRBuilder<>& builder, Value* a, Value* b) {
+  llvm::Type* type = a->getType();
+  llvm::Type* real = type->getWithNewType(builder.getDoubleTy());
+  Value* inverse =
+      builder.CreateFDiv(llvm::ConstantFP::get(real, 1 - 0x1p-50), builder.CreateUIToFP(b, real));
+  Value* quotient = llvm::Constant::getNullValue(type);
+  for (int step = 0; step < 2; ++step) {
+    Value* estimate =
+        builder.CreateFPToUI(builder.CreateFMul(builder.CreateUIToFP(a, real), inverse), type);
+    quotient = builder.CreateAdd(estimate, quotient);
+    a = builder.CreateSub(a, builder.CreateMul(estimate, b));
+  }
+  return builder.CreateAdd(quotient, builder.CreateZExt(builder.CreateICmpUGE(a, b), type));
+}
+
 /// For a divisor that is not zero, and not -1 if signed.
 Value* emitQuotient(llvm::IRBuilder<>& builder, Value* a, Value* b, bool isSigned) {
   llvm::Type* type = a->getType();
-  if (!type->isVectorTy() || llvm::isa<llvm::Constant>(b)) {
+  const bool isWide = type->getScalarSizeInBits() == 64;
+  if (!type->isVectorTy() || (llvm::isa<llvm::Constant>(b) && !isWide)) {
     return isSigned ? builder.CreateSDiv(a, b) : builder.CreateUDiv(a, b);
+  }
+  if (isWide) {
+    if (!isSigned) return emitWideQuotient(builder, a, b);
+    const auto size = [&](Value* value) {
+      return builder.CreateBinaryIntrinsic(Intrinsic::abs, value, builder.getFalse());
+    };
+    Value* quotient = emitWideQuotient(builder, size(a), size(b));
+    return builder.CreateSelect(builder.CreateIsNeg(builder.CreateXor(a, b)),
+                                builder.CreateNeg(quotient), quotient);
   }
   // A binary64 quotient of 32-bit numbers is never rounded across a whole number.
   llvm::Type* real = type->getWithNewType(builder.getDoubleTy());
@@ -81,7 +107,7 @@ Value* emitDivision(KernelFunction& function, const Node& node, const Values& op
   Value* b =
       llvm::isa<llvm::Constant>(operands[1]) ? operands[1] : builder.CreateFreeze(operands[1]);
   llvm::Type* type = a->getType();
-  if (node.type == Type::B32 || !type->isVectorTy())
+  if (node.type == Type::B32 || !type->isVectorTy() || function.host.convertsWideIntegers)
     return emitSafeDivision(builder, node.op, a, b);
 
   // 64-bit indices nearly always fit in 31 bits.

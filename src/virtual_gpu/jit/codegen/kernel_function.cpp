@@ -178,6 +178,34 @@ void KernelFunction::forEachLane(Value* mask, const std::function<void(Value*)>&
   builder.SetInsertPoint(after);
 }
 
+Value* KernelFunction::loopOverLanes(llvm::Type* type,
+                                     const std::function<Value*(Value*, Value*)>& trip) {
+  BasicBlock* before = builder.GetInsertBlock();
+  BasicBlock* loop = newBlock();
+  BasicBlock* after = newBlock();
+  builder.CreateBr(loop);
+  builder.SetInsertPoint(loop);
+  llvm::PHINode* first = builder.CreatePHI(builder.getInt64Ty(), 2);
+  llvm::PHINode* carried = builder.CreatePHI(type, 2);
+  Value* result = trip(first, carried);
+  Value* next = builder.CreateNUWAdd(first, builder.getInt64(kLanesPerTrip));
+  first->addIncoming(builder.getInt64(0), before);
+  first->addIncoming(next, loop);
+  carried->addIncoming(llvm::UndefValue::get(type), before);
+  carried->addIncoming(result, loop);
+  builder.CreateCondBr(builder.CreateICmpEQ(next, builder.getInt64(lanes)), after, loop);
+  builder.SetInsertPoint(after);
+  return result;
+}
+
+void KernelFunction::forAllLanes(const std::function<void(Value*)>& visit) {
+  loopOverLanes(builder.getInt1Ty(), [&](Value* first, Value* nothing) {
+    for (unsigned at = 0; at < kLanesPerTrip; ++at)
+      visit(builder.CreateNUWAdd(first, builder.getInt64(at)));
+    return nothing;
+  });
+}
+
 Value* KernelFunction::offsetBy(Value* pointer, int64_t bytes) {
   return bytes == 0 ? pointer : builder.CreatePtrAdd(pointer, builder.getInt64(bytes));
 }

@@ -75,6 +75,13 @@ class KernelFunction {
   /// Emits a loop that gives `visit` the index of each lane in the mask, lowest first.
   void forEachLane(Value* mask, const std::function<void(Value*)>& visit);
 
+  static constexpr unsigned kLanesPerTrip = 4;
+  /// Gives `trip` the first of its lanes and what the last trip gave, and returns what the last
+  /// gives.
+  Value* loopOverLanes(llvm::Type* type, const std::function<Value*(Value*, Value*)>& trip);
+  /// Visits every lane, with a branch that is easy to predict.
+  void forAllLanes(const std::function<void(Value*)>& visit);
+
   Value* offsetBy(Value* pointer, int64_t bytes);
   Value* inContext(size_t offset) { return offsetBy(function_->getArg(0), offset); }
   Value* inStrand(size_t offset) { return offsetBy(strand_, offset); }

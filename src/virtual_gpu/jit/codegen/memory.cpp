@@ -23,6 +23,12 @@ AccessEmitter::AccessEmitter(KernelFunction& function, ValueTable& values, Block
   if (plan_.hasSpanCheck()) check_ = &blockPlan.checks[plan_.check];
   cache_ = check_ != nullptr ? check_->cache : plan_.cache;
   span_ = check_ != nullptr ? check_->bytes : access_.bytes() * function.lanes;
+  laneSpan_ = access_.bytes();
+  if (!plan_.hasLaneCheck) return;
+  laneCheck_ = &blockPlan.laneChecks[plan_.check];
+  cache_ = laneCheck_->cache;
+  laneSpan_ = laneCheck_->bytes;
+  span_ += laneSpan_ - access_.bytes();
 }
 
 void AccessEmitter::emit(bool spanPassed) {
@@ -124,6 +130,8 @@ void AccessEmitter::callOutOfLine() {
   site.origin = node_.origin;
   site.cache = cache_;
   site.span = plan_.way == Way::OutOfLine ? 0 : span_;
+  site.laneSpan = laneSpan_;
+  site.isUniform = fromPattern && function_.analysis.isUniform(address_);
   site.alignment = plan_.alignment;
   site.run = fromPattern ? pattern_.run : 1;
   site.offsets = function_.describeOffsets(pattern_);

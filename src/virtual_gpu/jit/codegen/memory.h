@@ -27,16 +27,20 @@ class AccessEmitter {
 
   // Accesses with a vector of addresses (scattered_access.cpp).
   Values accessByLane();
+  std::vector<Window> windowsIfInOrder() const;
+  void checkLanes(const std::vector<Window>& windows);
+  Value* areInOrder(const std::vector<Window>& windows, Value* addresses);
+  void storePointers(Value* addresses);
+  Value* pointerRow();
+  Value* lanePointer(Value* lane);
   Value* leadingLane(const Window& window);
   Values accessRows(const std::vector<Window>& windows, const Values& pointers);
   Value* areLanesInRange(Value* addresses);
-  Values gatherOrScatter(Value* addresses);
-  Value* pointersFor(Value* addresses, unsigned byte);
-  std::function<Value*(unsigned)> lanePointers(Value* addresses);
-  Values loadEachLane(Value* addresses);
-  void storeEachLane(Value* addresses);
-  Values gather(Value* addresses);
-  void scatter(Value* addresses);
+  Values separateElements(Value* all);
+  Value* loadLanes(Value* first, unsigned count);
+  Values loadEachLane();
+  void copyEachLane();
+  void storeEachLane();
 
   Values updateByLane();  // inline_atomics.cpp
 
@@ -65,8 +69,10 @@ class AccessEmitter {
   const Pattern& pattern_;
   const AccessPlan& plan_;
   SpanCheck* check_ = nullptr;
+  LaneCheck* laneCheck_ = nullptr;
   uint32_t cache_ = 0;
   uint32_t span_ = 0;
+  uint32_t laneSpan_ = 0;
   Value* mask_ = nullptr;
 };
 

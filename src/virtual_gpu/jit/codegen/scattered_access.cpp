@@ -6,10 +6,40 @@ namespace lockstep::jit {
 
 using ir::Space;
 
-/// Addresses with no known pattern often turn out to be consecutive within each row of the block,
-/// which is cheap to test.
+namespace {
+
+enum LaneWay : uint8_t { kInOrder, kScattered, kOutOfLine };
+
+}  // namespace
+
+/// A scalar access for each lane beats the gather instruction of most processors.
 Values AccessEmitter::accessByLane() {
-  Value* addresses = values_.vector(address_);
+  if (laneCheck_->way == nullptr) checkLanes(laneCheck_->windows = windowsIfInOrder());
+  const auto is = [&](LaneWay way) {
+    return builder_.CreateICmpEQ(laneCheck_->way, builder_.getInt8(way));
+  };
+  const auto inOrder = [&] {
+    Values pointers = laneCheck_->rowPointers;
+    for (Value*& pointer : pointers)
+      pointer = function_.offsetBy(pointer, plan_.offset - laneCheck_->start);
+    return accessRows(laneCheck_->windows, pointers);
+  };
+  const auto scattered = [&] {
+    if (isLoad()) return loadEachLane();
+    storeEachLane();
+    return Values{};
+  };
+  const auto otherwise = [&] {
+    return function_.choose(builder_.CreateNot(is(kOutOfLine)), scattered,
+                            [&] { return accessOutOfLine(); });
+  };
+  if (laneCheck_->rowPointers.empty()) return otherwise();
+  return function_.choose(is(kInOrder), inOrder, otherwise, /*otherIsRare=*/false);
+}
+
+/// Addresses with no known pattern often turn out to be consecutive within each row of the block,
+/// which is cheap to test. Empty if that is of no use.
+std::vector<Window> AccessEmitter::windowsIfInOrder() const {
   const unsigned lanes = function_.lanes;
   const Dim3 block = function_.graph.specialisation.block;
   const bool hasRows =
@@ -20,36 +50,50 @@ Values AccessEmitter::accessByLane() {
   std::vector<Window> windows;
   for (unsigned lane = 0; lane < lanes; lane += inOrder.run)
     windows.emplace_back(access_, inOrder, lane, inOrder.run);
-  if (!pattern_.isVarying() || access_.space == Space::Local || !windows[0].cost() ||
-      !windows[0].isDense() || (!isLoad() && !canStore(windows[0]))) {
-    return gatherOrScatter(addresses);
-  }
+  const bool helps = pattern_.isVarying() && access_.space != Space::Local && windows[0].cost() &&
+                     windows[0].isDense() && (isLoad() || canStore(windows[0]));
+  if (!helps) windows.clear();
+  return windows;
+}
 
-  Value* steps =
-      function_.steps(addresses->getType()->getScalarType(), inOrder.run, access_.bytes());
+void AccessEmitter::checkLanes(const std::vector<Window>& windows) {
+  Value* addresses = values_.vector(address_);
+  if (laneCheck_->start != 0) {
+    addresses = builder_.CreateAdd(
+        addresses, llvm::ConstantInt::getSigned(addresses->getType(), laneCheck_->start));
+  }
+  const auto otherwise = [&] {
+    storePointers(addresses);
+    return Values{builder_.CreateSelect(areLanesInRange(addresses), builder_.getInt8(kScattered),
+                                        builder_.getInt8(kOutOfLine))};
+  };
+  Value* isOrderly = windows.empty() ? builder_.getFalse() : areInOrder(windows, addresses);
+  laneCheck_->way = function_.choose(
+      isOrderly, [&] { return Values{builder_.getInt8(kInOrder)}; }, otherwise,
+      /*otherIsRare=*/false)[0];
+}
+
+/// Also sets LaneCheck::rowPointers.
+Value* AccessEmitter::areInOrder(const std::vector<Window>& windows, Value* addresses) {
+  const unsigned run = windows[0].laneCount();
+  Value* steps = function_.steps(addresses->getType()->getScalarType(), run, access_.bytes());
   Value* claimed = builder_.CreateSub(addresses, function_.join(Values(windows.size(), steps)));
   Value* isOrderly = builder_.getTrue();
-  Values pointers;
   Values starts;
   for (const Window& window : windows) {
     Value* start =
         builder_.CreateFreeze(builder_.CreateExtractElement(claimed, leadingLane(window)));
-    Value* distance = distanceInRange(start);
     Value* isInRange =
         plan_.isKnownSafe
             ? builder_.CreateICmpULT(
                   start, builder_.getInt32(function_.graph.specialisation.staticSharedBytes))
-            : isWithin(distance, offsetof(RangeCache, spanLimit));
+            : isWithin(distanceInRange(start), offsetof(RangeCache, spanLimit));
     isOrderly = builder_.CreateAnd(isInRange, isOrderly);
-    pointers.push_back(hostPointer(start));
-    starts.push_back(builder_.CreateVectorSplat(inOrder.run, start));
+    laneCheck_->rowPointers.push_back(hostPointer(start));
+    starts.push_back(builder_.CreateVectorSplat(run, start));
   }
   Value* strays = function_.toMask(builder_.CreateICmpNE(claimed, function_.join(starts)));
-  isOrderly =
-      builder_.CreateAnd(builder_.CreateIsNull(builder_.CreateAnd(strays, mask_)), isOrderly);
-  return function_.choose(
-      isOrderly, [&] { return accessRows(windows, pointers); },
-      [&] { return gatherOrScatter(addresses); }, /*otherIsRare=*/false);
+  return builder_.CreateAnd(builder_.CreateIsNull(builder_.CreateAnd(strays, mask_)), isOrderly);
 }
 
 /// The window's first active lane, or if it has none, the wave's.
@@ -87,135 +131,131 @@ Value* AccessEmitter::areLanesInRange(Value* addresses) {
       builder_.CreateAnd(function_.toMask(builder_.CreateNot(within)), mask_));
 }
 
-Values AccessEmitter::gatherOrScatter(Value* addresses) {
-  // Elsewhere LLVM would make a branch for each lane, and take minutes over a large kernel.
-  const bool hasInstruction = function_.host.gathers && (isLoad() || access_.elementBytes >= 4);
-  if (!hasInstruction && !plan_.goesLaneByLane) return accessOutOfLine();
-  const auto direct = [&] {
-    if (isLoad()) return plan_.goesLaneByLane ? loadEachLane(addresses) : gather(addresses);
-    plan_.goesLaneByLane ? storeEachLane(addresses) : scatter(addresses);
-    return Values{};
-  };
-  return function_.choose(areLanesInRange(addresses), direct, [&] { return accessOutOfLine(); });
-}
-
-/// Where that byte of each lane's data is; for narrow elements, the aligned word around it.
-Value* AccessEmitter::pointersFor(Value* addresses, unsigned byte) {
+/// Taking lanes out of a register costs more than reading them back from memory. An inactive lane
+/// gets a place that does no harm.
+void AccessEmitter::storePointers(Value* addresses) {
   llvm::Type* type = addresses->getType();
-  if (byte != 0) addresses = builder_.CreateAdd(addresses, llvm::ConstantInt::get(type, byte));
+  Value* harmless = nullptr;
   if (access_.space == Space::Local) {
-    Value* local =
-        function_.loadState(builder_.getPtrTy(), function_.inStrand(offsetof(Strand, local)));
-    Value* row = builder_.CreateMul(builder_.CreateLShr(addresses, 2),
+    Value* row = builder_.CreateMul(builder_.CreateAnd(addresses, ~3U),
                                     llvm::ConstantInt::get(type, function_.lanes));
-    return builder_.CreateGEP(
-        builder_.getInt32Ty(), local,
-        builder_.CreateAdd(row, function_.steps(builder_.getInt32Ty(), function_.lanes, 1)));
-  }
-  if (access_.elementBytes < 4) {
-    addresses = builder_.CreateAnd(addresses, llvm::ConstantInt::getSigned(type, -4));
-  }
-  return hostPointer(addresses);
-}
-
-/// Gives each lane's host pointer in turn. An inactive lane gets one to memory that does no harm.
-std::function<Value*(unsigned)> AccessEmitter::lanePointers(Value* addresses) {
-  const bool isWhole = mask_ == function_.allLanes();
-  if (!pattern_.isVarying() && pattern_.wraps.empty() &&
-      (isWhole || (isLoad() && plan_.isKnownSafe))) {
-    Values runs = values_.partsAs(address_, pattern_);
-    for (Value*& run : runs) run = hostPointer(run);
-    return [this, runs](unsigned lane) {
-      return function_.offsetBy(runs[lane / pattern_.run], pattern_.offset(lane));
-    };
-  }
-  // Taking lanes out of a register costs more than reading them back from memory.
-  Value* row = function_.inContext(offsetof(Context, addresses));
-  if (access_.space == Space::Shared && isLoad()) {
-    Value* first = llvm::Constant::getNullValue(addresses->getType());
-    function_.storeState(builder_.CreateSelect(function_.toLanes(mask_), addresses, first), row);
-    return [this, row](unsigned lane) {
-      Value* offset = function_.loadState(builder_.getInt32Ty(), function_.offsetBy(row, 4 * lane));
-      return builder_.CreatePtrAdd(function_.shared(),
-                                   builder_.CreateZExt(offset, builder_.getInt64Ty()));
-    };
-  }
-  Value* scratch = function_.splat(function_.inContext(offsetof(Context, results)));
-  Value* pointers = hostPointer(addresses);
-  function_.storeState(builder_.CreateSelect(function_.toLanes(mask_), pointers, scratch), row);
-  return [this, row](unsigned lane) {
-    return function_.loadState(builder_.getPtrTy(), function_.offsetBy(row, 8 * lane));
-  };
-}
-
-Values AccessEmitter::loadEachLane(Value* addresses) {
-  llvm::Type* type = builder_.getIntNTy(8 * access_.elementBytes);
-  Values elements(access_.count, llvm::PoisonValue::get(function_.vectorType(type)));
-  const auto pointerOf = lanePointers(addresses);
-  if (access_.count > 1 && std::has_single_bit(access_.count)) {
-    Values each;
-    for (unsigned lane = 0; lane < function_.lanes; ++lane) {
-      each.push_back(function_.load(
-          MemoryKind::Device, llvm::FixedVectorType::get(type, access_.count), pointerOf(lane)));
-    }
-    Value* all = llvm::concatenateVectors(builder_, each);
-    for (unsigned at = 0; at < access_.count; ++at) {
-      elements[at] = builder_.CreateShuffleVector(
-          all, llvm::createStrideMask(at, access_.count, function_.lanes));
-    }
+    addresses = builder_.CreateOr(builder_.CreateOr(row, builder_.CreateAnd(addresses, 3)),
+                                  function_.steps(builder_.getInt32Ty(), function_.lanes, 4));
+    harmless = llvm::ConstantInt::getSigned(type, -int64_t{kLocalMarginBytes});
+  } else if (access_.space == Space::Shared) {
+    harmless = llvm::ConstantInt::getSigned(type, -int64_t{kMaxWindowBytes});
   } else {
-    for (unsigned lane = 0; lane < function_.lanes; ++lane) {
-      Value* pointer = pointerOf(lane);
-      for (unsigned at = 0; at < access_.count; ++at) {
-        Value* element = function_.load(MemoryKind::Device, type,
-                                        function_.offsetBy(pointer, at * access_.elementBytes));
-        elements[at] = builder_.CreateInsertElement(elements[at], element, lane);
-      }
-    }
+    addresses = hostPointer(addresses);
+    harmless = function_.splat(function_.inContext(offsetof(Context, results)));
   }
-  for (Value*& element : elements) element = widen(element);
+  function_.storeState(builder_.CreateSelect(function_.toLanes(mask_), addresses, harmless),
+                       pointerRow());
+}
+
+Value* AccessEmitter::pointerRow() {
+  return function_.inContext(offsetof(Context, pointers) +
+                             laneCheck_->row * sizeof Context::pointers[0]);
+}
+
+Value* AccessEmitter::lanePointer(Value* lane) {
+  const bool mayIgnoreMask = mask_ == function_.allLanes() || plan_.isKnownSafe;
+  if (plan_.isUnrolled && mayIgnoreMask && !pattern_.isVarying() && pattern_.wraps.empty()) {
+    const unsigned known = llvm::cast<llvm::ConstantInt>(lane)->getZExtValue();
+    return function_.offsetBy(hostPointer(values_.scalar(address_, known & -pattern_.run)),
+                              pattern_.offset(known));
+  }
+  const auto inRow = [&](llvm::Type* type) {
+    return function_.loadState(type, builder_.CreateGEP(type, pointerRow(), lane));
+  };
+  const int64_t offset = plan_.offset - laneCheck_->start;
+  if (access_.space != Space::Local && access_.space != Space::Shared)
+    return function_.offsetBy(inRow(builder_.getPtrTy()), offset);
+  Value* base =
+      access_.space == Space::Shared
+          ? function_.shared()
+          : function_.loadState(builder_.getPtrTy(), function_.inStrand(offsetof(Strand, local)));
+  return function_.offsetBy(builder_.CreatePtrAdd(base, inRow(builder_.getInt32Ty())), offset);
+}
+
+/// From a vector in which each lane's elements lie side by side.
+Values AccessEmitter::separateElements(Value* all) {
+  Values elements;
+  for (unsigned at = 0; at < access_.count; ++at) {
+    elements.push_back(widen(builder_.CreateShuffleVector(
+        all, llvm::createStrideMask(at, access_.count, function_.lanes))));
+  }
   return elements;
 }
 
-void AccessEmitter::storeEachLane(Value* addresses) {
-  const Values elements = storedElements();
-  const auto pointerOf = lanePointers(addresses);
-  // Each lane's elements lie side by side in the rows.
-  Value* rows = function_.inContext(offsetof(Context, rows));
+/// A vector of the elements of `count` lanes.
+Value* AccessEmitter::loadLanes(Value* first, unsigned count) {
+  llvm::Type* type = builder_.getIntNTy(8 * access_.elementBytes);
+  const auto load = [&](llvm::Type* as, unsigned at) {
+    return function_.load(MemoryKind::Device, as,
+                          lanePointer(builder_.CreateNUWAdd(first, builder_.getInt64(at))));
+  };
+  if (access_.count > 1) {
+    Values each;
+    for (unsigned at = 0; at < count; ++at)
+      each.push_back(load(llvm::FixedVectorType::get(type, access_.count), at));
+    return llvm::concatenateVectors(builder_, each);
+  }
+  Value* all = llvm::PoisonValue::get(llvm::FixedVectorType::get(type, count));
+  for (unsigned at = 0; at < count; ++at)
+    all = builder_.CreateInsertElement(all, load(type, at), at);
+  return all;
+}
+
+/// A vector that is read back from several stores has to wait for all earlier ones, so a small one
+/// is built in registers.
+Values AccessEmitter::loadEachLane() {
+  const unsigned length = function_.lanes * access_.count;
+  llvm::Type* type =
+      llvm::FixedVectorType::get(builder_.getIntNTy(8 * access_.elementBytes), length);
+  if (plan_.isUnrolled) return separateElements(loadLanes(builder_.getInt64(0), function_.lanes));
+  if (access_.bytes() > 8 || !std::has_single_bit(access_.count) ||
+      (access_.space == Space::Local && access_.bytes() > 4)) {
+    copyEachLane();
+    return separateElements(
+        function_.loadState(type, function_.inContext(offsetof(Context, rows))));
+  }
+  const unsigned added = KernelFunction::kLanesPerTrip * access_.count;
+  return separateElements(function_.loopOverLanes(type, [&](Value* first, Value* earlier) {
+    Value* some =
+        builder_.CreateShuffleVector(loadLanes(first, KernelFunction::kLanesPerTrip),
+                                     llvm::createSequentialMask(0, added, length - added));
+    return builder_.CreateShuffleVector(earlier, some,
+                                        llvm::createSequentialMask(added, length, 0));
+  }));
+}
+
+/// Between memory and Context::rows, where each lane's elements lie side by side.
+void AccessEmitter::copyEachLane() {
+  const unsigned bytes = access_.bytes();
+  const bool isLocal = access_.space == Space::Local;
+  const unsigned step = isLocal ? 4 : std::bit_floor(bytes);
+  function_.forAllLanes([&](Value* lane) {
+    Value* own = builder_.CreateGEP(llvm::ArrayType::get(builder_.getInt8Ty(), bytes),
+                                    function_.inContext(offsetof(Context, rows)), lane);
+    Value* pointer = lanePointer(lane);
+    for (unsigned byte = 0; byte < bytes; byte += step) {
+      const unsigned size = std::min(step, bytes - byte);
+      llvm::Type* type = builder_.getIntNTy(8 * size);
+      if (size > 8) type = llvm::FixedVectorType::get(builder_.getInt8Ty(), size);
+      Value* here = function_.offsetBy(own, byte);
+      Value* there = function_.offsetBy(pointer, isLocal ? byte * function_.lanes : byte);
+      isLoad() ? function_.storeState(function_.load(MemoryKind::Device, type, there), here)
+               : function_.store(MemoryKind::Device, function_.loadState(type, here), there);
+    }
+  });
+}
+
+void AccessEmitter::storeEachLane() {
   function_.storeState(
-      builder_.CreateShuffleVector(function_.join(elements),
+      builder_.CreateShuffleVector(function_.join(storedElements()),
                                    llvm::createInterleaveMask(function_.lanes, access_.count)),
-      rows);
-  llvm::Type* type = builder_.getIntNTy(8 * access_.bytes());
-  for (unsigned lane = 0; lane < function_.lanes; ++lane) {
-    Value* data = function_.loadState(type, function_.offsetBy(rows, lane * access_.bytes()));
-    function_.store(MemoryKind::Device, data, pointerOf(lane));
-  }
-}
-
-Values AccessEmitter::gather(Value* addresses) {
-  const bool whole = access_.elementBytes == 8 && access_.space != Space::Local;
-  const unsigned step = whole ? 8 : std::min<unsigned>(access_.elementBytes, 4);
-  llvm::Type* type = function_.vectorType(builder_.getIntNTy(whole ? 64 : 32));
-  Values pieces;
-  for (unsigned byte = 0; byte < access_.bytes(); byte += step) {
-    pieces.push_back(function_.tag(
-        MemoryKind::Device,
-        builder_.CreateMaskedGather(type, pointersFor(addresses, byte), llvm::Align(1),
-                                    function_.toLanes(mask_), llvm::Constant::getNullValue(type))));
-  }
-  return whole ? pieces : fromWords(pieces, addresses);
-}
-
-void AccessEmitter::scatter(Value* addresses) {
-  const Values pieces =
-      access_.space == Space::Local ? toWords(storedElements()) : storedElements();
-  const unsigned step = access_.bytes() / pieces.size();
-  for (unsigned at = 0; at < pieces.size(); ++at) {
-    function_.tag(MemoryKind::Device,
-                  builder_.CreateMaskedScatter(pieces[at], pointersFor(addresses, at * step),
-                                               llvm::Align(1), function_.toLanes(mask_)));
-  }
+      function_.inContext(offsetof(Context, rows)));
+  copyEachLane();
 }
 
 }  // namespace lockstep::jit

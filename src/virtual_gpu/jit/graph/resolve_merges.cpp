@@ -26,6 +26,9 @@ class MergeNarrower : public Rewriter {
     switch (graph_[id].op) {
       case Op::Merge:
         operands[1] = narrow(operands[1], operands[0]);
+        while (is(operands[2], Op::Merge) &&
+               isSubset(graph_, operandOf(operands[2], 0), operands[0]))
+          operands[2] = operandOf(operands[2], 2);
         break;
       case Op::And: {
         // The older one is the mask, and must stay the node that the merges name.

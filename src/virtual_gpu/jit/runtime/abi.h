@@ -18,6 +18,11 @@ constexpr unsigned kMaxLanes = 64;
 constexpr unsigned kRowWords = ir::kMostUnitOperands * 16;  ///< A unit's operands take the most.
 /// The most memory that one run of lanes reads or writes in one piece.
 constexpr unsigned kMaxWindowBytes = 1024;
+/// The most memory around one lane's address that accesses share a test for.
+constexpr unsigned kMaxLaneSpan = 512;
+constexpr unsigned kPointerRows = 4;
+/// Before each wave's local memory, for the accesses of inactive lanes.
+constexpr unsigned kLocalMarginBytes = 32 * 4 * kMaxLanes;
 
 /// Lanes of one wave that run together. A wave is one strand, until some of its lanes have to wait
 /// for others: then the runner splits it in two, each with its own copy of the frame.
@@ -63,7 +68,7 @@ struct WaitPoint {
 struct RangeCache {
   uint64_t begin = 0;
   uint64_t spanLimit = 0;   ///< For AccessSite::span bytes.
-  uint64_t laneLimit = 0;   ///< For one lane's bytes.
+  uint64_t laneLimit = 0;   ///< For AccessSite::laneSpan bytes.
   uint64_t hostOfZero = 0;  ///< Added to an address, it gives the place in the host's memory.
   engine::Range range;
 };
@@ -81,9 +86,11 @@ struct AccessSite {
   ir::Opcode opcode = ir::Opcode::Load;
   ir::Access access;
   bool wantsResults = true;
+  bool isUniform = false;  ///< All lanes have the address that starts the first run.
   uint32_t origin = 0;
   uint32_t cache = 0;
   uint32_t span = 0;
+  uint32_t laneSpan = 0;
   uint32_t alignment = 1;  ///< That of the fast path, which may ask for more than `access` does.
   /// If above 1, the addresses follow from Context::runStarts; else they are in Context::addresses.
   uint32_t run = 1;
@@ -107,6 +114,7 @@ struct alignas(64) Context {
 
   const uint64_t* segments;
   const std::atomic<bool>* stop;
+  const std::atomic<bool>* isAlone;
   Runner* runner;
   std::array<uint64_t, engine::Barriers::kMaxWaves> liveLanes;
 
@@ -119,6 +127,9 @@ struct alignas(64) Context {
   alignas(64) std::array<uint64_t, kMaxLanes> addresses;
   alignas(64) std::array<uint64_t, kRowWords> rows;
   alignas(64) std::array<uint64_t, kMaxLanes> results;
+  static_assert(sizeof results >= kMaxLaneSpan, "inactive lanes load and store there");
+  /// Where each lane's bytes are, for the latest accesses whose addresses have no pattern.
+  alignas(64) std::array<std::array<uint64_t, kMaxLanes>, kPointerRows> pointers;
 
   RangeCache* caches() { return reinterpret_cast<RangeCache*>(this + 1); }
 };

@@ -65,11 +65,36 @@ void refill(RangeCache& cache, const AccessSite& site, const engine::WaveMemory&
   cache.begin = range.begin + skipped;
   cache.hostOfZero = reinterpret_cast<uint64_t>(host) - range.begin;
   cache.spanLimit = limitFor(site.span);
-  cache.laneLimit = limitFor(site.access.bytes());
+  cache.laneLimit = limitFor(site.laneSpan);
+}
+
+/// Through a generic pointer, all lanes often use the same words of their stacks.
+bool movesLocalRows(Context& context, const Strand& strand, const AccessSite& site,
+                    uint64_t lanes) {
+  const unsigned width = lanesOf(context);
+  const uint64_t offset = context.runStarts[0][0] - ir::kLocalAperture;
+  const ir::Access& access = site.access;
+  if (!site.isUniform || access.space != Space::Generic || access.elementBytes < 4 ||
+      site.opcode == Opcode::Atomic || offset >> 32 != 0 ||
+      offset % std::max<unsigned>(access.alignment, 4) != 0 ||
+      offset + access.bytes() > context.runner->launch().localBytes)
+    return false;
+  const unsigned halves = access.elementBytes / 4;
+  for (unsigned word = 0; word < access.bytes() / 4; ++word) {
+    auto* local = reinterpret_cast<uint32_t*>(strand.local) + (offset / 4 + word) * width;
+    uint32_t* own = row<uint32_t>(context, word / halves * halves) + word % halves;
+    if (site.opcode == Opcode::Load) {
+      for (unsigned lane = 0; lane < width; ++lane) own[lane * halves] = local[lane];
+    } else {
+      forEachBit(lanes, [&](unsigned lane) { local[lane] = own[lane * halves]; });
+    }
+  }
+  return true;
 }
 
 void performAccess(Context& context, const Strand& strand, const AccessSite& site, uint64_t lanes) {
   if (lanes == 0) return;
+  if (movesLocalRows(context, strand, site, lanes)) return;
   if (site.run > 1) expandAddresses(context, site, lanes);
   Runner& runner = *context.runner;
   RangeCache& cache = context.caches()[site.cache];
@@ -143,10 +168,18 @@ HELPER(handOver) {
 
 HELPER(evaluate) {
   const auto& operation = *static_cast<const ir::PureOperation*>(description);
+  const uint64_t* a = row<uint64_t>(*context, 0);
+  const uint64_t* b = row<uint64_t>(*context, 1);
+  const uint64_t* c = row<uint64_t>(*context, 2);
+  const ir::CanonicalNans nans = context->runner->program().nans;
+  const Opcode opcode = operation.opcode;
+  const bool divides = opcode >= Opcode::DivS && opcode <= Opcode::RemU;
+  const bool keepsRest = opcode >= Opcode::RemS;
   for (unsigned lane = 0; lane < word; ++lane) {
-    const auto operand = [&](unsigned index) { return row<uint64_t>(*context, index)[lane]; };
-    context->results[lane] = ir::evaluate(operation, context->runner->program().nans, operand(0),
-                                          operand(1), operand(2));
+    const bool isPlain = divides && b[lane] != 0 && (a[lane] | b[lane]) >> 63 == 0;
+    context->results[lane] = !isPlain    ? ir::evaluate(operation, nans, a[lane], b[lane], c[lane])
+                             : keepsRest ? a[lane] % b[lane]
+                                         : a[lane] / b[lane];
   }
 }
 

@@ -19,6 +19,30 @@ uint64_t localBytesPerWave(const ir::Program& program, const engine::Launch& lau
   return alignUp(launch.localBytes, 4) * program.lanes;
 }
 
+/// With its margin. Waves that have no memory share one.
+uint64_t localRoomPerWave(const ir::Program& program, const engine::Launch& launch) {
+  return launch.localBytes == 0 ? 0 : kLocalMarginBytes + localBytesPerWave(program, launch);
+}
+
+uint64_t sharedOffset(const Code& code) {
+  return alignUp(sizeof(Context) + code.layout->cacheCount * sizeof(RangeCache), 64) +
+         kMaxWindowBytes;
+}
+
+uint64_t sharedRoom(const engine::Launch& launch) {
+  return alignUp(launch.sharedBytes, 64) + kMaxWindowBytes;
+}
+
+/// Getting this from the allocator would take longer than a small launch.
+std::atomic<AlignedBuffer*> spareMemory = nullptr;
+constexpr size_t kMostSpareBytes = 1 << 20;
+
+std::unique_ptr<AlignedBuffer> takeMemory(size_t bytes) {
+  std::unique_ptr<AlignedBuffer> spare(spareMemory.exchange(nullptr));
+  return spare && spare->size() >= bytes ? std::move(spare)
+                                         : std::make_unique<AlignedBuffer>(bytes);
+}
+
 void setSpecials(Context& context, Special first, Dim3 value) {
   for (unsigned axis = 0; axis < 3; ++axis) {
     context.specials[static_cast<size_t>(first) + axis] = value[axis];
@@ -32,29 +56,40 @@ Runner::Runner(const ir::Program& program, const Code& code, const engine::Launc
       code_(code),
       launch_(launch),
       waveCount_(divideRoundingUp(launch.block.volume(), program.lanes)),
-      contextBytes_(sizeof(Context) + code.layout->cacheCount * sizeof(RangeCache)),
-      context_(*new (contextBytes_.data()) Context),
-      sharedWithMargins_(launch.sharedBytes + 2 * kMaxWindowBytes),
-      shared_(sharedWithMargins_.data() + kMaxWindowBytes),
-      local_(localBytesPerWave(program, launch) * waveCount_) {
+      memory_(takeMemory(sharedOffset(code) + sharedRoom(launch) + kLocalMarginBytes +
+                         localRoomPerWave(program, launch) * waveCount_)),
+      context_(*new (memory_->data()) Context),
+      shared_(memory_->data() + sharedOffset(code)) {
   std::uninitialized_value_construct_n(context_.caches(), code.layout->cacheCount);
   setSpecials(context_, Special::GridSizeX, launch.grid);
   context_.specials[static_cast<size_t>(Special::DynamicSharedBytes)] = launch.dynamicSharedBytes;
   context_.specials[static_cast<size_t>(Special::ClusterRank)] = 0;
   context_.segments = launch.segmentAddresses.data();
   context_.stop = &launch.control->stopFlag();
+  context_.isAlone = &launch.control->isAlone;
   context_.runner = this;
   state_.shared = shared_;
   state_.liveLanes = context_.liveLanes.data();
+  stacks_.reserve(waveCount_);
+  for (uint32_t wave = 0; wave < waveCount_; ++wave)
+    stacks_.emplace_back(code.entries[0], code.layout->frameBytes);
+  resetStrands();
+}
+
+Runner::~Runner() {
+  if (memory_->size() <= kMostSpareBytes) memory_.reset(spareMemory.exchange(memory_.release()));
+}
+
+void Runner::resetStrands() {
+  strands_.resize(waveCount_);
+  std::byte* local = shared_ + sharedRoom(launch_) + kLocalMarginBytes;
   for (uint32_t wave = 0; wave < waveCount_; ++wave) {
-    const uint64_t threadsLeft = launch.block.volume() - uint64_t{wave} * program.lanes;
-    freshStrands_.push_back(
-        {.wave = wave,
-         .lanes = lowBits(std::min<uint64_t>(threadsLeft, program.lanes)),
-         .frame = stacks_.emplace_back(code.entries[0], code.layout->frameBytes).frame(),
-         .local = local_.data() + localBytesPerWave(program, launch) * wave});
+    const uint64_t threadsLeft = launch_.block.volume() - uint64_t{wave} * program_.lanes;
+    strands_[wave] = {.wave = wave,
+                      .lanes = lowBits(std::min<uint64_t>(threadsLeft, program_.lanes)),
+                      .frame = stacks_[wave].frame(),
+                      .local = local + localRoomPerWave(program_, launch_) * wave};
   }
-  strands_ = freshStrands_;
 }
 
 engine::WaveMemory Runner::memoryOf(const Strand& strand) {
@@ -131,9 +166,10 @@ void Runner::start(uint64_t block) {
 void Runner::takeOver(const engine::PausedBlock& block, std::vector<uint64_t> parameters) {
   start(block.index);
   std::copy_n(block.shared, launch_.sharedBytes, shared_);
-  std::copy_n(block.local, localBytesPerWave(program_, launch_) * waveCount_, local_.data());
+  const uint64_t localBytes = localBytesPerWave(program_, launch_);
   parameters_ = std::move(parameters);
   for (Strand& strand : strands_) {
+    std::copy_n(block.local + localBytes * strand.wave, localBytes, strand.local);
     strand.incoming =
         reinterpret_cast<std::byte*>(&parameters_[parameters_.size() / waveCount_ * strand.wave]);
   }

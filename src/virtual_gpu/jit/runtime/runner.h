@@ -24,6 +24,8 @@ class Runner final : public engine::SingleBlockRunner {
  public:
   Runner(const ir::Program& program, const Code& code, const engine::Launch& launch);
 
+  ~Runner() override;
+
   void start(uint64_t block) override;
   /// In place of start(). `parameters` are from packParameters().
   void takeOver(const engine::PausedBlock& block, std::vector<uint64_t> parameters);
@@ -32,6 +34,7 @@ class Runner final : public engine::SingleBlockRunner {
 
   const ir::Program& program() const { return program_; }
   const KernelLayout& layout() const { return *code_.layout; }
+  const engine::Launch& launch() const { return launch_; }
   uint64_t block() const { return block_; }
   engine::WaveMemory memoryOf(const Strand& strand);
 
@@ -54,6 +57,7 @@ class Runner final : public engine::SingleBlockRunner {
   engine::RunStatus runBlocks(engine::BlockRange& blocks);
   void startBlock(uint64_t block);
   void enterAll();
+  void resetStrands();
 
   void startScheduling();
   engine::RunStatus schedule();
@@ -69,15 +73,13 @@ class Runner final : public engine::SingleBlockRunner {
   const Code& code_;
   const engine::Launch& launch_;
   unsigned waveCount_;
-  AlignedBuffer contextBytes_;
+  /// The context, shared memory and local memory. A window is read whole, so shared memory has a
+  /// margin at either end.
+  std::unique_ptr<AlignedBuffer> memory_;
   Context& context_;
-  /// A window is read whole, so it may reach past either end.
-  AlignedBuffer sharedWithMargins_;
   std::byte* shared_;
-  AlignedBuffer local_;
   std::vector<CallStack> stacks_;  ///< By strand.
   std::vector<uint64_t> parameters_;
-  std::vector<Strand> freshStrands_;
   std::vector<Strand> strands_;
   uint64_t block_ = 0;
   Dim3 position_{0, 0, 0};

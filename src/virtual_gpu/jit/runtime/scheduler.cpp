@@ -61,7 +61,7 @@ RunStatus Runner::schedule() {
   }
   states_.clear();
   stacks_.erase(stacks_.begin() + waveCount_, stacks_.end());
-  strands_ = freshStrands_;
+  resetStrands();
   return RunStatus::Finished;
 }
 
