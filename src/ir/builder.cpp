@@ -290,6 +290,11 @@ void Builder::branch(Value condition, BlockId ifTrue, BlockId ifFalse) {
   function_.blocks[block_].successors = {ifTrue, ifFalse};
 }
 
+void Builder::branchToShortcut(Value condition, BlockId shortcut, BlockId general) {
+  branch(condition, shortcut, general);
+  function_.blocks[block_].operations.back().immediate = 1;
+}
+
 void Builder::returnValues(std::span<const Value> results) { append(Opcode::Return, results); }
 
 void Builder::exit() { append(Opcode::Exit, {}); }

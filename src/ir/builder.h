@@ -134,6 +134,7 @@ class Builder {
 
   void jump(BlockId target);
   void branch(Value condition, BlockId ifTrue, BlockId ifFalse);
+  void branchToShortcut(Value condition, BlockId shortcut, BlockId general);
   void returnValues(std::span<const Value> results);
   void exit();
   void trap(TrapReason reason);

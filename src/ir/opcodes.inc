@@ -158,7 +158,9 @@ OPCODE(Mark, "mark", 0, Effect)
 
 // ---- Terminators. They go to the block's `successors`.
 OPCODE(Jump, "jump", 0, Terminator)
-// (b1): to the first successor if true, else the second. Per wave under Divergence::ByMask.
+// (b1): to the first successor if true, else the second. Per wave under Divergence::ByMask. If
+// `immediate` is 1, the first is only a shortcut: any lane that may take it may take the second
+// too.
 OPCODE(Branch, "branch", 1, Terminator)
 // (results...)
 OPCODE(Return, "return", kAny, Terminator)

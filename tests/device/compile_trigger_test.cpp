@@ -33,10 +33,10 @@ TEST(CompileTrigger, CompilesBesideShortLaunchesOnceTheyAddUp) {
 
 TEST(CompileTrigger, GrowsSlowerToTakeBlocksOver) {
   const CompileTrigger trigger = forAdditions(240);
-  EXPECT_FALSE(trigger.takesOver(14ms, 0));
-  EXPECT_TRUE(trigger.takesOver(15ms, 0));
-  EXPECT_FALSE(trigger.takesOver(59ms, 1));
-  EXPECT_TRUE(trigger.takesOver(60ms, 1));
+  EXPECT_FALSE(trigger.takesOver(9ms, 0));
+  EXPECT_TRUE(trigger.takesOver(10ms, 0));
+  EXPECT_FALSE(trigger.takesOver(39ms, 1));
+  EXPECT_TRUE(trigger.takesOver(40ms, 1));
 }
 
 }  // namespace

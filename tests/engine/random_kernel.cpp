@@ -21,7 +21,7 @@ class Generator {
         function_(function),
         b_(function, kernel.program.lanes),
         masked_(kernel.program.divergence == Divergence::ByMask),
-        seesWaves_(seesWaves || masked_) {}
+        seesWaves_(seesWaves) {}
 
   void makeKernel() {
     declareVariables();
@@ -159,8 +159,8 @@ class Generator {
 
   Value crossLane(int depth) {
     if (chance(3)) return maskBits(b_.ballot(shielded(condition(depth - 1))));
-    const Value value =
-        masked_ && chance(2) ? b_.get(words_[below(words_.size())]) : shielded(word32(depth - 1));
+    const Value value = masked_ && seesWaves_ && chance(2) ? b_.get(words_[below(words_.size())])
+                                                           : shielded(word32(depth - 1));
     switch (below(5)) {
       case 0:
         return b_.permuteTo(value, word32(depth - 1));
@@ -310,8 +310,9 @@ class Generator {
         return b_.set(words_[below(words_.size())], old);
       }
       case 5:
-        return masked_ ? b_.set(scalar_, b_.permute(b_.get(target), b_.get(scalar_)))
-                       : callOrMeet(target);
+        if (!masked_) return callOrMeet(target);
+        return b_.set(scalar_, seesWaves_ ? b_.permute(b_.get(target), b_.get(scalar_))
+                                          : b_.mul(b_.get(scalar_), 3));
       case 9:
       case 10:
         return masked_ ? maskedIf(depth) : branchingIf(depth);
@@ -439,9 +440,13 @@ class Generator {
     b_.branch(b_.ne(b_.ballot(b_.active()), uint64_t{0}), some, none);
   }
 
+  void keepActiveIf(Value condition) {
+    b_.setActive(b_.laneBit(b_.bitAnd(b_.ballot(condition), b_.ballot(b_.active()))));
+  }
+
   void maskedIf(int depth) {
     const Variable saved = saveActive();
-    b_.setActive(shielded(condition(1)));
+    keepActiveIf(condition(1));
     if (chance(2)) {
       statements(depth - 1);
     } else {
@@ -465,7 +470,7 @@ class Generator {
     statements(depth - 1);
     b_.set(trips, b_.add(b_.get(trips), 1));
     const Value limit = b_.bitAnd(word32(0), 3);
-    b_.setActive(shielded(b_.leU(b_.get(trips), limit)));
+    keepActiveIf(b_.leU(b_.get(trips), limit));
     branchIfAnyActive(top, after);
     b_.moveTo(after);
     b_.setActive(b_.laneBit(b_.get(saved)));

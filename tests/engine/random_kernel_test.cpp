@@ -79,7 +79,7 @@ TEST(RandomKernels, GiveTheSameBitsWhenNothingIsSimplified) {
 }
 
 TEST(RandomKernels, GiveTheSameBitsOnBothEngines) {
-  for (const uint32_t seed : seeds(16)) {
+  for (const uint32_t seed : seeds(32)) {
     const RandomKernel kernel = randomKernel(seed);
     EXPECT_TRUE(sameWords(outputOf(kernel, harness::Engine::Interpreter),
                           outputOf(kernel, harness::Engine::Jit)))

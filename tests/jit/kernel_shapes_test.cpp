@@ -192,5 +192,24 @@ TEST_F(KernelShapes, TheBlocksSizeAmongTheArgumentsIsAConstant) {
   EXPECT_TRUE(kernel.graph.isConstant(first(kernel.graph, Op::Store).operands[1], 8));
 }
 
+TEST_F(KernelShapes, ProductsWithOneAAreFused) {
+  const ir::MatrixProduct product{
+      .m = 16, .n = 8, .k = 16, .a = ir::Element::S8, .b = ir::Element::S8};
+  const Value ones = k.b32(0x01010101);
+  std::vector<Value> results;
+  Value total = k.b32(0);
+  for (uint32_t tile = 0; tile < 3; ++tile) {
+    const Value sum = k.b32(tile);
+    const std::vector<Value> sums = k.multiply(
+        product, std::array{ones, ones, k.b32(0x01010101 * (tile + 1)), sum, sum, sum, sum});
+    results.push_back(sums[tile]);
+  }
+  for (const Value result : results) total = k.add(k.mul(total, 100), result);
+  k.write(1, k.thread(), total);
+  EXPECT_EQ(
+      std::bit_cast<ir::MatrixProduct>(first(analysed().graph, Op::MatrixProduct).immediate).n, 24);
+  expectOutput([](uint32_t) { return 16'33'50; });
+}
+
 }  // namespace
 }  // namespace lockstep::jit

@@ -15,6 +15,7 @@
 #include "virtual_gpu/jit/graph/passes.h"
 #include "virtual_gpu/jit/graph/text.h"
 #include "virtual_gpu/jit/graph/verifier.h"
+#include "virtual_gpu/jit/lanes/recover_branches.h"
 
 namespace lockstep::jit {
 namespace {
@@ -35,6 +36,15 @@ std::string runPasses(std::string_view names, ir::Program program) {
       {"hoist-failures", [&] { hoistFailures(kernel()); }},
       {"build", [&] { graph = buildGraph(program, kernel(), kSpecialisation); }},
       {"recover-idioms", [&] { recoverIdioms(graph.value()); }},
+      {"recover-branches",
+       [&] {
+         const std::optional<ir::Function> flat = recoverBranches(graph.value());
+         graph.reset();
+         if (!flat) report = "the masks stay\n";
+         program.functions = {flat.value_or(kernel())};
+         program.divergence = ir::Divergence::ByBranch;
+       }},
+      {"sink-exits", [&] { sinkExits(program, kernel()); }},
       {"resolve-merges", [&] { resolveMerges(graph.value()); }},
       {"simplify", [&] { simplify(graph.value()); }},
       {"canonicalise-nans", [&] { canonicaliseNans(graph.value()); }},

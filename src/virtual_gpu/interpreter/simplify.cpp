@@ -116,6 +116,7 @@ class Simplifier {
         step.operands.push_back(values_[operand.id].replacement);
       }
       reshape(step);
+      if (!step.isWatched() && forwardHalves(step)) continue;
       if (!step.isWatched()) combine(step);
       remember(step);
       steps().push_back(std::move(step));
@@ -130,6 +131,22 @@ class Simplifier {
     if (known.era && (*known.era != era_ || result_.exposed[id])) return false;
     values_[id].replacement = known.value;
     return true;
+  }
+
+  /// Machine code keeps a b64 in two registers, and the next instruction puts it together again.
+  bool forwardHalves(const Step& step) {
+    std::optional<Value> same;
+    if (step.opcode == Opcode::Join) {
+      const Step* low = madeBy(step.operands[0], Opcode::Truncate);
+      const Step* high = madeBy(step.operands[1], Opcode::High);
+      if (low != nullptr && high != nullptr && low->operands == high->operands)
+        same = low->operands[0];
+    } else if (step.opcode == Opcode::Truncate || step.opcode == Opcode::High) {
+      if (const Step* whole = madeBy(step.operands[0], Opcode::Join))
+        same = whole->operands[step.opcode == Opcode::High ? 1 : 0];
+    }
+    if (same) values_[step.results[0].id].replacement = *same;
+    return same.has_value();
   }
 
   void remember(const Step& step) {

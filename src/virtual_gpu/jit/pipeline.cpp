@@ -9,6 +9,7 @@
 #include "virtual_gpu/jit/analysis/wave_width.h"
 #include "virtual_gpu/jit/graph/passes.h"
 #include "virtual_gpu/jit/graph/verifier.h"
+#include "virtual_gpu/jit/lanes/recover_branches.h"
 
 namespace lockstep::jit {
 namespace {
@@ -42,7 +43,7 @@ class Pipeline {
   Pipeline(const ir::Program& program, const Specialisation& specialisation, unsigned registerBytes,
            const Resumption* resumption)
       : program_(program),
-        shortened_(resumption == nullptr ? cutOffFailures(program) : std::nullopt),
+        shortened_(cutOffFailures(program)),
         specialisation_(specialisation),
         registerBytes_(registerBytes),
         resumption_(resumption),
@@ -78,40 +79,60 @@ class Pipeline {
 
   AnalysedFunction prepare() {
     ir::Function flat = flattened();
-    if (program_.divergence == ir::Divergence::ByBranch) hoistFailures(flat);
-    AnalysedFunction result = buildAndAnalyse(program_, flat);
+    if (program_.divergence == ir::Divergence::ByMask) {
+      Graph graph = build(program_, flat);
+      run(graph, "recovering idioms", recoverIdioms);
+      std::optional<ir::Function> recovered = recoverBranches(graph);
+      if (!recovered) {
+        run(graph, "resolving merges", resolveMerges);
+        return finish(std::move(graph));
+      }
+      flat = std::move(*recovered);
+    }
+    hoistFailures(flat);
+    if (function_ == 0) sinkExits(program_, flat);
+    AnalysedFunction result = byBranch(flat, program_.lanes);
     const std::vector<Region> regions = findSerialRegions(result.graph, result.analysis);
     if (!regions.empty()) {
       serialise(flat, program_.lanes, regions);
-      return buildAndAnalyse(program_, flat);
+      return byBranch(flat, program_.lanes);
     }
     if (function_ != 0 || resumption_ != nullptr) return result;
     const unsigned lanes = chooseWaveWidth(result.graph, result.analysis, registerBytes_);
-    if (lanes == program_.lanes) return result;
+    return lanes == program_.lanes ? std::move(result) : byBranch(flat, lanes);
+  }
+
+  AnalysedFunction byBranch(const ir::Function& flat, unsigned lanes) {
+    if (lanes == program_.lanes && program_.divergence == ir::Divergence::ByBranch)
+      return finish(build(program_, flat));
     auto regrouped = std::make_unique<ir::Program>(withWaveWidth(program_, lanes));
-    result = buildAndAnalyse(*regrouped, flat);
+    regrouped->divergence = ir::Divergence::ByBranch;
+    AnalysedFunction result = finish(build(*regrouped, flat));
     result.regrouped = std::move(regrouped);
     return result;
   }
 
-  AnalysedFunction buildAndAnalyse(const ir::Program& program, const ir::Function& flat) {
+  static void run(Graph& graph, std::string_view name, void (*pass)(Graph&)) {
+    pass(graph);
+    ir::verifyIfAsked(name, [&] { verify(graph); });
+  }
+
+  Graph build(const ir::Program& program, const ir::Function& flat) {
     Graph graph = buildGraph(program, flat, specialisation_);
     graph.function = function_;
     graph.incoming = incoming_[function_];
     graph.hasLocalPointers = hasLocalPointers_;
-    const auto run = [&](std::string_view name, void (*pass)(Graph&)) {
-      pass(graph);
-      ir::verifyIfAsked(name, [&] { verify(graph); });
-    };
-    run("building the graph", [](Graph&) {});
-    if (graph.byMask()) {
-      run("recovering idioms", recoverIdioms);
-      run("resolving merges", resolveMerges);
-      run("recovering idioms again", recoverIdioms);
-    }
-    run("simplifying", simplify);
+    run(graph, "building the graph", [](Graph&) {});
+    return graph;
+  }
+
+  AnalysedFunction finish(Graph graph) const {
+    if (program_.divergence == ir::Divergence::ByMask)
+      run(graph, "recovering idioms again", recoverIdioms);
+    run(graph, "simplifying", simplify);
     declineIfTangled(graph);
-    run("making NaNs canonical", canonicaliseNans);
+    run(graph, "fusing products", fuseProducts);
+    run(graph, "making NaNs canonical", canonicaliseNans);
     Analysis analysis = analyse(graph);
     return {nullptr, std::move(graph), std::move(analysis)};
   }

@@ -6,7 +6,8 @@
 namespace lockstep::jit {
 
 struct AnalysedFunction {
-  std::unique_ptr<ir::Program> regrouped;  ///< What the graph refers to, if its waves are resized.
+  std::unique_ptr<ir::Program>
+      regrouped;  ///< What the graph refers to, if its waves are resized or its masks gone.
   Graph graph;
   Analysis analysis;
 };

@@ -103,16 +103,18 @@ class BlockReader {
 
 std::vector<Saved> findSavedVariables(const ir::Program& program, const engine::PausedBlock& block,
                                       std::span<const engine::Standpoint> standpoints) {
-  const Flattened flat = flatten(program, chooseRoutines(program), 0, standpoints);
+  const std::optional<ir::Program> shortened = cutOffFailures(program);
+  const ir::Program& source = shortened ? *shortened : program;
+  const Flattened flat = flatten(source, chooseRoutines(source), 0, standpoints);
   if (std::ranges::count(flat.standpoints, kNone) != 0)
     throw Declined("its lanes stand in a function that is not inlined");
   const Liveness liveness = findLiveVariables(flat.function, program.divergence);
   std::vector<Saved> all;
   for (const ir::Variable variable : flat.function.variables) {
-    const auto [function, source] = flat.sources[variable.id];
-    if (function == kNone || !block.rowOf(0, function, source)) continue;
+    const auto [function, original] = flat.sources[variable.id];
+    if (function == kNone || !block.rowOf(0, function, original)) continue;
     Saved saved{
-        .flat = variable.id, .function = function, .variable = source, .type = variable.type};
+        .flat = variable.id, .function = function, .variable = original, .type = variable.type};
     for (const BlockId at : flat.standpoints)
       saved.isLiveAt.push_back(std::ranges::binary_search(liveness.liveIn[at], variable.id));
     if (std::ranges::count(saved.isLiveAt, true) != 0) all.push_back(std::move(saved));

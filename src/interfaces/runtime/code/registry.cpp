@@ -32,26 +32,32 @@ Registry::Image& Registry::add(const FatBinaryWrapper& wrapper) {
 
 void Registry::remove(Image& image) {
   const std::scoped_lock lock(mutex_);
-  const auto isInImage = [&](const auto& entry) { return entry.second.image == &image; };
-  std::erase_if(kernels_, isInImage);
-  std::erase_if(variables_, isInImage);
+  for (const void* standIn : image.standIns) {
+    for (auto* symbols : {&kernels_, &variables_}) {
+      const auto found = symbols->find(standIn);
+      if (found != symbols->end() && found->second.image == &image) symbols->erase(found);
+    }
+  }
   if (!image.hasManagedVariables) unload(image);
   images_.remove_if([&](const Image& other) { return &other == &image; });
 }
 
 void Registry::addKernel(Image& image, const void* standIn, const char* name) {
   const std::scoped_lock lock(mutex_);
+  image.standIns.push_back(standIn);
   kernels_.try_emplace(standIn, &image, name);
 }
 
 void Registry::addVariable(Image& image, const void* standIn, const char* name) {
   const std::scoped_lock lock(mutex_);
+  image.standIns.push_back(standIn);
   variables_.try_emplace(standIn, &image, name);
 }
 
 void Registry::addManagedVariable(Image& image, void** hostPointer, const char* name) {
   const std::scoped_lock lock(mutex_);
   image.hasManagedVariables = true;
+  image.standIns.push_back(static_cast<const void*>(hostPointer));
   variables_.try_emplace(hostPointer, &image, name, nullptr, hostPointer);
 }
 

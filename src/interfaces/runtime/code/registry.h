@@ -26,6 +26,7 @@ class Registry {
     CUresult loadError = CUDA_SUCCESS;
     /// The host holds addresses inside it, so it must outlast a reset.
     bool hasManagedVariables = false;
+    std::vector<const void*> standIns{};
   };
 
   Image& add(const FatBinaryWrapper& wrapper);

@@ -138,7 +138,7 @@ void liftVector(Wave& w, const Instruction& in, const VectorRow& row) {
   const ir::BlockId usual = w.newBlock();
   const ir::BlockId rare = w.newBlock();
   const ir::BlockId after = w.newBlock();
-  w.branch(w.eq(w.bitAnd(rareLanes, w.readMask(kExec)), 0), usual, rare);
+  w.branchToShortcut(w.eq(w.bitAnd(rareLanes, w.readMask(kExec)), 0), usual, rare);
   for (const ir::BlockId block : {usual, rare}) {
     w.moveTo(block);
     liftVector(w, in,

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "ir/control_flow.h"
+#include "ir/failures.h"
+
 namespace lockstep::device {
 namespace {
 
@@ -14,20 +17,18 @@ constexpr Duration kCostOfAnyKernel = 6ms;
 constexpr Duration kEnoughToPredict = 1ms;
 
 /// Fitted to a few dozen kernels, and mostly right within a factor of two.
-Duration costOf(const ir::Operation& operation, ir::Divergence divergence) {
+Duration costOf(const ir::Operation& operation) {
   using enum ir::OpcodeClass;
-  // Much of what a machine instruction is lifted to folds away.
-  const int share = divergence == ir::Divergence::ByMask ? 2 : 1;
   switch (ir::classOf(operation)) {
     case Pure:
     case CrossLane:
-      return 100us / share;
+      return 100us;
     case Memory:
     case Matrix:
     case Wait:
-      return 300us / share;
+      return 300us;
     case Terminator:
-      return 150us / share;
+      return 150us;
     default:
       return operation.opcode == ir::Opcode::SetActive ? 400us : 0us;
   }
@@ -35,11 +36,25 @@ Duration costOf(const ir::Operation& operation, ir::Divergence divergence) {
 
 }  // namespace
 
+/// Code that can only fail is left out, as the JIT leaves it out if it is large.
 CompileTrigger::CompileTrigger(const ir::Program& program) : cost_(kCostOfAnyKernel) {
-  for (const ir::Function& function : program.functions) {
-    for (const ir::BasicBlock& block : function.blocks) {
-      for (const ir::Operation& operation : block.operations)
-        cost_ += costOf(operation, program.divergence);
+  std::vector<bool> isCalled(program.functions.size());
+  for (std::vector<uint32_t> pending{0}; !pending.empty();) {
+    const ir::Function& function = program.functions[pending.back()];
+    pending.pop_back();
+    // Much of what a machine instruction is lifted to folds away, unless the masks have to stay.
+    const bool folds = program.divergence == ir::Divergence::ByMask &&
+                       std::ranges::none_of(ir::findLoops(program, function), &ir::Loop::polls);
+    const std::vector<bool> doomed = ir::findDoomedBlocks(function);
+    for (ir::BlockId at = 0; at < doomed.size(); ++at) {
+      if (doomed[at] && !doomed[0]) continue;
+      for (const ir::Operation& operation : function.blocks[at].operations) {
+        cost_ += costOf(operation) / (folds ? 3 : 1);
+        for (const uint32_t callee : ir::calleesOf(program, operation)) {
+          if (!isCalled[callee]) pending.push_back(callee);
+          isCalled[callee] = true;
+        }
+      }
     }
   }
 }
@@ -55,7 +70,7 @@ CompileTrigger::Advice CompileTrigger::betweenBlocks(Duration spent, Duration ah
 }
 
 bool CompileTrigger::takesOver(Duration spent, unsigned tries) const {
-  return 2 * spent >= cost_ * (1 << 2 * std::min(tries, 10U));
+  return 3 * spent >= cost_ * (1 << 2 * std::min(tries, 10U));
 }
 
 }  // namespace lockstep::device

@@ -7,17 +7,44 @@
 namespace lockstep::jit {
 namespace {
 
+constexpr unsigned kMaxDepth = 6;
+
+bool isLinear(Op op) {
+  return op == Op::Add || op == Op::Shl || op == Op::SignExtend || op == Op::ZeroExtend;
+}
+
 bool advancesWithin(const Graph& graph, NodeId id, unsigned depth) {
   const Node& node = graph[id];
   if (node.op == Op::Phi && graph.blocks[node.block].latch != kNone) {
     const auto [base, step] = baseAndOffset(graph, node.operands[1]);
     return base == id && step > 0;
   }
-  const bool isLinear = node.op == Op::Add || node.op == Op::Shl || node.op == Op::SignExtend ||
-                        node.op == Op::ZeroExtend;
-  return isLinear && depth > 0 && std::ranges::any_of(node.operands, [&](NodeId operand) {
+  return isLinear(node.op) && depth > 0 && std::ranges::any_of(node.operands, [&](NodeId operand) {
            return advancesWithin(graph, operand, depth - 1);
          });
+}
+
+bool dependsOnGridSize(const Graph& graph, NodeId id, unsigned depth) {
+  const Node& node = graph[id];
+  if (node.op == Op::Special)
+    return node.immediate == static_cast<uint64_t>(ir::Special::GridSizeX);
+  return isLaneWise(node.op) && depth > 0 &&
+         std::ranges::any_of(node.operands, [&](NodeId operand) {
+           return dependsOnGridSize(graph, operand, depth - 1);
+         });
+}
+
+/// `least` is the step that `id` must take.
+bool leapsWithin(const Graph& graph, NodeId id, int64_t least, unsigned depth) {
+  const Node& node = graph[id];
+  if (node.op == Op::Phi && graph.blocks[node.block].latch != kNone) {
+    const auto [base, step] = baseAndOffset(graph, node.operands[1]);
+    return base == id ? step >= least : dependsOnGridSize(graph, node.operands[1], kMaxDepth);
+  }
+  if (!isLinear(node.op) || depth == 0) return false;
+  if (node.op == Op::Shl) least >>= graph.constant(node.operands[1]).value_or(0) % 32;
+  return std::ranges::any_of(
+      node.operands, [&](NodeId operand) { return leapsWithin(graph, operand, least, depth - 1); });
 }
 
 }  // namespace
@@ -33,8 +60,11 @@ std::pair<NodeId, int64_t> baseAndOffset(const Graph& graph, NodeId address) {
 }
 
 bool advancesSteadily(const Graph& graph, NodeId id) {
-  constexpr unsigned kMaxDepth = 6;
   return advancesWithin(graph, id, kMaxDepth);
+}
+
+bool leapsOverOtherWaves(const Graph& graph, NodeId address, unsigned bytesPerLane) {
+  return leapsWithin(graph, address, graph.specialisation.block.volume() * bytesPerLane, kMaxDepth);
 }
 
 }  // namespace lockstep::jit

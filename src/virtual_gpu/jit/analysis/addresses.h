@@ -10,4 +10,8 @@ std::pair<NodeId, int64_t> baseAndOffset(const Graph& graph, NodeId address);
 /// Whether each trip of a loop adds a constant to the value.
 bool advancesSteadily(const Graph& graph, NodeId id);
 
+/// Whether it advances from trip to trip by a multiple of the grid's size, or by the block's or
+/// more.
+bool leapsOverOtherWaves(const Graph& graph, NodeId address, unsigned bytesPerLane);
+
 }  // namespace lockstep::jit

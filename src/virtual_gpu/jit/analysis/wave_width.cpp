@@ -104,11 +104,13 @@ unsigned chooseWaveWidth(const Graph& graph, const Analysis& analysis, unsigned 
   if (!ignoresWaves(graph) || analysis.maySplit) return graph.lanes();
   const Dim3 block = graph.specialisation.block;
 
+  bool hasBarrier = false;
   bool scatters = false;
   bool streamsByLane = false;
   for (const Block& each : graph.blocks) {
     for (const NodeId id : each.body) {
       const Node& node = graph[id];
+      hasBarrier |= node.op == Op::Barrier;
       if ((node.op != Op::Load && node.op != Op::Store) || each.isDoomed ||
           !analysis[node.operands[0]].isVarying())
         continue;
@@ -118,13 +120,18 @@ unsigned chooseWaveWidth(const Graph& graph, const Analysis& analysis, unsigned 
     }
   }
   // Rows of a matrix often share one set of the cache, which has few ways.
-  if (streamsByLane && block.volume() <= 16 * engine::Barriers::kMaxWaves) return 16;
+  const unsigned liveBytes = peakLiveBytes(graph, analysis);
+  // Narrow waves then spill less, and take less time to compile.
+  constexpr unsigned kManyLiveBytes = 64;
+  const bool spills = liveBytes > kManyLiveBytes && !hasBarrier;
+  if ((streamsByLane || spills) && block.volume() <= 16 * engine::Barriers::kMaxWaves) return 16;
   // More rows than runs would turn regular accesses into gathers.
   const bool keepsPatterns =
       block.x % (64 / kMaxRuns) == 0 && (block.x % 64 == 0 || 64 % block.x == 0);
-  const bool fits =
-      block.volume() % 64 == 0 && peakLiveBytes(graph, analysis) * 64 <= registerBytes;
-  return keepsPatterns && fits && !scatters ? 64 : graph.lanes();
+  const bool fits = block.volume() % 64 == 0 && liveBytes * 64 <= registerBytes;
+  // Wide waves take up to three times as long to compile.
+  constexpr size_t kMostNodes = 600;
+  return keepsPatterns && fits && !scatters && graph.size() <= kMostNodes ? 64 : graph.lanes();
 }
 
 }  // namespace lockstep::jit

@@ -94,7 +94,8 @@ Values AccessEmitter::updateByLane() {
     function_.storeState(addresses, function_.inContext(offsetof(Context, addresses)));
     if (access_.space == ir::Space::Global) function_.forAllLanes(prefetch);
     if (!isUniform) function_.storeRow(0, values_.vector(operand));
-    function_.forEachLane(mask_, updateLane);
+    mask_ == function_.allLanes() ? function_.forAllLanes(updateLane)
+                                  : function_.forEachLane(mask_, updateLane);
     return Values{function_.loadResults(function_.vectorType(word))};
   };
   Value* isInline = areLanesInRange(addresses);

@@ -1,6 +1,8 @@
 #include "virtual_gpu/jit/codegen/memory.h"
 
+#include <algorithm>
 #include <cstring>
+#include <ranges>
 
 #include "support/bits.h"
 
@@ -131,9 +133,13 @@ void AccessEmitter::callOutOfLine() {
   site.cache = cache_;
   site.span = plan_.way == Way::OutOfLine ? 0 : span_;
   site.laneSpan = laneSpan_;
-  site.isUniform = fromPattern && function_.analysis.isUniform(address_);
-  site.alignment = plan_.alignment;
   site.run = fromPattern ? pattern_.run : 1;
+  site.isUniform = fromPattern && function_.analysis.isUniform(address_);
+  site.isConsecutive = site.run == function_.lanes && access_.count == 1 &&
+                       std::ranges::all_of(std::views::iota(0U, site.run), [&](unsigned lane) {
+                         return pattern_.offset(lane) == int64_t{lane} * access_.elementBytes;
+                       });
+  site.alignment = plan_.alignment;
   site.offsets = function_.describeOffsets(pattern_);
 
   const auto passStarts = [&](size_t row, NodeId id) {

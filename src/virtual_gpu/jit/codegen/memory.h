@@ -23,6 +23,7 @@ class AccessEmitter {
   void storeHighestLane(const Window& window, Value* pointer);
   Values accessLocalRows();
   Values windowPointers();
+  Value* someTripsAhead(Value* pointer);
   void prefetchAhead(const Window& window, Value* pointer);
 
   // Accesses with a vector of addresses (scattered_access.cpp).

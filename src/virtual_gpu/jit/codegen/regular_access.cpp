@@ -66,6 +66,18 @@ Values AccessEmitter::windowPointers() {
   return pointers;
 }
 
+/// The processor's prefetcher does not follow long strides. This takes the distance to this site's
+/// last access.
+Value* AccessEmitter::someTripsAhead(Value* pointer) {
+  constexpr unsigned kTrips = 8;
+  Value* place = function_.inContext(sizeof(Context) + function_.newCache() * sizeof(RangeCache) +
+                                     offsetof(RangeCache, lastPointer));
+  Value* now = builder_.CreatePtrToInt(pointer, builder_.getInt64Ty());
+  Value* step = builder_.CreateSub(now, function_.loadState(now->getType(), place));
+  function_.storeState(now, place);
+  return builder_.CreatePtrAdd(pointer, builder_.CreateMul(step, builder_.getInt64(kTrips)));
+}
+
 /// Later waves and blocks mostly go on where this one is. Barriers and long computations leave gaps
 /// between the accesses, which the processor's own prefetcher does not reach across.
 void AccessEmitter::prefetchAhead(const Window& window, Value* pointer) {
@@ -75,10 +87,18 @@ void AccessEmitter::prefetchAhead(const Window& window, Value* pointer) {
   const bool streams = window.isOneAddress() ? isInLoop && plan_.offset == 0 &&
                                                    advancesSteadily(function_.graph, address_)
                                              : !isInLoop;
-  if (access_.space != ir::Space::Global || !streams) return;
+  if (access_.space != ir::Space::Global) return;
+  if (streams) {
+    pointer = function_.offsetBy(pointer, kDistance);
+  } else if (isInLoop && plan_.windows.size() == 1 && !window.isOneAddress() &&
+             leapsOverOtherWaves(function_.graph, address_, access_.bytes())) {
+    pointer = someTripsAhead(pointer);
+  } else {
+    return;
+  }
   for (unsigned offset = 0; offset < window.usedBytes(); offset += kLineBytes) {
     builder_.CreateIntrinsic(llvm::Intrinsic::prefetch, {pointer->getType()},
-                             {function_.offsetBy(pointer, kDistance + offset), builder_.getInt32(0),
+                             {function_.offsetBy(pointer, offset), builder_.getInt32(0),
                               builder_.getInt32(3), builder_.getInt32(1)});
   }
 }

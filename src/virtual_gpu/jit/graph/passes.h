@@ -40,6 +40,9 @@ void reorderBlocks(ir::Function& flat, const std::vector<BlockId>& order);
 /// Moves the blocks that can only fail to right after the branches that lead there.
 void hoistFailures(ir::Function& flat);
 
+/// Moves the blocks that only exit out of their loops, unless lanes wait for each other.
+void sinkExits(const ir::Program& program, ir::Function& flat);
+
 /// Consecutive blocks that are entered only at the first, and hold whole loops.
 struct Region {
   BlockId first = 0;
@@ -64,6 +67,9 @@ void resolveMerges(Graph& graph);
 
 /// Folds constants and brings integer arithmetic into the forms that the analysis knows.
 void simplify(Graph& graph);
+
+/// Joins matrix products that share their A.
+void fuseProducts(Graph& graph);
 
 /// Generated float operations leave any NaN. This adds a fix-up wherever the bits could be seen.
 void canonicaliseNans(Graph& graph);

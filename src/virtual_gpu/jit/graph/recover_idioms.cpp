@@ -28,11 +28,14 @@ class IdiomRewriter : public IdentityRewriter {
       case Op::And:
       case Op::Or:
       case Op::Xor:
-        return node.type == graph_.maskType() ? rewriteMask(id) : id;
+        return graph_.byMask() && node.type == graph_.maskType() ? rewriteMask(id) : id;
       case Op::High:
         return rewriteHigh(id);
       case Op::Join:
         return rewriteJoin(id);
+      case Op::Store:
+        if (joinsPhis_) joinStoredDoubles(graph_[id].operands);
+        return id;
       default:
         return id;
     }
@@ -45,6 +48,24 @@ class IdiomRewriter : public IdentityRewriter {
     if (isSubset(graph_, everyLane, id)) return everyLane;
     const NodeId part = findEqualPart(graph_, id);
     return part == kNone ? id : part;
+  }
+
+  /// Else a loop would carry a double both whole and in halves.
+  void joinStoredDoubles(std::vector<NodeId>& operands) {
+    for (size_t at = 1; at + 2 < operands.size(); at += 2) {
+      if (!arePhis(operands[at], operands[at + 1]) || !holdsHalfOfDouble(operands[at], 4)) continue;
+      const NodeId whole = make(Op::Join, operands[at], operands[at + 1]);
+      operands[at] = make(Op::Truncate, whole);
+      operands[at + 1] = make(Op::High, whole);
+    }
+  }
+
+  bool holdsHalfOfDouble(NodeId id, unsigned depth) const {
+    if (is(id, Op::Truncate))
+      return graph_[operandOf(id, 0)].op >= Op::FAdd && graph_[operandOf(id, 0)].op <= Op::FAbs;
+    return is(id, Op::Phi) && depth != 0 &&
+           std::ranges::any_of(graph_[id].operands,
+                               [&](NodeId input) { return holdsHalfOfDouble(input, depth - 1); });
   }
 
   NodeId rewriteHigh(NodeId id) {

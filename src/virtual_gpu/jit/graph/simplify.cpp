@@ -23,6 +23,10 @@ class Simplifier : public IdentityRewriter {
     if (!isLaneWise(node.op)) return id;
     const NodeId a = node.operands[0];
     const NodeId b = node.operands.back();
+    if (node.operands.size() == 2 && node.op < Op::FAdd && is(b, Op::Constant) &&
+        choosesConstant(a))
+      return select(operandOf(a, 0), make(node.op, operandOf(a, 1), b),
+                    make(node.op, operandOf(a, 2), b));
     switch (node.op) {
       case Op::High:
         return make(Op::Truncate, make(Op::ShrU, a, amount(32)));
@@ -49,6 +53,11 @@ class Simplifier : public IdentityRewriter {
 
   bool hasConstantRight(NodeId id, Op op) const {
     return is(id, op) && is(operandOf(id, 1), Op::Constant);
+  }
+
+  bool choosesConstant(NodeId id) const {
+    return is(id, Op::Select) && is(operandOf(id, 1), Op::Constant) &&
+           is(operandOf(id, 2), Op::Constant);
   }
 
   NodeId moveOffsetOut(NodeId id, NodeId a, NodeId b) {

@@ -71,6 +71,7 @@ struct RangeCache {
   uint64_t laneLimit = 0;   ///< For AccessSite::laneSpan bytes.
   uint64_t hostOfZero = 0;  ///< Added to an address, it gives the place in the host's memory.
   engine::Range range;
+  uint64_t lastPointer = 0;  ///< For prefetching.
 };
 
 using LaneOffsets = std::array<int64_t, kMaxLanes>;
@@ -86,7 +87,9 @@ struct AccessSite {
   ir::Opcode opcode = ir::Opcode::Load;
   ir::Access access;
   bool wantsResults = true;
-  bool isUniform = false;  ///< All lanes have the address that starts the first run.
+  /// If there is one run: all lanes have one address, or each has the element after the last one's.
+  bool isUniform = false;
+  bool isConsecutive = false;
   uint32_t origin = 0;
   uint32_t cache = 0;
   uint32_t span = 0;
