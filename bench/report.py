@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from figures import (
+    cold,
     frameworks,
     growth,
     latency,
@@ -19,7 +20,9 @@ from figures import (
 from figures.timing import BENCH, Bench, Failed, Figure, Unavailable
 
 PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
+    "cold": cold.first_runs,
     "opencl": throughput.opencl,
+    "avx2": throughput.avx2,
     "native": throughput.native,
     "tensor": tensor_cores.gemm,
     "interpreter": throughput.interpreter,
@@ -36,6 +39,7 @@ PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "rust": rust_twins.rust_twins,
     "training": frameworks.training,
     "triton": frameworks.triton,
+    "operators": frameworks.operators,
 }
 
 

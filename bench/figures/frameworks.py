@@ -42,6 +42,14 @@ def training(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"Training a {size} transformer, time against CPU PyTorch", ratio, at_most=2)
 
 
+def operators(bench: Bench) -> Iterator[Figure]:
+    ours, cpu = two_columns(bench.lockstep, "run", "--", python(), BENCH / "python/operators.py")
+    print_table("Milliseconds", {"Triton": ours, "operator": cpu})
+    for name, most in {"softmax": 1.5, "matmul": 4, "attention": 6}.items():
+        what = f"Triton's {name}, time against PyTorch's CPU operator"
+        yield Figure(what, ours[name] / cpu[name], at_most=most)
+
+
 def triton(bench: Bench) -> Iterator[Figure]:
     script = BENCH / "python/five_kernels.py"
     times = {

@@ -7,6 +7,11 @@ from .timing import Bench, Figure, fastest, mean_ratio, print_table, ratios
 COMPUTE_BOUND = ["sgemm_tiled", "nbody", "mandelbrot", "attention", "lennard_jones"]
 OCLGRIND_SCALE = 0.002
 INTERPRETER_SCALE = 0.05
+PEERS_ON_AVX2 = {
+    "CL_CONFIG_CPU_TARGET_ARCH": "core-avx2",
+    "POCL_KERNELLIB_NAME": "avx2",
+    "POCL_LLVM_CPU_NAME": "haswell",
+}
 
 
 def opencl(bench: Bench) -> Iterator[Figure]:
@@ -21,13 +26,30 @@ def opencl(bench: Bench) -> Iterator[Figure]:
     print_table("Milliseconds", times)
     ours, best = times["PTX"], fastest([times["Intel"], times["PoCL"]])
     worst, ratio = min(ratios(best, ours).items(), key=lambda item: item[1])
-    yield Figure("PTX against the faster of Intel and PoCL", mean_ratio(best, ours), at_least=1.25)
-    yield Figure(f"The same for the worst kernel, {worst}", ratio, at_least=0.6)
+    yield Figure("PTX against the faster of Intel and PoCL", mean_ratio(best, ours), at_least=2.25)
+    yield Figure(f"The same for the worst kernel, {worst}", ratio, at_least=1)
     yield Figure("PTX against Intel", mean_ratio(times["Intel"], ours))
     yield Figure("PTX against PoCL", mean_ratio(times["PoCL"], ours), at_least=2)
     ours = times["RDNA3"]
-    yield Figure("RDNA3 against the faster of the two", mean_ratio(best, ours), at_least=0.8)
+    yield Figure("RDNA3 against the faster of the two", mean_ratio(best, ours), at_least=1.8)
+    worst, ratio = min(ratios(best, ours).items(), key=lambda item: item[1])
+    yield Figure(f"The same for the worst kernel, {worst}", ratio, at_least=0.7)
     yield Figure("RDNA3 against PoCL", mean_ratio(times["PoCL"], ours), at_least=1.5)
+
+
+def avx2(bench: Bench) -> Iterator[Figure]:
+    times = bench.alternate(
+        {
+            "PTX": lambda: bench.ours(*bench.kernels, simd="avx2", engine="jit"),
+            "Intel": lambda: bench.peer("intel", *bench.kernels, env=PEERS_ON_AVX2),
+            "PoCL": lambda: bench.peer("pocl", *bench.kernels, env=PEERS_ON_AVX2),
+        }
+    )
+    print_table("Milliseconds on AVX2", times)
+    ours, best = times["PTX"], fastest([times["Intel"], times["PoCL"]])
+    worst, ratio = min(ratios(best, ours).items(), key=lambda item: item[1])
+    yield Figure("PTX against the faster of the two, on AVX2", mean_ratio(best, ours), at_least=2)
+    yield Figure(f"The same for the worst kernel, {worst}", ratio, at_least=0.8)
 
 
 def native(bench: Bench) -> Iterator[Figure]:

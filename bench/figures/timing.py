@@ -72,13 +72,14 @@ def mean_ratio(numerators: Times, denominators: Times) -> float:
     return geometric_mean(ratios(numerators, denominators).values())
 
 
-def print_table(title: str, columns: Mapping[str, Times], factor: float = 1e3) -> None:
+def print_table(
+    title: str, columns: Mapping[str, Times], factor: float = 1e3, digits: int | None = None
+) -> None:
+    digits = int(factor != 1) if digits is None else digits
     print(f"\n| {title:22} |" + "".join(f" {name:>11} |" for name in columns))
     print(f"|{'-' * 24}|" + f"{'-' * 12}:|" * len(columns))
     for row in next(iter(columns.values())):
-        cells = [
-            f"{c[row] * factor:.{int(factor != 1)}f}" if row in c else "" for c in columns.values()
-        ]
+        cells = [f"{c[row] * factor:.{digits}f}" if row in c else "" for c in columns.values()]
         print(f"| {row:22} |" + "".join(f" {cell:>11} |" for cell in cells), flush=True)
 
 
@@ -107,9 +108,9 @@ class Bench:
         source = BENCH / "host_cuda.cu"
         return kernel_times(self.lockstep, tool, source, "--target", "sm_80", "--", *arguments)
 
-    def peer(self, name: str, *arguments: Word) -> Times:
+    def peer(self, name: str, *arguments: Word, env: Mapping[str, str] | None = None) -> Times:
         try:
-            return kernel_times(BENCH / "peers.sh", name, *arguments)
+            return kernel_times(BENCH / "peers.sh", name, *arguments, env=env)
         except Failed as failure:
             raise Unavailable(str(failure).strip().splitlines()[-1]) from failure
 

@@ -77,12 +77,13 @@ def measure(name: str, launch: Any, inputs: list[Any], right: Any, *constants: i
     print(name, times[0], min(times[1:]), flush=True)
 
 
-x, y = torch.randn(2, 1024, 1024)
-a, b = torch.randn(2, 512, 512).half()
-q, k, v = torch.randn(3, 4, 512, 64).half()
-attended = torch.nn.functional.scaled_dot_product_attention(q.float(), k.float(), v.float())
-measure("add", add[(1024,)], [x, y], x + y, x.numel(), 1024)
-measure("softmax", softmax[(1024,)], [x], x.softmax(1), 1024)
-measure("prefix_sums", prefix_sums[(1024,)], [x], x.cumsum(1), 1024)
-measure("matmul", matmul[(8, 8)], [a, b], a.float() @ b.float(), 512, 64)
-measure("attention", attention[(8, 4)], [q, k, v], attended, 512, 64)
+if __name__ == "__main__":
+    x, y = torch.randn(2, 1024, 1024)
+    a, b = torch.randn(2, 512, 512).half()
+    q, k, v = torch.randn(3, 4, 512, 64).half()
+    attended = torch.nn.functional.scaled_dot_product_attention(q.float(), k.float(), v.float())
+    measure("add", add[(1024,)], [x, y], x + y, x.numel(), 1024)
+    measure("softmax", softmax[(1024,)], [x], x.softmax(1), 1024)
+    measure("prefix_sums", prefix_sums[(1024,)], [x], x.cumsum(1), 1024)
+    measure("matmul", matmul[(8, 8)], [a, b], a.float() @ b.float(), 512, 64)
+    measure("attention", attention[(8, 4)], [q, k, v], attended, 512, 64)

@@ -84,43 +84,49 @@ INLINE void inLowestLaneWithLock(Heap& heap, u64 lanes, Work work) {
   __builtin_amdgcn_wave_barrier();
 }
 
-// The lanes share out one block. Only if there is none so large does each ask for its own.
+INLINE u64 lowerLanesOf(u64 lanes) {
+  return __builtin_popcountll(lanes & ((u64(1) << laneInWave()) - 1));
+}
+
+// Lanes that want the same size share out one block. If there is none so large, each asks alone.
 EXPORT void* malloc(size_t bytes) {
   Heap* heap = findHeap();
   if (!heap || bytes > heap->header.size) return nullptr;
   u64 size = sizeof(Block) + __builtin_align_up(bytes, kAlignment);
   Block* block = nullptr;
-  for (u64 left = waveBallot(true), group = left; left; group = left & -left) {
-    u64 total = 0, offset = 0;
-    for (u64 lanes = group; lanes; lanes &= lanes - 1) {
-      if (laneInWave() == u32(__builtin_ctzll(lanes))) offset = total;
-      total += inLowestLane(size, lanes);
-    }
+  bool together = true;
+  for (u64 left = waveBallot(true); left;) {
+    u64 each = inLowestLane(size, left);
+    u64 group = left & (together ? waveBallot(size == each) : -left);
     u64 start = 0;
-    inLowestLaneWithLock(*heap, group, [&] { start = u64(takeBlock(*heap, total)); });
+    inLowestLaneWithLock(
+        *heap, group, [&] { start = u64(takeBlock(*heap, each * __builtin_popcountll(group))); });
     start = inLowestLane(start, group);
-    if (start && group >> laneInWave() & 1) block = reinterpret_cast<Block*>(start + offset);
-    if (start || !(group & (group - 1))) left &= ~group;
+    if (start && group >> laneInWave() & 1)
+      block = reinterpret_cast<Block*>(start + each * lowerLanesOf(group));
+    if (start || !together) left &= ~group;
+    together &= start != 0;
   }
   if (block) block->size = size;
   return block ? block + 1 : nullptr;
 }
 
-// Blocks that follow one another from lane to lane go back as one.
+// Equal blocks that follow one another from lane to lane go back as one.
 EXPORT void free(void* pointer) {
   Heap* heap = findHeap();
   if (!heap || !pointer) return;
   Block* block = static_cast<Block*>(pointer) - 1;
-  u64 begin = u64(block), end = begin + block->size;
+  u64 size = block->size;
   for (u64 left = waveBallot(true); left;) {
-    u64 group = left, runEnd = inLowestLane(begin, left);
-    for (; left && inLowestLane(begin, left) == runEnd; left &= left - 1) {
-      runEnd = inLowestLane(end, left);
-    }
+    u64 each = inLowestLane(size, left);
+    u64 expected = inLowestLane(u64(block), left) + each * lowerLanesOf(left);
+    u64 others = left & waveBallot(size != each || u64(block) != expected);
+    u64 group = left & ((others & -others) - 1);
     inLowestLaneWithLock(*heap, group, [&] {
-      block->size = runEnd - begin;
+      block->size = each * __builtin_popcountll(group);
       returnBlock(*heap, block);
     });
+    left &= ~group;
   }
 }
 

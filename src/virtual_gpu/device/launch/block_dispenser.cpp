@@ -116,8 +116,11 @@ Clock::duration BlockDispenser::timeAhead() const {
   const int64_t finished = startedBlocks_ - parked_.size();
   if (finished <= 0) return {};
   // The first blocks may be slow, and any may be held up. The bounds keep the product in range.
-  return std::min<Clock::duration>({timePerBlock_, timeSoFar_ / finished, 1s}) *
-         std::min<uint64_t>(divideRoundingUp(unstartedCount_, workers_), 1 << 30);
+  return std::min<Clock::duration>({timePerBlock_, timeSoFar_ / finished, 1s}) * roundsAhead();
+}
+
+int64_t BlockDispenser::roundsAhead() const {
+  return std::min<uint64_t>(divideRoundingUp(unstartedCount_, workers_), 1 << 24);
 }
 
 Progress BlockDispenser::progress() const {

@@ -69,6 +69,8 @@ class BlockDispenser {
 
   /// An estimate of how long the workers will take over the blocks that have not started.
   Clock::duration timeAhead() const;
+  /// How many of those blocks each worker has to run, within a bound that keeps products in range.
+  int64_t roundsAhead() const;
 
   /// In all turns so far.
   Clock::duration timeSpent() const { return timeSoFar_; }

@@ -165,6 +165,11 @@ void Launch::runBlocks(Turn& turn) {
                                                : end - start;
     blocks_.giveBack(std::move(assignment), status, end - time, end);
     if (predicts) guarded([&] { code_->account(variant_, interpreted, blocks_.timeAhead()); });
+    if (isTakenOver) {
+      // Code that starts inside a block is the slower for it, so the whole kernel may still pay.
+      const Clock::duration lost = (end - start) / 2;
+      guarded([&] { code_->account(variant_, lost, lost * blocks_.roundsAhead()); });
+    }
     return;
   }
   const Clock::time_point countedStart = countedTime_;
