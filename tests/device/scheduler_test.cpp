@@ -131,6 +131,20 @@ TEST(ContentionMeter, KeepsToOneWorkerOnlyIfMoreDoNotHelp) {
   EXPECT_GT(shareAlone(400us), 0.95);
 }
 
+TEST(ContentionMeter, BlocksThatWaitForEachOtherShareOneWorkerIfTheirTurnsAreShort) {
+  ContentionMeter meter(2);
+  Clock::time_point now{1s};
+  const auto isAloneAfter = [&](Clock::duration turn) {
+    for (int count = 0; count < 2000; ++count) {
+      const Clock::time_point start = std::exchange(now, now + turn);
+      meter.count(start, now, 0);
+    }
+    return meter.wantsOneWorker();
+  };
+  EXPECT_TRUE(isAloneAfter(2us));
+  EXPECT_FALSE(isAloneAfter(200us));
+}
+
 TEST(BlockDispenser, CooperativeBlocksAllStartAtOnce) {
   Simulation run{.blocks = {300, 1, {.cooperative = true}}};
   for (int turn = 0; turn < 300; ++turn) run.yieldOnce();

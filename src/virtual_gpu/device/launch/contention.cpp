@@ -9,6 +9,8 @@ constexpr Clock::duration kTrial = std::chrono::milliseconds(1);
 /// One worker that comes this close leaves the other cores to other work.
 constexpr double kGoodEnough = 0.85;
 constexpr unsigned kMostDoublings = 6;
+/// Handing a block from one core to another costs about as much as a turn of this length.
+constexpr Clock::duration kShortTurn = std::chrono::microseconds(15);
 
 }  // namespace
 
@@ -16,7 +18,9 @@ void ContentionMeter::count(Clock::time_point start, Clock::time_point end, uint
   if (start < phaseStart_) return;
   time_ += end - start;
   blocks_ += blocks;
+  if (end - start > kShortTurn) timeInLongTurns_ += end - start;
   const unsigned workers = isAlone_ ? 1 : workers_;
+  if (blocks_ == 0 && time_ >= kTrial * workers) return judgeByTurns(end);
   const bool isTrial = isAlone_ != prefersAlone_;
   if (blocks_ == 0 || time_ < kTrial * workers * (isTrial ? 1 : 1 << agreements_)) return;
   blocksPerTick_[isAlone_ ? 1 : 0] =
@@ -30,8 +34,20 @@ void ContentionMeter::count(Clock::time_point start, Clock::time_point end, uint
   } else if (mayTry) {
     isAlone_ = !isAlone_;
   }
-  phaseStart_ = end;
-  time_ = {};
+  startPhase(end);
+}
+
+/// Blocks that wait for one another show no speed. If all their long turns would not keep half of
+/// one worker busy, they are mostly being handed over.
+void ContentionMeter::judgeByTurns(Clock::time_point now) {
+  const Clock::duration elapsed = time_ / (isAlone_ ? 1 : workers_);
+  isAlone_ = prefersAlone_ = 2 * timeInLongTurns_ < elapsed;
+  startPhase(now);
+}
+
+void ContentionMeter::startPhase(Clock::time_point now) {
+  phaseStart_ = now;
+  time_ = timeInLongTurns_ = {};
   blocks_ = 0;
 }
 

@@ -18,12 +18,16 @@ class ContentionMeter {
   void count(Clock::time_point start, Clock::time_point end, uint64_t blocks);
 
  private:
+  void judgeByTurns(Clock::time_point now);
+  void startPhase(Clock::time_point now);
+
   unsigned workers_;
   bool isAlone_ = false;
   bool prefersAlone_ = false;
   unsigned agreements_ = 0;  ///< The trials in a row that have confirmed it.
   Clock::time_point phaseStart_{};
   Clock::duration time_{};
+  Clock::duration timeInLongTurns_{};
   uint64_t blocks_ = 0;
   std::array<double, 2> blocksPerTick_{};  ///< Together, and alone.
 };

@@ -52,11 +52,16 @@ class Launch final : public Command {
  private:
   enum class Phase { Queued, Starting, Running, Ending };
 
+  /// Within one turn.
+  struct TimeSpent {
+    Clock::duration interpreted{};
+    Clock::duration takenOver{};
+  };
+
   bool expectsToBeBrief() const;
   void start();
   void runBlocks(Turn& turn);
-  engine::RunStatus run(Assignment& assignment, Clock::time_point& now,
-                        Clock::duration& interpreted);
+  engine::RunStatus run(Assignment& assignment, Clock::time_point& now, TimeSpent& spent);
   void end();
   ir::PrintedText collectText() const;
   void reportFault(engine::Fault fault, const std::string& failedAssertions);
@@ -152,22 +157,23 @@ void Launch::start() {
 void Launch::runBlocks(Turn& turn) {
   const Clock::time_point start = Clock::now();
   Clock::time_point end = start;
-  Clock::duration interpreted{};
+  TimeSpent spent;
   Assignment assignment = blocks_.take(observer_ ? countedTime_ : start);
   engine::RunStatus status = engine::RunStatus::Stopped;
   control_.isAlone = code_->mayContend() && blocks_.wantsOneWorker() && turn.keepOthersOut();
-  turn.unlocked([&] { guarded([&] { status = run(assignment, end, interpreted); }); });
+  turn.unlocked([&] { guarded([&] { status = run(assignment, end, spent); }); });
   if (!observer_) {
     const bool predicts = code_->isInterpreter(assignment.kernel);
     const bool isTakenOver = assignment.kernel == nullptr;
-    const Clock::duration time = predicts      ? interpreted
+    const Clock::duration time = predicts      ? spent.interpreted
                                  : isTakenOver ? Clock::duration()
                                                : end - start;
     blocks_.giveBack(std::move(assignment), status, end - time, end);
-    if (predicts) guarded([&] { code_->account(variant_, interpreted, blocks_.timeAhead()); });
+    if (predicts)
+      guarded([&] { code_->account(variant_, spent.interpreted, blocks_.timeAhead()); });
     if (isTakenOver) {
       // Code that starts inside a block is the slower for it, so the whole kernel may still pay.
-      const Clock::duration lost = (end - start) / 2;
+      const Clock::duration lost = spent.takenOver / 2;
       guarded([&] { code_->account(variant_, lost, lost * blocks_.roundsAhead()); });
     }
     return;
@@ -178,9 +184,8 @@ void Launch::runBlocks(Turn& turn) {
   blocks_.giveBack(std::move(assignment), status, countedStart, countedTime_);
 }
 
-/// Advances `now`, and adds the time that went into the interpreter.
-engine::RunStatus Launch::run(Assignment& assignment, Clock::time_point& now,
-                              Clock::duration& interpreted) {
+/// Advances `now`.
+engine::RunStatus Launch::run(Assignment& assignment, Clock::time_point& now, TimeSpent& spent) {
   using engine::RunStatus;
   if (code_->awaitCompiler(variant_, control_)) now = Clock::now();
   const engine::RunnableKernel* best = &variant_.current();
@@ -194,8 +199,9 @@ engine::RunStatus Launch::run(Assignment& assignment, Clock::time_point& now,
     const RunStatus status =
         assignment.runner->run(assignment.kernel != nullptr ? assignment.blocks : none);
     const Clock::time_point before = std::exchange(now, Clock::now());
+    if (assignment.kernel == nullptr) spent.takenOver += now - before;
     if (!code_->isInterpreter(assignment.kernel)) return status;
-    interpreted += now - before;
+    spent.interpreted += now - before;
     if (assignment.blocks.next > std::max(next, assignment.firstBlock + 1))
       assignment.timeInBlock = {};
     assignment.timeInBlock += now - before;
@@ -206,6 +212,7 @@ engine::RunStatus Launch::run(Assignment& assignment, Clock::time_point& now,
             code_->takeOver(variant_, *assignment.runner, launch_, assignment.timeInBlock)) {
       assignment.runner = std::move(taker);
       assignment.kernel = nullptr;
+      now = Clock::now();
     }
     if (status == RunStatus::Yielded) return status;
   }
