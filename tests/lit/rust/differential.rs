@@ -1,5 +1,6 @@
 //! Each function gives the same bits in a kernel as compiled for the host.
 // RUN: lockstep run %s --target sm_80 --engine interpreter
+// RUN: lockstep run %s --target sm_80 --engine jit-only
 // RUN: lockstep run %s --target gfx1100 --engine interpreter
 
 #[path = "Inputs/functions.rs"]

@@ -105,12 +105,12 @@ function launchPanel({kernel: {launches}}) {
                    .map(
                        launch =>
                            [nameOfLaunch(launch),
-                               launch.grid.join('×'),
-                               launch.block.join('×'),
-                               whole(count(launch, 'instructions')),
-                               whole(count(launch, 'divergent_branches')),
-                               whole(countAccesses(launch, 'global', 'sectors')),
-                               whole(countAccesses(launch, 'shared', 'bank_conflicts')),
+                            launch.grid.join('×'),
+                            launch.block.join('×'),
+                            whole(count(launch, 'instructions')),
+                            whole(count(launch, 'divergent_branches')),
+                            whole(countAccesses(launch, 'global', 'sectors')),
+                            whole(countAccesses(launch, 'shared', 'bank_conflicts')),
   ]);
   const headings =
       ['launch', 'grid', 'block', 'instructions', 'divergent', 'sectors', 'bank conflicts'];

@@ -12,6 +12,8 @@ using namespace std::chrono_literals;
 using Duration = CompileTrigger::Duration;
 
 constexpr Duration kCostOfAnyKernel = 6ms;
+/// Each operation costs more in a larger kernel, up to twice as much at this cost.
+constexpr Duration kCostOfLargeKernel = 2s;
 
 /// A launch's first blocks meet cold caches and page faults, so they predict little.
 constexpr Duration kEnoughToPredict = 1ms;
@@ -57,6 +59,7 @@ CompileTrigger::CompileTrigger(const ir::Program& program) : cost_(kCostOfAnyKer
       }
     }
   }
+  cost_ += cost_ * (std::min(cost_, kCostOfLargeKernel) / 1ms) / (kCostOfLargeKernel / 1ms);
 }
 
 CompileTrigger::Advice CompileTrigger::atLaunch(Duration spent) const {

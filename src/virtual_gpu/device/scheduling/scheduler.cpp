@@ -111,6 +111,7 @@ bool Scheduler::runBrief(Job& job) {
     const auto found = std::ranges::find_if(ready_, isCandidate);
     if (found == ready_.end()) break;
     if (hasFreeCore() && (*found)->command_->offersWork()) {
+      // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the list changes meanwhile.
       const JobPointer next = *found;
       work(lock, next);
       if (!next->done()) break;

@@ -79,6 +79,7 @@ std::vector<Need> LaneNeeds::inputsOf(Need need) const {
   if (const auto test = facts_.testOf(need.node); test && node.op != Op::Not)
     return {{test->mask, true}};
   std::vector<Need> inputs;
+  inputs.reserve(operands.size());
   for (const NodeId operand : operands)
     inputs.push_back({operand, need.isBit && !(node.op == Op::Select && inputs.empty())});
   return inputs;
