@@ -12,8 +12,8 @@ using namespace std::chrono_literals;
 using Duration = CompileTrigger::Duration;
 
 constexpr Duration kCostOfAnyKernel = 6ms;
-/// Each operation costs more in a larger kernel, up to twice as much at this cost.
-constexpr Duration kCostOfLargeKernel = 2s;
+/// Beyond this, operations cost twice as much.
+constexpr Duration kCostOfLargeKernel = 500ms;
 
 /// A launch's first blocks meet cold caches and page faults, so they predict little.
 constexpr Duration kEnoughToPredict = 1ms;
@@ -59,7 +59,7 @@ CompileTrigger::CompileTrigger(const ir::Program& program) : cost_(kCostOfAnyKer
       }
     }
   }
-  cost_ += cost_ * (std::min(cost_, kCostOfLargeKernel) / 1ms) / (kCostOfLargeKernel / 1ms);
+  cost_ += std::max(cost_ - kCostOfLargeKernel, Duration());
 }
 
 CompileTrigger::Advice CompileTrigger::atLaunch(Duration spent) const {
