@@ -1,8 +1,9 @@
-# What users' code compiles against: share/lockstep/include, lib and rust.
+# What users' code compiles against: share/lockstep/include, lib and rust. Also check's
+# suppressions.
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*
      rust/src/*.rs rust/macros/src/*.rs)
-list(APPEND headers rust/Cargo.toml rust/macros/Cargo.toml)
+list(APPEND headers check.supp rust/Cargo.toml rust/macros/Cargo.toml)
 foreach(header IN LISTS headers)
   add_custom_command(OUTPUT ${LOCKSTEP_SHARE_DIR}/${header}
     COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/${header}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from .timing import Bench, Figure, fastest, mean_ratio, print_table, ratios
 
 COMPUTE_BOUND = ["sgemm_tiled", "nbody", "mandelbrot", "attention", "lennard_jones"]
+CHECK_SCALE = 0.05
 OCLGRIND_SCALE = 0.002
 INTERPRETER_SCALE = 0.05
 PEERS_ON_AVX2 = {
@@ -70,7 +71,12 @@ def interpreter(bench: Bench) -> Iterator[Figure]:
 def check(bench: Bench) -> Iterator[Figure]:
     ours = bench.under("check", OCLGRIND_SCALE, *bench.kernels)
     theirs = bench.peer("oclgrind-races", OCLGRIND_SCALE, *bench.kernels)
-    yield Figure("check against Oclgrind's race detector", mean_ratio(theirs, ours), at_least=50)
+    yield Figure("check against Oclgrind's race detector", mean_ratio(theirs, ours), at_least=300)
+    arguments = [str(CHECK_SCALE), *bench.kernels]
+    times = bench.alternate(
+        {"check": lambda: bench.under("check", *arguments), "run": lambda: bench.ours(*arguments)}
+    )
+    yield Figure("Time of check against run", mean_ratio(times["check"], times["run"]), at_most=50)
 
 
 def profile(bench: Bench) -> Iterator[Figure]:

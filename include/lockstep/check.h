@@ -21,14 +21,19 @@ enum class FindingKind : uint8_t {
   Waitcnt,
   Leak,
   InvalidOperation,
+  InvalidLaunch,
+  InvalidCopy,
+  OrderDependent,
 };
+
+constexpr std::array<std::string_view, 13> kFindingKinds{
+    "out-of-bounds",      "misaligned",   "use-after-free", "uninitialized", "race",
+    "barrier-divergence", "deadlock",     "waitcnt",        "leak",          "invalid-operation",
+    "invalid-launch",     "invalid-copy", "order-dependent"};
 
 /// As reports spell it.
 constexpr std::string_view nameOf(FindingKind kind) {
-  constexpr std::array<std::string_view, 10> kNames{
-      "out-of-bounds",      "misaligned", "use-after-free", "uninitialized", "race",
-      "barrier-divergence", "deadlock",   "waitcnt",        "leak",          "invalid-operation"};
-  return kNames[static_cast<size_t>(kind)];
+  return kFindingKinds[static_cast<size_t>(kind)];
 }
 
 struct FindingPlace {
@@ -48,11 +53,13 @@ struct Finding {
   std::string kernel;                   ///< Empty for an API call.
   std::vector<FindingPlace> locations;  ///< The first is where it happened.
   uint64_t count = 1;
+  uint64_t seed = 0;  ///< Of the schedule that shows it; 0 for the usual one.
 };
 
 struct CheckReport {
   std::vector<Finding> findings;
   std::vector<std::string> notes;  ///< What could not be checked.
+  uint64_t suppressed = 0;         ///< The findings that suppressions have hidden.
 };
 
 }  // namespace lockstep

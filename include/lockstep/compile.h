@@ -44,6 +44,8 @@ struct CompileOptions {
   bool debugInfo = false;
   /// Tells the checker what machine code no longer shows. Such code runs only under Tool::Check.
   bool forCheck = false;
+  /// If there are any, only the kernels of these names are built that way.
+  std::vector<std::string> checkedKernels = {};
   /// Approximate single-precision maths that flushes subnormal numbers.
   bool fastMath = false;
   /// As nvcc's -ftz, -prec-div and -prec-sqrt. Where empty, they follow `fastMath`.

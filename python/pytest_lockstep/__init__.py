@@ -23,6 +23,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     group.addoption("--lockstep-json", metavar="FILE", help="write check's or profile's report")
     group.addoption("--lockstep-html", metavar="FILE", help="the same, as a web page")
+    group.addoption("--lockstep-sarif", metavar="FILE", help="write check's report as SARIF")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -33,6 +34,8 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
         options.lockstep_json or options.lockstep_html
     ):
         raise pytest.UsageError("a report needs --lockstep=check or --lockstep=profile")
+    if options.lockstep != "check" and options.lockstep_sarif:
+        raise pytest.UsageError("--lockstep-sarif needs --lockstep=check")
     if not options.lockstep and options.lockstep_target is None:
         return
     from pytest_lockstep import start

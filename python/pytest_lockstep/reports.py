@@ -36,7 +36,7 @@ class Reports:
         return self.records.check() if self.mode == "check" else self.records.profile()
 
     def pytest_configure(self, config: pytest.Config) -> None:
-        for form in ("json", "html"):
+        for form in ("json", "html", "sarif"):
             if name := config.getoption(f"lockstep_{form}"):
                 file = self.files[form] = config.invocation_params.dir / name
                 if file.is_dir() or not file.parent.is_dir():

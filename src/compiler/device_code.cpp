@@ -1,10 +1,13 @@
 #include "compiler/device_code.h"
 
+#include <future>
+
 #include "compiler/backend/backend.h"
 #include "compiler/backend/llc_faults.h"
 #include "compiler/clang/clang.h"
 #include "compiler/rust/rustc.h"
 #include "compiler/tools.h"
+#include "support/check_notes.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -24,7 +27,17 @@ std::string translateMlir(Session& session, const Input& input) {
   return session.run({"translate " + input.name, key, make}).product;
 }
 
-std::string optimize(Session& session, std::vector<IrModule> modules, Emit emit) {
+/// Under `lockstep check --kernel`, no other kernel is watched, and so none may make notes.
+std::vector<std::string> checkedKernelsOf(const CompileOptions& options) {
+  if (!options.forCheck || !options.checkedKernels.empty()) return options.checkedKernels;
+  const std::string inherited = environmentVariable("LOCKSTEP_KERNELS");
+  const std::vector<std::string_view> names = split(inherited, '\n');
+  return inherited.empty() ? std::vector<std::string>()
+                           : std::vector<std::string>(names.begin(), names.end());
+}
+
+std::string optimize(Session& session, std::vector<IrModule> modules, Emit emit,
+                     bool onlyForRegisters = false) {
   const std::string_view library = session.target().features.deviceLibrary;
   const OptimizerRequest request{.modules = std::move(modules),
                                  .triple = session.triple(),
@@ -32,19 +45,23 @@ std::string optimize(Session& session, std::vector<IrModule> modules, Emit emit)
                                  .waveSize = session.waveSize(),
                                  .optimization = session.deviceOptimization(),
                                  .keepLines = session.options().debugInfo,
-                                 .forCheck = session.options().forCheck,
+                                 .forCheck = session.options().forCheck && !onlyForRegisters,
+                                 .checkedKernels = checkedKernelsOf(session.options()),
+                                 .onlyForRegisters = onlyForRegisters,
                                  .mustBeComplete = emit == Emit::Module,
                                  .deviceLibrary = shareFolder() / library,
                                  .marks = session.functionMarks()};
   std::vector key{
       pluginIdentity("optimizer"), identityOf(request.deviceLibrary),
-      fmt::format("{} {} {} {} {} {}", request.gpu, request.waveSize, request.optimization,
-                  request.keepLines, request.forCheck, request.mustBeComplete)};
-  key.insert(key.end(), {join(request.marks, " "), keptLlcFault()});
+      fmt::format("{} {} {} {} {} {} {}", request.gpu, request.waveSize, request.optimization,
+                  request.keepLines, request.forCheck, onlyForRegisters, request.mustBeComplete)};
+  key.insert(key.end(),
+             {join(request.marks, " "), join(request.checkedKernels, "\n"), keptLlcFault()});
   for (const IrModule& module : request.modules) key.insert(key.end(), {module.name, module.bytes});
   const auto make = [&] {
     OptimizerResult result;
     loadPlugin<decltype(lockstepOptimize)>("optimizer", "lockstepOptimize")(request, result);
+    if (onlyForRegisters) result.warnings.clear();
     return StageResult{.product = std::move(result.text), .warnings = std::move(result.warnings)};
   };
   std::string text = session.run({"optimise and export", key, make}).product;
@@ -82,8 +99,19 @@ IrModule toLlvm(Session& session, const Input& input) {
 std::string compileModules(Session& session, std::vector<IrModule> modules, Emit emit,
                            const std::string& stem) {
   // The target in the name keeps a kept file from overwriting an input in the same folder.
-  return generateCode(session, optimize(session, std::move(modules), emit), emit,
-                      fmt::format("{}.{}", stem, session.target().name));
+  const std::string name = fmt::format("{}.{}", stem, session.target().name);
+  if (!session.options().forCheck || session.isAmd() || emit != Emit::Module)
+    return generateCode(session, optimize(session, std::move(modules), emit), emit, name);
+  auto plain = std::async(std::launch::async, [&] {
+    std::string text = optimize(session, modules, emit, /*onlyForRegisters=*/true);
+    if (!contains(text, " ptx_kernel ")) return std::string();
+    return std::string(kPlainBuildMark) +
+           replaceAll("\n" + generateCode(session, std::move(text), emit, name + ".plain"), "\n",
+                      "\n//") +
+           "\n";
+  });
+  const std::string checked = generateCode(session, optimize(session, modules, emit), emit, name);
+  return checked + plain.get();
 }
 
 std::string redirectManagedVariables(Session& session, const IrModule& host) {

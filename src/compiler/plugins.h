@@ -27,6 +27,9 @@ struct OptimizerRequest {
   unsigned optimization;
   bool keepLines;
   bool forCheck;
+  std::vector<std::string> checkedKernels;
+  /// Kernels with launch bounds are left out, since their registers always fit.
+  bool onlyForRegisters;
   /// Whether the result is to be loaded, so that whatever it uses must be defined.
   bool mustBeComplete;
   std::string deviceLibrary;  ///< A path.

@@ -77,6 +77,8 @@ struct Facts {
   bool shuffles = false;     ///< Its Permute must not read a lane that takes no part.
   bool jumpTable = false;    ///< Each of its Branches is its own.
   bool paired = false;       ///< It is two operations, each with one result.
+  int16_t flatOffset =
+      0;  ///< The part of its generic address that has no say in the choice of memory.
   std::string_view errorBound = {};
   std::array<ResultFacts, 2> results = {};  ///< These differ only if it is paired.
   /// If it closes a waterfall loop: the position of the instruction that starts each trip.

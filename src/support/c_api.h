@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <type_traits>
 
 namespace lockstep::c_api {
@@ -11,7 +12,17 @@ constexpr int kInvalidValue = 1;
 
 struct ApiError {
   int code;
+  std::string why = {};  ///< For a tool, where the code alone would not tell.
+  bool isTold = false;   ///< The tool knows already.
 };
+
+/// Whether it is that of a kernel, which every later call then returns.
+constexpr bool isKernelFault(int code) {
+  constexpr int kIllegalAddress = 700, kTimeout = 702, kAssert = 710, kStackError = 714,
+                kLaunchFailure = 719;
+  return code == kIllegalAddress || code == kTimeout || code == kAssert ||
+         (code >= kStackError && code <= kLaunchFailure);
+}
 
 inline void require(bool condition, int otherwise = kInvalidValue) {
   if (!condition) throw ApiError{otherwise};

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace lockstep {
 
@@ -33,6 +34,14 @@ enum class NoteKind : uint8_t {
 
 enum class NoteOrder : uint8_t { Plain, Volatile, Relaxed, Acquire, Release, AcquireRelease };
 enum class NoteScope : uint8_t { Wave, Block, Device };
+
+/// Such a build must not change which launches fail. In PTX, the plain build follows this mark as
+/// comments, for its registers to be counted.
+constexpr std::string_view kPlainBuildMark =
+    "\n// The same kernels, as they are built without check:";
+/// With a kernel's symbol, it names a variable as large as that kernel's red zones in shared
+/// memory.
+constexpr std::string_view kRedZonesSymbol = "__lockstep_zones_";
 
 /// The part that is known when compiling, which travels in the address.
 struct Note {

@@ -8,6 +8,15 @@
 
 namespace lockstep {
 
+/// The sources have kernels at most, and so make no program.
+class NoMain : public Error {
+ public:
+  explicit NoMain(std::string_view source)
+      : Error(fmt::format("'{}' has no main(); run one of its kernels with --kernel, or build it "
+                          "with --emit module",
+                          source)) {}
+};
+
 template <class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
   throw Error(fmt::format(format, std::forward<Args>(args)...));

@@ -70,6 +70,11 @@ std::string abbreviate(std::string_view name, size_t most) {
   }
 }
 
+bool namesKernel(std::string_view wanted, const std::string& symbol) {
+  return wanted == symbol ||
+         names(replaceAll(wanted, " ", ""), replaceAll(demangle(symbol), " ", ""));
+}
+
 size_t selectKernel(std::span<const std::string> symbols, std::string_view wanted) {
   if (symbols.empty()) fail("there is no kernel in this code; mark one __global__ or gpu_kernel");
   if (const auto exact = std::ranges::find(symbols, wanted); exact != symbols.end()) {
@@ -77,10 +82,7 @@ size_t selectKernel(std::span<const std::string> symbols, std::string_view wante
   }
   std::vector<std::string> matches;
   for (const std::string& symbol : symbols) {
-    if (wanted.empty() ||
-        names(replaceAll(wanted, " ", ""), replaceAll(demangle(symbol), " ", ""))) {
-      matches.push_back(symbol);
-    }
+    if (wanted.empty() || namesKernel(wanted, symbol)) matches.push_back(symbol);
   }
   if (matches.size() == 1) return std::ranges::find(symbols, matches.front()) - symbols.begin();
   if (matches.empty()) fail("there is no kernel '{}'; choose one of:{}", wanted, listOf(symbols));

@@ -13,6 +13,9 @@ std::string demangle(const std::string& name);
 /// bytes.
 std::string abbreviate(std::string_view name, size_t most = 160);
 
+/// Whether `wanted` is this symbol, or its name with or without namespaces and arguments.
+bool namesKernel(std::string_view wanted, const std::string& symbol);
+
 /// The position of the one symbol that `wanted` names, as Module::launch describes. Fails with the
 /// candidates otherwise.
 size_t selectKernel(std::span<const std::string> symbols, std::string_view wanted);

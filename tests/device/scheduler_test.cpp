@@ -33,7 +33,7 @@ TEST(Scheduler, RunsEachJobOnceAfterItsDependenciesOnNoMoreThreadsThanAllowed) {
           ++runs;
           --running;
         };
-        jobs.push_back(scheduler.submit(makeAction(action, false), after));
+        jobs.push_back(scheduler.submit(makeAction(action), after));
         if (random() % 20 == 0) scheduler.wait(*jobs.back());
       }
       scheduler.wait(*scheduler.submit(nullptr, jobs));
@@ -50,13 +50,12 @@ TEST(Scheduler, RunsEachJobOnceAfterItsDependenciesOnNoMoreThreadsThanAllowed) {
 TEST(Scheduler, ABlockedHostFunctionHoldsUpNoOtherWork) {
   Scheduler scheduler(1);
   std::atomic<bool> released = false;
-  const JobPointer blocked = scheduler.submit(makeAction([&] { released.wait(false); }, true), {});
-  scheduler.submit(makeAction(
-                       [&] {
-                         released = true;
-                         released.notify_one();
-                       },
-                       false),
+  const JobPointer blocked = scheduler.submit(
+      makeAction([&] { released.wait(false); }, engine::WorkKind::HostFunction), {});
+  scheduler.submit(makeAction([&] {
+                     released = true;
+                     released.notify_one();
+                   }),
                    {});
   scheduler.wait(*blocked);
   EXPECT_TRUE(released);
@@ -67,7 +66,7 @@ TEST(Scheduler, WorkDoesNotInheritTheProgramsRoundingMode) {
   Scheduler scheduler(2);
   for (int count = 0; count < 50; ++count) {
     int rounding = FE_UPWARD;
-    scheduler.wait(*scheduler.submit(makeAction([&] { rounding = std::fegetround(); }, false), {}));
+    scheduler.wait(*scheduler.submit(makeAction([&] { rounding = std::fegetround(); }), {}));
     EXPECT_EQ(rounding, FE_TONEAREST);
   }
   EXPECT_EQ(std::fegetround(), FE_UPWARD);

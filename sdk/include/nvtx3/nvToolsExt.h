@@ -9,12 +9,20 @@
 #define NVTX_NO_PUSH_POP_TRACKING (-2)
 
 typedef uint64_t nvtxRangeId_t;
+typedef struct nvtxDomainRegistration_st* nvtxDomainHandle_t;
+typedef struct nvtxStringRegistration_st* nvtxStringHandle_t;
 typedef enum nvtxColorType_t { NVTX_COLOR_UNKNOWN, NVTX_COLOR_ARGB } nvtxColorType_t;
 typedef enum nvtxMessageType_t {
   NVTX_MESSAGE_UNKNOWN,
   NVTX_MESSAGE_TYPE_ASCII,
-  NVTX_MESSAGE_TYPE_UNICODE
+  NVTX_MESSAGE_TYPE_UNICODE,
+  NVTX_MESSAGE_TYPE_REGISTERED
 } nvtxMessageType_t;
+typedef union nvtxMessageValue_t {
+  const char* ascii;
+  const wchar_t* unicode;
+  nvtxStringHandle_t registered;
+} nvtxMessageValue_t;
 
 typedef struct nvtxEventAttributes_v2 {
   uint16_t version, size;
@@ -28,10 +36,7 @@ typedef struct nvtxEventAttributes_v2 {
     double dValue;
   } payload;
   int32_t messageType;
-  union {
-    const char* ascii;
-    const wchar_t* unicode;
-  } message;
+  nvtxMessageValue_t message;
 } nvtxEventAttributes_t;
 
 #define __UNUSED __attribute__((unused))
@@ -47,6 +52,29 @@ __CALLS(Ex, const nvtxEventAttributes_t*)
 static __inline__ int nvtxRangePop(void) { return NVTX_NO_PUSH_POP_TRACKING; }
 static __inline__ void nvtxRangeEnd(__UNUSED nvtxRangeId_t range) {}
 static __inline__ void nvtxNameOsThreadA(__UNUSED uint32_t thread, __UNUSED const char* name) {}
+static __inline__ void nvtxInitialize(__UNUSED const void* reserved) {}
+static __inline__ void nvtxNameCategoryA(__UNUSED uint32_t category, __UNUSED const char* name) {}
+
+#define __DOMAIN __UNUSED nvtxDomainHandle_t domain
+#define __EVENT __UNUSED const nvtxEventAttributes_t* event
+static __inline__ nvtxDomainHandle_t nvtxDomainCreateA(__UNUSED const char* name) { return NULL; }
+static __inline__ nvtxDomainHandle_t nvtxDomainCreateW(__UNUSED const wchar_t* name) {
+  return NULL;
+}
+static __inline__ void nvtxDomainDestroy(__DOMAIN) {}
+static __inline__ void nvtxDomainMarkEx(__DOMAIN, __EVENT) {}
+static __inline__ int nvtxDomainRangePushEx(__DOMAIN, __EVENT) { return NVTX_NO_PUSH_POP_TRACKING; }
+static __inline__ int nvtxDomainRangePop(__DOMAIN) { return NVTX_NO_PUSH_POP_TRACKING; }
+static __inline__ nvtxRangeId_t nvtxDomainRangeStartEx(__DOMAIN, __EVENT) { return 0; }
+static __inline__ void nvtxDomainRangeEnd(__DOMAIN, __UNUSED nvtxRangeId_t range) {}
+static __inline__ void nvtxDomainNameCategoryA(__DOMAIN, __UNUSED uint32_t category,
+                                               __UNUSED const char* name) {}
+static __inline__ nvtxStringHandle_t nvtxDomainRegisterStringA(__DOMAIN,
+                                                               __UNUSED const char* text) {
+  return NULL;
+}
+#undef __EVENT
+#undef __DOMAIN
 #undef __CALLS
 #undef __UNUSED
 

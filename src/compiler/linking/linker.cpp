@@ -59,10 +59,7 @@ StageResult runLinker(Session& session, const std::vector<Input>& inputs) {
   const CapturedRun run = session.runTool(command);
   std::string diagnostics = diagnosticsOf(command, run);
   for (const auto& [copy, name] : namesOfCopies) diagnostics = replaceAll(diagnostics, copy, name);
-  if (contains(diagnostics, "undefined symbol: main\n")) {
-    fail("'{}' has no main(); run one of its kernels with --kernel, or build it with --emit module",
-         inputs.back().name);
-  }
+  if (contains(diagnostics, "undefined symbol: main\n")) throw NoMain(inputs.back().name);
   if (!run.status.succeeded())
     throw Error::fromDiagnostics(diagnostics + adviceOnOpenMp(diagnostics));
 

@@ -6,6 +6,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/optimizer/check_functions.h"
 #include "compiler/optimizer/check_lines.h"
 #include "compiler/optimizer/note_builder.h"
 #include "compiler/optimizer/passes.h"
@@ -272,8 +273,9 @@ std::optional<Note> noteFor(const llvm::Instruction& instruction) {
 
 }  // namespace
 
-void guardAccessesForCheck(llvm::Module& module) {
-  for (llvm::Function& function : module) {
+void guardAccessesForCheck(llvm::Module& module, const OptimizerRequest& request) {
+  const Functions checked = functionsToCheck(module, request.checkedKernels);
+  for (llvm::Function& function : llvm::make_pointee_range(checked)) {
     settleLines(function);
     std::vector<std::tuple<llvm::Instruction*, llvm::BasicBlock*, std::optional<Note>>> work;
     for (llvm::Instruction& instruction : llvm::instructions(function)) {

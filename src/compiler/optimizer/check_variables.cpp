@@ -4,6 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/optimizer/check_functions.h"
 #include "compiler/optimizer/check_lines.h"
 #include "compiler/optimizer/note_builder.h"
 #include "compiler/optimizer/passes.h"
@@ -51,7 +52,7 @@ llvm::GlobalVariable* addRedZone(llvm::GlobalVariable* old) {
 }
 
 /// A variable goes without its red zone where that might not leave a kernel enough shared memory.
-void declareSharedVariables(llvm::Module& module) {
+void declareSharedVariables(llvm::Module& module, const Functions& checked) {
   std::vector<SharedVariable> variables;
   std::map<llvm::Function*, uint64_t> demand;  // Null stands for all that are no kernel.
   const auto account = [](llvm::Function* user) { return isKernel(*user) ? user : nullptr; };
@@ -67,14 +68,16 @@ void declareSharedVariables(llvm::Module& module) {
   for (const auto& [user, bytes] : demand)
     mostOfAKernel = std::max(mostOfAKernel, user ? bytes : 0);
 
+  const auto isChecked = [&](llvm::Function* user) { return checked.contains(user); };
   const uint64_t limit = (isAmd(module) ? 64 : 48) << 10;
   for (auto& [global, bytes, users] : variables) {
     const bool zoned =
-        bytes != 0 && llvm::all_of(users, [&](llvm::Function* user) {
+        bytes != 0 && llvm::any_of(users, isChecked) &&
+        llvm::all_of(users, [&](llvm::Function* user) {
           return demand[nullptr] + (isKernel(*user) ? demand[user] : mostOfAKernel) <= limit;
         });
     if (zoned) global = addRedZone(global);
-    for (llvm::Function* user : users) {
+    for (llvm::Function* user : llvm::make_filter_range(users, isChecked)) {
       NoteBuilder builder(startOf(*user));
       const uint8_t zone = zoned ? Note::kRedZoneBytes : 0;
       builder.note({NoteKind::SharedVariable, bytes, zone}, global, builder.nameOf(*global));
@@ -166,9 +169,9 @@ void declareVariablesForCheck(llvm::Module& module, const OptimizerRequest& requ
   const bool fresh = std::ranges::all_of(request.modules, &IrModule::fromClang);
   const Note start{NoteKind::Instrumented, request.optimization,
                    fresh ? uint8_t{0} : Note::kOptimisedBefore};
-  declareSharedVariables(module);
-  for (llvm::Function& function : module) {
-    if (function.isDeclaration()) continue;
+  const Functions checked = functionsToCheck(module, request.checkedKernels);
+  declareSharedVariables(module, checked);
+  for (llvm::Function& function : llvm::make_pointee_range(checked)) {
     // This keeps LLVM from speculating loads and stores, which could seem to race.
     function.addFnAttr(llvm::Attribute::SanitizeThread);
     if (isAmd(module)) function.addFnAttr("amdgpu-promote-alloca-to-vector-max-regs", "0");
@@ -183,10 +186,33 @@ void declareVariablesForCheck(llvm::Module& module, const OptimizerRequest& requ
         declareLocalArray(*local);
       }
     }
-    if (!isKernel(function)) continue;
-    NoteBuilder(startOf(function)).note(start);
-    // Notes take registers, which must not be what makes a launch fail.
-    if (!isAmd(module)) function.addFnAttr(kRegistersMark, "64");
+    if (isKernel(function)) NoteBuilder(startOf(function)).note(start);
+  }
+}
+
+void declareRedZones(llvm::Module& module) {
+  llvm::DenseMap<llvm::Function*, llvm::SmallVector<llvm::GlobalVariable*>> zonedByUser;
+  for (llvm::GlobalVariable& global : module.globals()) {
+    const auto* type = llvm::dyn_cast<llvm::StructType>(global.getValueType());
+    if (type == nullptr || !type->hasName() || !type->getName().starts_with(kZonedType)) continue;
+    llvm::SmallSetVector<llvm::Function*, 4> users;
+    findUsers(global, users);
+    for (llvm::Function* user : users) zonedByUser[user].push_back(&global);
+  }
+  for (llvm::Function& kernel : module) {
+    if (zonedByUser.empty() || !isKernel(kernel)) continue;
+    llvm::SmallPtrSet<llvm::GlobalVariable*, 8> zoned;
+    for (llvm::Function* function : reachableFrom({&kernel}))
+      zoned.insert_range(zonedByUser.lookup(function));
+    if (zoned.empty()) continue;
+    auto* type = llvm::ArrayType::get(llvm::Type::getInt8Ty(module.getContext()),
+                                      zoned.size() * Note::kRedZoneBytes);
+    // The module owns it.
+    auto* symbol = new llvm::GlobalVariable(
+        module, type, false, llvm::GlobalValue::ExternalLinkage, llvm::Constant::getNullValue(type),
+        llvm::StringRef(kRedZonesSymbol) + kernel.getName(), nullptr,
+        llvm::GlobalValue::NotThreadLocal, kGlobalSpace);
+    symbol->setVisibility(llvm::GlobalValue::ProtectedVisibility);
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 
+#include "compiler/optimizer/check_functions.h"
 #include "compiler/optimizer/llc_faults/passes.h"
 #include "compiler/optimizer/passes.h"
 #include "compiler/rust/passes/guards.h"
@@ -230,6 +231,7 @@ OptimizerResult optimize(const OptimizerRequest& request) {
   reduceDebugInfo(*module, request);
   const bool fromClang = std::ranges::all_of(request.modules, &IrModule::fromClang);
   if (fromClang) hideDeviceFunctions(*module);
+  if (request.onlyForRegisters) dropKernelsWithBounds(*module);
   runLlvmPasses(*module, "globaldce", request.gpu, features);
   isAmd(*module) ? lowerConstantTests(*module) : relieveConstantMemory(*module);
   addLibraryCode(*module, request.deviceLibrary);
@@ -251,7 +253,10 @@ OptimizerResult optimize(const OptimizerRequest& request) {
     alignVariablesForAccesses(*module);
     if (!isAmd(*module)) keepLocalAtomics(*module);
   }
-  if (request.forCheck) guardAccessesForCheck(*module);
+  if (request.forCheck) {
+    guardAccessesForCheck(*module, request);
+    declareRedZones(*module);
+  }
 
   if (isAmd(*module)) usage.rejectInlinePtx(*module, request.gpu);
   if (!isAmd(*module)) enforceSizeLimits(*module, requireTarget(request.gpu), usage);

@@ -106,7 +106,9 @@ void linkDeviceLibrary(llvm::Module& module, const std::string& path);
 
 /// The two halves of a build for `check`, before and after optimisation. See support/check_notes.h.
 void declareVariablesForCheck(llvm::Module& module, const OptimizerRequest& request);
-void guardAccessesForCheck(llvm::Module& module);
+void guardAccessesForCheck(llvm::Module& module, const OptimizerRequest& request);
+/// Adds a kRedZonesSymbol for each kernel that has some.
+void declareRedZones(llvm::Module& module);
 
 /// Runs LLVM's pipeline, such as "default<O3>", tuned for the GPU.
 void runLlvmPasses(llvm::Module& module, const std::string& pipeline, const std::string& gpu,

@@ -155,11 +155,6 @@ std::string objectOf(Session& session, const Rustc& rustc, const Input& input) {
                         (privateLibraryFolder() / "libcuda.so.1").string() + '\0');
 }
 
-[[noreturn]] void rejectWithoutMain(const Input& input) {
-  fail("'{}' has no main(); run one of its kernels with --kernel, or build it with --emit module",
-       input.name);
-}
-
 }  // namespace
 
 std::string compileRustKernels(Session& session, const Input& input) {
@@ -179,7 +174,7 @@ std::string buildRustObject(Session& session, const Input& input) {
 
 std::string buildRustProgram(Session& session, const Input& input) {
   const Rustc rustc = requireRustc(session.cache());
-  if (!mayHaveMain(input)) rejectWithoutMain(input);
+  if (!mayHaveMain(input)) throw NoMain(input.name);
   const std::string object = objectOf(session, rustc, input);
   // The warnings have been shown with the kernels.
   Command options{"--crate-type=bin", "--cap-lints=allow",
@@ -197,7 +192,7 @@ std::string buildRustProgram(Session& session, const Input& input) {
     options.push_back("-Clink-arg=" + file.string());
     std::optional<StageResult> result =
         SourceBuild(session, rustc, input, RustSide::Host).run(options, "link");
-    if (!result) rejectWithoutMain(input);
+    if (!result) throw NoMain(input.name);
     // rustc does not tell which libraries the linker read.
     if (!session.options().linkOptions.empty()) result->dependencies.files.emplace();
     return *std::move(result);

@@ -1,7 +1,7 @@
 #include "interfaces/api/tool_records.h"
 
 #include "support/error.h"
-#include "tools/check/records/records.h"
+#include "tools/check/records/collect.h"
 #include "tools/factory/factory.h"
 
 namespace lockstep::api {
@@ -19,7 +19,7 @@ std::unique_ptr<engine::DeviceObserver> ToolRecords::makeObserver(
 CheckReport ToolRecords::check() const {
   if (tool_ != Tool::Check) fail("check() needs a device that was made with Tool::Check");
   const std::scoped_lock lock(mutex_);
-  return check::collectFindings(lines_, /*withLeaks=*/false);
+  return check::collectFindings(lines_);
 }
 
 Profile ToolRecords::profile() const {

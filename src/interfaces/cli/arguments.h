@@ -31,6 +31,11 @@ struct KernelArguments {
   uint32_t sharedBytes = 0;
   std::vector<std::string> values;
   std::vector<std::pair<size_t, std::string>> saves;
+  /// Those of each --kernel. `check` takes them to choose among a program's kernels, if nothing
+  /// else speaks of a launch.
+  std::vector<std::string> names;
+  bool describesLaunch = false;
+  bool printsDigests = false;  ///< Of all buffers, to tell whether any byte differs.
 };
 
 struct Arguments {
@@ -49,8 +54,11 @@ struct Arguments {
   std::string device, engine;
   std::string stopRequests;  ///< Of the supervisor.
   /// The files for a report; empty if not given.
-  std::string json, html;
+  std::string json, html, sarif;
   bool leaks = false;
+  std::vector<std::string> suppressions;
+  uint32_t schedules = 0;
+  uint32_t seed = 0;
   bool lines = false;
   InspectOptions inspect;
   bool code = false, dependencies = false;

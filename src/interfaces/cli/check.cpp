@@ -1,25 +1,76 @@
 #include "tools/report/check.h"
+
+#include <algorithm>
+
 #include "interfaces/cli/commands.h"
 #include "interfaces/cli/console.h"
 #include "interfaces/cli/outputs.h"
+#include "interfaces/cli/schedules.h"
+#include "interfaces/cli/supervisor.h"
 #include "interfaces/cli/tool_run.h"
+#include "support/error.h"
 #include "support/records.h"
 #include "support/text.h"
-#include "tools/check/records/records.h"
 
 namespace lockstep::cli {
+namespace {
 
-int check(const Arguments& arguments) {
-  Arguments instrumented = arguments;
-  instrumented.compile.forCheck = true;
-  const ToolRun run(instrumented, "check");
+bool holdsOnlyKernels(const Source& input) {
+  return input.language.empty() && isAmong(std::filesystem::path(input.name).extension().string(),
+                                           ".mlir .ll .bc .ptx .s .hsaco");
+}
 
-  const CheckReport found = check::collectFindings(takeRecords(run.records()), arguments.leaks);
+/// Takes --kernel for a choice among a program's kernels where it can, and then changes
+/// `arguments`.
+std::unique_ptr<ToolRun> runSubject(Arguments& arguments) {
+  if (arguments.kernel && !arguments.kernel->describesLaunch &&
+      std::ranges::none_of(arguments.inputs, holdsOnlyKernels)) {
+    Arguments program = arguments;
+    program.compile.checkedKernels = std::exchange(program.kernel, {})->names;
+    try {
+      auto run = std::make_unique<ToolRun>(program, "check");
+      arguments = std::move(program);
+      return run;
+    } catch (const NoMain&) {
+      if (arguments.kernel->names.size() > 1) throw;
+    }
+  }
+  return std::make_unique<ToolRun>(arguments, "check");
+}
+
+void writeReports(const Arguments& arguments, const CheckReport& found) {
   printDiagnostics(trim(report::toText(found)));
   if (!arguments.json.empty()) writeOutput(arguments.json, report::toJson(found));
   if (!arguments.html.empty()) writeOutput(arguments.html, report::toHtml(found));
+  if (!arguments.sarif.empty())
+    writeOutput(
+        arguments.sarif,
+        report::toSarif(found, arguments.inputs.empty() ? "" : arguments.inputs.front().name));
+}
+
+}  // namespace
+
+int check(const Arguments& arguments) {
+  check::Collector findings(arguments.leaks, check::Suppressions(arguments.suppressions));
+  Arguments subject = arguments;
+  subject.compile.forCheck = true;
+  if (arguments.schedules != 0) subject.seed = 0;
+  const std::unique_ptr<ToolRun> run = runSubject(subject);
+  const std::vector<std::string> lines = takeRecords(run->records());
+  findings.add(lines, subject.seed);
+  subject.seed = arguments.seed;
+  const bool wasCutShort = run->status() == kInterrupted || hasTimedOut(arguments.stopRequests);
+  const bool isWhole =
+      !wasCutShort && (arguments.schedules == 0 || trySchedules(subject, findings));
+  const CheckReport found = findings.report();
+  writeReports(arguments, found);
   // A shell must learn of Ctrl-C, or its loop would go on.
-  return found.findings.empty() || run.status() == kInterrupted ? run.status() : kFoundSomething;
+  if (!isWhole) return kInterrupted;
+  for (const std::string& name : subject.compile.checkedKernels) {
+    if (std::ranges::count(lines, std::string(check::kKernelChosen) + name) == 0)
+      fail("--kernel {}: no kernel of that name ran, so it was not checked", name);
+  }
+  return found.findings.empty() ? run->status() : kFoundSomething;
 }
 
 }  // namespace lockstep::cli

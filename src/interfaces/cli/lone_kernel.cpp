@@ -106,7 +106,12 @@ void LoneKernel::deliverResults() const {
   if (!arguments_.saves.empty()) return;
   for (size_t index = 0; index < values_.size(); ++index) {
     const std::optional<Array>& array = values_[index].array;
-    if (array) printOutput(fmt::format("arg {}: {}\n", index, summarize(*array)));
+    if (!array) continue;
+    const std::string_view bytes(reinterpret_cast<const char*>(array->bytes.data()),
+                                 array->bytes.size());
+    printOutput(arguments_.printsDigests ? fmt::format("arg {} has the hash {:016x}\n", index,
+                                                       std::hash<std::string_view>()(bytes))
+                                         : fmt::format("arg {}: {}\n", index, summarize(*array)));
   }
 }
 

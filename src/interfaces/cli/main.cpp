@@ -42,9 +42,11 @@ may also come from a .mlir .ll .bc .ptx .s or .hsaco file.
        lockstep check [OPTIONS] -- COMMAND [ARGS]       a command
 
 It runs on the virtual GPU. The exit status is 1 if something was found, else the program's.
+With a program or a command, each --kernel names one to check, and the rest run at full speed.
 )",
          R"(  lockstep check main.cu --leaks -- 1024
   lockstep check main.cu --target gfx1100 --json findings.json
+  lockstep check main.cu --kernel reduce --schedules 8 --sarif findings.sarif
   lockstep check k.s --kernel k --block 64 --arg in.npy --arg 'u32[64]'
 )"},
     Verb{"profile", "the same, counting what the hardware would do at each source line",

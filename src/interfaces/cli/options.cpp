@@ -46,11 +46,21 @@ KernelArguments& kernel(Arguments& arguments) {
   return arguments.kernel ? *arguments.kernel : arguments.kernel.emplace();
 }
 
+KernelArguments& launch(Arguments& arguments) {
+  kernel(arguments).describesLaunch = true;
+  return kernel(arguments);
+}
+
+uint32_t positive(Value value) {
+  if (number(value) == 0) fail("expected a number from 1");
+  return number(value);
+}
+
 void addSave(Arguments& arguments, Value value) {
   const size_t equals = value.find('=');
   if (equals == std::string::npos || equals + 1 == value.size())
     fail("expected N=FILE, as in 1=out.npy");
-  kernel(arguments).saves.emplace_back(number(value.substr(0, equals)), value.substr(equals + 1));
+  launch(arguments).saves.emplace_back(number(value.substr(0, equals)), value.substr(equals + 1));
 }
 
 void setArchitecture(Arguments& arguments, Value value) {
@@ -133,6 +143,14 @@ constexpr auto kOptions = std::to_array<Option>({
 
     {kCheckOptions, "--leaks", "", "also report device memory that is never freed",
      [](Arguments& a, Value) { a.leaks = true; }},
+    {kCheckOptions, "--schedules", "N", "run N more times, with other orders of blocks, waves and lanes",
+     [](Arguments& a, Value v) { a.schedules = number(v); }},
+    {kCheckOptions, "--seed", "N", "run in the order that a finding names, or start --schedules there",
+     [](Arguments& a, Value v) { a.seed = positive(v); }},
+    {kCheckOptions, "--suppressions", "FILE", "hide the findings that FILE describes",
+     [](Arguments& a, Value v) { a.suppressions.push_back(v); }},
+    {kCheckOptions, "--sarif", "FILE", "write the report as SARIF, for a pull request's lines",
+     [](Arguments& a, Value v) { a.sarif = v; }},
 
     {kInspectOptions, "--kernel", "NAME", "only this kernel, by its plain or mangled name",
      [](Arguments& a, Value v) { a.inspect.kernel = v; }},
@@ -153,15 +171,15 @@ constexpr auto kOptions = std::to_array<Option>({
      [](Arguments& a, Value v) { a.html = v; }},
 
     {kKernelOptions, "--kernel", "NAME", "the kernel to launch, by its plain or mangled name",
-     [](Arguments& a, Value v) { kernel(a).name = v; }},
+     [](Arguments& a, Value v) { kernel(a).names.push_back(kernel(a).name = v); }},
     {kKernelOptions, "--grid", "X[,Y[,Z]]", "the number of blocks (default 1)",
-     [](Arguments& a, Value v) { kernel(a).grid = extent(v); }},
+     [](Arguments& a, Value v) { launch(a).grid = extent(v); }},
     {kKernelOptions, "--block", "X[,Y[,Z]]", "the number of threads in a block (default 1)",
-     [](Arguments& a, Value v) { kernel(a).block = extent(v); }},
+     [](Arguments& a, Value v) { launch(a).block = extent(v); }},
     {kKernelOptions, "--shared", "BYTES", "dynamic shared memory for each block",
-     [](Arguments& a, Value v) { kernel(a).sharedBytes = number(v); }},
+     [](Arguments& a, Value v) { launch(a).sharedBytes = number(v); }},
     {kKernelOptions, "--arg", "VALUE", "the next argument: f32=2.5, a zeroed u32[64], or FILE.npy",
-     [](Arguments& a, Value v) { kernel(a).values.push_back(v); }},
+     [](Arguments& a, Value v) { launch(a).values.push_back(v); }},
     {kKernelOptions, "--save", "N=FILE", "write buffer argument N (from 0) as .npy or .csv", addSave},
 
     {kDeviceOptions, "--device", kDevices, "auto uses an NVIDIA GPU if one can run the code",

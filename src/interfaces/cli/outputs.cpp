@@ -35,13 +35,15 @@ void requireWritable(const fs::path& file, const std::vector<Source>& inputs) {
 }
 
 void requireWritableResults(const Arguments& arguments) {
-  std::vector<fs::path> files{arguments.json, arguments.html};
+  std::vector<fs::path> files{arguments.json, arguments.html, arguments.sarif};
   std::erase(files, "");
   if (arguments.kernel) {
     for (const auto& [index, file] : arguments.kernel->saves) files.emplace_back(file);
   }
+  std::vector<Source> inputs = arguments.inputs;
+  for (const std::string& file : arguments.suppressions) inputs.push_back({.name = file});
   for (auto file = files.begin(); file != files.end(); ++file) {
-    requireWritable(*file, arguments.inputs);
+    requireWritable(*file, inputs);
     const auto isSame = [&](const fs::path& other) {
       return other.lexically_normal() == file->lexically_normal() && other != "/dev/null";
     };

@@ -11,7 +11,7 @@ namespace lockstep::cli {
 /// Fails if `file` is one of the inputs or plainly cannot be written, so that no long run is lost.
 void requireWritable(const std::filesystem::path& file, const std::vector<Source>& inputs);
 
-/// The same for the files of --json, --html and --save.
+/// The same for the files of --json, --html, --sarif and --save.
 void requireWritableResults(const Arguments& arguments);
 
 void writeOutput(const std::filesystem::path& file, std::string_view bytes,

@@ -45,7 +45,7 @@ int runAndReport(const Command& command, const Settings& settings, Environment e
                              status.describe()));
   }
   // Otherwise the virtual GPU has said so, if that was the cause.
-  if (status.signal == SIGSEGV && !FaultWatcher().works()) {
+  if (status.signal == SIGSEGV && settings.tool != "check" && !FaultWatcher().works()) {
     printMessage(
         "one cause is host code that reads or writes device memory, which only kernels and "
         "copies such as cudaMemcpy can reach");
@@ -138,6 +138,8 @@ Settings settingsOf(const Arguments& arguments) {
   if (!arguments.device.empty()) settings.choice = device::parseDeviceChoice(arguments.device);
   settings.verbose |= arguments.verbose;
   settings.stopRequests = arguments.stopRequests;
+  settings.kernels = arguments.compile.checkedKernels;
+  settings.schedule = arguments.seed;
   return settings;
 }
 

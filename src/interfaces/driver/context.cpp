@@ -117,7 +117,8 @@ Context::Context(Gpu& gpu, CUcontext handle, unsigned flags)
 std::shared_ptr<Stream> Context::streamOfThisThread() {
   const std::scoped_lock lock(mutex_);
   std::shared_ptr<Stream>& stream = threadStreams_[std::this_thread::get_id()];
-  if (!stream) stream = std::make_shared<Stream>(*this, work_.createStream(true));
+  if (!stream)
+    stream = std::make_shared<Stream>(*this, work_.createStream(engine::StreamKind::Blocking));
   return stream;
 }
 

@@ -44,7 +44,7 @@ CUresult start() noexcept {
   try {
     // Never destroyed: the program's own destructors may use the device after ours have run.
     const auto settings = device::Settings::fromEnvironment();
-    static auto& created = *new Gpu(0, settings, tools::makeTool(settings));
+    static auto& created = *new Gpu(0, settings, tools::makeTool(settings, /*watchesHost=*/true));
     createDefaultPools(created);
     tellToolAtExit(created.device.observer());
     theGpu = &created;

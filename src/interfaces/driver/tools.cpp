@@ -14,15 +14,25 @@ pid_t toolsProcess = 0;
 
 /// Runs after the destructors of the program's static objects, which may still free memory.
 [[gnu::destructor]] void endProcess() {
-  if (theTool != nullptr && ::getpid() == toolsProcess) theTool->processEnds();
+  if (engine::DeviceObserver* tool = currentTool()) tool->processEnds();
 }
 
 }  // namespace
 
 void replaceTool(std::string_view name, const std::filesystem::path& records) {
   device::Device& device = onlyGpu().device;
-  device.replaceObserver(tools::makeTool({.tool = std::string(name), .records = records}));
+  device::Settings settings = device.settings();
+  settings.tool = name;
+  settings.records = records;
+  // Only one at a time can handle the host's faults.
+  tellToolAtExit(nullptr);
+  device.replaceObserver(nullptr);
+  device.replaceObserver(tools::makeTool(settings, /*watchesHost=*/true));
   tellToolAtExit(device.observer());
+}
+
+engine::DeviceObserver* currentTool() {
+  return theTool != nullptr && ::getpid() == toolsProcess ? theTool : nullptr;
 }
 
 void tellToolAtExit(engine::DeviceObserver* tool) {

@@ -10,7 +10,7 @@
 #include "interfaces/python/bindings.h"
 #include "support/error.h"
 #include "support/records.h"
-#include "tools/check/records/records.h"
+#include "tools/check/records/collect.h"
 #include "tools/report/check.h"
 #include "tools/report/profile.h"
 
@@ -39,6 +39,7 @@ void bindFindings(nb::module_& module) {
       .def_ro("kernel", &Finding::kernel)
       .def_ro("locations", &Finding::locations)
       .def_ro("count", &Finding::count)
+      .def_ro("seed", &Finding::seed)
       .def("__repr__", [](const Finding& finding) {
         const FindingPlace& place = finding.locations.front();
         return fmt::format("<{} at {}:{}: {}>", nameOf(finding.kind), place.file, place.line,
@@ -47,8 +48,10 @@ void bindFindings(nb::module_& module) {
   nb::class_<CheckReport>(module, "CheckReport")
       .def_ro("findings", &CheckReport::findings)
       .def_ro("notes", &CheckReport::notes)
+      .def_ro("suppressed", &CheckReport::suppressed)
       .def("text", [](const CheckReport& found) { return lossyText(report::toText(found)); })
       .def("json", [](const CheckReport& found) { return report::toJson(found); })
+      .def("sarif", [](const CheckReport& found) { return report::toSarif(found); })
       .def("html", [](const CheckReport& found) { return report::toHtml(found); });
 }
 
@@ -162,7 +165,7 @@ void bindReports(nb::module_& module) {
           [](const Records& records, bool kernelsRan) {
             std::vector<std::string> lines = records.lines;
             if (kernelsRan) lines.emplace_back(check::kKernelRan);
-            return check::collectFindings(lines, /*withLeaks=*/false);
+            return check::collectFindings(lines);
           },
           "kernels_ran"_a = false)
       .def("profile", [](const Records& records) { return profile::collect(records.lines); });

@@ -69,6 +69,8 @@ std::filesystem::path virtualDriverPath() { return privateLibraryFolder() / kLib
 DriverLibrary openVirtualDriver() {
   DriverLibrary library = load(virtualDriverPath());
   library.isVirtual = true;
+  library.tellRefusal = reinterpret_cast<TellRefusal*>(::dlsym(library.handle, kTellRefusal));
+  library.tellErrorRead = reinterpret_cast<TellErrorRead*>(::dlsym(library.handle, kTellErrorRead));
   return library;
 }
 

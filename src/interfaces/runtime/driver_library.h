@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "support/refusal.h"
 #include "virtual_gpu/settings/settings.h"
 
 // The form that every driver has; cuda.h declares a later one.
@@ -31,6 +32,9 @@ struct DriverLibrary {
   void* handle = nullptr;  ///< For dlsym.
   std::string path;
   bool isVirtual = false;
+  // Null unless it is.
+  TellRefusal* tellRefusal = nullptr;
+  TellErrorRead* tellErrorRead = nullptr;
   /// Why DeviceChoice::Auto passed over the real GPU.
   std::string whyNotGpu;
 

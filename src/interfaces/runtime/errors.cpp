@@ -10,17 +10,16 @@ namespace {
 
 thread_local cudaError_t lastError = cudaSuccess;
 
-bool isFault(cudaError_t error) {
-  return error == cudaErrorIllegalAddress || error == cudaErrorLaunchTimeout ||
-         error == cudaErrorAssert ||
-         (error >= cudaErrorHardwareStackError && error <= cudaErrorLaunchFailure);
-}
-
 cudaError_t statusOfContext() noexcept try {
   CUfunc_cache unused{};
   return static_cast<cudaError_t>(driver().cuCtxGetCacheConfig(&unused));
 } catch (const ApiError& error) {
   return static_cast<cudaError_t>(error.code);
+}
+
+void tellErrorRead() noexcept {
+  if (lastError != cudaErrorNoDevice && hasDriver() && driverLibrary().tellErrorRead != nullptr)
+    driverLibrary().tellErrorRead();
 }
 
 struct ErrorText {
@@ -59,6 +58,13 @@ cudaError_t errorOfCurrentException() {
   }
 }
 
+void tellRefusal(RefusalKind kind, const ApiError& error) {
+  if (error.isTold || !hasDriver() || driverLibrary().tellRefusal == nullptr) return;
+  const std::string& why =
+      error.why.empty() ? textOf(static_cast<cudaError_t>(error.code)).phrase : error.why;
+  driverLibrary().tellRefusal(kind, error.code, why.c_str());
+}
+
 cudaError_t refuse(const char* feature) {
   note("error: lockstep's CUDA runtime does not support {}", feature);
   return record(cudaErrorNotSupported);
@@ -68,13 +74,14 @@ extern "C" {
 
 // A fault's error stays for as long as the context that it left unusable, whoever ends that.
 cudaError_t cudaPeekAtLastError() {
-  if (isFault(lastError) && statusOfContext() == cudaSuccess) lastError = cudaSuccess;
+  if (lastError != cudaSuccess) tellErrorRead();
+  if (isKernelFault(lastError) && statusOfContext() == cudaSuccess) lastError = cudaSuccess;
   return lastError;
 }
 
 cudaError_t cudaGetLastError() {
   const cudaError_t error = cudaPeekAtLastError();
-  if (!isFault(error) || statusOfContext() != error) lastError = cudaSuccess;
+  if (!isKernelFault(error) || statusOfContext() != error) lastError = cudaSuccess;
   return error;
 }
 

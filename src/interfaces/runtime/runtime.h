@@ -57,6 +57,22 @@ cudaError_t guarded(Body body) noexcept {
   }
 }
 
+/// Tells a tool, if there is one.
+void tellRefusal(RefusalKind kind, const ApiError& error);
+
+/// The same for a launch, a copy or a fill. What the driver refuses, the driver tells of.
+template <class Body>
+cudaError_t guardedWork(RefusalKind kind, Body body) noexcept {
+  return guarded([&] {
+    try {
+      return body();
+    } catch (const ApiError& error) {
+      tellRefusal(kind, error);
+      throw;
+    }
+  });
+}
+
 /// An entry point that is one call of the driver, in the current context.
 template <class... Parameters>
 cudaError_t forward(CUresult (*DriverFunctions::*function)(Parameters...),

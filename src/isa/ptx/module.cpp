@@ -7,6 +7,7 @@
 #include "isa/ptx/ptxas.h"
 #include "isa/ptx/register_pressure.h"
 #include "isa/ptx/validation.h"
+#include "support/check_notes.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "target/target.h"
@@ -58,6 +59,7 @@ class PtxModule final : public ir::ModuleContents {
       entries_.push_back({index, layout.launchTail, limit});
       kernels_.push_back(std::move(layout.info));
     }
+    if (sources.size() == 1) takePlainRegisters(sources.front());
   }
 
   std::string_view target() const override { return syntax_.target; }
@@ -68,6 +70,8 @@ class PtxModule final : public ir::ModuleContents {
   std::optional<uint32_t> askForRegisters(size_t kernel, std::string_view target) const override {
     const Function& function = syntax_.functions[entries_.at(kernel).function];
     const std::string name(function.name);
+    if (const std::optional<size_t> twin = plainTwinOf(name))
+      return plain_->askForRegisters(*twin, target);
     const Assembled assembled = askPtxas(syntax_.files[function.place.file].text, target, name);
     const auto found = assembled.kernels.find(name);
     if (found == assembled.kernels.end()) return std::nullopt;
@@ -112,11 +116,34 @@ class PtxModule final : public ir::ModuleContents {
     unsigned registerLimit;
   };
 
+  void takePlainRegisters(const Source& source) {
+    const size_t mark = source.text.find(kPlainBuildMark);
+    if (mark == std::string_view::npos) return;
+    const std::string text =
+        replaceAll(source.text.substr(mark + kPlainBuildMark.size()), "\n//", "\n");
+    plain_ = readModule(text, source.name);
+    for (size_t index = 0; index < plain_->kernels().size(); ++index)
+      plainIndices_[plain_->kernels()[index].name] = index;
+    for (ir::KernelInfo& info : kernels_) {
+      const std::optional<size_t> twin = plainTwinOf(info.name);
+      if (!twin) continue;
+      info.registers = plain_->kernels()[*twin].registers;
+      info.mostRegisters = plain_->kernels()[*twin].mostRegisters;
+    }
+  }
+
+  std::optional<size_t> plainTwinOf(const std::string& kernel) const {
+    const auto found = plainIndices_.find(kernel);
+    return found != plainIndices_.end() ? std::optional(found->second) : std::nullopt;
+  }
+
   Syntax syntax_;
   Segments segments_;
   Usage usage_;
   std::vector<Entry> entries_;
   std::vector<ir::KernelInfo> kernels_;
+  std::unique_ptr<ir::ModuleContents> plain_;  ///< Null unless this was built for check.
+  std::map<std::string, size_t> plainIndices_;
 };
 
 }  // namespace

@@ -6,7 +6,15 @@
 
 namespace lockstep::check {
 
+struct CheckerOptions {
+  /// As namesKernel() takes them. If there are any, other kernels run unwatched.
+  std::vector<std::string> kernels;
+  bool hasSchedule = false;  ///< The device follows a seeded one.
+  /// It then handles SIGSEGV, which only one device of a process can.
+  bool watchesHost = false;
+};
+
 /// The records of a launch have been sent by the time it ends.
-std::unique_ptr<engine::DeviceObserver> makeChecker(RecordSink sink);
+std::unique_ptr<engine::DeviceObserver> makeChecker(RecordSink sink, CheckerOptions options = {});
 
 }  // namespace lockstep::check

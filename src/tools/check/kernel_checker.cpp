@@ -7,25 +7,75 @@ namespace {
 
 using engine::FaultKind;
 
+/// A kernel that fails its trial is likely to fail the next too.
+constexpr uint64_t kSkipsPerFailure = 8;
+
 class LaunchChecker final : public engine::LaunchObserver {
  public:
-  LaunchChecker(DeviceState& device, CheckedKernel& kernel, const engine::Launch& launch)
-      : device_(device), kernel_(kernel), launch_(launch) {
+  LaunchChecker(DeviceState& device, CheckedKernel& kernel, Lessons& lessons,
+                const engine::Launch& launch, bool mayGoOnTrial)
+      : device_(device),
+        kernel_(kernel),
+        lessons_(lessons),
+        launch_(launch),
+        state_{*Work::current()} {
     device_.progress.unstartedBlocks += launch.grid.volume();
+    describeCommand();
+    const bool isSkipped = lessons.launchesToSkip != 0;
+    lessons.launchesToSkip -= isSkipped ? 1 : 0;
+    if (mayGoOnTrial && !isSkipped && !launch.usesUnits && launch.cluster.volume() == 1 &&
+        device.streams.runsAlone())
+      startTrial();
   }
 
   std::unique_ptr<engine::BlockObserver> observeRunner(const engine::BlockState& block) override {
-    return std::make_unique<BlockChecker>(device_, kernel_, launch_, block, races_, startedBlocks_);
+    hasRun_ = true;
+    return std::make_unique<BlockChecker>(device_, kernel_, launch_, block, state_);
+  }
+
+  bool isTrial() const override { return state_.trial.has_value(); }
+  bool isParallel() const override { return state_.trial && state_.trial->isParallel(); }
+
+  bool endTrial() override {
+    const Trial::Verdict verdict = state_.trial->end(launch_.control->stopped());
+    state_.trial.reset();
+    device_.progress.note();
+    if (verdict == Trial::Verdict::TryAgain) startTrial();
+    if (verdict == Trial::Verdict::Failed)
+      lessons_.launchesToSkip = kSkipsPerFailure * ++lessons_.failures;
+    return verdict != Trial::Verdict::Passed;
   }
 
   void endLaunch() override {
-    device_.progress.unstartedBlocks -= launch_.grid.volume() - startedBlocks_;
+    device_.progress.unstartedBlocks -= launch_.grid.volume() - state_.startedBlocks;
+    if (state_.trial) return state_.trial->keep();
     if (const std::optional<engine::Fault> fault = launch_.control->fault()) reportFault(*fault);
     kernel_.reporter.flush();
-    if (!kernel_.build.forCheck && startedBlocks_ != 0) noteForeignCode();
+    if (!kernel_.build.forCheck && hasRun_) noteForeignCode();
+    for (const auto& [key, bytes] : state_.work.footprint->sets())
+      state_.work.places.try_emplace(key.first, placeOf(key.first));
   }
 
  private:
+  void startTrial() {
+    state_.trial.emplace(lessons_, state_.work, device_.regions,
+                         !lessons_.needsOrder && launch_.schedule == 0, attempts_++);
+  }
+
+  void describeCommand() const {
+    Command& command = *state_.work.command;
+    command.kernel = kernel_.name;
+    command.kernelId = kernel_.id;
+    command.acquires = kernel_.plan.mayAcquire();
+  }
+
+  /// No thread is known.
+  FindingPlace placeOf(uint16_t place) const {
+    FindingPlace found = Scene(kernel_, launch_).place(kernel_.plan.siteAtPlace(place).origin(), 0);
+    found.block = found.thread = std::nullopt;
+    return found;
+  }
+
   void noteForeignCode() {
     kernel_.reporter.note(fmt::format(
         "some {} was not built by check: shared and local memory are checked only as a whole{}",
@@ -70,39 +120,50 @@ class LaunchChecker final : public engine::LaunchObserver {
 
   DeviceState& device_;
   CheckedKernel& kernel_;
+  Lessons& lessons_;
   const engine::Launch& launch_;
-  LaunchRaces races_;
-  uint64_t startedBlocks_ = 0;
+  LaunchState state_;
+  unsigned attempts_ = 0;
+  std::atomic<bool> hasRun_ = false;
 };
 
 class KernelChecker final : public engine::KernelObserver {
  public:
   KernelChecker(DeviceState& device, const engine::ObservedKernel& kernel, uint64_t id,
-                const RecordSink& sink)
-      : device_(device), kernel_{kernel.name, kernel.moduleName,    kernel.program,
-                                 id,          Plan(kernel.program), Reporter(sink),
-                                 {}} {}
+                const RecordSink& sink, bool hasSchedule)
+      : device_(device),
+        kernel_{kernel.name,          kernel.moduleName, kernel.program,     id,
+                Plan(kernel.program), Reporter(sink),    kernel.info.wgpMode},
+        lessons_(kernel_.plan.places()),
+        usesHeap_(kernel.info.usesHeap || kernel_.plan.callsHeap()),
+        hasSchedule_(hasSchedule) {}
 
   engine::Watch watch(const ir::Function& /*function*/, const ir::BasicBlock& /*block*/,
                       const ir::Operation& operation) override {
-    return kernel_.plan.watchOf(operation);
+    engine::Watch watch = kernel_.plan.watchOf(operation);
+    watch.reordersLanes = hasSchedule_ && operation.opcode == ir::Opcode::Atomic;
+    return watch;
   }
 
   std::unique_ptr<engine::LaunchObserver> beginLaunch(const engine::Launch& launch) override {
-    return std::make_unique<LaunchChecker>(device_, kernel_, launch);
+    return std::make_unique<LaunchChecker>(device_, kernel_, lessons_, launch, !usesHeap_);
   }
 
  private:
   DeviceState& device_;
   CheckedKernel kernel_;
+  Lessons lessons_;
+  bool usesHeap_;  ///< What it does there cannot be undone.
+  bool hasSchedule_;
 };
 
 }  // namespace
 
 std::unique_ptr<engine::KernelObserver> makeKernelChecker(DeviceState& device,
                                                           const engine::ObservedKernel& kernel,
-                                                          uint64_t id, const RecordSink& sink) {
-  return std::make_unique<KernelChecker>(device, kernel, id, sink);
+                                                          uint64_t id, const RecordSink& sink,
+                                                          bool hasSchedule) {
+  return std::make_unique<KernelChecker>(device, kernel, id, sink, hasSchedule);
 }
 
 }  // namespace lockstep::check

@@ -7,6 +7,7 @@ namespace lockstep::check {
 
 std::unique_ptr<engine::KernelObserver> makeKernelChecker(DeviceState& device,
                                                           const engine::ObservedKernel& kernel,
-                                                          uint64_t id, const RecordSink& sink);
+                                                          uint64_t id, const RecordSink& sink,
+                                                          bool hasSchedule);
 
 }  // namespace lockstep::check

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 #include <set>
 #include <tuple>
 
@@ -45,6 +47,13 @@ bool followsUnconditionalUse(const Operation& operation, size_t operand) {
   return operation.opcode != Opcode::Select || operand == 0;
 }
 
+bool ordersAccesses(const Operation& operation) {
+  return classOf(operation) == OpcodeClass::Wait || classOf(operation) == OpcodeClass::Terminator ||
+         operation.opcode == Opcode::Fence || operation.opcode == Opcode::Atomic ||
+         operation.opcode == Opcode::Unit || operation.opcode == Opcode::AwaitCopies ||
+         operation.opcode == Opcode::SetActive;
+}
+
 bool precedesFence(const Operation& load) {
   for (const Operation* next = &load; classOf(*next) != OpcodeClass::Terminator; ++next) {
     if (next->opcode == Opcode::Fence && next->access.order != ir::Order::Release) return true;
@@ -70,6 +79,7 @@ class Plan::FunctionPlanner {
   void run() {
     findLoops();
     takeSlices();
+    findConstants();
     plan_.constants_.emplace_back();
     for (ir::BlockId block = 0; block < function_.blocks.size(); ++block) planBlock(block);
   }
@@ -163,6 +173,10 @@ class Plan::FunctionPlanner {
       if (operation.opcode == Opcode::Fence) fenced = true;
       if (operation.opcode == Opcode::Store || operation.opcode == Opcode::Barrier) fenced = false;
 
+      site.note = noteOf(operation);
+      if (site.onlySelected) findSelect(site);
+      site.selectsLoads = selects_.contains(&operation);
+      noteEffects(operation);
       engine::Watch watch = chooseWatch(site, block);
       if (const auto early = earlyReads_.products.find(&operation);
           early != earlyReads_.products.end()) {
@@ -180,6 +194,74 @@ class Plan::FunctionPlanner {
       plan_.sites_.push_back(site);
       plan_.watches_.emplace(&operation, watch);
     }
+  }
+
+  /// Also those that pass through a variable which is set only once.
+  void findConstants() {
+    const auto all =
+        std::views::join(std::views::transform(function_.blocks, &ir::BasicBlock::operations));
+    std::map<uint64_t, std::optional<uint64_t>> variables;
+    for (const ir::Variable& parameter : function_.parameters) variables[parameter.id];
+    for (const Operation& operation : all) {
+      if (operation.opcode == Opcode::Constant)
+        knownValues_[operation.results[0].id] = operation.immediate;
+      if (operation.opcode != Opcode::Set && operation.opcode != Opcode::SetAllLanes) continue;
+      const auto known = knownValues_.find(operation.operands[0].id);
+      const auto [entry, isFirst] = variables.try_emplace(operation.immediate);
+      entry->second =
+          isFirst && known != knownValues_.end() ? std::optional(known->second) : std::nullopt;
+    }
+    for (const Operation& operation : all) {
+      if (operation.opcode == Opcode::Get && variables[operation.immediate])
+        knownValues_[operation.results[0].id] = *variables[operation.immediate];
+    }
+  }
+
+  std::optional<Note> noteOf(const Operation& operation) const {
+    if (operation.opcode != Opcode::Store || operation.access.bytes() != 16 ||
+        operation.access.order != ir::Order::Volatile)
+      return std::nullopt;
+    const auto address = knownValues_.find(operation.operands[0].id);
+    return address != knownValues_.end() && Note::isAt(address->second)
+               ? std::optional(Note::at(address->second))
+               : std::nullopt;
+  }
+
+  /// Nothing between the two may order accesses, since the load is checked only at the Select.
+  void findSelect(CheckSite& load) {
+    if (load.operation->results.size() != 1) return;
+    std::set<uint32_t> values{load.operation->results[0].id};
+    std::set<uint64_t> variables;
+    const auto isLoaded = [&](ir::Value value) { return values.contains(value.id); };
+    for (const Operation* next = load.operation + 1; !ordersAccesses(*next); ++next) {
+      const bool usesIt = std::ranges::any_of(next->operands, isLoaded);
+      if (next->opcode == Opcode::Set) {
+        usesIt ? void(variables.insert(next->immediate)) : void(variables.erase(next->immediate));
+      } else if (usesIt && next->opcode == Opcode::Select) {
+        if (!used_.contains(*next)) return;
+        load.selectedBy = next;
+        load.isSelectedIf = isLoaded(next->operands[1]);
+        selects_.insert(next);
+        return;
+      } else if (usesIt || (next->opcode == Opcode::Get && variables.contains(next->immediate))) {
+        for (const ir::Value result : next->results) values.insert(result.id);
+      }
+    }
+  }
+
+  void noteEffects(const Operation& operation) {
+    const ir::Access& access = operation.access;
+    const Opcode opcode = operation.opcode;
+    plan_.hasBarriers_ |= opcode == Opcode::Barrier;
+    plan_.callsHeap_ |= opcode == Opcode::Service &&
+                        static_cast<ir::Service>(operation.immediate) >= ir::Service::Allocate;
+    if (opcode == Opcode::Fence || opcode == Opcode::Load || opcode == Opcode::Atomic)
+      plan_.hasAcquires_ |= access.scope > ir::Scope::Block && access.order >= ir::Order::Acquire &&
+                            access.order != ir::Order::Release;
+    if (opcode != Opcode::Store && opcode != Opcode::Atomic) return;
+    const bool isGeneric = access.space == ir::Space::Generic;
+    if (isGeneric || access.space == ir::Space::Shared) plan_.sharedWriteSizes_ |= access.bytes();
+    if (isGeneric || access.space == ir::Space::Global) plan_.globalWriteSizes_ |= access.bytes();
   }
 
   CheckSite describe(const Operation& operation, ir::BlockId block) {
@@ -232,8 +314,7 @@ class Plan::FunctionPlanner {
                  .line = static_cast<uint32_t>(place ? place->line : isText * origin.position),
                  .syncsLanes = origin.facts.syncsLanes,
                  .shuffles = origin.facts.shuffles,
-                 .inLibrary = !origin.source.empty() && isLibraryFile(origin.source[0].file),
-                 .hasUsersLine = place != nullptr && !isLibraryFile(place->file)};
+                 .inLibrary = !origin.source.empty() && isLibraryFile(origin.source[0].file)};
   }
 
   engine::Watch chooseWatch(const CheckSite& site, ir::BlockId block) {
@@ -245,6 +326,7 @@ class Plan::FunctionPlanner {
         return {.before =
                     operation.access.space != ir::Space::Argument || !operation.access.perWave};
       case Opcode::Store:
+        return {.before = true, .drops = site.note.has_value()};
       case Opcode::Atomic:
       case Opcode::Unit:
       case Opcode::Fence:
@@ -261,6 +343,8 @@ class Plan::FunctionPlanner {
         return {.before = counts(operation)};
       case Opcode::Permute:
         return site.shuffles ? kAlways : kWhenTraced;
+      case Opcode::Select:
+        return site.selectsLoads ? kAlways : kWhenTraced;
       case Opcode::Set:
         return site.decides ? kWhenTraced : engine::Watch{};
       case Opcode::Jump:
@@ -292,7 +376,6 @@ class Plan::FunctionPlanner {
       case Opcode::ShrS:
       case Opcode::ShrU:
         return !plan_.constant(index_, operation.operands[1]);
-      case Opcode::Select:
       case Opcode::SetActive:
       case Opcode::PermuteTo:
       case Opcode::Reduce:
@@ -332,6 +415,8 @@ class Plan::FunctionPlanner {
   Slice seeds_;
   Slice live_;
   Slice used_;
+  std::unordered_map<uint32_t, uint64_t> knownValues_;
+  std::set<const Operation*> selects_;
   std::set<std::tuple<std::string_view, unsigned, unsigned>> swapPlaces_;
   bool readsClock_ = false;  ///< Then a loop may back off by the time, and never repeat itself.
   uint32_t describedOrigin_ = UINT32_MAX;

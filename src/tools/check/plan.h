@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "support/check_notes.h"
 #include "virtual_gpu/engine/observer.h"
 
 namespace lockstep::check {
@@ -18,15 +19,20 @@ struct CheckSite {
   const ir::Operation* firstUnwatched = nullptr;
   /// A product of a group whose result this may read before the wait for it.
   const ir::Operation* earlyProduct = nullptr;
+  /// For a load that is onlySelected: the Select, in its basic block, that shows where it is
+  /// wanted.
+  const ir::Operation* selectedBy = nullptr;
+  std::optional<Note> note;  ///< For a store that is plainly one.
   uint32_t function = 0;
   uint32_t loop = 0;  ///< The outermost one around it; 0 for none.
   uint32_t line = 0;
   uint16_t place = 0;  ///< Shared by the accesses of one kind at one place in the source.
 
+  bool isSelectedIf = false;  ///< The condition under which `selectedBy` takes its value.
+  bool selectsLoads = false;
   bool syncsLanes = false;
   bool shuffles = false;
   bool inLibrary = false;
-  bool hasUsersLine = false;    ///< It is in the user's code, or was inlined into it.
   bool decides = false;         ///< A branch depends on it.
   bool decidesExit = false;     ///< A branch out of a loop does.
   bool seedsSwap = false;       ///< A load of the value that a compare-and-swap expects.
@@ -38,6 +44,15 @@ struct CheckSite {
   bool pollsShared = false;     ///< A read of shared memory that a loop waits on.
 
   uint32_t origin() const { return operation->origin; }
+  /// An atomic on a byte or a half is made as one on the word around it, which may reach past the
+  /// end.
+  bool mayBeWidened() const {
+    using enum ir::AtomicKind;
+    const ir::AtomicKind kind = operation->access.atomic;
+    const bool isBitwise = kind == CompareExchange || kind == And || kind == Or || kind == Xor;
+    return (operation->opcode == ir::Opcode::Atomic ? isBitwise : seedsSwap) &&
+           operation->access.bytes() == 4;
+  }
 };
 
 class Plan {
@@ -46,6 +61,7 @@ class Plan {
 
   engine::Watch watchOf(const ir::Operation& operation) const;
   const CheckSite& site(uint32_t tag) const { return sites_[tag]; }
+  size_t sites() const { return sites_.size(); }
   const CheckSite& siteAtPlace(uint16_t place) const { return sites_[placeSites_[place]]; }
   /// Above every CheckSite::place.
   size_t places() const { return placeSites_.size() + 1; }
@@ -65,6 +81,15 @@ class Plan {
   /// Some access may read a flag, as far as the code itself shows.
   bool readsFlags() const { return readsFlags_; }
   bool pollsShared() const { return pollsShared_; }
+  /// It may come after a command of another stream, or after the host, by reading a flag.
+  bool mayAcquire() const { return loopsPoll_ || hasAcquires_; }
+  bool hasBarriers() const { return hasBarriers_; }
+  bool callsHeap() const { return callsHeap_; }
+  /// A power of two, up to 16, that divides the size of every write to that space.
+  unsigned granuleOf(ir::Space space) const {
+    const unsigned sizes = space == ir::Space::Shared ? sharedWriteSizes_ : globalWriteSizes_;
+    return sizes & -sizes;
+  }
 
  private:
   class FunctionPlanner;
@@ -81,6 +106,12 @@ class Plan {
   bool loopsPoll_ = false;
   bool pollsShared_ = false;
   bool readsFlags_ = false;
+  bool hasAcquires_ = false;
+  bool hasBarriers_ = false;
+  bool callsHeap_ = false;
+  // Joined by or.
+  unsigned sharedWriteSizes_ = 16;
+  unsigned globalWriteSizes_ = 16;
 };
 
 /// The innermost of an instruction's places that is in the user's own code, or null.

@@ -1,6 +1,7 @@
 // What every checker is given: the kernel, the launch and the block that it is looking at.
 #pragma once
 
+#include <mutex>
 #include <string>
 
 #include "tools/check/plan.h"
@@ -23,13 +24,10 @@ struct CheckedKernel {
   uint64_t id = 0;
   Plan plan;
   Reporter reporter;
-  Build build;
+  bool spansProcessors = false;  ///< A block's waves need not share the nearest cache.
+  Build build = {};
+  std::once_flag buildIsRead = {};
   std::optional<ValueFlow> valueFlow = {};  ///< Studied at the first race.
-
-  /// The site is Thrust's or CUB's own, in a kernel of theirs, and not in a functor of the user's.
-  bool isCccl(const CheckSite& site) const {
-    return !site.hasUsersLine && (name.starts_with("thrust::") || name.starts_with("cub::"));
-  }
 
   /// A wave branches as one, and cannot wait for lanes that are switched off.
   bool masksLanes() const { return program.divergence == ir::Divergence::ByMask; }
@@ -61,8 +59,10 @@ struct Scene {
 
   template <class Describe>
   void report(const Reporter::Key& key, uint64_t count, Describe describe) const {
-    kernel.reporter.report(key, count, describe);
+    isOnTrial ? giveUpTrial() : kernel.reporter.report(key, count, describe);
   }
+
+  void giveUpTrial() const { launch.control->cancel(); }
 
   CheckedKernel& kernel;
   const engine::Launch& launch;
@@ -71,6 +71,7 @@ struct Scene {
   const unsigned waves;
   uint64_t block = 0;
   BlockShadow* shadow = nullptr;
+  bool isOnTrial = false;
 };
 
 /// As in "read", or for a request to a unit "read by a copy".

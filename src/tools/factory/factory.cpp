@@ -6,20 +6,33 @@
 
 namespace lockstep::tools {
 
+namespace {
+
 std::unique_ptr<engine::DeviceObserver> makeTool(std::string_view name, RecordSink sink,
-                                                 bool showsProgress) {
+                                                 bool showsProgress,
+                                                 check::CheckerOptions options) {
   if (name.empty()) return nullptr;
   if (name == "profile") return profile::makeProfiler(std::move(sink), showsProgress);
-  if (name == "check") return check::makeChecker(std::move(sink));
+  if (name == "check") return check::makeChecker(std::move(sink), std::move(options));
   fail("there is no tool '{}'", name);
 }
 
-std::unique_ptr<engine::DeviceObserver> makeTool(const device::Settings& settings) {
+}  // namespace
+
+std::unique_ptr<engine::DeviceObserver> makeTool(std::string_view name, RecordSink sink) {
+  return makeTool(name, std::move(sink), /*showsProgress=*/false, {});
+}
+
+std::unique_ptr<engine::DeviceObserver> makeTool(const device::Settings& settings,
+                                                 bool watchesHost) {
   if (settings.records.empty()) return nullptr;
   const RecordSink sink = [folder = settings.records](const std::string& line) {
     appendRecord(folder, line);
   };
-  return makeTool(settings.tool, sink, /*showsProgress=*/true);
+  return makeTool(settings.tool, sink, /*showsProgress=*/true,
+                  {.kernels = settings.kernels,
+                   .hasSchedule = settings.schedule != 0,
+                   .watchesHost = watchesHost});
 }
 
 }  // namespace lockstep::tools

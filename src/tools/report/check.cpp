@@ -59,6 +59,7 @@ std::string toText(const Finding& finding, SourceText& sources) {
   if (first.block) facts.push_back(actor(first));
   if (!first.role.empty()) facts.push_back(printable(first.role));
   if (finding.count > 1) facts.push_back(fmt::format("{} times in all", finding.count));
+  if (finding.seed != 0) facts.push_back(fmt::format("--seed {} repeats it", finding.seed));
   if (!facts.empty()) text += fmt::format("      = {}\n", join(facts, "; "));
   for (size_t index = 1; index < finding.locations.size(); ++index) {
     const FindingPlace& place = finding.locations[index];
@@ -70,7 +71,10 @@ std::string toText(const Finding& finding, SourceText& sources) {
 
 std::string summary(const CheckReport& report) {
   const size_t count = report.findings.size();
-  return "check found " + (count == 0 ? "nothing" : counted(count, "problem"));
+  return "check found " + (count == 0 ? "nothing" : counted(count, "problem")) +
+         (report.suppressed != 0
+              ? fmt::format("; suppressions hid {}", counted(report.suppressed, "finding"))
+              : "");
 }
 
 std::string escaped(std::string_view text) {

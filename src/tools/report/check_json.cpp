@@ -22,12 +22,16 @@ Json describe(const Finding& finding) {
             {"kernel", finding.kernel},
             {"count", finding.count},
             {"locations", Json::array()}};
+  if (finding.seed != 0) json["seed"] = finding.seed;
   for (const FindingPlace& place : finding.locations) json["locations"].push_back(describe(place));
   return json;
 }
 
 std::string toJson(const CheckReport& report) {
-  Json json{{"version", 1}, {"findings", Json::array()}, {"notes", report.notes}};
+  Json json{{"version", 1},
+            {"findings", Json::array()},
+            {"notes", report.notes},
+            {"suppressed", report.suppressed}};
   for (const Finding& finding : report.findings) json["findings"].push_back(describe(finding));
   return print(json, 2) + "\n";
 }

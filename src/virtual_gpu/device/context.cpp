@@ -20,7 +20,7 @@ constexpr auto kGraceAfterInterrupt = std::chrono::milliseconds(500);
 Context::Context(Device& device, std::shared_ptr<Console> console)
     : device_(device),
       console_(std::move(console)),
-      defaultStream_(createStream(true)),
+      defaultStream_(createStream(engine::StreamKind::Default)),
       watchdog_(startWatchdog(*this)) {}
 
 Context::~Context() {
@@ -28,25 +28,35 @@ Context::~Context() {
   device_.memory().releaseAllOf(*this);
 }
 
-std::shared_ptr<Stream> Context::createStream(bool blocking) {
+std::shared_ptr<Stream> Context::createStream(engine::StreamKind kind) {
   const std::scoped_lock lock(streamsMutex_);
   // Only when the list is full, so that making many streams takes linear time.
   if (streams_.size() == streams_.capacity()) {
-    std::erase_if(streams_, [](const std::shared_ptr<Stream>& stream) {
-      return stream.use_count() == 1 && (!stream->last_ || stream->last_->done());
+    std::erase_if(streams_, [&](const std::shared_ptr<Stream>& stream) {
+      if (stream.use_count() != 1 || (stream->last_ && !stream->last_->done())) return false;
+      if (engine::DeviceObserver* tool = device_.follower(); tool != nullptr && stream->last_) {
+        engine::WorkPointer& bygone = bygone_[stream->blocking() ? 0 : 1];
+        bygone = tool->submitted({engine::WorkKind::Marker},
+                                 std::array{bygone, stream->last_->observer()});
+      }
+      return true;
     });
     streams_.reserve(2 * streams_.size());
   }
-  return streams_.emplace_back(std::make_shared<Stream>(blocking));
+  return streams_.emplace_back(std::make_shared<Stream>(kind));
 }
 
 JobPointer Context::enqueue(Stream& stream, std::unique_ptr<Command> command,
                             JobPointer alsoAfter) {
   std::unique_lock lock(streamsMutex_);
+  const bool isWork = command != nullptr;
+  engine::WorkPointer observer = tellTool(
+      isWork ? command->facts() : engine::WorkFacts{engine::WorkKind::Marker}, &stream, alsoAfter);
+  // A tool can tell what the host must keep away from only once the work has run.
+  const bool isEager = observer && isWork && !command->mayBlock() && !Scheduler::isInTurn();
   std::vector<JobPointer> after = unfinishedIn(&stream);
   if (alsoAfter) after.push_back(std::move(alsoAfter));
-  if (stream.blocking_ && &stream != defaultStream_.get()) after.push_back(defaultStream_->last_);
-  const bool isWork = command != nullptr;
+  if (stream.blocking() && &stream != defaultStream_.get()) after.push_back(defaultStream_->last_);
   const auto isHeldUp = [&](const JobPointer& earlier) {
     return earlier && !earlier->done() && earlier != stream.last_;
   };
@@ -54,7 +64,8 @@ JobPointer Context::enqueue(Stream& stream, std::unique_ptr<Command> command,
   const bool isBrief = isWork && command->isBrief();
   const bool runsHere =
       isBrief && !waitsForOthers && (!stream.lastSlow_ || stream.lastSlow_->done());
-  JobPointer job = device_.scheduler().submit(std::move(command), after, this, runsHere);
+  JobPointer job = device_.scheduler().submit(std::move(command), after, this, runsHere || isEager,
+                                              std::move(observer));
   stream.last_ = job;
   if (runsHere) {
     lock.unlock();
@@ -68,6 +79,8 @@ JobPointer Context::enqueue(Stream& stream, std::unique_ptr<Command> command,
     lock.unlock();
     if (earlier) block(*earlier);
   }
+  if (lock) lock.unlock();
+  if (isEager) help(*job, Scheduler::Until::DoneOrStalled);
   return job;
 }
 
@@ -82,44 +95,71 @@ std::vector<JobPointer> Context::unfinishedIn(const Stream* stream) const {
     return jobs;
   }
   for (const std::shared_ptr<Stream>& other : streams_) {
-    if (stream == nullptr || other->blocking_) add(*other);
+    if (stream == nullptr || other->blocking()) add(*other);
   }
   return jobs;
 }
 
-JobPointer Context::join(std::span<const JobPointer> jobs) {
-  return jobs.size() == 1 ? jobs.front() : device_.scheduler().submit(nullptr, jobs);
+/// What a command in `stream` comes after, done or not; for null, the work of all streams.
+engine::WorkPointer Context::tellTool(engine::WorkFacts facts, const Stream* stream,
+                                      const JobPointer& alsoAfter) const {
+  engine::DeviceObserver* tool = device_.follower();
+  if (tool == nullptr) return nullptr;
+  std::vector<engine::WorkPointer> after;
+  const auto add = [&](const JobPointer& job) { after.push_back(job ? job->observer() : nullptr); };
+  if (stream != nullptr) {
+    facts.stream = stream->kind_;
+    add(stream->last_);
+  }
+  add(alsoAfter);
+  if (stream == nullptr || stream == defaultStream_.get()) {
+    for (const std::shared_ptr<Stream>& other : streams_) {
+      if (other.get() != stream && (stream == nullptr || other->blocking())) add(other->last_);
+    }
+    after.insert(after.end(), bygone_.begin(), bygone_.end() - (stream != nullptr ? 1 : 0));
+  } else if (stream->blocking()) {
+    add(defaultStream_->last_);
+  }
+  return tool->submitted(facts, after);
+}
+
+JobPointer Context::mark(const Stream* stream) {
+  const std::scoped_lock lock(streamsMutex_);
+  std::vector<JobPointer> jobs = unfinishedIn(stream);
+  engine::WorkPointer observer = tellTool({engine::WorkKind::Marker}, stream);
+  if (!observer && jobs.size() == 1) return jobs.front();
+  // The tool takes the marker to come after this too.
+  if (observer && stream != nullptr && stream->blocking()) jobs.push_back(defaultStream_->last_);
+  return device_.scheduler().submit(nullptr, jobs, nullptr, false, std::move(observer));
 }
 
 bool Context::idle(const Stream& stream) {
+  if (device_.follower() != nullptr) return isDone(*mark(&stream));
   const std::scoped_lock lock(streamsMutex_);
   return unfinishedIn(&stream).empty();
 }
 
-JobPointer Context::markWork(const Stream& stream) {
-  const std::scoped_lock lock(streamsMutex_);
-  return join(unfinishedIn(&stream));
+bool Context::isDone(const Job& job) {
+  if (!job.done()) return false;
+  if (engine::DeviceObserver* tool = device_.follower()) tool->hostLearns(job.observer());
+  return true;
 }
 
-JobPointer Context::markAllWork() {
-  const std::scoped_lock lock(streamsMutex_);
-  return join(unfinishedIn(nullptr));
-}
+JobPointer Context::markWork(const Stream& stream) { return mark(&stream); }
+JobPointer Context::markAllWork() { return mark(nullptr); }
 
 void Context::block(Job& job) {
   engine::DeviceObserver* observer = device_.observer();
   if (observer != nullptr) observer->hostWaits(true);
-  if (const InterruptPoll poll = interruptPoll()) {
-    blockInterruptibly(job, poll);
-  } else {
-    device_.scheduler().wait(job);
-  }
+  help(job, Scheduler::Until::Done);
   if (observer != nullptr) observer->hostWaits(false);
 }
 
-void Context::blockInterruptibly(Job& job, InterruptPoll isInterrupted) {
+void Context::help(Job& job, Scheduler::Until until) {
   Scheduler& scheduler = device_.scheduler();
-  while (!scheduler.helpUntil(job, Clock::now() + kBetweenPolls)) {
+  const InterruptPoll isInterrupted = interruptPoll();
+  if (isInterrupted == nullptr) return scheduler.wait(job, until);
+  while (!scheduler.helpUntil(job, until, Clock::now() + kBetweenPolls)) {
     if (!isInterrupted()) continue;
     if (scheduler.waitUntil(job, Clock::now() + kGraceAfterInterrupt)) return;
     // The caller is about to get an exception, and may well go on after it.
@@ -133,6 +173,7 @@ void Context::blockInterruptibly(Job& job, InterruptPoll isInterrupted) {
 
 void Context::wait(Job& job) {
   block(job);
+  isDone(job);
   flushPrintedText();
 }
 

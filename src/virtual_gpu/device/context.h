@@ -34,14 +34,14 @@ enum class Failure : uint8_t {
 class Stream {
  public:
   /// A blocking stream and the context's default stream wait for each other's earlier commands.
-  explicit Stream(bool blocking) : blocking_(blocking) {}
+  explicit Stream(engine::StreamKind kind) : kind_(kind) {}
 
-  bool blocking() const { return blocking_; }
+  bool blocking() const { return kind_ <= engine::StreamKind::Blocking; }
 
  private:
   friend class Context;
 
-  bool blocking_;
+  engine::StreamKind kind_;
   JobPointer last_;
   JobPointer milestone_;
   JobPointer lastSlow_;  ///< The latest job that is not brief, or waits for another stream.
@@ -70,7 +70,7 @@ class Context {
   const std::shared_ptr<Stream>& defaultStream() const { return defaultStream_; }
 
   /// Commands that are queued when the last owner lets go of the stream still run.
-  std::shared_ptr<Stream> createStream(bool blocking);
+  std::shared_ptr<Stream> createStream(engine::StreamKind kind = engine::StreamKind::NonBlocking);
 
   /// Appends `command`, or a marker if it is null, which also waits for `alsoAfter` if given.
   JobPointer enqueue(Stream& stream, std::unique_ptr<Command> command, JobPointer alsoAfter = {});
@@ -78,6 +78,9 @@ class Context {
   /// Whether all that `stream` holds has run. For the default stream, that takes in blocking
   /// streams.
   bool idle(const Stream& stream);
+
+  /// For an answer that the program gets.
+  bool isDone(const Job& job);
 
   /// A job that is done when `stream` would be idle, were nothing added.
   JobPointer markWork(const Stream& stream);
@@ -117,9 +120,11 @@ class Context {
 
  private:
   std::vector<JobPointer> unfinishedIn(const Stream* stream) const;
-  JobPointer join(std::span<const JobPointer> jobs);
+  engine::WorkPointer tellTool(engine::WorkFacts facts, const Stream* stream,
+                               const JobPointer& alsoAfter = {}) const;
+  JobPointer mark(const Stream* stream);
   void block(Job& job);
-  void blockInterruptibly(Job& job, InterruptPoll isInterrupted);
+  void help(Job& job, Scheduler::Until until);
   uint64_t allocateHeap();
 
   Device& device_;
@@ -129,6 +134,8 @@ class Context {
 
   std::mutex streamsMutex_;
   std::vector<std::shared_ptr<Stream>> streams_;
+  /// For a tool: the work of blocking streams that have left the list, and that of the others.
+  std::array<engine::WorkPointer, 2> bygone_;
   std::shared_ptr<Stream> defaultStream_;
 
   std::mutex textMutex_;

@@ -15,9 +15,10 @@ const Target& Device::target() {
 }
 
 void Device::replaceObserver(std::unique_ptr<engine::DeviceObserver> observer) {
+  if (observer_) observer_->dismissed();
   memory_.replaceObserver(observer.get());
   observer_ = std::move(observer);
-  scheduler_.setThreads(threadsToUse());
+  scheduler_.runInOrder(observer_ != nullptr);
 }
 
 void Device::admit(std::string_view codeTarget) {

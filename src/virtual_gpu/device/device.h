@@ -22,7 +22,9 @@ class Device {
         target_(settings.target),
         observer_(std::move(observer)),
         memory_(observer_.get(), settings.oneOfSeveral),
-        scheduler_(threadsToUse()) {}
+        scheduler_(settings.threads) {
+    scheduler_.runInOrder(observer_ != nullptr);
+  }
 
   /// A compilation may hold one of the scheduler's cores.
   ~Device() { compiler_.stop(); }
@@ -34,6 +36,10 @@ class Device {
 
   /// Null if there is none.
   engine::DeviceObserver* observer() const { return observer_.get(); }
+  /// Null unless the observer follows work.
+  engine::DeviceObserver* follower() const {
+    return observer_ && observer_->followsWork() ? observer_.get() : nullptr;
+  }
   /// For what the observer has made, which must not outlive it.
   const std::shared_ptr<engine::DeviceObserver>& sharedObserver() const { return observer_; }
 
@@ -56,8 +62,6 @@ class Device {
   uint64_t nextLaunchId() { return ++launches_; }
 
  private:
-  unsigned threadsToUse() const { return observer_ ? 1 : settings_.threads; }
-
   const Settings settings_;
   std::mutex targetMutex_;
   std::atomic<const Target*> target_;

@@ -4,9 +4,11 @@
 #include <memory>
 
 #include "ir/module.h"
+#include "support/refusal.h"
 #include "target/target.h"
 #include "virtual_gpu/engine/allocation.h"
 #include "virtual_gpu/engine/observer.h"
+#include "virtual_gpu/engine/work_observer.h"
 
 namespace lockstep::engine {
 
@@ -19,10 +21,53 @@ struct ObservedKernel {
   std::string_view image;  ///< Its module's PTX or code object; empty for linked files of PTX.
 };
 
-/// With an observer, one thread at a time runs commands. The program's threads call it too.
+/// What a program says about the pieces that its own allocator cuts from a pool.
+struct Annotation {
+  enum class Kind : uint8_t { Pool, PoolEnds, PoolResets, Piece, PieceResized, PieceEnds, Written };
+
+  Kind kind = Kind::Pool;
+  uint64_t address = 0;
+  uint64_t bytes = 0;
+};
+
+/// A launch, copy or fill for which the API returns an error.
+struct Refusal {
+  using Kind = RefusalKind;
+
+  Kind kind = Kind::Launch;
+  std::string why;
+};
+
+/// With an observer, one command at a time runs. The program's threads call it too.
 class DeviceObserver {
  public:
   virtual ~DeviceObserver() = default;
+
+  /// Another observer, or none, is about to take its place.
+  virtual void dismissed() {}
+
+  /// Then it is told of all work, and a thread that submits some waits for it if it can.
+  virtual bool followsWork() const { return false; }
+
+  /// `after` starts with the stream's last command. It may hold nulls, and another observer's.
+  virtual WorkPointer submitted(const WorkFacts& /*facts*/,
+                                std::span<const WorkPointer> /*after*/) {
+    return nullptr;
+  }
+
+  /// The API has told the program that this is complete.
+  virtual void hostLearns(const WorkPointer& /*work*/) {}
+
+  /// The command whose turn it is, which is no launch, is about to access these bytes.
+  virtual void accessing(uint64_t /*address*/, uint64_t /*bytes*/, bool /*writes*/) {}
+
+  virtual void annotated(const Annotation& /*annotation*/) {}
+  /// The program asks for something that the tool cannot follow.
+  virtual void ignored(std::string_view /*what*/) {}
+
+  virtual void refused(const Refusal& /*refusal*/) {}
+  /// This thread has asked for its last error, or for an error's name.
+  virtual void errorRead() {}
 
   /// These two are called with the Memory locked, and so must not use it.
   virtual void allocated(const Allocation& /*allocation*/) {}

@@ -13,6 +13,7 @@
 #include "ir/operation.h"
 #include "lockstep/error.h"
 #include "support/dim3.h"
+#include "support/seeded_choices.h"
 
 namespace lockstep::engine {
 
@@ -84,6 +85,13 @@ class LaunchControl {
     cancel();
   }
 
+  /// For a launch that starts again.
+  void reset() {
+    const std::scoped_lock lock(mutex_);
+    fault_.reset();
+    stop_ = false;
+  }
+
   /// Engines poll this on back edges and between blocks.
   const std::atomic<bool>& stopFlag() const { return stop_; }
   bool stopped() const { return stop_.load(std::memory_order_relaxed); }
@@ -147,6 +155,8 @@ struct Launch {
   /// The interpreter returns after this many trips of loops, so that the JIT can take a long block
   /// over. 0 for never.
   uint32_t tripsPerInterruption = 0;
+  /// If not 0, it seeds the order in which the interpreter runs waves, and the lanes of an atomic.
+  uint64_t schedule = 0;
   uint32_t sharedBytes = 0;  ///< Static and dynamic. Zero at the start of each block.
   /// What the kernel has asked for, which the hardware may have rounded up to `sharedBytes`.
   uint32_t declaredSharedBytes = sharedBytes;
@@ -160,6 +170,10 @@ struct Launch {
   const SourceLocation* caller = nullptr;  ///< The line of a script, if one launched it.
   LaunchObserver* observer = nullptr;      ///< Only for a kernel that was prepared for an observer.
 
+  /// Those that make an atomic operation after the other lanes of their wave.
+  uint64_t lateLanesIn(uint64_t block) const {
+    return schedule == 0 ? 0 : (uint64_t{1} << SeededChoices(schedule + block).below(32)) - 1;
+  }
   /// On hardware a call takes 8 bytes of stack at least, so a larger stack allows a deeper chain.
   uint32_t deepestCall() const { return std::max(1024U, localBytes / 8); }
 };

@@ -20,6 +20,10 @@ struct Watch {
   bool onlyTraced = false;
   /// For a loop's backward jump: a loop that does not poll is to yield too, after very many trips.
   bool yields = false;
+  /// For a Store that is meant for the observer alone, and so is not to be made.
+  bool drops = false;
+  /// For an Atomic: its lanes are to follow Launch::lateLanesIn().
+  bool reordersLanes = false;
   uint32_t tag = 0;  ///< The observer's own; it comes back in each event.
   /// If not 0, the result is a float with these exponent bits, and `after` is wanted only when an
   /// active lane holds a NaN, an infinity or a denormal. It may then come twice, or needlessly.
@@ -69,14 +73,19 @@ class BlockObserver : public UnitObserver {
   uint32_t tracedWaves = 0;  ///< A bit for each.
 };
 
-/// Observed launches run on one thread at a time, all of them together, so observers need no locks.
-/// A launch has several runners when its blocks wait for one another.
+/// Observed launches run on one thread at a time, all of them together, unless one isParallel(). A
+/// launch also has several runners when its blocks wait for one another.
 class LaunchObserver {
  public:
   virtual ~LaunchObserver() = default;
 
   /// `block` is the runner's, and outlives the result.
   virtual std::unique_ptr<BlockObserver> observeRunner(const BlockState& block) = 0;
+  /// The blocks now run on trial, and so no other command may run until that ends.
+  virtual bool isTrial() const { return false; }
+  virtual bool isParallel() const { return false; }
+  /// The runners are gone. True if all their work has been undone, and is to start again.
+  virtual bool endTrial() { return false; }
   /// The launch is over, however it ended, and its runners are gone.
   virtual void endLaunch() = 0;
 };

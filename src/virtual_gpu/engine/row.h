@@ -46,6 +46,14 @@ class Row {
     }
   }
 
+  /// Where the lanes' words lie, if they are of this type. Else null.
+  template <class Word>
+  const Word* wordsIfOf() const {
+    const bool areSuch = perLane_ && type_ == (sizeof(Word) == 8 ? ir::Type::B64 : ir::Type::B32);
+    return areSuch ? reinterpret_cast<const Word*>(bytes_) : nullptr;
+  }
+  bool isPerLane() const { return perLane_; }
+
   /// Gives the first `lanes` lanes, as operator[] does, but faster.
   template <class Word>
   void copyTo(Word* words, unsigned lanes) const {

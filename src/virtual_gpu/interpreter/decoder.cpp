@@ -89,7 +89,7 @@ class FunctionDecoder {
       // A watched per-wave load follows its event at once; observeBefore() relies on that.
       const Handler observe = step.watch.onlyTraced ? observeIfTraced : observeBefore;
       if (step.watch.before) emit_.append({.run = observe, .site = watched});
-      decodeStep(step);
+      if (!step.watch.drops) decodeStep(step);
       if (step.watch.after) emitAfter(step, watched);
       for (const Value operand : step.operands) releaseIfDone(operand);
       for (const Value result : step.results) releaseIfDone(result);
@@ -278,7 +278,7 @@ class FunctionDecoder {
     const Handler handler = step.opcode == Opcode::Load    ? handlers_.load(access)
                             : step.opcode == Opcode::Store ? handlers_.store(access)
                                                            : handlers_.atomic(access);
-    if (handler == nullptr) return emitSlow(step, lanes);
+    if (handler == nullptr || step.watch.reordersLanes) return emitSlow(step, lanes);
     const uint32_t index = newSite(step, access.perWave ? Shape::PerWave : Shape::PerLane);
     const OperationDetail& site = code_.sites[index];
     for (unsigned half = 0; half < (access.perWave ? 1 : emit_.halves()); ++half) {

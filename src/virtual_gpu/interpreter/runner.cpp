@@ -69,6 +69,7 @@ Runner::Runner(const Code& code, const engine::Launch& launch)
   waves_.reserve(waveCount_);
   for (unsigned wave = 0; wave < waveCount_; ++wave) {
     waves_.emplace_back(code, newFrame(wave), barriers_);
+    order_.push_back(wave);
   }
 }
 
@@ -136,13 +137,23 @@ void Runner::start(uint64_t block) {
   barriers_.reset(launch_.block.volume(), code_.program->lanes);
   const Dim3 position = launch_.grid.position(block);
   for (Wave& wave : waves_) wave.start(block, position, state_.rank);
+  if (launch_.schedule != 0) {
+    choices_ = SeededChoices(std::rotl(launch_.schedule, 32) ^ block);
+    std::ranges::sort(order_);
+    shuffleWaves();
+  }
   if (observer_) observer_->beginBlock(block);
+}
+
+void Runner::shuffleWaves() {
+  for (size_t count = order_.size(); count > 1; --count)
+    std::swap(order_[count - 1], order_[choices_.below(count)]);
 }
 
 RunStatus Runner::continueBlock() {
   for (;;) {
     for (; nextWave_ < waves_.size(); ++nextWave_) {
-      const Wave::Turn turn = waves_[nextWave_].takeTurn();
+      const Wave::Turn turn = waves_[order_[nextWave_]].takeTurn();
       if (turn == Wave::Turn::Stopped) return RunStatus::Stopped;
       if (turn == Wave::Turn::Interrupted) {
         fuel_ = launch_.tripsPerInterruption;
@@ -151,6 +162,7 @@ RunStatus Runner::continueBlock() {
       bestTurn_ = std::max(bestTurn_, turn);
     }
     nextWave_ = 0;
+    if (launch_.schedule != 0) shuffleWaves();
     const Wave::Turn best = std::exchange(bestTurn_, Wave::Turn::Idle);
     const auto unfinished = std::ranges::find_if_not(waves_, &Wave::hasExited);
     if (unfinished == waves_.end()) return RunStatus::Finished;

@@ -20,6 +20,7 @@ class Runner : public engine::SingleBlockRunner {
 
  private:
   Frame& newFrame(unsigned wave);
+  void shuffleWaves();
   engine::RunStatus continueBlock();
   std::vector<engine::Standstill> standstills() const;
 
@@ -34,6 +35,8 @@ class Runner : public engine::SingleBlockRunner {
   engine::Barriers barriers_;
   std::unique_ptr<engine::BlockObserver> observer_;
   std::vector<Wave> waves_;
+  std::vector<uint8_t> order_;  ///< In which they take their turns.
+  SeededChoices choices_{0};
   bool hasBlock_ = false;
   uint64_t fuel_;
   // How far the waves have come with this round of turns.

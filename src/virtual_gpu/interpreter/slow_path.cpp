@@ -210,7 +210,12 @@ engine::Event eventAt(const Instruction& instruction, Frame& frame) {
 }  // namespace
 
 const Instruction* runSlowly(const Instruction* instruction, Frame* frame) {
-  if (!SlowOperation(*instruction, *frame, maskAt(*frame, instruction->mask)).run()) return nullptr;
+  const uint64_t lanes = maskAt(*frame, instruction->mask);
+  const bool isAtomic = frame->sites[instruction->site].operation->opcode == Opcode::Atomic;
+  const uint64_t late = isAtomic ? lanes & frame->memory.launch->lateLanesIn(frame->block) : 0;
+  if (!SlowOperation(*instruction, *frame, lanes & ~late).run() ||
+      (late != 0 && !SlowOperation(*instruction, *frame, late).run()))
+    return nullptr;
   [[clang::musttail]] return instruction[1].run(instruction + 1, frame);
 }
 

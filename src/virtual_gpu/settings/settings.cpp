@@ -10,6 +10,7 @@
 #include <array>
 #include "support/bits.h"
 #include "support/error.h"
+#include "support/installation.h"
 #include "support/text.h"
 
 namespace lockstep::device {
@@ -81,6 +82,11 @@ Settings Settings::fromEnvironment() {
   if (const auto text = variable("LOCKSTEP_WAVE_SIZE")) settings.waveSize = parseWaveSize(*text);
   const auto threads = variable("LOCKSTEP_THREADS");
   settings.threads = threads ? parseThreads(*threads) : usableCores();
+  if (const auto text = variable("LOCKSTEP_KERNELS")) {
+    for (const std::string_view name : split(*text, '\n')) settings.kernels.emplace_back(name);
+  }
+  settings.schedule =
+      parseInteger<uint64_t>(variable("LOCKSTEP_SCHEDULE").value_or("")).value_or(0);
   settings.verbose = variable("LOCKSTEP_VERBOSE").value_or("0") != "0";
   return settings;
 }
@@ -93,7 +99,12 @@ Environment Settings::toEnvironment() const {
                           {"LOCKSTEP_VERBOSE", verbose ? "1" : ""},
                           {"LOCKSTEP_TOOL", tool},
                           {"LOCKSTEP_RECORDS", records},
+                          {"LOCKSTEP_KERNELS", join(kernels, "\n")},
+                          {"LOCKSTEP_SCHEDULE", schedule != 0 ? std::to_string(schedule) : ""},
                           {"LOCKSTEP_STOP_REQUESTS", stopRequests}};
+  // NVIDIA's own NVTX headers then pass their memory annotations on.
+  if (tool == "check" && !variable("NVTX_INJECTION64_PATH"))
+    environment["NVTX_INJECTION64_PATH"] = privateLibraryFolder() / "libcuda.so.1";
   std::erase_if(environment, [](const auto& entry) { return entry.second.empty(); });
   return environment;
 }

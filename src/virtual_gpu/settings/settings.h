@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include <vector>
 #include "support/process.h"
 #include "target/target.h"
 
@@ -34,7 +35,10 @@ struct Settings {
 
   // From a `lockstep` command above this process.
   std::string tool;
-  std::string records;       ///< The folder for the tool's.
+  std::string records;  ///< The folder for the tool's.
+  /// For `check`: the kernels to watch, or all if it is empty. Names hold no line break.
+  std::vector<std::string> kernels = {};
+  uint64_t schedule = 0;     ///< See engine::Launch.
   std::string stopRequests;  ///< A StopSender's path.
 
   /// Fails, naming the variable, on a value that means nothing.

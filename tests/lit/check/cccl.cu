@@ -1,4 +1,4 @@
-// CCCL's own idioms are not findings, but a user's mistake that shows inside it is.
+// CCCL's own idioms are suppressed, but a user's mistake that shows inside it is.
 //
 // REQUIRES: cccl
 // RUN: %status 1 lockstep check --target sm_80 %s 2>&1 | FileCheck %s --implicit-check-not=error:
@@ -25,6 +25,7 @@ int main() {
   thrust::unique(thrust::device, keys, keys + kCount);
 
   // CHECK: error: 4-byte read of uninitialised memory at offset 36 in the 40-byte allocation
+  // CHECK: check found 1 problem; suppressions hid
   int* unfinished = fresh(10);
   cudaMemset(unfinished, 0, 9 * sizeof(int));
   thrust::unique(thrust::device, unfinished, unfinished + 10);

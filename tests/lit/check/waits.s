@@ -95,6 +95,27 @@ again:
   s_waitcnt lgkmcnt(0)
   s_barrier
 
+  ; The waves of a block may be on either unit of a WGP, and then see only stores that are complete.
+  global_store_b32 v1, v0, s[4:5] offset:512
+  s_waitcnt_vscnt null, 0
+  s_barrier
+  global_load_b32 v2, v9, s[4:5] offset:512
+  global_store_b32 v1, v0, s[4:5] offset:768
+  s_barrier
+  global_load_b32 v2, v9, s[4:5] offset:768     ; BUG: waitcnt
+  s_waitcnt vmcnt(0)
+
+  ; A flat access goes to the memory that its base is in.
+  s_mov_b64 s[8:9], src_shared_base
+  v_mov_b32 v7, s9
+  v_mov_b32 v6, v1
+  flat_store_b32 v[6:7], v1 offset:4
+  v_sub_co_u32 v6, vcc_lo, v1, 256
+  v_subrev_co_ci_u32 v7, vcc_lo, 0, v7, vcc_lo
+  flat_store_b32 v[6:7], v1 offset:512          ; BUG: out-of-bounds
+  s_waitcnt lgkmcnt(0)
+  s_barrier
+
   ; A wave's lanes are in step, and its waves are not. LDS ends where the descriptor says.
   ds_store_b32 v1, v1
   v_xor_b32 v8, 4, v1

@@ -35,7 +35,7 @@ int attributeOf(const device::Function& function, CUfunction_attribute attribute
     case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
       return function.largestBlock();
     case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES:
-      return info.staticSharedBytes;
+      return function.staticSharedBytes();
     case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES:
       return constantBytesOf(function.module());
     case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES:
@@ -230,8 +230,7 @@ CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, CUfunction handl
     const uint32_t granule = sharedGranuleOf(target);
     const uint32_t share =
         target.sharedBytesPerProcessor / blocks / granule * granule - target.reservedSharedBytes();
-    deref(bytes) =
-        std::min(share - function->info().staticSharedBytes, function->dynamicSharedLimit());
+    deref(bytes) = std::min(share - function->staticSharedBytes(), function->dynamicSharedLimit());
   });
 }
 

@@ -5,6 +5,7 @@
 #include "interfaces/driver/callers.h"
 #include "interfaces/driver/code/modules.h"
 #include "interfaces/driver/code/objects.h"
+#include "interfaces/driver/refusals.h"
 #include "interfaces/driver/streams/events.h"
 #include "support/messages.h"
 #include "support/process.h"
@@ -27,12 +28,16 @@ void requireLaunchable(const device::LaunchRequest& request) {
   try {
     checkLaunch(request);
   } catch (const device::LaunchRefused& refusal) {
-    require(refusal.reason != Reason::Shape);
-    require(refusal.reason != Reason::NotResident, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
-    note("error: {}", refusal.what());
-    throw ApiError{refusal.reason == Reason::SharedMemory ? CUDA_ERROR_INVALID_VALUE
-                   : refusal.reason == Reason::Cluster    ? CUDA_ERROR_INVALID_CLUSTER_SIZE
-                                                          : CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES};
+    const Reason reason = refusal.reason;
+    if (reason != Reason::Shape && reason != Reason::NotResident) note("error: {}", refusal.what());
+    const ApiError error{reason == Reason::Shape || reason == Reason::SharedMemory
+                             ? CUDA_ERROR_INVALID_VALUE
+                         : reason == Reason::NotResident ? CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE
+                         : reason == Reason::Cluster     ? CUDA_ERROR_INVALID_CLUSTER_SIZE
+                                                         : CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
+                         refusal.what()};
+    if (reason == Reason::Registers) tellRefusal(RefusalKind::Registers, error);
+    throw ApiError{error.code, error.why, reason == Reason::Registers};
   }
 }
 
@@ -89,7 +94,7 @@ std::vector<CUevent> eventsAmong(const Attributes& attributes, const Stream& str
 
 CUresult launch(const CUDA_KERNEL_NODE_PARAMS& wanted, CUstream handle,
                 const Attributes& attributes = {}) {
-  return guarded([&] {
+  return guardedWork(RefusalKind::Launch, [&] {
     const std::shared_ptr<Stream> stream = streamOf(handle);
     const Context* owner = codeObjects().functions.get(wanted.func)->module.owner;
     require(owner == nullptr || owner == &stream->context, CUDA_ERROR_INVALID_HANDLE);

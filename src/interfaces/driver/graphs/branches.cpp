@@ -35,7 +35,9 @@ void fork(const Plan& plan, const Stream& origin) {
   std::vector<Stream> branches;
   branches.reserve(plan.branches);
   for (size_t index = 0; index < plan.branches; ++index) {
-    branches.emplace_back(origin.context, origin.context.work().createStream(false))
+    branches
+        .emplace_back(origin.context,
+                      origin.context.work().createStream(engine::StreamKind::GraphBranch))
         .enqueue(nullptr, start);
   }
   std::vector<device::JobPointer> ends;

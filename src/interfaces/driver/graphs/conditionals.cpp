@@ -20,14 +20,18 @@ class Conditional final : public device::Command {
  public:
   Conditional(Context& context, const CUDA_CONDITIONAL_NODE_PARAMS& parameters,
               std::shared_ptr<const Bodies> bodies)
-      : stream_(context, context.work().createStream(false)),
+      : stream_(context, context.work().createStream()),
         word_(parameters.handle),
         type_(parameters.type),
         bodies_(std::move(bodies)) {}
 
   bool offersWork() const override { return !inTurn_ && (!fed_ || fed_->done()); }
 
+  /// A loop that goes on for this long may be waiting for the host.
+  bool isStalled() const override { return turns_ > 1000; }
+
   bool takeTurn(device::Turn& turn) override {
+    ++turns_;
     inTurn_ = true;
     device::JobPointer fed;
     turn.unlocked([&] { fed = feed(); });
@@ -72,6 +76,7 @@ class Conditional final : public device::Command {
   std::shared_ptr<const Bodies> bodies_;
   std::span<const Step> rest_;
   device::JobPointer fed_;
+  uint64_t turns_ = 0;
   bool hasChosen_ = false;
   bool inTurn_ = false;
 };

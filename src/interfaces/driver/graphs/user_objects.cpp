@@ -55,7 +55,8 @@ void UserObjectReferences::release(uint64_t count) {
   auto& state = lasting<GraphObjects>();
   state.userObjects.removeIfPresent(state.userObjects.handleOf(*object_));
   const auto destroy = [object = object_] { object->destroy(object->data); };
-  object_->device.scheduler().submit(device::makeAction(destroy, /*mayBlock=*/true), {});
+  object_->device.scheduler().submit(device::makeAction(destroy, engine::WorkKind::HostFunction),
+                                     {});
 }
 
 extern "C" {

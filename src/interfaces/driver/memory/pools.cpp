@@ -1,9 +1,11 @@
 #include "interfaces/driver/memory/pools.h"
 
+#include "interfaces/driver/callers.h"
 #include "interfaces/driver/graphs/capture.h"
 #include "interfaces/driver/graphs/memory.h"
 #include "interfaces/driver/memory/allocation.h"
 #include "interfaces/driver/memory/objects.h"
+#include "virtual_gpu/engine/caller.h"
 
 namespace lockstep::driver {
 
@@ -133,7 +135,7 @@ void freeWithoutWaiting(Context& context, CUdeviceptr address) {
   device::Context& work = context.work();
   const device::JobPointer earlier = work.markAllWork();
   if (earlier->done()) return release();
-  work.enqueue(*work.createStream(false), device::makeAction(release, /*mayBlock=*/false), earlier);
+  work.enqueue(*work.createStream(), device::makeAction(release), earlier);
 }
 
 extern "C" {
@@ -148,7 +150,14 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPoo
     if (isCapturing(*stream)) {
       submit(*stream, graphAllocationOperation(pool->properties, bytes, *address));
     } else {
+      const engine::CallerScope caller(findCallerForTool());
       *address = allocateFrom(pool, bytes);
+      // Other streams may use it only once they have waited for this one.
+      if (engine::DeviceObserver* tool = onlyGpu().device.follower()) {
+        stream->enqueueAction(
+            [tool, start = *address, bytes] { tool->accessing(start, bytes, /*writes=*/true); },
+            engine::WorkKind::Allocation);
+      }
     }
   });
 }
@@ -170,6 +179,7 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
     } else if (isGraphMemory(address)) {
       freeGraphMemory(address, *stream);
     } else {
+      const engine::CallerScope caller(findCallerForTool());
       stream->enqueueAction(retire(address));
     }
   });

@@ -49,12 +49,20 @@ struct TensorAllocator::Block {
       memory.release(address);
     };
     const std::shared_ptr<Context> owner = contexts().find(context);
+    if (owner && onlyGpu().device.follower() != nullptr) {
+      // The framework's own allocator would reuse it in this order, which a tool must see.
+      const engine::CallerScope caller(freedAt);
+      device::Context& work = owner->work();
+      work.enqueue(*(isShared ? work.createStream() : stream->queue), device::makeAction(action),
+                   isShared ? work.markAllWork() : nullptr);
+      return;
+    }
     const device::JobPointer earlier = owner ? owner->work().markAllWork() : nullptr;
     if (!earlier || earlier->done()) return action();
     device::Context& work = owner->work();
     const bool isAlone = earlier == work.markWork(*stream->queue);
-    work.enqueue(*(isAlone ? stream->queue : work.createStream(false)),
-                 device::makeAction(action, /*mayBlock=*/false), earlier);
+    work.enqueue(*(isAlone ? stream->queue : work.createStream()), device::makeAction(action),
+                 earlier);
   }
 
   device::Memory& memory;

@@ -82,7 +82,7 @@ CUresult cuEventQuery(CUevent handle) {
   return guarded([&] {
     const std::shared_ptr<Event> event = observableEvent(handle);
     const device::JobPointer job = event->job();
-    return poll(*event->context, !job || job->done());
+    return poll(*event->context, !job || event->context->work().isDone(*job));
   });
 }
 
@@ -103,7 +103,8 @@ CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
     };
     const device::JobPointer first = timedJob(start);
     const device::JobPointer second = timedJob(end);
-    require(first->done() && second->done(), CUDA_ERROR_NOT_READY);
+    device::Context& work = observableEvent(end)->context->work();
+    require(work.isDone(*first) && work.isDone(*second), CUDA_ERROR_NOT_READY);
     deref(milliseconds) =
         std::chrono::duration<float, std::milli>(second->finishedAt() - first->finishedAt())
             .count();

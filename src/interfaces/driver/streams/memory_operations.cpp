@@ -22,7 +22,12 @@ class Word {
   unsigned bits() const { return 8 * bytes_; }
   uint64_t load() const { return bytes_ == 4 ? as<uint32_t>().load() : as<uint64_t>().load(); }
 
+  void announce(engine::DeviceObserver* observer, bool writes) const {
+    if (observer != nullptr) observer->accessing(address_, bytes_, writes);
+  }
+
   void store(uint64_t value, engine::DeviceObserver* observer) const {
+    announce(observer, /*writes=*/true);
     bytes_ == 4 ? as<uint32_t>().store(value) : as<uint64_t>().store(value);
     if (observer != nullptr) observer->written(address_, bytes_, 0);
   }
@@ -66,9 +71,13 @@ class Wait final : public device::Command {
 
   bool offersWork() const override { return !sleeps_; }
 
+  bool isStalled() const override { return hasLooked_; }
+  engine::WorkFacts facts() const override { return {engine::WorkKind::ValueWait}; }
+
   bool takeTurn(device::Turn& turn) override {
+    awaited_.word.announce(context_.device().observer(), /*writes=*/false);
     if (context_.failure() != device::Failure::None || awaited_.holds()) return true;
-    sleeps_ = true;
+    hasLooked_ = sleeps_ = true;
     turn.unlocked([] { std::this_thread::sleep_for(kPollInterval); });
     sleeps_ = false;
     return false;
@@ -78,6 +87,7 @@ class Wait final : public device::Command {
   const device::Context& context_;
   Awaited awaited_;
   bool sleeps_ = false;
+  bool hasLooked_ = false;
 };
 
 Step waitStep(const Awaited& awaited) {
@@ -91,9 +101,11 @@ Step waitStep(const Awaited& awaited) {
 Step writeStep(Word word, uint64_t value, unsigned flags) {
   require(flags <= CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER);
   return [=](const Stream& stream) {
-    stream.enqueueAction([=, &work = stream.context.work()] {
-      if (work.failure() == device::Failure::None) word.store(value, work.device().observer());
-    });
+    stream.enqueueAction(
+        [=, &work = stream.context.work()] {
+          if (work.failure() == device::Failure::None) word.store(value, work.device().observer());
+        },
+        engine::WorkKind::ValueWrite);
   };
 }
 

@@ -18,7 +18,7 @@ void enqueueHostCall(const Stream& stream, std::function<void()> call) {
     inHostFunction = true;
     call();
   };
-  stream.enqueue(device::makeAction(action, /*mayBlock=*/true));
+  stream.enqueue(device::makeAction(action, engine::WorkKind::HostFunction));
 }
 
 void requireOfStreams(CUlaunchAttributeID attribute) {
@@ -86,8 +86,10 @@ CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int priori
   return guarded([&] {
     Context& context = currentContext();
     require(stream != nullptr && (flags & ~CU_STREAM_NON_BLOCKING) == 0);
+    using enum engine::StreamKind;
     *stream = streamObjects().streams.add(std::make_shared<Stream>(
-        context, context.work().createStream(flags == CU_STREAM_DEFAULT), clamped(priority)));
+        context, context.work().createStream(flags == CU_STREAM_DEFAULT ? Blocking : NonBlocking),
+        clamped(priority)));
   });
 }
 

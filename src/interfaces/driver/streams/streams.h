@@ -43,8 +43,9 @@ struct Stream {
   }
 
   /// Appends a short step of the driver's own, which runs even after a fault.
-  void enqueueAction(std::function<void()> action) const {
-    enqueue(device::makeAction(std::move(action), /*mayBlock=*/false));
+  void enqueueAction(std::function<void()> action,
+                     engine::WorkKind kind = engine::WorkKind::Step) const {
+    enqueue(device::makeAction(std::move(action), kind));
   }
 
   bool isLegacy() const { return this == context.legacyStream().get(); }

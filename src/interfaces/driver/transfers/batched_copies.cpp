@@ -2,6 +2,7 @@
 #include "interfaces/driver/graphs/capture.h"
 #include "interfaces/driver/memory/arrays.h"
 #include "interfaces/driver/memory/objects.h"
+#include "interfaces/driver/refusals.h"
 #include "interfaces/driver/transfers/batches.h"
 #include "interfaces/driver/transfers/transfers.h"
 
@@ -88,7 +89,7 @@ extern "C" {
 CUresult cuMemcpyBatchAsync(CUdeviceptr* to, CUdeviceptr* from, size_t* bytes, size_t count,
                             CUmemcpyAttributes* attributes, size_t* firstUses,
                             size_t attributeCount, CUstream handle) {
-  return guarded([&] {
+  return guardedWork(RefusalKind::Copy, [&] {
     const std::shared_ptr<Stream> stream = streamForBatch(handle);
     require(to != nullptr && from != nullptr && bytes != nullptr);
     const auto spread = spreadOver(count, attributes, firstUses, attributeCount);
@@ -105,7 +106,7 @@ CUresult cuMemcpyBatchAsync(CUdeviceptr* to, CUdeviceptr* from, size_t* bytes, s
 
 CUresult cuMemcpy3DBatchAsync(size_t count, CUDA_MEMCPY3D_BATCH_OP* copies,
                               unsigned long long flags, CUstream handle) {
-  return guarded([&] {
+  return guardedWork(RefusalKind::Copy, [&] {
     const std::shared_ptr<Stream> stream = streamForBatch(handle);
     require(count != 0 && flags == 0);
     std::vector<Member> batch;

@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "interfaces/driver/refusals.h"
 #include "interfaces/driver/transfers/transfers.h"
 
 namespace lockstep::driver {
@@ -39,7 +40,7 @@ CheckedCopy check(const CUDA_MEMCPY2D& c) {
 }
 
 CUresult copyBytes(End to, End from, uint64_t bytes, CUstream handle, Blocking blocking) {
-  return guarded([&] {
+  return guardedWork(RefusalKind::Copy, [&] {
     const std::shared_ptr<Stream> stream = streamOf(handle);
     runCopy(checkCopy({{to.address}, {from.address}, {bytes}}, to.type, from.type), *stream,
             blocking);
@@ -48,7 +49,7 @@ CUresult copyBytes(End to, End from, uint64_t bytes, CUstream handle, Blocking b
 
 template <class Description>
 CUresult copyBox(const Description* copy, CUstream handle, Blocking blocking) {
-  return guarded([&] {
+  return guardedWork(RefusalKind::Copy, [&] {
     const std::shared_ptr<Stream> stream = streamOf(handle);
     runCopy(check(deref(copy)), *stream, blocking);
   });
@@ -57,7 +58,7 @@ CUresult copyBox(const Description* copy, CUstream handle, Blocking blocking) {
 /// The copies of bytes to and from the first row of an array.
 CUresult copyRow(const Box& to, const Box& from, uint64_t bytes, CUstream handle = nullptr,
                  Blocking blocking = Blocking::Yes) {
-  return guarded([&] {
+  return guardedWork(RefusalKind::Copy, [&] {
     const std::shared_ptr<Stream> stream = streamOf(handle);
     runCopy(checkCopy(to, from, {bytes}), *stream, blocking);
   });

@@ -1,14 +1,18 @@
 #include "interfaces/driver/transfers/fills.h"
 
+#include "interfaces/driver/callers.h"
+#include "interfaces/driver/refusals.h"
 #include "interfaces/driver/transfers/transfers.h"
+#include "virtual_gpu/engine/caller.h"
 
 namespace lockstep::driver {
 namespace {
 
 CUresult fill(const CUDA_MEMSET_NODE_PARAMS& fill, CUstream handle, Blocking blocking) {
-  return guarded([&] {
+  return guardedWork(RefusalKind::Copy, [&] {
     const std::shared_ptr<Stream> stream = streamOf(handle);
     if (fill.width == 0 || fill.height == 0) return;
+    const engine::CallerScope caller(findCallerForTool());
     if (!submit(*stream, fillOperation(fill)) || blocking == Blocking::No) return;
     const Residence target = checkRange(CU_MEMORYTYPE_DEVICE, {fill.dst}, {1}, Use::Write);
     if (blockingCallWaits(target, stream->context)) stream->synchronize();

@@ -1,11 +1,13 @@
 #include "interfaces/driver/transfers/transfers.h"
 
+#include "interfaces/driver/callers.h"
 #include "interfaces/driver/graphs/capture.h"
 #include "interfaces/driver/memory/allocation.h"
 #include "interfaces/driver/memory/arrays.h"
 #include "interfaces/driver/memory/managed.h"
 #include "interfaces/driver/memory/mappings.h"
 #include "interfaces/driver/memory/objects.h"
+#include "virtual_gpu/engine/caller.h"
 
 namespace lockstep::driver {
 namespace {
@@ -75,7 +77,7 @@ Residence checkRange(CUmemorytype type, const device::Strided& place, const devi
     if (engine::DeviceObserver* observer = onlyGpu().device.observer()) {
       observer->refusedAccess(place.address, *span, use == Use::Write);
     }
-    throw ApiError{CUDA_ERROR_INVALID_VALUE};
+    throw ApiError{.code = CUDA_ERROR_INVALID_VALUE, .isTold = true};
   }
   // What a kernel's malloc gives is no memory of the API's.
   require(allocation->kind != MemoryKind::Internal);
@@ -124,6 +126,7 @@ bool blockingCallWaits(Residence memory, const Context& context) {
 void runCopy(const CheckedCopy& checked, Stream& stream, Blocking blocking) {
   if (checked.copy.extent.empty()) return;
   if (blocking == Blocking::Yes) requireNotCapturing(stream);
+  const engine::CallerScope caller(findCallerForTool());
   if (blocking == Blocking::No && canBeStaged(checked) && !isCapturing(stream)) {
     stream.enqueue(device::makeStagedCopy(stream.context.work(), checked.copy));
   } else if (submit(stream, operationOf(checked.copy)) &&

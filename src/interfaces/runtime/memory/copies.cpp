@@ -1,5 +1,7 @@
 // Copies, of memory and of device variables.
 #include "interfaces/runtime/code/registry.h"
+
+#include <fmt/core.h>
 #include "interfaces/runtime/descriptions.h"
 
 namespace lockstep::runtime {
@@ -32,7 +34,7 @@ CUresult copyBytes(void* to, const void* from, size_t bytes, cudaMemcpyKind kind
 /// With unified addresses, a pointer says which device it is on.
 cudaError_t copyBetween(void* to, int toDevice, const void* from, int fromDevice, size_t bytes,
                         Async stream) {
-  return guarded([&] {
+  return guardedWork(RefusalKind::Copy, [&] {
     requireDevice(toDevice);
     requireDevice(fromDevice);
     return copyBytes(to, from, bytes, cudaMemcpyDefault, stream);
@@ -40,7 +42,7 @@ cudaError_t copyBetween(void* to, int toDevice, const void* from, int fromDevice
 }
 
 cudaError_t copyBoxBetween(const cudaMemcpy3DPeerParms* copy, Async stream) {
-  return guarded([&] {
+  return guardedWork(RefusalKind::Copy, [&] {
     requireDevice(deref(copy).srcDevice);
     requireDevice(copy->dstDevice);
     return copyBox(describeCopy({copy->srcArray, copy->srcPos, copy->srcPtr, copy->dstArray,
@@ -51,7 +53,7 @@ cudaError_t copyBoxBetween(const cudaMemcpy3DPeerParms* copy, Async stream) {
 
 cudaError_t copyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
                          cudaMemcpyKind kind, Async stream) {
-  return guarded([&] {
+  return guardedWork(RefusalKind::Copy, [&] {
     void* to = partOfVariable(symbol, bytes, offset, kind, cudaMemcpyHostToDevice);
     return copyBytes(to, from, bytes, kind, stream);
   });
@@ -59,7 +61,7 @@ cudaError_t copyToSymbol(const void* symbol, const void* from, size_t bytes, siz
 
 cudaError_t copyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
                            cudaMemcpyKind kind, Async stream) {
-  return guarded([&] {
+  return guardedWork(RefusalKind::Copy, [&] {
     const void* from = partOfVariable(symbol, bytes, offset, kind, cudaMemcpyDeviceToHost);
     return copyBytes(to, from, bytes, kind, stream);
   });
@@ -76,7 +78,13 @@ CUmemorytype typeOfEnd(cudaMemcpyKind kind, cudaMemcpyKind kindWithItOnDevice) {
 void* partOfVariable(const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
                      cudaMemcpyKind hostKind) {
   const DeviceVariable variable = registry().variable(symbol);
-  require(offset <= variable.bytes && bytes <= variable.bytes - offset);
+  if (offset > variable.bytes || bytes > variable.bytes - offset) {
+    tellRefusal(
+        RefusalKind::SymbolOverrun,
+        {kInvalidValue, fmt::format("it copies {} bytes at offset {}, and the variable has {}",
+                                    bytes, offset, variable.bytes)});
+    throw ApiError{.code = kInvalidValue, .isTold = true};
+  }
   require(kind == hostKind || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
           cudaErrorInvalidMemcpyDirection);
   return reinterpret_cast<void*>(variable.address + offset);
@@ -148,17 +156,18 @@ CUDA_MEMCPY3D describeCopy(void* to, size_t toPitch, const void* from, size_t fr
 extern "C" {
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
-  return guarded([&] { return copyBytes(to, from, bytes, kind, std::nullopt); });
+  return guardedWork(RefusalKind::Copy,
+                     [&] { return copyBytes(to, from, bytes, kind, std::nullopt); });
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream) {
-  return guarded([&] { return copyBytes(to, from, bytes, kind, stream); });
+  return guardedWork(RefusalKind::Copy, [&] { return copyBytes(to, from, bytes, kind, stream); });
 }
 
 cudaError_t cudaMemcpy2D(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width,
                          size_t height, cudaMemcpyKind kind) {
-  return guarded([&] {
+  return guardedWork(RefusalKind::Copy, [&] {
     return copyBox(describeCopy(to, toPitch, from, fromPitch, width, height, kind), std::nullopt);
   });
 }
@@ -166,17 +175,18 @@ cudaError_t cudaMemcpy2D(void* to, size_t toPitch, const void* from, size_t from
 cudaError_t cudaMemcpy2DAsync(void* to, size_t toPitch, const void* from, size_t fromPitch,
                               size_t width, size_t height, cudaMemcpyKind kind,
                               cudaStream_t stream) {
-  return guarded([&] {
+  return guardedWork(RefusalKind::Copy, [&] {
     return copyBox(describeCopy(to, toPitch, from, fromPitch, width, height, kind), stream);
   });
 }
 
 cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* copy) {
-  return guarded([&] { return copyBox(describeCopy(deref(copy)), std::nullopt); });
+  return guardedWork(RefusalKind::Copy,
+                     [&] { return copyBox(describeCopy(deref(copy)), std::nullopt); });
 }
 
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream) {
-  return guarded([&] { return copyBox(describeCopy(deref(copy)), stream); });
+  return guardedWork(RefusalKind::Copy, [&] { return copyBox(describeCopy(deref(copy)), stream); });
 }
 
 cudaError_t cudaMemcpyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t bytes) {

@@ -9,12 +9,15 @@ CUresult fillRows(CUdeviceptr to, size_t pitch, int value, size_t width, size_t 
                 : current().cuMemsetD2D8(to, pitch, value, width, height);
 }
 
-void fillBox(const cudaPitchedPtr& to, int value, const cudaExtent& extent, Async stream) {
+CUresult fillBox(const cudaPitchedPtr& to, int value, const cudaExtent& extent, Async stream) {
   require(extent.depth <= 1 || extent.height <= to.ysize);
   for (size_t slice = 0; slice < extent.depth; ++slice) {
     const CUdeviceptr start = addressOf(to.ptr) + slice * to.pitch * to.ysize;
-    check(fillRows(start, to.pitch, value, extent.width, extent.height, stream));
+    if (const CUresult result =
+            fillRows(start, to.pitch, value, extent.width, extent.height, stream))
+      return result;
   }
+  return CUDA_SUCCESS;
 }
 
 }  // namespace
@@ -40,12 +43,12 @@ cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, s
 }
 
 cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
-  return guarded([&] { fillBox(to, value, extent, std::nullopt); });
+  return guardedWork(RefusalKind::Copy, [&] { return fillBox(to, value, extent, std::nullopt); });
 }
 
 cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent,
                               cudaStream_t stream) {
-  return guarded([&] { fillBox(to, value, extent, stream); });
+  return guardedWork(RefusalKind::Copy, [&] { return fillBox(to, value, extent, stream); });
 }
 
 }  // extern "C"

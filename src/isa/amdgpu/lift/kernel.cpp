@@ -75,6 +75,8 @@ class KernelLifter {
       origin.counting = countingOf(instruction);
       origin.facts =
           factsOf(instruction, next != code_.instructions.end() ? &next->second : nullptr);
+      if (instruction.format == Format::Flat)
+        origin.facts.flatOffset = static_cast<int16_t>(instruction.fields.offset);
       const auto loop = std::ranges::find(waterfalls_, instruction.address, &Waterfall::repeat);
       if (loop != waterfalls_.end()) origin.facts.waterfallHead = loop->head;
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace lockstep::check {
 namespace {
@@ -57,7 +58,8 @@ Diagnosis locateInHeap(const Region& heap, uint64_t address, unsigned bytes) {
 
 }  // namespace
 
-Bounds::Bounds(const Scene& scene, const Regions& regions) : scene_(scene), regions_(regions) {}
+Bounds::Bounds(const Scene& scene, const Regions& regions, uint64_t serial)
+    : scene_(scene), regions_(regions), serial_(serial) {}
 
 void Bounds::beginBlock() {
   std::ranges::fill(localZones_, 0);
@@ -71,6 +73,7 @@ Region* Bounds::regionAt(uint64_t address) {
   }
   std::shared_ptr<Region> region = regions_.find(address);
   if (!region) return nullptr;
+  regions_.settle(*region, serial_, scene_.kernel.plan.polls() && scene_.kernel.plan.readsFlags());
   if (recent_.size() == kRecentRegions) recent_.erase(recent_.begin());
   return recent_.emplace_back(std::move(region)).get();
 }
@@ -79,9 +82,6 @@ uint64_t Bounds::refuseMisaligned(const engine::Event& event, const LaneAddresse
                                   uint64_t lanes) const {
   const ir::Access& access = event.operation.access;
   const uint64_t lowPart = access.alignment - 1;
-  uint64_t any = 0;
-  for (unsigned lane = 0; lane < scene_.waveSize; ++lane) any |= addresses[lane];
-  if ((any & lowPart) == 0) return 0;
   uint64_t wrong = 0;
   forEachBit(lanes,
              [&](unsigned lane) { wrong |= uint64_t{(addresses[lane] & lowPart) != 0} << lane; });
@@ -92,6 +92,33 @@ uint64_t Bounds::refuseMisaligned(const engine::Event& event, const LaneAddresse
     reportMisaligned(event, wrong, access.bytes(), event.operation.opcode != ir::Opcode::Load,
                      access.alignment, aperture + addresses[std::countr_zero(wrong)]);
   }
+  return wrong;
+}
+
+/// RDNA3 chooses the memory of a flat access before it adds the instruction's offset.
+uint64_t Bounds::refuseStrayBases(const engine::Event& event, const LaneAddresses& addresses,
+                                  uint64_t lanes) {
+  const uint32_t origin = event.operation.origin;
+  const int64_t offset = scene_.kernel.program.origins[origin].facts.flatOffset;
+  uint64_t wrong = 0;
+  forEachBit(offset != 0 ? lanes : 0, [&](unsigned lane) {
+    wrong |= uint64_t{spaceOf(addresses[lane] - offset) != spaceOf(addresses[lane])} << lane;
+  });
+  if (wrong == 0) return 0;
+  const uint64_t address = addresses[std::countr_zero(wrong)];
+  countRefusal(event, address);
+  scene_.report({FindingKind::OutOfBounds, origin, 0}, std::popcount(wrong), [&] {
+    const auto nameAt = [](uint64_t at) {
+      return spaceOf(at) == Space::Shared  ? "LDS"
+             : spaceOf(at) == Space::Local ? "scratch memory"
+                                           : "global memory";
+    };
+    return scene_.finding(
+        fmt::format("with its offset of {} this flat address is in {}, but the hardware chooses {} "
+                    "by its base, {:#x}",
+                    offset, nameAt(address), nameAt(address - offset), address - offset),
+        {scene_.place(origin, scene_.firstThread(event.wave, wrong))});
+  });
   return wrong;
 }
 
@@ -130,44 +157,85 @@ uint64_t Bounds::claim(Access& access, LaneAddresses& addresses) {
   } else if (access.region = regionAt(addresses[first]); access.region != nullptr) {
     range = {access.region->allocation.address, access.region->allocation.size};
   }
-  access.lanes &= lanesWithin(addresses, scene_.waveSize, range, access.boundedBytes());
-  if ((access.lanes >> first & 1) == 0) access.lanes = 0;
+  Spread& spread = access.spread;
+  if (!range.contains(spread.lowest, spread.highest - spread.lowest + access.boundedBytes()) ||
+      !range.contains(spread.highest, 1)) [[unlikely]] {
+    const uint64_t within =
+        access.lanes & lanesWithin(addresses, scene_.waveSize, range, access.boundedBytes());
+    access.narrowTo((within >> first & 1) != 0 ? within : 0);
+  }
   const uint64_t claimed = access.lanes | uint64_t{1} << first;
-  if (range.begin != 0 && access.space != Space::Global)
-    forEachBit(claimed, [&](unsigned lane) { addresses[lane] -= range.begin; });
+  const uint64_t base = access.space != Space::Global ? range.begin : 0;
+  access.limit = range.begin + range.size - base;
+  if (base == 0) return claimed;
+  forEachBit(claimed, [&](unsigned lane) { addresses[lane] -= base; });
+  spread.lowest -= base;
+  spread.highest -= base;
   return claimed;
 }
 
+bool Bounds::meetsSharedZone(uint64_t begin, uint64_t end) const {
+  for (const engine::Range& zone : sharedZones_) {
+    if (zone.begin + zone.size > begin) return zone.begin < end;
+  }
+  return false;
+}
+
 uint64_t Bounds::findForbidden(const Access& access, uint64_t privileged) const {
-  const unsigned last = access.boundedBytes() - 1;
   const auto lanesWhere = [&](uint64_t lanes, auto isForbidden) {
     uint64_t found = 0;
     forEachBit(lanes, [&](unsigned lane) {
-      if (isForbidden(lane, access.addresses[lane])) found |= uint64_t{1} << lane;
+      const unsigned last = access.boundedBytes(lane) - 1;
+      if (access.addresses[lane] + last >= access.limit ||
+          isForbidden(lane, access.addresses[lane], last))
+        found |= uint64_t{1} << lane;
     });
     return found;
   };
   if (access.holder != nullptr && access.holder->block.hasExited) return access.lanes;
-  if (access.space == Space::Shared && !sharedZones_.empty()) {
-    return lanesWhere(access.lanes, [&](unsigned, uint64_t at) {
-      return (sharedZones_[at] | sharedZones_[at + last]) != 0;
+  if (access.space == Space::Shared && meetsSharedZone(access.spread.lowest, access.end())) {
+    return lanesWhere(access.lanes, [&](unsigned, uint64_t at, unsigned last) {
+      return meetsSharedZone(at, at + last + 1);
     });
   }
   if (access.space == Space::Local && !localZones_.empty()) {
-    return lanesWhere(access.lanes, [&](unsigned lane, uint64_t at) {
+    return lanesWhere(access.lanes, [&](unsigned lane, uint64_t at, unsigned last) {
       at += uint64_t{scene_.threadOf(access.event.wave, lane)} * scene_.launch.localBytes;
       return (localZones_[at] | localZones_[at + last]) != 0;
     });
   }
-  if (access.region == nullptr) return 0;
-  if (access.writes() && !access.region->allocation.writable) return access.lanes;
+  const Region* region = access.region;
+  if (region != nullptr && access.writes() && !region->allocation.writable) return access.lanes;
+  if (region != nullptr && !region->pools.empty() &&
+      !region->pools.allows(access.spread.lowest, access.end() - access.spread.lowest)) {
+    return lanesWhere(access.lanes, [&](unsigned, uint64_t at, unsigned last) {
+      return !region->pools.allows(at, last + 1);
+    });
+  }
   // Foreign machine code brings an allocator of its own.
-  if (!access.region->isHeap || scene_.kernel.lanesInStep()) return 0;
-  return lanesWhere(access.lanes & ~privileged, [&](unsigned, uint64_t at) {
-    const auto* block = heapBlockBefore(*access.region, at);
-    return block == nullptr || block->second.freedAt ||
-           at + last - block->first >= block->second.size;
-  });
+  if (region != nullptr && region->isHeap && knowsHeap()) {
+    return lanesWhere(access.lanes & ~privileged, [&](unsigned, uint64_t at, unsigned last) {
+      const auto* block = heapBlockBefore(*region, at);
+      return block == nullptr || block->second.freedAt ||
+             at + last - block->first >= block->second.size;
+    });
+  }
+  return access.end() > access.limit ? lanesWhere(access.lanes, [](auto...) { return false; }) : 0;
+}
+
+engine::Range Bounds::allowedAround(const Access& access) const {
+  const uint64_t address = access.spread.lowest;
+  if (const Region* region = access.region) {
+    if (region->pools.empty()) return region->isHeap ? engine::Range() : region->allocation.range();
+    const std::shared_ptr<const Piece> piece = region->pools.pieceAt(address);
+    return piece ? piece->range : engine::Range();
+  }
+  uint64_t begin = 0;
+  for (const engine::Range& zone : sharedZones_) {
+    if (zone.begin > address) return {begin, zone.begin - begin};
+    begin = zone.begin + zone.size;
+  }
+  return {begin, access.limit - begin};
 }
 
 void Bounds::report(const Access& access, uint64_t lanes) {
@@ -211,10 +279,14 @@ bool Bounds::checkRange(const CheckSite& site, unsigned thread, Space space, uin
   if (space == Space::Global) {
     const Region* region = regionAt(address);
     end = region != nullptr ? region->allocation.address + region->allocation.size : 0;
-  } else if (!sharedZones_.empty()) {
-    const auto* zones = sharedZones_.data();
-    end = std::find(zones + std::min(address, end), zones + std::min(address + bytes, end), 1) -
-          zones;
+    if (region != nullptr && !region->pools.allows(address, bytes)) {
+      const std::shared_ptr<const Piece> piece = region->pools.pieceAt(address);
+      end = piece && !piece->freedBy ? piece->range.begin + piece->range.size : 0;
+    }
+  } else {
+    for (const engine::Range& zone : sharedZones_) {
+      if (zone.begin + zone.size > address) end = std::min(end, zone.begin);
+    }
   }
   if (address + bytes <= end) return true;
   const Diagnosis diagnosis = locate(space, std::max(address, end), 1);
@@ -279,14 +351,16 @@ std::string Bounds::stringAt(uint64_t address) const {
   return std::string(rest.substr(0, rest.find('\0')));
 }
 
-void Bounds::declareShared(uint32_t offset, Note note, uint64_t nameAddress) {
+bool Bounds::declareShared(uint32_t offset, Note note, uint64_t nameAddress) {
   offset &= ir::kSharedOffsetMask;
   const uint64_t end = uint64_t{offset} + note.size;
-  if (end + note.detail > scene_.launch.declaredSharedBytes) return;
+  if (end + note.detail > scene_.launch.declaredSharedBytes) return false;
   sharedVariables_.declare(offset, {note.size, note.detail, nameAddress});
-  if (note.detail == 0) return;
-  sharedZones_.resize(scene_.launch.declaredSharedBytes);
-  std::fill_n(&sharedZones_[end], note.detail, 1);
+  if (note.detail == 0) return false;
+  const auto next = std::ranges::lower_bound(sharedZones_, end, {}, &engine::Range::begin);
+  if (next != sharedZones_.end() && next->begin == end) return false;
+  sharedZones_.insert(next, {end, note.detail});
+  return true;
 }
 
 void Bounds::declareLocal(unsigned thread, uint32_t offset, Note note, uint64_t nameAddress) {
@@ -334,43 +408,53 @@ void Bounds::reportMisaligned(const engine::Event& event, uint64_t lanes, unsign
   });
 }
 
+Bounds::Home Bounds::homeOf(uint64_t base) {
+  const Region* region = base != 0 && spaceOf(base) == Space::Global ? regionAt(base) : nullptr;
+  // Registered ranges may be neighbours, and parts of one array.
+  if (region == nullptr || !region->isProgramsOwn()) return {};
+  // A pool's start may be the base of all its pieces.
+  if (!region->pools.empty() && region->pools.poolAt(base).begin != base) {
+    if (auto piece = region->pools.pieceAt(base)) return {piece->range, region, piece};
+  }
+  return {region->allocation.range(), region};
+}
+
+void Bounds::reportStray(const engine::Event& event, unsigned lane, Note note, uint64_t address,
+                         const Home& home) {
+  strays_.lanes |= uint64_t{1} << lane;
+  strays_.addresses[lane] = address;
+  const FindingKind kind =
+      home.piece && home.piece->freedBy ? FindingKind::UseAfterFree : FindingKind::OutOfBounds;
+  scene_.report({kind, event.operation.origin, 0}, 1, [&] {
+    const std::shared_ptr<Region> target = regions_.find(address);
+    Diagnosis diagnosis =
+        home.piece
+            ? diagnoseNear(home.piece, address, note.accessBytes())
+            : Diagnosis{.where = describeOffset(static_cast<int64_t>(address - home.range.begin),
+                                                note.accessBytes(), home.range.size,
+                                                describeRegion(*home.region)),
+                        .region = regions_.find(home.range.begin)};
+    if (target && target.get() != home.region) diagnosis.where += ", in another allocation";
+    FindingRecord record =
+        scene_.finding(describeAccess(note.accessBytes(), note.writes()) + " " + diagnosis.where,
+                       {scene_.place(event.operation.origin, scene_.threadOf(event.wave, lane))});
+    diagnosis.addHistory(record);
+    return record;
+  });
+}
+
 void Bounds::checkPointers(const engine::Event& event, uint64_t lanes, Note note,
                            const LaneAddresses& addresses, const LaneAddresses& bases) {
   strays_.lanes = 0;
-  const uint64_t firstBase = bases[std::countr_zero(lanes)];
-  const Region* home =
-      firstBase != 0 && spaceOf(firstBase) == Space::Global ? regionAt(firstBase) : nullptr;
-  const engine::Range range = home != nullptr
-                                  ? engine::Range{home->allocation.address, home->allocation.size}
-                                  : engine::Range{0, ~uint64_t{0}};
-  uint64_t doubts = 0;
-  forEachBit(lanes, [&](unsigned lane) {
-    doubts |= (addresses[lane] & (note.size - 1)) | (bases[lane] ^ firstBase) |
-              (addresses[lane] - range.begin >= range.size);
-  });
-  if (doubts == 0) return;
-
+  uint64_t base = bases[std::countr_zero(lanes)];
+  Home home = homeOf(base);
   uint64_t misaligned = 0;
   forEachBit(lanes, [&](unsigned lane) {
     const uint64_t address = addresses[lane];
     misaligned |= uint64_t{(address & (note.size - 1)) != 0} << lane;
-    if (bases[lane] == 0 || spaceOf(bases[lane]) != Space::Global) return;
-    if (home == nullptr || !home->allocation.contains(bases[lane], 1)) home = regionAt(bases[lane]);
-    // Registered ranges may be neighbours, and parts of one array.
-    if (home == nullptr || !home->isProgramsOwn() || home->allocation.contains(address, 1)) return;
-    strays_.lanes |= uint64_t{1} << lane;
-    strays_.addresses[lane] = address;
-    scene_.report({FindingKind::OutOfBounds, event.operation.origin, 0}, 1, [&] {
-      const engine::Allocation& allocation = home->allocation;
-      FindingRecord record = scene_.finding(
-          describeAccess(note.accessBytes(), note.writes()) + " " +
-              describeOffset(static_cast<int64_t>(address - allocation.address), note.accessBytes(),
-                             allocation.size, describeRegion(*home)) +
-              (regions_.find(address) ? ", in another allocation" : ""),
-          {scene_.place(event.operation.origin, scene_.threadOf(event.wave, lane))});
-      Diagnosis{.region = regions_.find(allocation.address)}.addHistory(record);
-      return record;
-    });
+    if (std::exchange(base, bases[lane]) != bases[lane]) home = homeOf(base);
+    if (home.region != nullptr && !home.range.contains(address, 1))
+      reportStray(event, lane, note, address, home);
   });
   if (misaligned == 0) return;
   // clang packs the records of printf more tightly than it says.

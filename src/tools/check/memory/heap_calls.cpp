@@ -23,6 +23,7 @@ void HeapCalls::freeing(uint32_t origin, unsigned thread, uint64_t address) {
       block->second.freedAt = scene_.place(origin, thread, "freed here");
       return;
     }
+    if (!bounds_.knowsHeap()) return;
   }
   const Diagnosis diagnosis = bounds_.locate(ir::Space::Global, address, 0);
   scene_.report({diagnosis.kind, origin, 0}, 1, [&] {

@@ -11,18 +11,26 @@ namespace lockstep::check {
 /// Where a thread of the program was when it called the API.
 class HostStack {
  public:
-  static HostStack capture();
+  HostStack() = default;
+  explicit HostStack(SourceLocation script) : script_(std::move(script)) {}
 
+  static HostStack capture();
+  /// In a signal handler, from the instruction that it has interrupted.
+  static HostStack captureFrom(const void* instruction);
+
+  /// Adds its place to a finding.
+  void addTo(FindingRecord& record, std::string role, bool evenIfUnknown = false) const;
+
+  /// Whether the program's code can be seen to ignore the result of the API call.
+  bool dropsResult() const;
+
+  uint64_t hash() const;
+
+ private:
   /// Without the frames of our own libraries.
   std::vector<HostFrame> frames() const;
 
-  /// Has a line if a script made the call. There are then no frames.
-  FindingPlace place(std::string role = {}) const {
-    return {.file = script_.file, .line = script_.line, .role = std::move(role)};
-  }
-
- private:
-  SourceLocation script_;
+  SourceLocation script_;  ///< Has a line if a script made the call. There are then no frames.
   std::array<void*, 24> returnAddresses_{};
   int depth_ = 0;
 };

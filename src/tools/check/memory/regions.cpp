@@ -1,6 +1,9 @@
 #include "tools/check/memory/regions.h"
 
 #include <fmt/core.h>
+#include <utility>
+
+#include "tools/check/host/residency.h"
 
 namespace lockstep::check {
 namespace {
@@ -33,20 +36,15 @@ std::string byteCount(uint64_t count) {
 
 void Diagnosis::addHistory(FindingRecord& record) const {
   std::vector<FindingPlace>& places = record.finding.locations;
-  const auto add = [&](const HostStack& stack, const char* role) {
-    std::vector<HostFrame> frames = stack.frames();
-    FindingPlace place = stack.place(role);
-    if (frames.empty() && place.line == 0) return;
-    record.stacks.resize(places.size());
-    record.stacks.push_back(std::move(frames));
-    places.push_back(std::move(place));
-  };
   if (heapBlock != nullptr) {
     if (heapBlock->freedAt) places.push_back(*heapBlock->freedAt);
     places.push_back(heapBlock->allocatedAt);
+  } else if (piece) {
+    if (piece->freedBy) piece->freedBy->addTo(record, "freed here");
+    piece->allocatedBy.addTo(record, "allocated here");
   } else if (region && region->allocation.kind <= MemoryKind::Registered) {
-    if (region->freed) add(region->freedBy, "freed here");
-    add(region->allocatedBy, "allocated here");
+    if (region->freed) region->freedBy.addTo(record, "freed here");
+    region->allocatedBy.addTo(record, "allocated here");
   }
 }
 
@@ -70,14 +68,24 @@ std::string describeRegion(const Region& region) {
                      kKinds[static_cast<size_t>(allocation.kind)], allocation.address);
 }
 
+Diagnosis diagnoseNear(std::shared_ptr<const Piece> piece, uint64_t address, uint64_t bytes) {
+  const engine::Range range = piece->range;
+  std::string where =
+      describeOffset(static_cast<int64_t>(address - range.begin), bytes, range.size,
+                     fmt::format("a pool's {}-byte piece at {:#x}", range.size, range.begin));
+  if (!piece->freedBy) return {.where = std::move(where), .piece = std::move(piece)};
+  return {.kind = FindingKind::UseAfterFree,
+          .where = where + ", which was freed",
+          .piece = std::move(piece)};
+}
+
 void Regions::add(const engine::Allocation& allocation, bool isNew) {
   auto region = std::make_shared<Region>();
   region->allocation = allocation;
   region->isHeap = allocation.kind == MemoryKind::Internal && allocation.name == "device heap";
   if (isNew && allocation.kind <= MemoryKind::Registered)
     region->allocatedBy = HostStack::capture();
-  if (allocation.kind == MemoryKind::Device || region->isHeap)
-    region->contents.emplace(allocation.size);
+  if (region->isProgramsOwn() || region->isHeap) region->contents.emplace(allocation.size);
   if (region->contents && (region->isHeap || !isNew)) region->contents->define(0, allocation.size);
 
   const std::scoped_lock lock(mutex_);
@@ -123,9 +131,10 @@ Diagnosis Regions::diagnose(uint64_t address, uint64_t bytes) const {
   if (address < kNullPage)
     return {.where = fmt::format("at address {:#x}, through a null pointer", address)};
   const std::scoped_lock lock(mutex_);
-  std::shared_ptr<Region> nearest;
+  std::shared_ptr<Region> nearest = holderOf(live_, address);
   uint64_t least = kNearby;
   for (const Map* regions : {&live_, &freed_}) {
+    if (nearest && nearest->allocation.contains(address, 1)) break;
     for (const auto& [start, region] : *regions) {
       const engine::Allocation& allocation = region->allocation;
       // Around these lie unrelated objects of the host, or the device's own buffers.
@@ -141,11 +150,39 @@ Diagnosis Regions::diagnose(uint64_t address, uint64_t bytes) const {
     return {.where = fmt::format(
                 "at address {:#x}, which is in no allocation (is it a host pointer?)", address)};
   }
+  if (auto piece = nearest->pools.nearestPiece(address))
+    return diagnoseNear(std::move(piece), address, bytes);
   const engine::Allocation& allocation = nearest->allocation;
   const std::string where = describeOffset(static_cast<int64_t>(address - allocation.address),
                                            bytes, allocation.size, describeRegion(*nearest));
   if (nearest->freed) return {FindingKind::UseAfterFree, where + ", which was freed", nearest};
-  return {FindingKind::OutOfBounds, where, nearest};
+  const bool isInPool = nearest->pools.poolAt(address).size != 0;
+  return {FindingKind::OutOfBounds, isInPool ? where + ", in no piece of its pool" : where,
+          nearest};
+}
+
+void Regions::change(uint64_t address, const std::function<void(Region&)>& edit) {
+  const std::scoped_lock lock(mutex_);
+  if (const std::shared_ptr<Region> region = holderOf(live_, address)) edit(*region);
+}
+
+void Regions::settle(Region& region, uint64_t serial, bool watchesHost) const {
+  if (!region.isHostVisible() || !region.contents) return;
+  const std::scoped_lock lock(mutex_);
+  if ((std::exchange(region.settledFor, serial) == serial && serial != 0) ||
+      region.contents->isAllDefined())
+    return;
+  const engine::Allocation& allocation = region.allocation;
+  watchesHost ? region.contents->define(0, allocation.size)
+              : defineTouchedPages(allocation.address, allocation.size, *region.contents);
+}
+
+void Regions::forgetContents() {
+  const std::scoped_lock lock(mutex_);
+  knowsHeap_ = false;
+  for (const auto& [address, region] : live_) {
+    if (region->contents) region->contents->define(0, region->allocation.size);
+  }
 }
 
 }  // namespace lockstep::check

@@ -72,7 +72,7 @@ void AsyncCopies::complete(const Copy& copy) {
     Copy& latest = byWord_[word];
     if (latest.thread == copy.thread && latest.group == copy.group) latest = {};
   });
-  races_.completeCopy(*copy.site, copy.thread, copy.offset, copy.bytes);
+  onCompletion_(*copy.site, copy.thread, copy.offset, copy.bytes);
 }
 
 }  // namespace lockstep::check

@@ -2,18 +2,23 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 
-#include "tools/check/races/races.h"
+#include "tools/check/memory/bounds.h"
 
 namespace lockstep::check {
 
 class AsyncCopies {
  public:
-  AsyncCopies(const Scene& scene, const Bounds& bounds, Races& races)
-      : scene_(scene), bounds_(bounds), races_(races) {}
+  using OnCompletion =
+      std::function<void(const CheckSite& site, unsigned thread, uint32_t offset, unsigned bytes)>;
+
+  AsyncCopies(const Scene& scene, const Bounds& bounds, OnCompletion onCompletion)
+      : scene_(scene), bounds_(bounds), onCompletion_(std::move(onCompletion)) {}
 
   void beginBlock();
 
+  bool areNone() const { return byWord_.empty(); }
   /// For every access to shared memory.
   void access(const Access& access) {
     if (!byWord_.empty() && access.holder == scene_.shadow) checkAgainstCopies(access);
@@ -46,7 +51,7 @@ class AsyncCopies {
 
   const Scene& scene_;
   const Bounds& bounds_;
-  Races& races_;
+  OnCompletion onCompletion_;
   std::vector<Thread> threads_;
   std::vector<Copy> byWord_;  ///< The copy that is on its way there.
 };

@@ -35,6 +35,7 @@ class Ordering {
   uint32_t now() const { return now_; }
   uint32_t barrierTime() const { return barrierTime_; }
 
+  uint32_t syncTimeOf(unsigned wave) const { return waves_[wave].syncTime; }
   /// Whether every thread of the block comes after this access of the block.
   bool isPast(const Stamp& stamp) const { return stamp.time <= barrierTime_; }
 

@@ -35,12 +35,6 @@ unsigned distance(const Stamp& a, const Stamp& b) {
   return a.block != b.block ? 11 : std::bit_width(static_cast<unsigned>(a.thread ^ b.thread));
 }
 
-uint32_t contentsOf(const Access& access, uint64_t address, unsigned bytes) {
-  uint32_t value = 0;
-  std::memcpy(&value, access.contents(address), bytes);
-  return value;
-}
-
 uint64_t genericAddress(const Access& access, unsigned lane) {
   return access.addresses[lane] + (access.holder != nullptr ? access.holder->base : 0);
 }
@@ -89,70 +83,21 @@ void Races::endBlock() {
   doubtful_.clear();
 }
 
-Races::Meaning Races::meaningOf(const Access& access, Strength strength) const {
-  const CheckSite& site = access.site;
-  const bool forBlock = strength.scope <= ir::Scope::Block && access.space == Space::Global;
-  const AccessKind atomicRead = forBlock ? BlockAtomicRead : AtomicRead;
-  const AccessKind atomicWrite = forBlock ? BlockAtomicWrite : AtomicWrite;
-  // Libraries still write their atomic loads and stores as volatile ones.
-  if (strength.order == Order::Volatile && site.inLibrary) strength.order = Order::Relaxed;
-  const bool strong = strength.order != Order::Plain;
-  if (access.opcode() == Opcode::Atomic) {
-    // Triton's sums are acquires and releases, whose clocks would grow with every block.
-    const CheckedKernel& kernel = scene_.kernel;
-    return {.kind = atomicWrite,
-            .strength = strength,
-            .observes = !site.ignoresResult,
-            .publishes = kernel.masksLanes() || kernel.build.forCheck || kernel.plan.readsFlags(),
-            .bypassesCache = true};
-  }
-  if (access.opcode() == Opcode::Store) {
-    // A volatile store becomes a Signal in those lanes that have made a fence.
-    return {.kind = strength.order > Order::Volatile ? atomicWrite : Write,
-            .strength = strength,
-            .publishes = strong,
-            .bypassesCache = strong};
-  }
-  return {.kind = strong || site.seedsSwap ? atomicRead : Read,
-          .strength = strength,
-          .isChecked = !(site.onlySelected && scene_.kernel.build.maySpeculate),
-          .observes = strong,
-          .bypassesCache = strong};
-}
-
-/// RDNA3 has no atomic loads and stores of their own, and needs no fence in shared memory.
-Races::Meaning Races::meaningInForeignCode(const Access& access, Strength strength) const {
-  const CheckSite& site = access.site;
-  const bool shared = access.space == Space::Shared;
-  const bool handsOver = shared && scene_.kernel.plan.pollsShared();
-  if (access.opcode() == Opcode::Atomic && shared && (handsOver || site.decides))
-    strength.order = Order::AcquireRelease;
-  Meaning meaning = meaningOf(access, strength);
-  if (access.opcode() == Opcode::Load) {
-    if (shared && site.pollsShared) meaning.strength = {Order::Acquire, ir::Scope::Block};
-    meaning.observes |= shared && site.pollsShared;
-    meaning.isChecked &= !meaning.observes;
-  } else if (access.opcode() == Opcode::Store && access.bytes() <= 8) {
-    if (handsOver) meaning.strength = {Order::Release, ir::Scope::Block};
-    meaning.publishes = handsOver || (!shared && site.followsFence);
-    if (!shared && site.followsFence) meaning.kind = Signal;
-  }
-  return meaning;
-}
-
-void Races::access(const Access& access, Strength strength) {
+void Races::access(const Access& access, const Meaning& meaning) {
   const unsigned wave = access.event.wave;
   const bool inStep = scene_.kernel.lanesInStep();
-  const Meaning meaning =
-      inStep ? meaningInForeignCode(access, strength) : meaningOf(access, strength);
   if (access.writes())
     storingLanes_[size_t{access.site.place} * scene_.waves + wave] |= access.lanes;
   if (access.writes() && access.space == Space::Global)
     ordering_.noteGlobalWrite(wave, access.lanes);
   if (inStep && meaning.publishes) ordering_.synchronise(wave, access.lanes, true);
   const uint64_t lanes = access.lanes & ~lanesReadingBack(access);
-  access.space == Space::Shared ? checkLanes<true>(access, lanes, meaning)
-                                : checkLanes<false>(access, lanes, meaning);
+  const uint64_t late =
+      access.opcode() == Opcode::Atomic ? scene_.launch.lateLanesIn(scene_.block) : 0;
+  for (const uint64_t some : {lanes & ~late, lanes & late}) {
+    access.space == Space::Shared ? checkLanes<true>(access, some, meaning)
+                                  : checkLanes<false>(access, some, meaning);
+  }
   if (inStep) {
     ordering_.synchronise(wave, scene_.lanesOf(wave), true);
   } else if (meaning.publishes) {
@@ -186,7 +131,7 @@ uint64_t Races::lanesReadingBack(const Access& access) {
   const auto found = std::ranges::find(known, address, &Broadcast::address);
   const bool readsBack = access.opcode() == Opcode::Load && found != known.end() &&
                          found->time == ordering_.barrierTime() &&
-                         found->value == contentsOf(access, access.addresses[first], compared) &&
+                         found->value == access.heldBytes(access.addresses[first], compared) &&
                          allLanes([](unsigned) { return true; });
   return readsBack ? found->lanes : 0;
 }
@@ -196,6 +141,7 @@ void Races::checkLanes(const Access& access, uint64_t lanes, Meaning meaning) {
   const unsigned bytes = access.bytes();
   const auto [order, scope] = meaning.strength;
   const ir::Scope reach = Shared && !inCluster_ ? ir::Scope::Block : scope;
+  const bool mayBeNarrow = access.opcode() == Opcode::Atomic && access.site.mayBeWidened();
   const bool maySignal = meaning.kind == Write && order == Order::Volatile;
   Stamp stamp{.block = static_cast<uint32_t>(scene_.block),
               .time = ordering_.now(),
@@ -217,7 +163,14 @@ void Races::checkLanes(const Access& access, uint64_t lanes, Meaning meaning) {
     stamp.thread = thread;
     bool safe = !isWrite(meaning.kind);
     stamp.bytes = 0xf;
-    const uint64_t unused = access.event.operation.access.unusedBytes;
+    uint64_t unused = access.event.operation.access.unusedBytes;
+    if (mayBeNarrow) {
+      const unsigned changed = access.changedBytes(lane);
+      stamp.kind = changed != 0               ? meaning.kind
+                   : isForBlock(meaning.kind) ? BlockAtomicRead
+                                              : AtomicRead;
+      unused = changed != 0 ? ~changed & 0xf : 0;
+    }
     const bool isOneWord = bytes == 4 && address % 4 == 0 && unused == 0;
     if (meaning.isChecked &&
         !(isOneWord && recordIfFirst<Shared>(access.holder, address / 4, stamp))) {
@@ -335,13 +288,12 @@ bool Races::conflicts(const Visit& visit, const Stamp& old) const {
   return !(now.kind == Read && swaps(old)) && !(old.kind == Read && swaps(now));
 }
 
-/// CCCL's single-pass algorithms work in place: a block writes over the input of those whose flags
-/// it has seen, which they have read by then. They spend no fence on that.
-bool Races::isLookBack(const Stamp& now, const Stamp& old) const {
-  const CheckedKernel& kernel = scene_.kernel;
-  return old.block != now.block && isWrite(old.kind) != isWrite(now.kind) && kernel.plan.polls() &&
-         kernel.isCccl(kernel.plan.siteAtPlace(old.place)) &&
-         kernel.isCccl(kernel.plan.siteAtPlace(now.place));
+/// A widened atomic reads all of its word, but does nothing with its neighbours' bytes.
+bool Races::isBesideNarrowAtomic(const Stamp& plain, const Stamp& atomic) const {
+  const Plan& plan = scene_.kernel.plan;
+  return isAtomic(atomic.kind) && !isWrite(atomic.kind) &&
+         plan.siteAtPlace(atomic.place).mayBeWidened() &&
+         plan.siteAtPlace(plain.place).operation->access.bytes() < 4;
 }
 
 /// Another wave has the same result if one of these lanes has rounded it as that wave did.
@@ -359,7 +311,7 @@ bool Races::storesOneReduction(const Visit& visit, const Stamp& old) const {
   bool agrees = false;
   forEachBit(access.lanes, [&](unsigned lane) {
     agrees |= access.addresses[lane] == address &&
-              access.storedBytes(lane, start - address, count) == contentsOf(access, start, count);
+              access.storedBytes(lane, start - address, count) == access.heldBytes(start, count);
   });
   return agrees;
 }
@@ -374,7 +326,9 @@ const ValueFlow& Races::valueFlow() const {
 /// the others' results through volatile pointers, and resets the counter with a plain store.
 bool Races::isExcused(const Visit& visit, const Stamp& old) {
   const Stamp& now = visit.stamp;
-  if (isLookBack(now, old) || storesOneReduction(visit, old)) return true;
+  if (storesOneReduction(visit, old) || isBesideNarrowAtomic(now, old) ||
+      isBesideNarrowAtomic(old, now))
+    return true;
   if (visit.meaning.bypassesCache && ordering_.precedesButForFence(old, now.thread)) return true;
   return now.kind == Write && isAtomic(old.kind) &&
          ordering_.followsAtFlag(
@@ -387,16 +341,10 @@ bool Races::storesSameValue(const Visit& visit, const Stamp& old) const {
   const unsigned common = old.bytes & visit.stamp.bytes;
   const uint64_t start = visit.word * 4 + std::countr_zero(common);
   const unsigned count = std::bit_width(common) - std::countr_zero(common);
-  const auto storedBy = [&](unsigned lane) {
-    return access.storedBytes(lane, start - access.addresses[lane], count);
-  };
-  // The memory does not yet hold what the lower lanes of this instruction store.
-  const unsigned other = old.thread - (visit.stamp.thread - visit.lane);
-  const bool fromLowerLane =
-      old.block == visit.stamp.block && other < visit.lane && (access.lanes >> other & 1) != 0 &&
-      engine::Range{access.addresses[other], access.bytes()}.contains(start, count);
-  return storedBy(visit.lane) ==
-         (fromLowerLane ? storedBy(other) : contentsOf(access, start, count));
+  const bool isOwnBlock = old.block == visit.stamp.block;
+  return access.storesSameValue(
+      visit.lane, start, count,
+      isOwnBlock ? old.thread - (visit.stamp.thread - visit.lane) : visit.lane);
 }
 
 Stamp Races::stampOf(const CheckSite& site, unsigned thread, AccessKind kind) const {

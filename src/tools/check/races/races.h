@@ -6,20 +6,14 @@
 #pragma once
 
 #include "tools/check/memory/bounds.h"
+#include "tools/check/races/meaning.h"
 #include "tools/check/races/ordering.h"
 
 namespace lockstep::check {
 
-/// What the runners of one launch share.
 struct LaunchRaces {
   History history;
   Releases releases;
-};
-
-/// How an access is ordered in the source.
-struct Strength {
-  ir::Order order = ir::Order::Plain;
-  ir::Scope scope = ir::Scope::Device;
 };
 
 class Races {
@@ -28,7 +22,7 @@ class Races {
 
   void beginBlock();
   void endBlock();
-  void access(const Access& access, Strength strength);
+  void access(const Access& access, const Meaning& meaning);
 
   /// A copy that a thread started earlier is complete only now.
   void completeCopy(const CheckSite& site, unsigned thread, uint32_t offset, unsigned bytes);
@@ -47,17 +41,6 @@ class Races {
   FindingPlace placeOf(const Stamp& stamp, std::string role) const;
 
  private:
-  /// An access as the analysis takes it.
-  struct Meaning {
-    AccessKind kind = AccessKind::Read;
-    Strength strength;
-    bool isChecked = true;
-    bool observes = false;   ///< It may read a flag.
-    bool publishes = false;  ///< It may set one.
-    bool bypassesCache = false;
-    bool completesCopy = false;
-  };
-
   /// One lane at one word.
   struct Visit {
     const Access* access;  ///< Null when a copy completes, and for a unit.
@@ -89,8 +72,6 @@ class Races {
     const Stamp& read() const { return isWrite(now.kind) ? old : now; }
   };
 
-  Meaning meaningOf(const Access& access, Strength strength) const;
-  Meaning meaningInForeignCode(const Access& access, Strength strength) const;
   uint64_t lanesReadingBack(const Access& access);
   template <bool Shared>
   void checkLanes(const Access& access, uint64_t lanes, Meaning meaning);
@@ -109,7 +90,7 @@ class Races {
   /// Whether a volatile read is of data, and not of a flag.
   bool readsData(const Visit& visit) const;
   bool conflicts(const Visit& visit, const Stamp& old) const;
-  bool isLookBack(const Stamp& now, const Stamp& old) const;
+  bool isBesideNarrowAtomic(const Stamp& plain, const Stamp& atomic) const;
   bool storesOneReduction(const Visit& visit, const Stamp& old) const;
   const ValueFlow& valueFlow() const;
   bool isExcused(const Visit& visit, const Stamp& old);

@@ -1,3 +1,5 @@
+#include "tools/check/records/collect.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,7 +10,6 @@
 #include "support/library_files.h"
 #include "support/process.h"
 #include "support/text.h"
-#include "tools/check/records/records.h"
 
 namespace lockstep::check {
 namespace {
@@ -39,9 +40,13 @@ class HostLines {
   SourceLocation lookUp(const HostFrame& frame) const {
     if (!symbolizer_ || isLibraryFile(frame.object)) return {};
     const CapturedRun run =
-        runCaptured({*symbolizer_, "--functions=none", "--no-debuginfod", "--obj=" + frame.object,
-                     fmt::format("{:#x}", frame.offset)});
-    for (std::string_view text : split(run.output, '\n')) {
+        runCaptured({*symbolizer_, "--functions=linkage", "--no-demangle", "--no-debuginfod",
+                     "--obj=" + frame.object, fmt::format("{:#x}", frame.offset)});
+    const std::vector<std::string_view> lines = split(run.output, '\n');
+    for (size_t index = 0; index + 1 < lines.size(); index += 2) {
+      // The compiler makes one for each kernel, at the kernel's line, for <<<>>> to call.
+      if (contains(lines[index], "__device_stub__")) continue;
+      std::string_view text = lines[index + 1];
       const auto takeNumber = [&] {
         const size_t colon = std::min(text.rfind(':'), text.size());
         const std::string_view digits = text.substr(std::min(colon + 1, text.size()));
@@ -59,11 +64,15 @@ class HostLines {
   std::map<std::pair<std::string, uint64_t>, SourceLocation> lines_;
 };
 
+std::span<const FindingPlace> placesOf(const FindingRecord& record) {
+  const std::vector<FindingPlace>& all = record.finding.locations;
+  return std::span(all).first(std::min(record.identifyingPlaces, all.size()));
+}
+
 std::set<std::string> identityOf(const FindingRecord& record) {
   const Finding& finding = record.finding;
   std::set<std::string> identity{std::string(nameOf(finding.kind))};
-  const size_t count = std::min(record.identifyingPlaces, finding.locations.size());
-  for (const FindingPlace& place : std::span(finding.locations).first(count)) {
+  for (const FindingPlace& place : placesOf(record)) {
     const std::string& what = place.instruction.empty() ? finding.message : place.instruction;
     identity.insert(place.line != 0 ? fmt::format("{}:{}", place.file, place.line)
                                     : finding.kernel + ": " + what);
@@ -73,35 +82,61 @@ std::set<std::string> identityOf(const FindingRecord& record) {
 
 }  // namespace
 
-CheckReport collectFindings(std::span<const std::string> lines, bool withLeaks) {
-  CheckReport report;
-  HostLines hostLines;
-  std::map<std::set<std::string>, size_t> positions;
-  if (std::ranges::count(lines, kKernelRan) == 0) {
-    report.notes.emplace_back("no kernel ran on the virtual GPU, so none was checked");
+void Collector::add(std::span<const std::string> lines, uint64_t seed) {
+  if (std::ranges::count(lines, kKernelRan) == 0)
+    note("no kernel ran on the virtual GPU, so none was checked");
+  std::set<std::string_view> errorsRead;
+  for (const std::string_view line : lines) {
+    if (line.starts_with(kErrorRead)) errorsRead.insert(line.substr(kErrorRead.size()));
   }
+  HostLines hostLines;
+  const size_t firstOfRun = report_.findings.size();
   for (const std::string& line : lines) {
-    if (line == kKernelRan) continue;
+    if (!line.starts_with('{')) continue;
     FindingRecord record = parseFindingRecord(line);
     Finding& finding = record.finding;
-    if (record.isNote) {
-      if (std::ranges::count(report.notes, finding.message) == 0)
-        report.notes.push_back(finding.message);
-      continue;
-    }
+    if (record.isNote) note(finding.message);
     // What a kernel leaks is tensor memory, and that is an error.
-    if (finding.kind == FindingKind::Leak && finding.kernel.empty() && !withLeaks) continue;
-    for (size_t index = 0; index < record.stacks.size(); ++index) {
+    const bool isUnwanted =
+        finding.kind == FindingKind::Leak && finding.kernel.empty() && !withLeaks_;
+    if (record.isNote || isUnwanted || errorsRead.contains(record.unreadError)) continue;
+    for (size_t index = 0; index < record.stacks.size(); ++index)
       hostLines.resolve(finding.locations[index], record.stacks[index]);
-    }
-    const auto [entry, isNew] = positions.try_emplace(identityOf(record), report.findings.size());
-    if (isNew) {
-      report.findings.push_back(std::move(finding));
-    } else {
-      report.findings[entry->second].count += finding.count;
-    }
+    finding.seed = seed;
+    add(std::move(record), firstOfRun);
   }
+}
+
+void Collector::add(Finding finding) { add({.finding = std::move(finding)}, 0); }
+
+void Collector::add(FindingRecord record, size_t firstOfRun) {
+  if (suppressions_.hide(record.finding, placesOf(record))) {
+    hidden_.insert(identityOf(record));
+    return;
+  }
+  const auto [entry, isNew] = positions_.try_emplace(identityOf(record), report_.findings.size());
+  if (isNew) {
+    report_.findings.push_back(std::move(record.finding));
+  } else if (entry->second >= firstOfRun) {
+    report_.findings[entry->second].count += record.finding.count;
+  }
+}
+
+void Collector::note(const std::string& message) {
+  if (std::ranges::count(report_.notes, message) == 0) report_.notes.push_back(message);
+}
+
+CheckReport Collector::report() const {
+  CheckReport report = report_;
+  report.suppressed = std::ranges::count_if(
+      hidden_, [&](const Identity& identity) { return !positions_.contains(identity); });
   return report;
+}
+
+CheckReport collectFindings(std::span<const std::string> lines) {
+  Collector collector;
+  collector.add(lines);
+  return collector.report();
 }
 
 }  // namespace lockstep::check

@@ -25,6 +25,7 @@ std::string toLine(const FindingRecord& record) {
   json["kind"] = static_cast<int>(record.finding.kind);
   json["identifying"] = record.identifyingPlaces;
   json["note"] = record.isNote;
+  json["unread"] = record.unreadError;
   json["stacks"] = Json::array();
   for (const std::vector<HostFrame>& stack : record.stacks) {
     Json& frames = json["stacks"].emplace_back(Json::array());
@@ -41,7 +42,8 @@ FindingRecord parseFindingRecord(std::string_view line) {
                                    .kernel = json.at("kernel"),
                                    .count = json.at("count")},
                        .identifyingPlaces = json.at("identifying"),
-                       .isNote = json.at("note")};
+                       .isNote = json.at("note"),
+                       .unreadError = json.at("unread")};
   for (const Json& place : json.at("locations"))
     record.finding.locations.push_back(parsePlace(place));
   for (const Json& frames : json.at("stacks")) {

@@ -21,17 +21,19 @@ struct FindingRecord {
   std::vector<std::vector<HostFrame>> stacks;
   /// It is no bug, and only the message counts.
   bool isNote = false;
+  /// If it is not empty, a later kErrorRead line with this name withdraws the finding.
+  std::string unreadError = {};
 };
 
 /// The line by which a process says that it has come to run a kernel.
 constexpr std::string_view kKernelRan = "a kernel ran";
 
+/// These two start a line. The rest is a name from the settings, or of an error.
+constexpr std::string_view kKernelChosen = "chosen: ";
+constexpr std::string_view kErrorRead = "read: ";
+
 /// One line of text.
 std::string toLine(const FindingRecord& record);
 FindingRecord parseFindingRecord(std::string_view line);
-
-/// Looks up the lines of host code, whose files must still exist, and makes one finding of all
-/// those of one kind at the same lines.
-CheckReport collectFindings(std::span<const std::string> lines, bool withLeaks);
 
 }  // namespace lockstep::check

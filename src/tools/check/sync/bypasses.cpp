@@ -54,7 +54,12 @@ void Bypasses::noteAbsence(const CheckSite& site, const char* what, std::vector<
 void Bypasses::store(unsigned wave, uint64_t lanes, const CheckSite& site) {
   // Another compiler may have made one store of those on two paths, and kept either line.
   if (scene_.kernel.build.maySpeculate && scene_.kernel.plan.hasSourceLines()) return;
-  forEachBit(lanes, [&](unsigned lane) { lastStores_[scene_.threadOf(wave, lane)] = &site; });
+  const CheckSite** last = &lastStores_[scene_.threadOf(wave, 0)];
+  if ((lanes & (lanes + 1)) == 0) {
+    std::fill_n(last, std::popcount(lanes), &site);
+  } else {
+    forEachBit(lanes, [&](unsigned lane) { last[lane] = &site; });
+  }
   for (Absence& absence : absences_) {
     if (absence.reported || !comesAfter(site, *absence.site)) continue;
     if (const uint64_t some = lanes & absence.present[wave]; some != 0)

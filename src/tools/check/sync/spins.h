@@ -45,6 +45,7 @@ class Spins {
   void endBlock();
 
   bool isTracing() const { return tracing_; }
+  bool circles() const { return repeats_ != 0; }
   void trace(const engine::Event& event, const CheckSite& site);
   void noteGlobalRead() { readsGlobalMemory_ = true; }
 

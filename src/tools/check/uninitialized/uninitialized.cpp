@@ -143,15 +143,35 @@ LaneTaint Uninitialized::readAt(const Access& access, unsigned lane, unsigned of
   const auto kept =
       access.space == Space::Local ? stackTokens_.find(shadow.offset + offset) : stackTokens_.end();
   taint.token = kept != stackTokens_.end() ? kept->second : tokenFor({++tokens_});
-  // The library's kernels read a little past the part of a tile that they have filled.
-  if (access.space == Space::Shared && taint.source == 0 && scene_.kernel.isCccl(access.site))
-    return {};
   return taint;
+}
+
+bool Uninitialized::isPlainlyDefined(const Access& access) {
+  constexpr uint64_t kShortHull = 8192;
+  if (access.space == Space::Local) return false;
+  const unsigned first = std::countr_zero(access.lanes);
+  const auto [memory, offset] = shadowOf(access, first);
+  const uint64_t base = access.addresses[first] - offset;
+  const uint64_t hull = access.end() - access.spread.lowest;
+  return memory->isSurelyDefined(access.spread.lowest - base, hull) ||
+         (hull <= kShortHull && memory->areWholeWordsDefined(access.spread.lowest - base, hull));
+}
+
+bool Uninitialized::storesTaint(const Access& access) const {
+  const std::vector<ir::Value>& operands = access.event.operation.operands;
+  return registers_.isTainted(access.event.wave) &&
+         std::ranges::any_of(std::span(operands).subspan(1), [&](ir::Value value) {
+           const Taint taint = registers_.of(value);
+           bool found = false;
+           forEachBit(taint ? access.lanes : 0,
+                      [&](unsigned lane) { found |= (*taint)[lane].bits != 0; });
+           return found;
+         });
 }
 
 void Uninitialized::load(const Access& access) {
   const Definedness* memory = shadowOf(access, std::countr_zero(access.lanes)).memory;
-  if (memory == nullptr || memory->isAllDefined()) return;
+  if (memory == nullptr || memory->isAllDefined() || isPlainlyDefined(access)) return;
   const unsigned bytes = access.bytes();
   uint64_t lanes = 0;
   forEachBit(access.lanes, [&](unsigned lane) {
@@ -175,10 +195,13 @@ void Uninitialized::load(const Access& access) {
 
 void Uninitialized::store(const Access& access) {
   Definedness* memory = shadowOf(access, std::countr_zero(access.lanes)).memory;
-  if (memory != nullptr && !memory->isAllDefined()) {
+  if (memory != nullptr && !memory->isAllDefined() && !isPlainlyDefined(access)) {
     const unsigned bytes = access.bytes();
-    forEachBit(access.lanes,
-               [&](unsigned lane) { memory->define(shadowOf(access, lane).offset, bytes); });
+    // Each lane has local memory of its own.
+    const Spread spread = access.space != Space::Local ? access.spread : Spread();
+    spread.forEachRun(spread.distinctStarts(access.lanes), [&](unsigned lane, unsigned count) {
+      memory->define(shadowOf(access, lane).offset, uint64_t{count} * bytes);
+    });
   }
   if (!registers_.isTainted(access.event.wave)) return;
   const ir::Operation& operation = access.event.operation;
@@ -233,7 +256,7 @@ void Uninitialized::update(const Access& access) {
   if (kind != ir::AtomicKind::CompareExchange && registers_.isTainted(event.wave))
     requireOperand(event, 1, access.lanes, "the value goes into an atomic operation here");
   Definedness* memory = shadowOf(access, std::countr_zero(access.lanes)).memory;
-  if (memory == nullptr || memory->isAllDefined()) return;
+  if (memory == nullptr || memory->isAllDefined() || isPlainlyDefined(access)) return;
   forEachBit(access.lanes, [&](unsigned lane) {
     const LaneTaint old = readAt(access, lane, 0, bytes);
     if (old.bits == 0 || (old.bits != lowBits(8 * bytes) && kind != ir::AtomicKind::Add)) return;

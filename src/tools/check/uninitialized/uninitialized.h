@@ -44,6 +44,7 @@ class Uninitialized {
   }
   void checkAddress(const engine::Event& event);
   void access(const Access& access);
+  bool storesTaint(const Access& access) const;
   void checkPrinted(const engine::Event& event);
 
   /// Each of `lanes` gets the result of a shuffle from a lane that takes no part in it.
@@ -63,6 +64,8 @@ class Uninitialized {
   Shadow shadowOf(const Access& access, unsigned lane);
   LaneTaint read(Shadow shadow, unsigned bytes) const;
   LaneTaint readAt(const Access& access, unsigned lane, unsigned offset, unsigned bytes);
+  /// Quick, and false where the lanes must be asked one by one.
+  bool isPlainlyDefined(const Access& access);
   void load(const Access& access);
   void store(const Access& access);
   void storeTaint(const Access& access, unsigned lane, unsigned offset, const LaneTaint& taint);

@@ -14,7 +14,7 @@ using Kind = Completion::Kind;
 using Memory = UnitPlace::Memory;
 
 /// Whether hardware does the two in the order in which they were started.
-bool isPipelined(const Work& old, const Work& now) {
+bool isPipelined(const UnitWork& old, const UnitWork& now) {
   if (old.isAtomic && now.isAtomic) return true;
   if (now.end.kind == Kind::ColumnProducts) return old.end.kind == Kind::ColumnProducts;
   // A store's registers come from the load, or else are those of its own earlier store.
@@ -102,6 +102,10 @@ void UnitAccesses::useGlobal(uint64_t address, uint32_t bytes, Use use) {
   const AccessKind kind = use == Use::Read     ? AccessKind::Read
                           : use == Use::Update ? AccessKind::AtomicWrite
                                                : AccessKind::Write;
+  const Touch touch = use == Use::Read     ? Touch::Reads
+                      : use == Use::Update ? Touch::Updates
+                                           : Touch::Writes;
+  footprint_.add({site_->place, touch}, *bounds_.regionAt(address), address, bytes);
   races_.accessGlobalForUnit(*site_, work_.thread, kind, address, bytes);
 }
 
@@ -169,13 +173,13 @@ void UnitAccesses::useBarrier(const UnitPlace& barrier, unsigned lane) {
 }
 
 void UnitAccesses::compare(const Accessor& now, const WorkCell& cell, const UnitPlace& place) {
-  const auto isOver = [&](const Work& old) {
+  const auto isOver = [&](const UnitWork& old) {
     return (now.work != nullptr && isPipelined(old, *now.work)) ||
            ordering_.knows(now.thread, old.end.party(), old.end.time);
   };
   if (cell.write && !isOver(cell.write)) reportRace(now, cell.write, true, place);
   if (!now.writes) return;
-  for (const Work& read : cell.reads) {
+  for (const UnitWork& read : cell.reads) {
     if (!read) break;
     if (!isOver(read)) reportRace(now, read, false, place);
   }
@@ -186,9 +190,9 @@ void UnitAccesses::record(WorkCell& cell, bool writes) {
     cell = {.write = work_};
     return;
   }
-  const auto* slot = std::find_if(cell.reads.begin(), cell.reads.end() - 1, [&](const Work& read) {
-    return !read || read.end.party() == work_.end.party();
-  });
+  const auto* slot = std::find_if(
+      cell.reads.begin(), cell.reads.end() - 1,
+      [&](const UnitWork& read) { return !read || read.end.party() == work_.end.party(); });
   cell.reads[slot - cell.reads.begin()] = work_;
 }
 
@@ -242,7 +246,7 @@ void UnitAccesses::endBlock() {
   }
   // Hardware holds a block back for its own copies, which libraries count on.
   for (const WorkCell& cell : shadow.sharedWork) {
-    const Work& work = cell.write;
+    const UnitWork& work = cell.write;
     if (!work || work.rank == shadow.block.rank || known.timeOf(work.end.party()) >= work.end.time)
       continue;
     FindingPlace place = placeOf(work);
@@ -268,13 +272,13 @@ std::string UnitAccesses::describe(const UnitPlace& place) const {
       .where;
 }
 
-FindingPlace UnitAccesses::placeOf(const Work& work) const {
+FindingPlace UnitAccesses::placeOf(const UnitWork& work) const {
   const CheckSite& site = scene_.kernel.plan.siteAtPlace(work.place);
   return scene_.placeInBlock(site.origin(), scene_.shadow->block.cluster->blocks[work.rank]->index,
                              work.thread, fmt::format("the {} starts here", nameOfWork(site)));
 }
 
-[[gnu::noinline]] void UnitAccesses::reportRace(const Accessor& now, const Work& old,
+[[gnu::noinline]] void UnitAccesses::reportRace(const Accessor& now, const UnitWork& old,
                                                 bool oldWrites, const UnitPlace& place) const {
   scene_.report({FindingKind::Race, now.site.place, old.place}, 1, [&] {
     return scene_.finding(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/check/races/async_copies.h"
+#include "tools/check/races/races.h"
 #include "tools/check/units/completions.h"
 
 namespace lockstep::check {
@@ -11,13 +12,14 @@ class UnitAccesses {
   using Use = engine::UnitObserver::Use;
 
   UnitAccesses(const Scene& scene, Bounds& bounds, Ordering& ordering, Races& races,
-               const AsyncCopies& copies, Completions& completions)
+               const AsyncCopies& copies, Completions& completions, Footprint& footprint)
       : scene_(scene),
         bounds_(bounds),
         ordering_(ordering),
         races_(races),
         copies_(copies),
-        completions_(completions) {}
+        completions_(completions),
+        footprint_(footprint) {}
 
   void beginBlock() { mapsAcquiredAt_ = 0; }
   /// Reports what may still be using the block's shared memory.
@@ -40,7 +42,7 @@ class UnitAccesses {
     const CheckSite& site;
     unsigned thread;
     bool writes;
-    const Work* work;  ///< Null for a thread's own access.
+    const UnitWork* work;  ///< Null for a thread's own access.
   };
 
   void useGlobal(uint64_t address, uint32_t bytes, Use use);
@@ -53,8 +55,8 @@ class UnitAccesses {
   void requireProxyFence(const Stamp& write, const engine::UnitPlace& place);
   std::pair<Definedness*, uint64_t> contentsAt(const engine::UnitPlace& place);
   std::string describe(const engine::UnitPlace& place) const;
-  FindingPlace placeOf(const Work& work) const;
-  void reportRace(const Accessor& now, const Work& old, bool oldWrites,
+  FindingPlace placeOf(const UnitWork& work) const;
+  void reportRace(const Accessor& now, const UnitWork& old, bool oldWrites,
                   const engine::UnitPlace& place) const;
   void reportUninitialized(const engine::UnitPlace& place, const char* use) const;
 
@@ -64,12 +66,13 @@ class UnitAccesses {
   Races& races_;
   const AsyncCopies& copies_;
   Completions& completions_;
+  Footprint& footprint_;
   uint32_t mapsAcquiredAt_ = 0;  ///< The block's time, or 0.
 
   const CheckSite* site_ = nullptr;
   unsigned wave_ = 0;
   uint32_t requestTime_ = 0;
-  Work work_;
+  UnitWork work_;
 };
 
 }  // namespace lockstep::check

@@ -31,7 +31,7 @@ struct Completion {
   Clock clock() const { return {party(), time}; }
 };
 
-struct Work {
+struct UnitWork {
   Completion end;
   uint16_t place = 0;
   uint16_t thread : 10 = 0;
@@ -46,8 +46,8 @@ struct WorkCell {
   static constexpr unsigned kSharedBytes = 16;
   static constexpr unsigned kTensorBytes = 64;
 
-  Work write;
-  std::array<Work, 4> reads;  ///< Those in use come first.
+  UnitWork write;
+  std::array<UnitWork, 4> reads;  ///< Those in use come first.
 };
 
 }  // namespace lockstep::check

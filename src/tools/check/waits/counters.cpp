@@ -41,9 +41,7 @@ void Counters::execute(const ir::Counting& instruction, uint32_t origin) {
     const auto queue = static_cast<ir::Queue>(index);
     limit(queue, instruction.waits[counterOf(queue)]);
   }
-  ir::Pending queues = instruction.pending;
-  // No register waits for a store.
-  if (queues.vector == ir::kVectorStores) queues.vector = ir::kNoQueue;
+  const ir::Pending queues = instruction.pending;
   if (queues == ir::Pending()) return;
   const auto enter = [&](ir::Queue queue) -> uint64_t {
     if (queue == ir::kNoQueue) return 0;
@@ -60,6 +58,8 @@ void Counters::execute(const ir::Counting& instruction, uint32_t origin) {
 }
 
 std::string Counters::cureFor(const Ticket& ticket) const {
+  if (ticket.queues.vector == ir::kVectorStores && ticket.vector > completed_[ir::kVectorStores])
+    return fmt::format("s_waitcnt_vscnt null, {}", issued_[ir::kVectorStores] - ticket.vector);
   std::string text = "s_waitcnt";
   for (const auto& [queue, place] : {std::pair(ticket.queues.vector, ticket.vector),
                                      std::pair(ticket.queues.scalar, ticket.scalar)}) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
 #include <utility>
 
 #include "support/bits.h"
@@ -25,7 +26,7 @@ Waits::Waits(const Scene& scene)
 void Waits::beginBlock() {
   for (Wave& wave : waves_) {
     wave.counters.reset();
-    wave.outstanding.clear();
+    for (auto& accesses : wave.outstanding) accesses.clear();
   }
   arriving_.clear();
   passed_.clear();
@@ -53,24 +54,27 @@ void Waits::instruction(const engine::Event& event) {
   counters.execute(counting, origin);
 }
 
-void Waits::accessShared(const Access& access) {
-  if (waves_.size() < 2) return;
+void Waits::track(const Access& access) {
   const unsigned index = access.event.wave;
+  const bool isShared = access.space == ir::Space::Shared;
   Wave& wave = waves_[index];
-  std::vector<SharedAccess>& outstanding = wave.outstanding;
-  if (!outstanding.empty() && !wave.counters.isOutstanding(outstanding.front().ticket)) {
-    std::erase_if(outstanding, [&](const SharedAccess& old) {
-      return !wave.counters.isOutstanding(old.ticket);
-    });
+  Counters::Ticket ticket = wave.counters.latest();
+  const bool isGlobalStore = !isShared && ticket.queues.vector == ir::kVectorStores;
+  // A flat access enters both queues, but only that of its memory matters.
+  (isShared ? ticket.vector : ticket.scalar) = 0;
+  const uint64_t base = isShared ? ir::kSharedAperture : 0;
+  if (isShared || isGlobalStore) {
+    std::deque<Unfinished>& outstanding = wave.outstanding[isShared ? 0 : 1];
+    while (!outstanding.empty() && !wave.counters.isOutstanding(outstanding.front().ticket))
+      outstanding.pop_front();
+    Unfinished& added =
+        outstanding.emplace_back(ticket, access.lanes, access.bytes(), access.writes(),
+                                 access.opcode() == ir::Opcode::Atomic, base);
+    std::copy_n(access.addresses.begin(), scene_.waveSize, added.addresses.begin());
   }
-  SharedAccess& added =
-      outstanding.emplace_back(wave.counters.latest(), access.lanes, access.bytes(),
-                               access.writes(), access.opcode() == ir::Opcode::Atomic);
-  std::copy_n(access.addresses.begin(), scene_.waveSize, added.offsets.begin());
-
   if (passed_.empty()) return;
   forEachBit(access.lanes, [&](unsigned lane) {
-    forEachWord(access.addresses[lane], access.bytes(), [&](uint64_t word, unsigned mask) {
+    forEachWord(base + access.addresses[lane], access.bytes(), [&](uint64_t word, unsigned mask) {
       const auto found = passed_.find(word);
       if (found == passed_.end()) return;
       const Straggler& other = found->second;
@@ -85,21 +89,22 @@ void Waits::accessShared(const Access& access) {
 void Waits::arriveAtBarrier(const engine::Event& event) {
   if (waves_.empty()) return;
   const Wave& wave = waves_[event.wave];
-  for (const SharedAccess& access : wave.outstanding) {
+  for (const Unfinished& access : std::views::join(wave.outstanding)) {
     if (!wave.counters.isOutstanding(access.ticket)) continue;
     const std::string cure = wave.counters.cureFor(access.ticket);
     forEachBit(access.lanes, [&](unsigned lane) {
-      forEachWord(access.offsets[lane], access.bytes, [&](uint64_t word, unsigned mask) {
-        Straggler& straggler = arriving_[word];
-        if (straggler.writes && !access.writes) return;
-        straggler = {access.ticket.origin,
-                     event.operation.origin,
-                     scene_.threadOf(event.wave, lane),
-                     mask,
-                     access.writes,
-                     access.isAtomic,
-                     cure};
-      });
+      forEachWord(access.base + access.addresses[lane], access.bytes,
+                  [&](uint64_t word, unsigned mask) {
+                    Straggler& straggler = arriving_[word];
+                    if (straggler.writes && !access.writes) return;
+                    straggler = {access.ticket.origin,
+                                 event.operation.origin,
+                                 scene_.threadOf(event.wave, lane),
+                                 mask,
+                                 access.writes,
+                                 access.isAtomic,
+                                 cure};
+                  });
     });
   }
 }
@@ -113,10 +118,12 @@ void Waits::report(const Access& access, unsigned lane, const Straggler& straggl
   scene_.report({FindingKind::Waitcnt, origin, straggler.origin}, 1, [&] {
     const char* kind = straggler.writes ? "store" : "load";
     return scene_.finding(
-        fmt::format("LDS at offset {} is {} while another wave's {} may be outstanding; put `{}` "
-                    "before the barrier",
-                    access.addresses[lane], access.writes() ? "written" : "read", kind,
-                    straggler.cure),
+        fmt::format(
+            "{} is {} while another wave's {} may be outstanding; put `{}` before the barrier",
+            access.space == ir::Space::Shared
+                ? fmt::format("LDS at offset {}", access.addresses[lane])
+                : fmt::format("global memory at {:#x}", access.addresses[lane]),
+            access.writes() ? "written" : "read", kind, straggler.cure),
         {scene_.place(origin, scene_.threadOf(access.event.wave, lane)),
          scene_.place(straggler.origin, straggler.thread, fmt::format("the {} is here", kind)),
          scene_.place(straggler.barrier, straggler.thread, "this barrier does not wait for it")});

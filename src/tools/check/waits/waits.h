@@ -1,6 +1,7 @@
-// Finds registers, and values in shared memory, that are used before the wait that covers them.
+// Finds registers, and values in memory, that are used before the wait that covers them.
 #pragma once
 
+#include <deque>
 #include <unordered_map>
 #include <vector>
 
@@ -16,23 +17,29 @@ class Waits {
 
   void beginBlock();
   void instruction(const engine::Event& event);
-  void accessShared(const Access& access);
+  /// Waves on one compute unit see each other's global stores in order, without a wait.
+  void access(const Access& access) {
+    if (waves_.size() > 1 && scene_.kernel.plan.hasBarriers() &&
+        (access.space == ir::Space::Shared || scene_.kernel.spansProcessors))
+      track(access);
+  }
   void arriveAtBarrier(const engine::Event& event);
   void passBarrier();
 
  private:
-  struct SharedAccess {
+  struct Unfinished {
     Counters::Ticket ticket;
     uint64_t lanes = 0;
     uint8_t bytes = 0;
     bool writes = false;
     bool isAtomic = false;
-    std::array<uint32_t, 64> offsets;
+    uint64_t base = 0;  ///< It makes the addresses generic.
+    LaneAddresses addresses;
   };
 
   struct Wave {
     Counters counters;
-    std::vector<SharedAccess> outstanding;
+    std::array<std::deque<Unfinished>, 2> outstanding;  ///< In shared and in global memory.
   };
 
   /// An access that its wave took into a barrier unfinished.
@@ -45,8 +52,9 @@ class Waits {
     bool isAtomic = false;
     std::string cure;
   };
-  using Stragglers = std::unordered_map<uint64_t, Straggler>;  ///< By word.
+  using Stragglers = std::unordered_map<uint64_t, Straggler>;  ///< By generic address, in words.
 
+  void track(const Access& access);
   void report(const Access& access, unsigned lane, const Straggler& straggler) const;
 
   const Scene& scene_;

@@ -1,7 +1,9 @@
 #include "virtual_gpu/device/code/module.h"
 
 #include <algorithm>
+#include <map>
 
+#include "support/check_notes.h"
 #include "support/error.h"
 #include "support/kernel_names.h"
 #include "target/residency.h"
@@ -10,9 +12,13 @@
 
 namespace lockstep::device {
 
-Function::Function(LoadedModule& module, size_t index) : module_(module), index_(index) {
+Function::Function(LoadedModule& module, size_t index, uint32_t redZoneBytes)
+    : module_(module),
+      index_(index),
+      staticSharedBytes_(info().staticSharedBytes -
+                         std::min(redZoneBytes, info().staticSharedBytes)) {
   const uint32_t limit = module.device().target().defaultSharedBytes();
-  dynamicSharedLimit_ = limit - std::min(limit, info().staticSharedBytes);
+  dynamicSharedLimit_ = limit - std::min(limit, staticSharedBytes_);
 }
 
 const ir::KernelInfo& Function::info() const { return module_.contents().kernels()[index_]; }
@@ -31,7 +37,7 @@ std::shared_ptr<KernelCode> Function::code() {
 }
 
 bool Function::setDynamicSharedLimit(uint32_t bytes) {
-  const uint64_t total = uint64_t{bytes} + info().staticSharedBytes;
+  const uint64_t total = uint64_t{bytes} + staticSharedBytes_;
   if (total > module_.device().target().maxSharedBytesPerBlock) return false;
   dynamicSharedLimit_ = bytes;
   return true;
@@ -96,7 +102,7 @@ uint32_t Function::blocksPerProcessor(uint32_t threads, uint64_t dynamicSharedBy
   if (threads > std::min(info().maxThreadsPerBlock, kMaxThreadsPerBlock) ||
       dynamicSharedBytes > dynamicSharedLimit_)
     return 0;
-  return std::min(blocksWith(registers(), threads, info().staticSharedBytes + dynamicSharedBytes),
+  return std::min(blocksWith(registers(), threads, staticSharedBytes_ + dynamicSharedBytes),
                   module_.hardware().maxBlocksPerProcessor);
 }
 
@@ -110,8 +116,13 @@ LoadedModule::LoadedModule(Device& device, std::unique_ptr<ir::ModuleContents> c
   device.admit(contents_->target());
   if (std::ranges::count(contents_->symbols(), kWideWarpsSymbol, &ir::Symbol::name) != 0)
     device.offerWarpSize(64);
+  std::map<std::string_view, uint32_t> redZones;
+  for (const ir::Symbol& symbol : contents_->symbols()) {
+    if (symbol.name.starts_with(kRedZonesSymbol))
+      redZones[std::string_view(symbol.name).substr(kRedZonesSymbol.size())] = symbol.size;
+  }
   for (size_t index = 0; index < contents_->kernels().size(); ++index) {
-    functions_.emplace_back(*this, index);
+    functions_.emplace_back(*this, index, redZones[contents_->kernels()[index].name]);
   }
 }
 

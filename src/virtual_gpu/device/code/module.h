@@ -20,7 +20,7 @@ class LoadedModule;
 /// Any thread may use it.
 class Function {
  public:
-  Function(LoadedModule& module, size_t index);
+  Function(LoadedModule& module, size_t index, uint32_t redZoneBytes);
 
   LoadedModule& module() const { return module_; }
   size_t index() const { return index_; }
@@ -34,6 +34,8 @@ class Function {
   std::shared_ptr<KernelCode> code();
 
   /// The most dynamic shared memory that a launch may ask for.
+  /// What counts against the limits, which the red zones of a build for `check` do not.
+  uint32_t staticSharedBytes() const { return staticSharedBytes_; }
   uint32_t dynamicSharedLimit() const { return dynamicSharedLimit_; }
 
   /// False if a block cannot have so much.
@@ -67,6 +69,7 @@ class Function {
 
   LoadedModule& module_;
   size_t index_;
+  uint32_t staticSharedBytes_;
   std::atomic<uint32_t> dynamicSharedLimit_;
   mutable std::atomic<uint32_t> registers_ = 0;
   std::mutex mutex_;

@@ -16,6 +16,8 @@ constexpr Clock::duration kChunkTime = 300us;
 /// How fast chunks may grow, in case the first blocks were unusually quick.
 constexpr uint64_t kChunkGrowth = 8;
 
+constexpr uint64_t kShuffledBlocks = 32;
+
 constexpr Clock::duration kStallPerExtraBlock = 1ms;
 
 }  // namespace
@@ -27,6 +29,7 @@ BlockDispenser::BlockDispenser(uint64_t blocks, unsigned workers, Options option
                   : options.inBatches ? std::clamp<uint64_t>(blocks / workers, 2, 4)
                                       : 1) {
   if (options.mayContend && workers > 1) meter_.emplace(workers);
+  if (options.schedule != 0) choices_.emplace(options.schedule);
   returnUnstarted({0, blocks});
 }
 
@@ -36,6 +39,7 @@ bool BlockDispenser::mayStartBlocks() const {
 
 bool BlockDispenser::prefersToStart(Clock::time_point now) const {
   if (parked_.empty() || cooperative_) return true;
+  if (choices_ && parked_.size() < kShuffledBlocks) return true;
   const auto extraBlocks = static_cast<uint64_t>((now - lastProgress_) / kStallPerExtraBlock);
   return parked_.size() + inHand_ < workers_ + extraBlocks;
 }
@@ -54,25 +58,45 @@ Assignment BlockDispenser::startBlocks() {
     assignment = std::move(spare_.back());
     spare_.pop_back();
   }
+  assignment.blocks = choices_ ? takeAnyUnstarted() : takeUnstarted();
+  assignment.firstBlock = assignment.blocks.next;
+  unstartedCount_ -= assignment.blocks.end - assignment.blocks.next;
+  return assignment;
+}
+
+engine::BlockRange BlockDispenser::takeUnstarted() {
   // Chunks shrink towards the end, so that the workers finish together.
   const uint64_t fairShare = std::max<uint64_t>(unstartedCount_ / (2 * workers_), 1);
   auto range = unstarted_.extract(unstarted_.begin());
-  const uint64_t count = std::min(std::max(std::min(chunkBlocks_, fairShare), leastChunk_),
-                                  range.mapped() - range.key());
-  assignment.firstBlock = range.key();
-  assignment.blocks = {range.key(), range.key() + count};
-  unstartedCount_ -= count;
-  range.key() += count;
-  if (range.key() != range.mapped()) unstarted_.insert(std::move(range));
-  return assignment;
+  const uint64_t first = range.key();
+  const uint64_t end = range.key() +=
+      std::min(std::max(std::min(chunkBlocks_, fairShare), leastChunk_), range.mapped() - first);
+  if (end != range.mapped()) unstarted_.insert(std::move(range));
+  return {first, end};
+}
+
+/// No block starts far ahead of the lowest, for which it may be going to wait.
+engine::BlockRange BlockDispenser::takeAnyUnstarted() {
+  const uint64_t lowest = unstarted_.begin()->first;
+  const uint64_t window = std::min(kShuffledBlocks, unstarted_.rbegin()->second - lowest);
+  for (;;) {
+    const uint64_t block = lowest + choices_->below(window);
+    const auto [first, end] = *std::prev(unstarted_.upper_bound(block));
+    if (block >= end) continue;
+    unstarted_.erase(first);
+    if (first != block) unstarted_.emplace(first, block);
+    if (block + 1 != end) unstarted_.emplace(block + 1, end);
+    return {block, block + 1};
+  }
 }
 
 /// While blocks wait to start, the oldest gets every other turn: if it is merely slow, it then
 /// finishes before many more have been started beside it.
 Assignment BlockDispenser::resumeBlock() {
   oldestsTurn_ = !oldestsTurn_ && unstartedCount_ != 0;
-  const auto chosen = oldestsTurn_ ? std::ranges::min_element(parked_, {}, &Assignment::firstBlock)
-                                   : parked_.begin();
+  auto chosen = oldestsTurn_ ? std::ranges::min_element(parked_, {}, &Assignment::firstBlock)
+                             : parked_.begin();
+  if (choices_ && !oldestsTurn_) std::advance(chosen, choices_->below(parked_.size()));
   Assignment assignment = std::move(*chosen);
   parked_.erase(chosen);
   return assignment;

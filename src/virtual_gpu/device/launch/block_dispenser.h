@@ -13,6 +13,7 @@
 #include <optional>
 #include <vector>
 
+#include "support/seeded_choices.h"
 #include "virtual_gpu/device/launch/contention.h"
 #include "virtual_gpu/device/scheduling/scheduler.h"
 #include "virtual_gpu/engine/kernel.h"
@@ -46,7 +47,9 @@ class BlockDispenser {
     /// A worker gets several blocks even if they are slow, for them to take over.
     bool inBatches = false;
     bool mayContend = false;  ///< See ContentionMeter.
-    bool isBrief = false;     ///< One worker is to get all blocks at once.
+    /// If not 0, it seeds the order of blocks, among as many as a GPU would hold at once.
+    uint64_t schedule = 0;
+    bool isBrief = false;  ///< One worker is to get all blocks at once.
   };
 
   BlockDispenser(uint64_t blocks, unsigned workers, Options options);
@@ -86,11 +89,14 @@ class BlockDispenser {
   bool prefersToStart(Clock::time_point now) const;
   Assignment startBlocks();
   Assignment resumeBlock();
+  engine::BlockRange takeUnstarted();
+  engine::BlockRange takeAnyUnstarted();
   void returnUnstarted(engine::BlockRange blocks);
 
   unsigned workers_;
   bool cooperative_;
   uint64_t leastChunk_;
+  std::optional<SeededChoices> choices_;
   std::map<uint64_t, uint64_t> unstarted_;  ///< From the first block of a range to its end.
   uint64_t unstartedCount_ = 0;
   std::list<Assignment> parked_;

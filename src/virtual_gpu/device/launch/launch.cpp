@@ -20,6 +20,10 @@ constexpr auto kBriefLaunch = std::chrono::microseconds(10);
 /// If a launch with loops turns out to be long after all, no more blocks than this share a worker.
 constexpr uint64_t kMostBlocksIfUnsure = 4;
 
+/// Under a tool, a launch counts as stalled once its blocks have only yielded for this long.
+constexpr auto kStallTime = std::chrono::milliseconds(20);
+constexpr uint64_t kStallTurns = 16;
+
 /// A prime, so that a block is not always caught at the same place.
 constexpr uint32_t kTripsPerInterruption = 509;
 
@@ -29,7 +33,7 @@ class Launch final : public Command {
 
   bool offersWork() const override {
     if (phase_ != Phase::Running) return phase_ == Phase::Queued;
-    return control_.stopped() ? blocks_.idle() : blocks_.offersWork();
+    return control_.stopped() ? blocks_->idle() : blocks_->offersWork();
   }
 
   bool takeTurn(Turn& turn) override {
@@ -39,15 +43,26 @@ class Launch final : public Command {
       phase_ = Phase::Running;
     }
     if (!control_.stopped()) runBlocks(turn);
-    if (control_.stopped() ? !blocks_.idle() : !blocks_.finished()) return false;
+    if (control_.stopped() ? !blocks_->idle() : !blocks_->finished()) return false;
     phase_ = Phase::Ending;
-    turn.unlocked([this] { guarded([this] { end(); }); });
-    return true;
+    bool repeats = false;
+    turn.unlocked([&] { guarded([&] { repeats = end(); }); });
+    if (repeats) phase_ = Phase::Running;
+    return !repeats;
   }
 
   void cancel() override { control_.cancel(); }
   bool mayBeEndless() const override { return code_->mayLoop(); }
   bool isBrief() const override { return isBrief_; }
+  bool isStalled() const override { return isStalled_; }
+  bool isParallel() const override { return phase_ == Phase::Running && workers_ > 1; }
+
+  engine::WorkFacts facts() const override {
+    using enum engine::WorkKind;
+    return {.kind = code_->observer() != nullptr ? Launch : UnwatchedLaunch,
+            .caller = launch_.caller,
+            .mayPoll = code_->mayPoll()};
+  }
 
  private:
   enum class Phase { Queued, Starting, Running, Ending };
@@ -60,9 +75,13 @@ class Launch final : public Command {
 
   bool expectsToBeBrief() const;
   void start();
+  void prepareBlocks();
+  void watchForStall(engine::RunStatus status, Clock::time_point now);
   void runBlocks(Turn& turn);
   engine::RunStatus run(Assignment& assignment, Clock::time_point& now, TimeSpent& spent);
-  void end();
+  /// True if it is to run again instead.
+  bool end();
+  void finish();
   ir::PrintedText collectText() const;
   void reportFault(engine::Fault fault, const std::string& failedAssertions);
   Function& function() const { return *request_.function; }
@@ -88,11 +107,15 @@ class Launch final : public Command {
   bool isBrief_ = expectsToBeBrief();
   Phase phase_ = Phase::Queued;
   engine::LaunchControl control_;
-  LaunchServices services_;
+  std::optional<LaunchServices> services_;
   engine::Launch launch_;
   std::optional<LaunchMemory> memory_;
   std::unique_ptr<engine::LaunchObserver> observer_;
-  BlockDispenser blocks_;
+  unsigned workers_ = 1;
+  std::optional<BlockDispenser> blocks_;
+  uint64_t yieldsInARow_ = 0;
+  Clock::time_point firstYield_;
+  bool isStalled_ = false;
   /// An observed launch goes by this clock, so that its blocks take the same turns in every run.
   Clock::time_point countedTime_ = Clock::now();
 };
@@ -104,14 +127,7 @@ Launch::Launch(Context& context, LaunchRequest request)
       code_(function().code()),
       variant_(code_->variantFor(
           {request_.block, function().info().staticSharedBytes, function().info().argumentBytes})),
-      id_(context.device().nextLaunchId()),
-      services_(context, request_.grid, request_.block),
-      blocks_(request_.grid.volume() / request_.clusterShape().volume(),
-              context.device().scheduler().threads(),
-              {.cooperative = request_.cooperative,
-               .inBatches = code_->cancelsClusters(),
-               .mayContend = code_->mayContend() && code_->observer() == nullptr,
-               .isBrief = isBrief_}) {
+      id_(context.device().nextLaunchId()) {
   const ir::KernelInfo& info = function().info();
   const uint64_t stackBytes = info.dynamicStack ? alignUp(context.limits().stackBytes, 16) : 0;
   const uint32_t sharedBytes = info.staticSharedBytes + request_.dynamicSharedBytes;
@@ -125,13 +141,13 @@ Launch::Launch(Context& context, LaunchRequest request)
              .cluster = request_.clusterShape(),
              .usesUnits = code_->usesUnits(),
              .tripsPerInterruption = switches ? kTripsPerInterruption : 0,
+             .schedule = context.device().settings().schedule,
              .sharedBytes = static_cast<uint32_t>(alignUp(sharedBytes, granule)),
              .declaredSharedBytes = sharedBytes,
              .dynamicSharedBytes = request_.dynamicSharedBytes,
              .localBytes = static_cast<uint32_t>(info.localBytes + stackBytes),
              .segmentAddresses = variables_->addresses,
              .memory = &context.device().memory(),
-             .services = &services_,
              .control = &control_,
              .caller = request_.caller.line != 0 ? &request_.caller : nullptr};
 }
@@ -147,41 +163,65 @@ bool Launch::expectsToBeBrief() const {
 }
 
 void Launch::start() {
+  prepareBlocks();
   if (context_.failure() != Failure::None) return control_.cancel();
   memory_.emplace(context_, request_, id_, launch_.localBytes, launch_.segmentAddresses);
   launch_.arguments = memory_->arguments();
-  if (code_->observer() != nullptr) observer_ = code_->observer()->beginLaunch(launch_);
+  if (code_->observer() == nullptr) return;
+  observer_ = code_->observer()->beginLaunch(launch_);
   launch_.observer = observer_.get();
+  prepareBlocks();
+}
+
+void Launch::prepareBlocks() {
+  workers_ = !observer_ || observer_->isParallel() ? context_.device().scheduler().threads() : 1;
+  launch_.services = &services_.emplace(context_, request_.grid, request_.block);
+  blocks_.emplace(request_.grid.volume() / request_.clusterShape().volume(), workers_,
+                  BlockDispenser::Options{.cooperative = request_.cooperative,
+                                          .inBatches = code_->cancelsClusters(),
+                                          .mayContend = code_->mayContend() && !observer_,
+                                          .schedule = launch_.schedule,
+                                          .isBrief = isBrief_});
+}
+
+void Launch::watchForStall(engine::RunStatus status, Clock::time_point now) {
+  if (status != engine::RunStatus::Yielded || (observer_ && observer_->isTrial())) {
+    yieldsInARow_ = 0;
+    return;
+  }
+  if (yieldsInARow_++ == 0) firstYield_ = now;
+  isStalled_ |= yieldsInARow_ >= kStallTurns && now - firstYield_ >= kStallTime;
 }
 
 void Launch::runBlocks(Turn& turn) {
   const Clock::time_point start = Clock::now();
   Clock::time_point end = start;
   TimeSpent spent;
-  Assignment assignment = blocks_.take(observer_ ? countedTime_ : start);
+  Assignment assignment = blocks_->take(observer_ ? countedTime_ : start);
   engine::RunStatus status = engine::RunStatus::Stopped;
-  control_.isAlone = code_->mayContend() && blocks_.wantsOneWorker() && turn.keepOthersOut();
+  control_.isAlone = code_->mayContend() && blocks_->wantsOneWorker() && turn.keepOthersOut();
   turn.unlocked([&] { guarded([&] { status = run(assignment, end, spent); }); });
+  watchForStall(status, end);
   if (!observer_) {
     const bool predicts = code_->isInterpreter(assignment.kernel);
     const bool isTakenOver = assignment.kernel == nullptr;
     const Clock::duration time = predicts      ? spent.interpreted
                                  : isTakenOver ? Clock::duration()
                                                : end - start;
-    blocks_.giveBack(std::move(assignment), status, end - time, end);
+    blocks_->giveBack(std::move(assignment), status, end - time, end);
     if (predicts)
-      guarded([&] { code_->account(variant_, spent.interpreted, blocks_.timeAhead()); });
+      guarded([&] { code_->account(variant_, spent.interpreted, blocks_->timeAhead()); });
     if (isTakenOver) {
       // Code that starts inside a block is the slower for it, so the whole kernel may still pay.
       const Clock::duration lost = spent.takenOver / 2;
-      guarded([&] { code_->account(variant_, lost, lost * blocks_.roundsAhead()); });
+      guarded([&] { code_->account(variant_, lost, lost * blocks_->roundsAhead()); });
     }
     return;
   }
   const Clock::time_point countedStart = countedTime_;
   countedTime_ +=
       kCountedBlockTime * std::max<int64_t>(assignment.blocks.next - assignment.firstBlock, 1);
-  blocks_.giveBack(std::move(assignment), status, countedStart, countedTime_);
+  blocks_->giveBack(std::move(assignment), status, countedStart, countedTime_);
 }
 
 /// Advances `now`.
@@ -218,18 +258,32 @@ engine::RunStatus Launch::run(Assignment& assignment, Clock::time_point& now, Ti
   }
 }
 
-void Launch::end() {
+bool Launch::end() {
+  if (observer_ && observer_->isTrial() && context_.failure() == Failure::None) {
+    blocks_->clear();
+    if (observer_->endTrial()) {
+      prepareBlocks();
+      control_.reset();
+      if (context_.failure() != Failure::None) control_.cancel();
+      return true;
+    }
+  }
+  finish();
+  return false;
+}
+
+void Launch::finish() {
   const bool stopped = control_.stopped() && context_.failure() == Failure::Stopped;
-  const Progress progress = stopped ? blocks_.progress() : Progress();
-  blocks_.clear();
-  if (!control_.stopped()) variant_.timePerBlock = blocks_.timeSpent() / request_.grid.volume();
+  const Progress progress = stopped ? blocks_->progress() : Progress();
+  blocks_->clear();
+  if (!control_.stopped()) variant_.timePerBlock = blocks_->timeSpent() / request_.grid.volume();
   if (!memory_) return;
   if (observer_) observer_->endLaunch();
   observer_.reset();
 
   ir::PrintedText text = collectText();
   if (!text.output.empty()) context_.addPrintedText(id_, text.output);
-  if (services_.droppedText() || text.overflowed) {
+  if (services_->droppedText() || text.overflowed) {
     context_.console().warn(
         fmt::format("kernel {} printed more than {} bytes, and its {} text is lost; raise "
                     "cudaLimitPrintfFifoSize",
@@ -248,7 +302,7 @@ void Launch::end() {
 
 ir::PrintedText Launch::collectText() const {
   if (!function().info().printsToBuffer) {
-    return {services_.printedText(), services_.failedAssertion()};
+    return {services_->printedText(), services_->failedAssertion()};
   }
   return function().module().contents().readPrintBuffer(memory_->printBuffer());
 }

@@ -44,7 +44,7 @@ void checkResources(const LaunchRequest& request) {
            function.displayName(), info.localBytes, kMaxLocalBytes);
   }
   if (const std::string why = function.whyTooLarge(request.block.volume()); !why.empty())
-    refuse(Reason::Resources, "{}", why);
+    refuse(Reason::Registers, "{}", why);
 }
 
 void checkCluster(const LaunchRequest& request) {

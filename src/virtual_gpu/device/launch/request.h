@@ -29,7 +29,7 @@ LaunchRequest inBlocks(LaunchRequest request);
 
 class LaunchRefused : public Error {
  public:
-  enum class Reason : uint8_t { Shape, SharedMemory, Resources, NotResident, Cluster };
+  enum class Reason : uint8_t { Shape, SharedMemory, Resources, Registers, NotResident, Cluster };
 
   LaunchRefused(Reason reason, const std::string& message) : Error(message), reason(reason) {}
 

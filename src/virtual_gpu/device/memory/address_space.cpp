@@ -12,6 +12,8 @@ namespace lockstep::device {
 namespace {
 
 constexpr uint64_t kSmallestRange = uint64_t{1} << 26;
+/// Only a hint. Reports name addresses, and should be the same in each run.
+constexpr uint64_t kUsualStart = uint64_t{0x2000} << 32;
 constexpr size_t kMostRestingSlots = 1024;
 
 void advise(uint64_t begin, uint64_t size, int advice) {
@@ -24,8 +26,8 @@ void advise(uint64_t begin, uint64_t size, int advice) {
 // into the kernel's limit on their number. Pages that are never touched cost nothing.
 AddressSpace::AddressSpace(uint64_t bytes) {
   for (size_ = bytes; size_ >= kSmallestRange; size_ /= 2) {
-    void* range =
-        ::mmap(nullptr, 2 * size_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* range = ::mmap(reinterpret_cast<void*>(kUsualStart), 2 * size_, PROT_NONE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (range == MAP_FAILED) continue;
     if (::mprotect(range, size_, PROT_READ | PROT_WRITE) != 0) {
       ::munmap(range, 2 * size_);

@@ -24,13 +24,17 @@ uint64_t addressOf(const Piece& piece, const Strided& place, const Extent& exten
 
 class Transfer final : public Command {
  public:
-  Transfer(Context& context, const Extent& extent, std::function<void(const Piece&)> move)
+  Transfer(Context& context, engine::WorkKind kind, const Extent& extent,
+           std::function<void(const Piece&)> move)
       : context_(context),
+        kind_(kind),
         rowBytes_(extent.rowBytes),
         totalBytes_(extent.rowBytes * extent.rows * extent.slices),
         move_(std::move(move)) {}
 
   bool offersWork() const override { return !started_ || handedOut_ < totalBytes_; }
+
+  engine::WorkFacts facts() const override { return {kind_}; }
 
   bool takeTurn(Turn& turn) override {
     started_ = true;
@@ -52,6 +56,7 @@ class Transfer final : public Command {
   }
 
   Context& context_;
+  engine::WorkKind kind_;
   uint64_t rowBytes_;
   uint64_t totalBytes_;
   std::function<void(const Piece&)> move_;
@@ -69,12 +74,16 @@ engine::Range sideOf(Context& context, const Strided& place) {
 std::unique_ptr<Command> makeCopyKeeping(Context& context, const Copy& copy,
                                          std::shared_ptr<const void> source) {
   return std::make_unique<Transfer>(
-      context, copy.extent,
+      context, engine::WorkKind::Copy, copy.extent,
       [copy, source = std::move(source), target = sideOf(context, copy.to),
        origin = sideOf(context, copy.from),
        observer = context.device().observer()](const Piece& piece) {
         const uint64_t to = addressOf(piece, copy.to, copy.extent);
         const uint64_t from = addressOf(piece, copy.from, copy.extent);
+        if (observer != nullptr) {
+          observer->accessing(from, piece.size, /*writes=*/false);
+          observer->accessing(to, piece.size, /*writes=*/true);
+        }
         std::memmove(target.storageOf(to), origin.storageOf(from), piece.size);
         if (observer != nullptr) observer->written(to, piece.size, from);
       });
@@ -119,10 +128,12 @@ std::unique_ptr<Command> makeStagedCopy(Context& context, const Copy& copy) {
 }
 
 std::unique_ptr<Command> makeFill(Context& context, const Fill& fill) {
-  return std::make_unique<Transfer>(context, fill.extent,
+  return std::make_unique<Transfer>(context, engine::WorkKind::Fill, fill.extent,
                                     [fill, target = sideOf(context, fill.to),
                                      observer = context.device().observer()](const Piece& piece) {
                                       const uint64_t to = addressOf(piece, fill.to, fill.extent);
+                                      if (observer != nullptr)
+                                        observer->accessing(to, piece.size, /*writes=*/true);
                                       fillBytes(fill, target.storageOf(to), piece.size);
                                       if (observer != nullptr) observer->written(to, piece.size, 0);
                                     });

@@ -16,6 +16,8 @@ constexpr auto kSpinTime = std::chrono::microseconds(50);
 
 constexpr uint64_t kAnyJob = std::numeric_limits<uint64_t>::max();
 
+thread_local bool inTurn = false;
+
 /// The program may round differently or flush denormals; kernels must not inherit that.
 class DefaultFloatingPoint {
  public:
@@ -31,11 +33,12 @@ class DefaultFloatingPoint {
 
 class Action final : public Command {
  public:
-  Action(std::function<void()> action, bool mayBlock)
-      : action_(std::move(action)), mayBlock_(mayBlock) {}
+  Action(std::function<void()> action, engine::WorkKind kind)
+      : action_(std::move(action)), kind_(kind) {}
 
   bool offersWork() const override { return !started_; }
-  bool mayBlock() const override { return mayBlock_; }
+  bool mayBlock() const override { return kind_ == engine::WorkKind::HostFunction; }
+  engine::WorkFacts facts() const override { return {kind_}; }
 
   bool takeTurn(Turn& turn) override {
     started_ = true;
@@ -45,14 +48,14 @@ class Action final : public Command {
 
  private:
   std::function<void()> action_;
-  bool mayBlock_;
+  engine::WorkKind kind_;
   bool started_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Command> makeAction(std::function<void()> action, bool mayBlock) {
-  return std::make_unique<Action>(std::move(action), mayBlock);
+std::unique_ptr<Command> makeAction(std::function<void()> action, engine::WorkKind kind) {
+  return std::make_unique<Action>(std::move(action), kind);
 }
 
 void Turn::release() {
@@ -76,9 +79,10 @@ Scheduler::~Scheduler() {
 }
 
 JobPointer Scheduler::submit(std::unique_ptr<Command> command, std::span<const JobPointer> after,
-                             const void* group, bool callerRunsIt) {
+                             const void* group, bool callerRunsIt, engine::WorkPointer observer) {
   auto job = std::make_shared<Job>();
   job->command_ = std::move(command);
+  job->observer_ = std::move(observer);
   job->group_ = group;
 
   const Lock lock(mutex_);
@@ -127,12 +131,27 @@ bool Scheduler::runBrief(Job& job) {
   return job.done();
 }
 
-bool Scheduler::help(Job& job, std::optional<Clock::time_point> deadline) {
+bool Scheduler::isInTurn() { return inTurn; }
+
+void Scheduler::runInOrder(bool inOrder) {
+  const Lock lock(mutex_);
+  inOrder_ = inOrder;
+}
+
+bool Scheduler::hasStalledJob() const {
+  return std::ranges::any_of(ready_,
+                             [](const JobPointer& job) { return job->command_->isStalled(); });
+}
+
+bool Scheduler::help(Job& job, Until until, std::optional<Clock::time_point> deadline) {
   if (job.done()) return true;
   const DefaultFloatingPoint floatingPoint;
   Lock lock(mutex_);
   bool hasSpun = false;
-  while (!job.done() && (!deadline || Clock::now() < *deadline)) {
+  const auto isOver = [&] {
+    return job.done() || (until == Until::DoneOrStalled && (ready_.empty() || hasStalledJob()));
+  };
+  while (!isOver() && (!deadline || Clock::now() < *deadline)) {
     // With one thread, nobody else could run a younger job that this one waits on.
     const uint64_t youngest = threads_ == 1 ? kAnyJob : job.sequence_;
     if (const JobPointer next = hasFreeCore() ? pick(youngest, deadline.has_value()) : nullptr) {
@@ -153,7 +172,7 @@ bool Scheduler::help(Job& job, std::optional<Clock::time_point> deadline) {
     }
   }
   recruit();
-  return job.done();
+  return isOver();
 }
 
 bool Scheduler::waitUntil(Job& job, Clock::time_point deadline) {
@@ -199,16 +218,35 @@ void Scheduler::runBlockingCommands() {
     if (stopping_) return;
     JobPointer job = std::move(readyBlocking_.front());
     readyBlocking_.pop_front();
-    Turn turn(*this, lock);
-    while (!job->command_->takeTurn(turn)) {
+    while (!takeTurn(lock, *job)) {
     }
     finish(std::move(job));
     recruit();
   }
 }
 
-/// The first job that offers work moves to the back, so that all get their turn.
 JobPointer Scheduler::pick(uint64_t youngest, bool mustEnd) {
+  if (!inOrder_) return pickInRotation(youngest, mustEnd);
+  if (busy_ == 0 && hasStalledJob() && (!current_ || current_->command_->isStalled()))
+    return pickInRotation(kAnyJob, mustEnd);
+  JobPointer job = pickInOrder();
+  return job && mustEnd && job->command_->mayBeEndless() ? nullptr : job;
+}
+
+JobPointer Scheduler::pickInOrder() {
+  const bool goesOn = current_ && current_->command_->offersWork();
+  if (busy_ != 0) return goesOn && current_->command_->isParallel() ? current_ : nullptr;
+  if (goesOn) return current_;
+  JobPointer oldest;
+  for (const JobPointer& job : ready_) {
+    if (job->command_->offersWork() && (!oldest || job->sequence_ < oldest->sequence_))
+      oldest = job;
+  }
+  return oldest;
+}
+
+/// The first job that offers work moves to the back, so that all get their turn.
+JobPointer Scheduler::pickInRotation(uint64_t youngest, bool mustEnd) {
   const auto found = std::ranges::find_if(ready_, [&](const JobPointer& job) {
     return job->sequence_ <= youngest && job->command_->offersWork() &&
            !(mustEnd && job->command_->mayBeEndless());
@@ -218,13 +256,26 @@ JobPointer Scheduler::pick(uint64_t youngest, bool mustEnd) {
   return ready_.back();
 }
 
+bool Scheduler::takeTurn(Lock& lock, Job& job) {
+  Turn turn(*this, lock);
+  inTurn = true;
+  if (job.observer_) job.observer_->beginTurn();
+  const bool complete = job.command_->takeTurn(turn);
+  if (job.observer_) job.observer_->endTurn(complete);
+  inTurn = false;
+  return complete;
+}
+
 void Scheduler::work(Lock& lock, const JobPointer& job) {
   ++busy_;
-  Turn turn(*this, lock);
-  const bool complete = job->command_->takeTurn(turn);
+  if (inOrder_) current_ = job;
+  const bool complete = takeTurn(lock, *job);
   --busy_;
   isExclusive_ = false;
+  // Some may be waiting for Until::DoneOrStalled.
+  if (inOrder_ && (complete || job->command_->isStalled())) awaitedJobDone_.notify_all();
   if (!complete) return;
+  current_ = nullptr;
   std::erase(ready_, job);
   finish(job);
 }
@@ -265,6 +316,7 @@ void Scheduler::makeReady(JobPointer job) {
 void Scheduler::recruit() {
   const auto offersWork = [](const JobPointer& job) { return job->command_->offersWork(); };
   if (busy_ >= threads_ || isExclusive_ || std::ranges::none_of(ready_, offersWork)) return;
+  if (inOrder_ && busy_ != 0 && !pickInOrder()) return;
   ++offers_;
   ++changes_;
   if (workerSpins_ || !hasFreeCore()) return;

@@ -12,6 +12,7 @@
 #include <span>
 #include <thread>
 #include <vector>
+#include "virtual_gpu/engine/work_observer.h"
 
 namespace lockstep::device {
 
@@ -66,6 +67,16 @@ class Command {
 
   /// Such a command calls the program's own code, and runs on a thread that is kept for that.
   virtual bool mayBlock() const { return false; }
+
+  // The rest matter only under a tool.
+
+  virtual engine::WorkFacts facts() const { return {}; }
+
+  /// Whether several threads may take its turns at once.
+  virtual bool isParallel() const { return false; }
+
+  /// It may be waiting for later commands, or for the host. The scheduler is locked.
+  virtual bool isStalled() const { return false; }
 };
 
 /// A submitted command.
@@ -76,10 +87,14 @@ class Job {
   /// Valid once it is done.
   Clock::time_point finishedAt() const { return finishedAt_; }
 
+  /// Null unless a tool follows it.
+  const engine::WorkPointer& observer() const { return observer_; }
+
  private:
   friend class Scheduler;
 
   std::unique_ptr<Command> command_;
+  engine::WorkPointer observer_;
   const void* group_ = nullptr;
   uint64_t sequence_ = 0;
   size_t unmetDependencies_ = 0;
@@ -99,17 +114,25 @@ class Scheduler {
 
   /// Without a command, the job only marks the moment at which `after` are all done.
   JobPointer submit(std::unique_ptr<Command> command, std::span<const JobPointer> after,
-                    const void* group = nullptr, bool callerRunsIt = false);
+                    const void* group = nullptr, bool callerRunsIt = false,
+                    engine::WorkPointer observer = nullptr);
 
   /// For a brief job whose caller runs it, and which waits only for other such. Runs those on this
   /// thread. False if it has been left to the workers after all.
   bool runBrief(Job& job);
 
+  enum class Until : uint8_t { Done, DoneOrStalled };
+
   /// Meanwhile the caller works on jobs that are no younger than `job`, if a core is free.
-  void wait(Job& job) { help(job, std::nullopt); }
+  void wait(Job& job, Until until = Until::Done) { help(job, until, std::nullopt); }
 
   /// Helps only with turns that are sure to end. False if the deadline came first.
-  bool helpUntil(Job& job, Clock::time_point deadline) { return help(job, deadline); }
+  bool helpUntil(Job& job, Until until, Clock::time_point deadline) {
+    return help(job, until, deadline);
+  }
+
+  /// Whether this thread is taking a turn.
+  static bool isInTurn();
 
   /// Does not help. False if the deadline came first.
   bool waitUntil(Job& job, Clock::time_point deadline);
@@ -118,8 +141,9 @@ class Scheduler {
   void cancel(const void* group);
 
   unsigned threads() const { return threads_; }
-  /// No command may be running.
-  void setThreads(unsigned threads) { threads_ = threads; }
+
+  /// For tools: one command at a time runs, and the oldest goes first unless some are stalled.
+  void runInOrder(bool inOrder);
 
  private:
   friend class Turn;
@@ -127,7 +151,11 @@ class Scheduler {
 
   void runWorker();
   void runBlockingCommands();
-  bool help(Job& job, std::optional<Clock::time_point> deadline);
+  bool help(Job& job, Until until, std::optional<Clock::time_point> deadline);
+  bool hasStalledJob() const;
+  bool takeTurn(Lock& lock, Job& job);
+  JobPointer pickInOrder();
+  JobPointer pickInRotation(uint64_t youngest, bool mustEnd);
   JobPointer pick(uint64_t youngest, bool mustEnd = false);
   void work(Lock& lock, const JobPointer& job);
   void finish(JobPointer job);
@@ -136,7 +164,9 @@ class Scheduler {
   void spinUntilChange(Lock& lock);
   bool hasFreeCore() const { return busy_ + spinningHelpers_ < threads_ && !isExclusive_; }
 
-  std::atomic<unsigned> threads_;
+  const unsigned threads_;
+  bool inOrder_ = false;
+  JobPointer current_;  ///< The one that had the last turn, while they run in order.
   std::mutex mutex_;
   std::condition_variable workOffered_;
   std::condition_variable blockingWorkOffered_;
@@ -158,6 +188,7 @@ class Scheduler {
 };
 
 /// A command that is one call of `action`, which must not throw.
-std::unique_ptr<Command> makeAction(std::function<void()> action, bool mayBlock);
+std::unique_ptr<Command> makeAction(std::function<void()> action,
+                                    engine::WorkKind kind = engine::WorkKind::Step);
 
 }  // namespace lockstep::device

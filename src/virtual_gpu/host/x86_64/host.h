@@ -1,6 +1,8 @@
 #pragma once
 
+#include <ucontext.h>
 #include <cstdint>
+#include <cstring>
 
 /// Builds a function for each SIMD level; the loader picks the host's. What it calls in its loops
 /// must be inlined into it. It must not be inline itself: clang then omits templates that it uses.
@@ -14,6 +16,51 @@ enum SimdLevel : unsigned { kBaseline, kAvx2, kAvx512, kSimdLevels };
 
 /// For each trip of a loop that waits for another thread.
 inline void relaxCore() { __builtin_ia32_pause(); }
+
+// For the context that a handler of SIGSEGV is given.
+
+inline bool faultWrites(const void* context) {
+  return (static_cast<const ucontext_t*>(context)->uc_mcontext.gregs[REG_ERR] & 2) != 0;
+}
+
+inline const void* faultingInstruction(const void* context) {
+  return reinterpret_cast<const void*>(
+      static_cast<const ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]);
+}
+
+enum class ResultUse : uint8_t { Used, Returned, Dropped };
+
+/// What the code at a return address does with an int that the call gives it. A result that is used
+/// only after other work counts as dropped.
+inline ResultUse useOfResult(const uint8_t* code) {
+  for (int steps = 0; steps < 12; ++steps) {
+    const bool hasPrefix = (code[0] & 0xf0) == 0x40;
+    const bool namesHighRegister = hasPrefix && (code[0] & 4) != 0;
+    const uint8_t* at = code + (hasPrefix ? 1 : 0);
+    const bool fromEax = !namesHighRegister && (at[1] & 0x38) == 0;
+    const bool onEax = !(hasPrefix && (code[0] & 1) != 0) && (at[1] & 0xc7) == 0xc0;
+    if (at[0] == 0x3d ||
+        ((at[0] == 0x89 || at[0] == 0x85 || at[0] == 0x39 || at[0] == 0x09) && fromEax) ||
+        ((at[0] == 0x83 || at[0] == 0x8b || at[0] == 0x63) && onEax))
+      return ResultUse::Used;  // cmp, test, or, mov
+    if (at[0] == 0xc3) return ResultUse::Returned;
+    if (at[0] == 0xeb) {  // jmp
+      code = at + 2 + static_cast<int8_t>(at[1]);
+    } else if (at[0] == 0xe9) {
+      int32_t distance = 0;
+      std::memcpy(&distance, at + 1, sizeof distance);
+      code = at + 5 + distance;
+    } else if ((at[0] == 0x83 || at[0] == 0x81) && at[1] == 0xc4) {  // add rsp
+      code = at + (at[0] == 0x83 ? 3 : 6);
+    } else if ((at[0] >= 0x58 && at[0] <= 0x5f) || at[0] == 0xc9 ||
+               at[0] == 0x90) {  // pop, leave, nop
+      code = at + 1;
+    } else {
+      break;
+    }
+  }
+  return ResultUse::Dropped;
+}
 
 /// Gives the old contents of 16 aligned bytes.
 inline unsigned __int128 compareAndSwap(unsigned __int128* place, unsigned __int128 expected,
