@@ -166,6 +166,11 @@ def test_after(): put(3)
     assert "Failed: too late" in output and "was stopped" in output
 
 
+def test_sarif(run, tmp_path):
+    run("def test_it(): put(1 << 20)", "--lockstep=check", "--lockstep-sarif=f.sarif", status=1)
+    assert '"ruleId": "out-of-bounds"' in (tmp_path / "f.sarif").read_text()
+
+
 def test_a_target_whose_run_dies_fails(run):
     output = run("def test_it(): os._exit(0)", "--lockstep-target=sm_80,sm_89", status=1)
     assert "pytest ended with status 0" in output

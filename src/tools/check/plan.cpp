@@ -391,10 +391,12 @@ class Plan::FunctionPlanner {
     if (access.access.space == ir::Space::Local || access.access.space == ir::Space::Argument)
       return 0;
     const SourceLocation* at = usersPlaceOf(program_.origins[access.origin]);
+    // A note is a store of 16 bytes, at the place of the access that it is for.
     const std::string key =
         at == nullptr
             ? std::to_string(access.origin)
-            : fmt::format("{} {} {} {} {}", static_cast<int>(access.opcode),
+            : fmt::format("{} {} {} {} {} {}", static_cast<int>(access.opcode),
+                          access.opcode == Opcode::Store && access.access.bytes() == 16,
                           static_cast<int>(access.access.unit), at->line, at->column, at->file);
     const auto [entry, isNew] =
         plan_.places_.try_emplace(key, std::min(plan_.placeSites_.size(), kLast));

@@ -34,7 +34,10 @@ __global__ void firstMustBeZero(int* tickets, int* slots) {
 __global__ void sum(int* total, int* arrivals) {
   atomicAdd(total, threadIdx.x);
   __threadfence();
-  if (atomicAdd(arrivals, 1) == gridDim.x * blockDim.x - 1) *total = -*total;
+  if (atomicAdd(arrivals, 1) == gridDim.x * blockDim.x - 1) {
+    __threadfence();
+    *total = -*total;
+  }
   if (threadIdx.x == 0) printf("block %d\n", blockIdx.x);
 }
 

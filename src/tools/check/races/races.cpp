@@ -292,8 +292,7 @@ bool Races::conflicts(const Visit& visit, const Stamp& old) const {
 bool Races::isBesideNarrowAtomic(const Stamp& plain, const Stamp& atomic) const {
   const Plan& plan = scene_.kernel.plan;
   return isAtomic(atomic.kind) && !isWrite(atomic.kind) &&
-         plan.siteAtPlace(atomic.place).mayBeWidened() &&
-         plan.siteAtPlace(plain.place).operation->access.bytes() < 4;
+         plan.siteAtPlace(atomic.place).mayBeWidened() && plain.bytes != 0xf;
 }
 
 /// Another wave has the same result if one of these lanes has rounded it as that wave did.
