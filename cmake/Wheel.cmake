@@ -2,17 +2,16 @@
 
 set(libraries ${LOCKSTEP_PRIVATE_LIB_DIR})
 set(toolkit lib/lockstep-toolkit)
-set(cccl "/include/(cccl|cub|cuda|nv|thrust)$")
+
 
 install(DIRECTORY ${LOCKSTEP_BIN_DIR} DESTINATION . USE_SOURCE_PERMISSIONS)
-install(DIRECTORY ${LOCKSTEP_SHARE_DIR} DESTINATION share REGEX ${cccl} EXCLUDE)
+install(DIRECTORY ${LOCKSTEP_SHARE_DIR} DESTINATION share)
 install(DIRECTORY ${libraries} DESTINATION lib USE_SOURCE_PERMISSIONS
         REGEX "/(python|runtime|libcuda\\.so|libcudart\\.so)$" EXCLUDE)
 install(FILES $<TARGET_FILE:lockstep_python> DESTINATION .)
 
 # A second copy of the runtime does no harm, since the device's state is the driver's.
-foreach(copy lib/lockstep/libcudart.so lib/lockstep/runtime/libcudart.so.13
-             ${toolkit}/lib64/libcudart.so ${toolkit}/lib64/libcudart.so.13)
+foreach(copy lib/lockstep/libcudart.so lib/lockstep/runtime/libcudart.so.13)
   cmake_path(GET copy PARENT_PATH folder)
   cmake_path(GET copy FILENAME name)
   install(PROGRAMS $<TARGET_FILE:lockstep_cudart> DESTINATION ${folder} RENAME ${name})
@@ -27,17 +26,23 @@ target_link_options(lockstep_cuda_alias PRIVATE LINKER:--no-as-needed)
 target_link_libraries(lockstep_cuda_alias PRIVATE lockstep_cuda)
 set_target_properties(lockstep_cuda_alias PROPERTIES INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
 install(PROGRAMS $<TARGET_FILE:lockstep_cuda_alias> DESTINATION lib/lockstep RENAME libcuda.so)
-file(CONFIGURE OUTPUT ${made}/libcuda.so CONTENT "INPUT(../../lockstep/libcuda.so.1)\n")
-install(FILES ${made}/libcuda.so DESTINATION ${toolkit}/lib64)
+
+install(DIRECTORY ${PROJECT_BINARY_DIR}/${toolkit} DESTINATION lib USE_SOURCE_PERMISSIONS
+        REGEX "/(include|nvcc)$" EXCLUDE)
 
 file(CONFIGURE OUTPUT ${made}/nvcc @ONLY CONTENT [[#!/bin/sh
 exec "$(dirname "$(readlink -f "$0")")/../../../bin/lockstep-nvcc" "$@"
 ]])
 install(PROGRAMS ${made}/nvcc DESTINATION ${toolkit}/bin)
-install(DIRECTORY ${LOCKSTEP_SHARE_DIR}/include DESTINATION ${toolkit} REGEX ${cccl} EXCLUDE)
+install(DIRECTORY ${LOCKSTEP_SHARE_DIR}/include DESTINATION ${toolkit})
+# Meson looks here. Its CUDA sources find CCCL through the compiler.
+install(DIRECTORY ${LOCKSTEP_SHARE_DIR}/include
+        DESTINATION ${toolkit}/targets/${CMAKE_SYSTEM_PROCESSOR}-linux
+        REGEX "/include/(cub|cuda|nv|thrust)$" EXCLUDE)
 
 # The licences of what is linked in or copied beside, where Debian keeps them.
-foreach(package llvm-22-dev libfmt9 libxxhash0 libzstd1 liblz4-1 libdw1 libelf1 liblzma5 libbz2-1.0)
+foreach(package llvm-22-dev libfmt9 libxxhash0 libzstd1 liblz4-1 libdw1 libelf1 liblzma5 libbz2-1.0
+                libopenblas-pthread-dev libkissfft-dev)
   if(EXISTS /usr/share/doc/${package}/copyright)
     file(REAL_PATH /usr/share/doc/${package}/copyright licence)
     install(FILES ${licence} DESTINATION ${SKBUILD_METADATA_DIR}/licenses RENAME ${package}.txt)

@@ -6,6 +6,7 @@ build_packages=(
   clang-22 lld-22 llvm-22 llvm-22-dev libmlir-22-dev mlir-22-tools libclc-22
   libclang-22-dev libclang-cpp22-dev
   libfmt-dev libxxhash-dev nlohmann-json3-dev libzstd-dev liblz4-dev zlib1g-dev libdw-dev
+  libopenblas-pthread-dev libkissfft-dev
   python3-dev python3-venv
 )
 packaging_packages=(dpkg-dev file)
@@ -23,11 +24,13 @@ bench_packages=(ocl-icd-opencl-dev oclgrind binutils time)
 # What comes from PyPI, into an environment of the checkout's own.
 python_environment=$(realpath -m "$(dirname "${BASH_SOURCE[0]}")/../build/venv")
 python_build_packages=(nanobind==3.1.0)
+# Only its headers are used, so it comes without what it depends on.
+cccl_package=cuda-cccl==0.4.5
 python_test_packages=(numpy==2.2.6 pytest==9.2.0 pytest-xdist==3.9.0)
 python_lint_packages=(ruff==0.14.0 mypy==1.18.2)
 python_packaging_packages=(scikit-build-core==1.2.1 auditwheel==6.4.2 patchelf==0.17.2.4)
 
-# require_python_packages REQUIREMENT...
+# [PIP_NO_DEPS=1] require_python_packages REQUIREMENT...
 require_python_packages() {
   local stamps=$python_environment/installed name missing=()
   [[ -x $python_environment/bin/pip ]] || python3 -m venv --clear "$python_environment"
@@ -38,6 +41,11 @@ require_python_packages() {
   echo "dev: installing ${missing[*]} from PyPI" >&2
   "$python_environment/bin/pip" install -q --disable-pip-version-check "${missing[@]}" >&2
   printf '%s\n' "${missing[@]}" >>"$stamps"
+}
+
+require_build_python() {
+  require_python_packages "${python_build_packages[@]}"
+  PIP_NO_DEPS=1 require_python_packages "$cccl_package"
 }
 
 # require_packages NAME...: installs the missing ones on Debian; elsewhere lists what is needed.

@@ -13,17 +13,17 @@ endforeach()
 list(TRANSFORM headers PREPEND ${LOCKSTEP_SHARE_DIR}/)
 add_custom_target(lockstep_sdk ALL DEPENDS ${headers})
 
-# Thrust, CUB and libcu++ are an optional dependency, which the include folder links to.
-find_path(LOCKSTEP_CCCL cuda/std/__cccl/version.h
-  PATHS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES cccl include/cccl include
-  DOC "The include folder of CCCL 3")
-if(LOCKSTEP_CCCL)
-  file(MAKE_DIRECTORY ${LOCKSTEP_SHARE_DIR}/include)
-  foreach(part cub cuda nv thrust)
-    file(CREATE_LINK ${LOCKSTEP_CCCL}/${part} ${LOCKSTEP_SHARE_DIR}/include/${part} SYMBOLIC)
-  endforeach()
-  file(CREATE_LINK ${LOCKSTEP_CCCL} ${LOCKSTEP_SHARE_DIR}/include/cccl SYMBOLIC)
-endif()
+# Thrust, CUB and libcu++ come from the Python package cuda-cccl, and keep their own licences.
+execute_process(
+  COMMAND ${Python_EXECUTABLE} -c "import sys; print(';'.join(sys.path), end='')"
+  OUTPUT_VARIABLE python_folders COMMAND_ERROR_IS_FATAL ANY)
+find_path(LOCKSTEP_CCCL_HEADERS cuda/std/__cccl/version.h PATHS ${python_folders} NO_DEFAULT_PATH
+  PATH_SUFFIXES cuda/cccl/headers/include REQUIRED DOC "The include folder of CCCL 3")
+foreach(part cub cuda nv thrust)
+  file(REMOVE_RECURSE ${LOCKSTEP_SHARE_DIR}/include/${part})
+  file(COPY ${LOCKSTEP_CCCL_HEADERS}/${part} DESTINATION ${LOCKSTEP_SHARE_DIR}/include
+       PATTERN experimental EXCLUDE PATTERN *.py EXCLUDE PATTERN __pycache__ EXCLUDE)
+endforeach()
 
 add_subdirectory(lib)
 add_dependencies(lockstep_sdk lockstep_device_library)

@@ -231,6 +231,18 @@ __CALL cuMemFreeAsync(CUdeviceptr address, CUstream stream);
 __CALL cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* properties);
 __CALL cuMemPoolDestroy(CUmemoryPool pool);
 __CALL cuMemPoolTrimTo(CUmemoryPool pool, size_t bytes);
+__CALL cuMemPoolExportToShareableHandle(void* shareable, CUmemoryPool pool,
+                                        CUmemAllocationHandleType type, unsigned long long flags);
+__CALL cuMemPoolImportFromShareableHandle(CUmemoryPool* pool, void* shareable,
+                                          CUmemAllocationHandleType type, unsigned long long flags);
+__CALL cuMemPoolExportPointer(CUmemPoolPtrExportData* data, CUdeviceptr address);
+__CALL cuMemPoolImportPointer(CUdeviceptr* address, CUmemoryPool pool,
+                              CUmemPoolPtrExportData* data);
+__CALL cuIpcGetMemHandle(CUipcMemHandle* handle, CUdeviceptr address);
+__CALL cuIpcOpenMemHandle(CUdeviceptr* address, CUipcMemHandle handle, unsigned flags);
+__CALL cuIpcCloseMemHandle(CUdeviceptr address);
+__CALL cuIpcGetEventHandle(CUipcEventHandle* handle, CUevent event);
+__CALL cuIpcOpenEventHandle(CUevent* event, CUipcEventHandle handle);
 __CALL cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void* value);
 __CALL cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void* value);
 __CALL cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc* access, size_t count);
@@ -252,6 +264,10 @@ __CALL cuMemAddressFree(CUdeviceptr address, size_t bytes);
 __CALL cuMemCreate(CUmemGenericAllocationHandle* memory, size_t bytes,
                    const CUmemAllocationProp* properties, unsigned long long flags);
 __CALL cuMemRelease(CUmemGenericAllocationHandle memory);
+__CALL cuMemExportToShareableHandle(void* shareable, CUmemGenericAllocationHandle memory,
+                                    CUmemAllocationHandleType type, unsigned long long flags);
+__CALL cuMemImportFromShareableHandle(CUmemGenericAllocationHandle* memory, void* shareable,
+                                      CUmemAllocationHandleType type);
 __CALL cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp* properties,
                                               CUmemGenericAllocationHandle memory);
 __CALL cuMemRetainAllocationHandle(CUmemGenericAllocationHandle* memory, void* address);

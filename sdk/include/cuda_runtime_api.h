@@ -248,7 +248,17 @@ __CALL cudaEventRecordWithFlags(cudaEvent_t event, __STREAM, unsigned flags __LO
 __CALL cudaEventQuery(cudaEvent_t event);
 __CALL cudaEventSynchronize(cudaEvent_t event);
 __CALL cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end);
-// These two are refused. PyTorch's headers name them.
+
+// Between processes
+__CALL cudaIpcGetMemHandle(cudaIpcMemHandle_t* handle, void* pointer);
+__CALL cudaIpcOpenMemHandle(void** pointer, cudaIpcMemHandle_t handle, unsigned flags);
+__CALL cudaIpcCloseMemHandle(void* pointer);
+__CALL cudaMemPoolExportToShareableHandle(void* shareable, cudaMemPool_t pool,
+                                          cudaMemAllocationHandleType type, unsigned flags);
+__CALL cudaMemPoolImportFromShareableHandle(cudaMemPool_t* pool, void* shareable,
+                                            cudaMemAllocationHandleType type, unsigned flags);
+__CALL cudaMemPoolExportPointer(cudaMemPoolPtrExportData* data, void* pointer);
+__CALL cudaMemPoolImportPointer(void** pointer, cudaMemPool_t pool, cudaMemPoolPtrExportData* data);
 __CALL cudaIpcGetEventHandle(cudaIpcEventHandle_t* handle, cudaEvent_t event);
 __CALL cudaIpcOpenEventHandle(cudaEvent_t* event, cudaIpcEventHandle_t handle);
 

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "curand.h"
 #include "lockstep/random/philox.h"
 #include "lockstep/random/xorwow.h"
 

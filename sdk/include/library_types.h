@@ -8,8 +8,10 @@ typedef enum cudaDataType_t {
   CUDA_R_8I = 3,
   CUDA_C_32F = 4,
   CUDA_C_64F = 5,
+  CUDA_C_8I = 7,
   CUDA_R_8U = 8,
   CUDA_R_32I = 10,
+  CUDA_C_32I = 11,
   CUDA_R_32U = 12,
   CUDA_R_16BF = 14,
   CUDA_C_16BF = 15,
@@ -21,5 +23,12 @@ typedef enum cudaDataType_t {
   CUDA_R_8F_E5M2 = 29,
 } cudaDataType,
     cudaDataType_t;
+
+typedef enum libraryPropertyType_t {
+  MAJOR_VERSION,
+  MINOR_VERSION,
+  PATCH_LEVEL
+} libraryPropertyType,
+    libraryPropertyType_t;
 
 #endif

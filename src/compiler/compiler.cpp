@@ -5,6 +5,7 @@
 
 #include "compiler/backend/backend.h"
 #include "compiler/clang/clang.h"
+#include "compiler/clang/needed_headers.h"
 #include "compiler/device_code.h"
 #include "compiler/linking/archive.h"
 #include "compiler/parallel.h"
@@ -113,15 +114,10 @@ std::string build(Session& session, const std::vector<Input>& inputs, Emit emit)
   return buildObject(session, inputs.front()).contents;
 }
 
-Compiled compileInputs(const std::vector<Input>& inputs, Emit emit, CompileOptions options,
+Compiled compileInputs(const std::vector<Input>& inputs, Emit emit, const CompileOptions& options,
                        const std::function<const Target&()>& nvidiaTarget) {
   const Target& target = chooseTarget(inputs, options, nvidiaTarget);
   checkOptions(options, target);
-  if (options.relocatable) options.clangOptions.emplace_back("-D__CUDACC_RDC__");
-  // A program of one source has no other device code to reach.
-  if (emit == Emit::Executable && inputs.size() == 1 &&
-      archivesNamedBy(options.linkOptions).empty())
-    options.relocatable = false;
   Session session(options, target, chooseWaveSize(inputs, options, target));
   session.reportProgress(
       fmt::format("target {}, waves of {} lanes", target.name, session.waveSize()));
@@ -150,12 +146,25 @@ Compiled compile(const std::vector<Source>& sources, Emit emit, const CompileOpt
     return found;
   };
   findHip(/*inTheRest=*/false);
-  try {
-    return compileInputs(inputs, emit, options, nvidiaTarget);
-  } catch (const Error& error) {
-    if (!contains(error.what(), "pass -x hip") || !findHip(/*inTheRest=*/true)) throw;
+  CompileOptions attempt = options;
+  if (options.relocatable) attempt.clangOptions.emplace_back("-D__CUDACC_RDC__");
+  // A program of one source has no other device code to reach.
+  if (emit == Emit::Executable && inputs.size() == 1 &&
+      archivesNamedBy(options.linkOptions).empty())
+    attempt.relocatable = false;
+  for (;;) {
+    try {
+      return compileInputs(inputs, emit, attempt, nvidiaTarget);
+    } catch (const Error& error) {
+      // Where the output is whole, nothing else has to know that it is relocatable.
+      const bool launchesFromKernels = contains(error.what(), "requires relocatable device code") &&
+                                       !attempt.relocatable && emit != Emit::Object;
+      attempt.relocatable |= launchesFromKernels;
+      if (!addWhatIsMissed(error.what(), attempt) && !launchesFromKernels &&
+          (!contains(error.what(), "pass -x hip") || !findHip(/*inTheRest=*/true)))
+        throw;
+    }
   }
-  return compileInputs(inputs, emit, options, nvidiaTarget);
 }
 
 }  // namespace lockstep::compiler

@@ -45,6 +45,7 @@ struct Parameter {
 
 struct KernelInfo {
   std::string name;
+  uint64_t address = 0;               ///< By which other kernels launch it; 0 if they cannot.
   std::vector<Parameter> parameters;  ///< Those that the caller passes.
   uint32_t argumentBytes = 0;         ///< The whole buffer, with what completeArguments() adds.
   uint32_t staticSharedBytes = 0;     ///< Dynamic shared memory starts here.

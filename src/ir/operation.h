@@ -197,6 +197,7 @@ enum class Service : uint8_t {
   AssertFailed,  ///< (expression, file, line, function); ends the launch
   Allocate,      ///< (bytes) -> address in the device heap, or 0
   Free,          ///< (address)
+  Submit,        ///< (a request of lockstep/device/launch_abi.h) -> CUDA's error code
 };
 
 enum class TrapReason : uint8_t { Requested, Breakpoint, IllegalInstruction, InvalidJump };

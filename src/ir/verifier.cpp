@@ -295,7 +295,7 @@ class FunctionVerifier {
       return gives(Types(operation_->results.size(), Type::B32));
     }
     if (operation_->opcode != Opcode::Service) return gives({});
-    require(operation_->immediate <= static_cast<uint64_t>(Service::Free), "no such service");
+    require(operation_->immediate <= static_cast<uint64_t>(Service::Submit), "no such service");
     takes(Types(operation_->operands.size(), Type::B64));
     gives({Type::B64});
   }

@@ -47,6 +47,7 @@
 #define cuMemcpyHtoD __LOCKSTEP_PTDS(cuMemcpyHtoD_v2)
 #define cuMemcpyDtoH __LOCKSTEP_PTDS(cuMemcpyDtoH_v2)
 #define cuMemcpyDtoD __LOCKSTEP_PTDS(cuMemcpyDtoD_v2)
+#define cuIpcOpenMemHandle cuIpcOpenMemHandle_v2
 #define cuMemcpyPeer __LOCKSTEP_PTDS(cuMemcpyPeer)
 #define cuMemcpyPeerAsync __LOCKSTEP_PTSZ(cuMemcpyPeerAsync)
 #define cuMemcpy2D __LOCKSTEP_PTDS(cuMemcpy2D_v2)

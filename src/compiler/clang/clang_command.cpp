@@ -204,10 +204,9 @@ StageResult runClang(Session& session, Command command, std::string_view piped) 
   if (session.isAmd() && (contains(diagnostics, "/thrust/") || contains(diagnostics, "/cub/") ||
                           contains(diagnostics, "/cuda/std/")))
     diagnostics += "\nnote: Thrust, CUB and libcu++ work on NVIDIA targets only";
-  for (const char* folder : {"error: 'thrust/", "error: 'cub/", "error: 'cuda/"}) {
-    if (contains(diagnostics, folder) && !std::filesystem::exists(shareFolder() / "include/thrust"))
-      diagnostics += "\nnote: this header is part of CCCL; name its include folder with -I";
-  }
+  if (contains(diagnostics, "requires relocatable device code"))
+    diagnostics +=
+        "\nnote: launches from kernels need -rdc=true, or in CMake CUDA_SEPARABLE_COMPILATION";
   if (lacksVendorHeader(diagnostics)) {
     diagnostics +=
         "\nnote: this header is part of a vendor's SDK, and lockstep has no counterpart; to use an "

@@ -1,7 +1,6 @@
 #include "compiler/linking/linker.h"
 
 #include <algorithm>
-#include <array>
 
 #include "compiler/clang/clang_command.h"
 #include "compiler/linking/openmp.h"
@@ -16,11 +15,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Our runtime, or one of our headers, takes the place of these libraries of NVIDIA's.
+/// Our runtime, the forwarder or one of our headers takes the place of these libraries of NVIDIA's.
 bool isReplacedLibrary(std::string_view option) {
-  constexpr std::array kNames{"cudart_static", "cudadevrt", "culibos",
-                              "cublas",        "cublasLt",  "nvToolsExt"};
-  return option.starts_with("-l") && std::ranges::count(kNames, option.substr(2)) != 0;
+  return option.starts_with("-l") &&
+         isAmong(replaceAll(option.substr(2), "_static", ""),
+                 "cuda cudart cudadevrt culibos cublas cublasLt curand cufft nvrtc nvrtc-builtins "
+                 "nvidia-ml nccl nvToolsExt");
 }
 
 /// The command that links `files`, which hold `inputs`, less what names its outputs.
@@ -34,11 +34,12 @@ Command linkCommand(const CompileOptions& options, const std::vector<Input>& inp
   append(command, options.hostOptions);
   std::ranges::remove_copy_if(options.linkOptions, std::back_inserter(command), isReplacedLibrary);
   chooseOpenMpRuntime(command, inputs);
-  std::ranges::replace(command, "-lcuda", "-llockstep-cuda");
+
   // The old kind of rpath outranks LD_LIBRARY_PATH, where NVIDIA's runtime may be. It leads to a
   // folder without our libcuda, which would hide a real driver.
-  append(command, {"-Xlinker", "-rpath", "-Xlinker", libraries + "/runtime",
-                   "-Wl,--disable-new-dtags,--as-needed", "-lcudart", "-pthread"});
+  append(command,
+         {"-Xlinker", "-rpath", "-Xlinker", libraries + "/runtime",
+          "-Wl,--disable-new-dtags,--as-needed", "-lcudart", "-llockstep-cuda", "-pthread"});
   return command;
 }
 

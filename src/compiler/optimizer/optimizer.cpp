@@ -230,7 +230,10 @@ OptimizerResult optimize(const OptimizerRequest& request) {
   const UsageCheck usage(*module);
   reduceDebugInfo(*module, request);
   const bool fromClang = std::ranges::all_of(request.modules, &IrModule::fromClang);
-  if (fromClang) hideDeviceFunctions(*module);
+  if (fromClang) {
+    hideDeviceFunctions(*module);
+    lowerTextureReferences(*module);
+  }
   if (request.onlyForRegisters) dropKernelsWithBounds(*module);
   runLlvmPasses(*module, "globaldce", request.gpu, features);
   isAmd(*module) ? lowerConstantTests(*module) : relieveConstantMemory(*module);

@@ -95,6 +95,9 @@ void applyFloatModes(llvm::Module& module);
 void flushLibraryArguments(llvm::Module& module);
 void spreadFlushing(llvm::Module& module);
 
+/// Makes each texture or surface reference of clang's a variable that holds an object.
+void lowerTextureReferences(llvm::Module& module);
+
 /// If NVIDIA's constant memory is too small, moves out the tables that clang put there unasked.
 void relieveConstantMemory(llvm::Module& module);
 

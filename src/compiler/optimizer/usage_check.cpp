@@ -43,7 +43,8 @@ bool isUndefined(const llvm::GlobalValue& value) {
   // Dynamic shared memory is declared and never defined.
   if (value.getAddressSpace() == kSharedSpace) return false;
   const bool isSystemCall = name == "vprintf" || name == "malloc" || name == "free" ||
-                            name == "__assertfail" || name == "cudaGraphSetConditional";
+                            name == "__assertfail" || name == "cudaGraphSetConditional" ||
+                            name == "__lockstep_submit";
   return isAmd(*value.getParent()) || !isSystemCall;
 }
 

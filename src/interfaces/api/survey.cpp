@@ -48,13 +48,6 @@ std::string describeRust() {
                      tryCompiling(source, Emit::Module, "sm_80"));
 }
 
-std::string describeCccl() {
-  std::error_code error;
-  const auto thrust = std::filesystem::canonical(shareFolder() / "include/thrust", error);
-  if (error) fail("for Thrust, CUB and libcu++, name the include folder of CCCL 3 with -I");
-  return thrust.parent_path();
-}
-
 std::string describePtxas() {
   const std::optional<std::filesystem::path> ptxas = findProgram("ptxas");
   if (!ptxas) fail("inspect needs NVIDIA's ptxas on PATH to count the registers of PTX");
@@ -95,7 +88,7 @@ std::vector<SurveyItem> surveyInstallation() {
     items.push_back(examine("MLIR", [&] { return tryCompiling(mlir, Emit::Module, "gfx1100"); }));
   }
   items.push_back(examine("Rust", describeRust, State::Optional));
-  items.push_back(examine("CCCL", describeCccl, State::Optional));
+
   items.push_back(examine("ptxas", describePtxas, State::Optional));
   items.push_back(examine("NVIDIA GPU", describeRealGpu, State::Optional));
   items.push_back(examine("default target", [] { return std::string(detectTarget().name); }));

@@ -52,6 +52,8 @@ struct Arguments {
   CompileOptions compile;
   /// As the environment variables of the same names spell them; empty if not given.
   std::string device, engine;
+  unsigned gpus = 0;  ///< 0 if not given.
+  bool withoutPeers = false;
   std::string stopRequests;  ///< Of the supervisor.
   /// The files for a report; empty if not given.
   std::string json, html, sarif;

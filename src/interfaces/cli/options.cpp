@@ -6,6 +6,7 @@
 
 #include "support/error.h"
 #include "support/text.h"
+#include "virtual_gpu/settings/settings.h"
 
 namespace lockstep::cli {
 namespace {
@@ -184,6 +185,10 @@ constexpr auto kOptions = std::to_array<Option>({
 
     {kDeviceOptions, "--device", kDevices, "auto uses an NVIDIA GPU if one can run the code",
      [](Arguments& a, Value v) { a.device = split(kDevices, '|')[choose(v, kDevices)]; }},
+    {kDeviceOptions, "--devices", "N", "present N virtual GPUs",
+     [](Arguments& a, Value v) { a.gpus = device::parseGpuCount(v); }},
+    {kDeviceOptions, "--no-peers", "", "those cannot reach each other's memory",
+     [](Arguments& a, Value) { a.withoutPeers = true; }},
     {kDeviceOptions, "--engine", kEngines, "how the virtual GPU runs kernels",
      [](Arguments& a, Value v) { a.engine = split(kEngines, '|')[choose(v, kEngines)]; }},
     {kDeviceOptions, "--timeout", "SECONDS", "then stop, say where the threads stood, and exit with 124", setTimeout},

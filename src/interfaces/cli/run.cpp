@@ -135,6 +135,12 @@ Settings settingsOf(const Arguments& arguments) {
     // Only the virtual GPU has engines.
     settings.choice = DeviceChoice::Virtual;
   }
+  if (arguments.gpus != 0) {
+    if (arguments.device == "gpu") fail("--devices makes virtual GPUs; leave out --device gpu");
+    settings.gpus = arguments.gpus;
+    settings.choice = DeviceChoice::Virtual;
+  }
+  settings.hasPeers &= !arguments.withoutPeers;
   if (!arguments.device.empty()) settings.choice = device::parseDeviceChoice(arguments.device);
   settings.verbose |= arguments.verbose;
   settings.stopRequests = arguments.stopRequests;

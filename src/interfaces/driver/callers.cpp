@@ -17,7 +17,7 @@ SourceLocation findCaller() {
 }
 
 SourceLocation findCallerForTool() {
-  return onlyGpu().device.observer() != nullptr ? findCaller() : SourceLocation{};
+  return theDevice().observer() != nullptr ? findCaller() : SourceLocation{};
 }
 
 }  // namespace lockstep::driver

@@ -38,10 +38,12 @@ CUcontext primaryHandleOf(Gpu& gpu) { return reinterpret_cast<CUcontext>(&gpu.pr
 /// After a reset, the primary context starts afresh once it has been retained again.
 Context& contextOf(CUcontext handle, CUresult otherwise = CUDA_ERROR_INVALID_CONTEXT) {
   if (const auto context = contexts().find(handle)) return *context;
-  Gpu& gpu = onlyGpu();
-  const std::scoped_lock lock(gpu.primary.mutex);
-  if (handle == primaryHandleOf(gpu) && gpu.primary.isActive && !contexts().find(handle))
-    contexts().addAs(handle, std::make_shared<Context>(gpu, handle, gpu.primary.flags));
+  for (Gpu& gpu : gpus()) {
+    if (handle != primaryHandleOf(gpu)) continue;
+    const std::scoped_lock lock(gpu.primary.mutex);
+    if (gpu.primary.isActive && !contexts().find(handle))
+      contexts().addAs(handle, std::make_shared<Context>(gpu, handle, gpu.primary.flags));
+  }
   const std::shared_ptr<Context> context = contexts().find(handle);
   require(context != nullptr, otherwise);
   return *context;
@@ -51,9 +53,25 @@ Context& contextOrBound(CUcontext handle) {
   return handle != nullptr ? contextOf(handle) : boundContext();
 }
 
+/// Lets the kernels of `gpu` reach the memory of `owner`, or stops that. False if that is no
+/// change.
+bool setPeerAccess(Context& owner, const Gpu& gpu, bool isOn) {
+  const std::scoped_lock lock(owner.peerMutex);
+  const engine::GpuSet peer = engine::only(gpu.ordinal);
+  if (&gpu == &owner.gpu() || ((owner.openTo & peer) != 0) == isOn) return false;
+  theDevice().memory().openTo(owner.work(), owner.openTo ^= peer);
+  return true;
+}
+
 void destroy(CUcontext handle) {
   Context& context = *contexts().get(handle);
   context.work().synchronize();
+  for (const auto& other : contexts().all()) {
+    if (&other->gpu() == &context.gpu()) continue;
+    // Its copies and kernels may be using this context's memory.
+    other->work().synchronize();
+    setPeerAccess(*other, context.gpu(), /*isOn=*/false);
+  }
   abandonCapturesIn(context);
   streamObjects().streams.removeIf(
       [&](const Stream& stream) { return &stream.context == &context; });
@@ -85,7 +103,7 @@ std::atomic<uint64_t>& limitOf(Context& context, CUlimit limit) {
     case CU_LIMIT_PERSISTING_L2_CACHE_SIZE:
       return context.persistingCacheBytes;
     case CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH:
-      require(context.gpu().device.target().major < 9, CUDA_ERROR_UNSUPPORTED_LIMIT);
+      require(theDevice().target().major < 9, CUDA_ERROR_UNSUPPORTED_LIMIT);
       return context.deviceSyncDepth;
     case CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT:
       return context.pendingDeviceLaunches;
@@ -95,12 +113,12 @@ std::atomic<uint64_t>& limitOf(Context& context, CUlimit limit) {
 }
 
 /// What a request to set a limit is granted.
-uint64_t granted(Gpu& gpu, CUlimit limit, uint64_t wanted) {
+uint64_t granted(CUlimit limit, uint64_t wanted) {
   constexpr uint64_t kSmallestPrintBuffer = 4096;
   constexpr uint64_t kLargestFetch = 128;
   require(limit != CU_LIMIT_STACK_SIZE || wanted <= device::kMaxLocalBytes);
   if (limit == CU_LIMIT_MAX_L2_FETCH_GRANULARITY) return std::min(wanted, kLargestFetch);
-  require(wanted <= gpu.device.memory().totalBytes(), CUDA_ERROR_OUT_OF_MEMORY);
+  require(wanted <= theDevice().memory().totalBytes(), CUDA_ERROR_OUT_OF_MEMORY);
   return limit == CU_LIMIT_PRINTF_FIFO_SIZE ? std::max(wanted, kSmallestPrintBuffer) : wanted;
 }
 
@@ -108,10 +126,11 @@ uint64_t granted(Gpu& gpu, CUlimit limit, uint64_t wanted) {
 
 Context::Context(Gpu& gpu, CUcontext handle, unsigned flags)
     : flags(flags),
+      openTo(engine::only(gpu.ordinal)),
       gpu_(gpu),
       handle_(handle != nullptr ? handle : reinterpret_cast<CUcontext>(this)),
       id_(newId()),
-      work_(gpu.device),
+      work_(theDevice(), std::make_shared<device::Console>(), gpu.ordinal),
       legacyStream_(std::make_shared<Stream>(*this, work_.defaultStream())) {}
 
 std::shared_ptr<Stream> Context::streamOfThisThread() {
@@ -171,6 +190,18 @@ Context& currentContext() {
   Context& context = boundContext();
   context.requireUsable();
   return context;
+}
+
+CUdevice currentOrdinal() {
+  if (gpus().size() == 1 || contextStack.top() == nullptr) return 0;
+  return boundContext().gpu().ordinal;
+}
+
+std::shared_ptr<Context> ownerOf(const engine::Allocation& allocation) {
+  for (const auto& context : contexts().all()) {
+    if (&context->work() == allocation.owner) return context;
+  }
+  return nullptr;
 }
 
 void synchronize(Context& context) { context.wait(*context.work().markAllWork()); }
@@ -244,7 +275,7 @@ CUresult cuCtxDestroy(CUcontext context) {
   return guarded([&] {
     require(context != nullptr);
     requireOutsideHostFunction();
-    require(context != primaryHandleOf(onlyGpu()), CUDA_ERROR_INVALID_CONTEXT);
+    require(context != primaryHandleOf(contextOf(context).gpu()), CUDA_ERROR_INVALID_CONTEXT);
     destroy(context);
     if (contextStack.top() == context) contextStack.pop();
   });
@@ -336,7 +367,7 @@ CUresult cuCtxGetLimit(size_t* value, CUlimit limit) {
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
   return guarded([&] {
     Context& context = currentContext();
-    value = granted(context.gpu(), limit, value);
+    value = granted(limit, value);
     if (limit == CU_LIMIT_MALLOC_HEAP_SIZE) return require(context.work().setHeapBytes(value));
     require(limit != CU_LIMIT_PRINTF_FIFO_SIZE || !context.work().limits().printBytesAreFixed);
     limitOf(context, limit) = value;
@@ -378,21 +409,24 @@ CUresult cuCtxGetStreamPriorityRange(int* least, int* greatest) {
   });
 }
 
-// There is one device, and a device is not its own peer.
-
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
   return guarded([&] {
+    const Gpu& gpu = currentContext().gpu();
     require(&boundContext() != &contextOf(peer), CUDA_ERROR_INVALID_CONTEXT);
     require(flags == 0);
-    return CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
+    require(canBePeers(gpu, contextOf(peer).gpu()), CUDA_ERROR_PEER_ACCESS_UNSUPPORTED);
+    require(setPeerAccess(contextOf(peer), gpu, /*isOn=*/true),
+            CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
   });
 }
 
 CUresult cuCtxDisablePeerAccess(CUcontext peer) {
   return guarded([&] {
-    boundContext();
-    contextOf(peer);
-    return CUDA_ERROR_PEER_ACCESS_NOT_ENABLED;
+    Context& context = boundContext();
+    Context& owner = contextOf(peer);
+    context.work().synchronize();
+    require(setPeerAccess(owner, context.gpu(), /*isOn=*/false),
+            CUDA_ERROR_PEER_ACCESS_NOT_ENABLED);
   });
 }
 

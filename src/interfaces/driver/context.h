@@ -35,6 +35,9 @@ class Context {
   void wait(device::Job& job);
 
   std::atomic<unsigned> flags;
+  /// Its own device, and those that have enabled access to it. `peerMutex` guards it.
+  engine::GpuSet openTo;
+  std::mutex peerMutex;
   /// The rest change nothing on the virtual GPU, but can be read back.
   std::atomic<CUfunc_cache> cachePreference = CU_FUNC_CACHE_PREFER_NONE;
   std::atomic<uint64_t> fetchGranularity = 64;
@@ -66,6 +69,12 @@ Context& boundContext();
 
 /// The calling thread's context. Fails unless it is usable.
 Context& currentContext();
+
+/// The device of the calling thread's context, or else device 0.
+CUdevice currentOrdinal();
+
+/// Null if it has none, or that has ended.
+std::shared_ptr<Context> ownerOf(const engine::Allocation& allocation);
 
 /// Waits for all of a context's streams.
 void synchronize(Context& context);

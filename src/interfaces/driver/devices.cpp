@@ -4,6 +4,7 @@
 
 #include "interfaces/driver/memory/arrays.h"
 #include "interfaces/driver/transfers/transfers.h"
+#include "support/visible_devices.h"
 #include "virtual_gpu/device/limits.h"
 
 namespace lockstep::driver {
@@ -75,6 +76,9 @@ constexpr auto kFixedAttributes = std::to_array<std::pair<CUdevice_attribute, ui
     {CU_DEVICE_ATTRIBUTE_GLOBAL_L1_CACHE_SUPPORTED, 1},
     {CU_DEVICE_ATTRIBUTE_LOCAL_L1_CACHE_SUPPORTED, 1},
     {CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, 1},
+    {CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR},
     {CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 1},
     {CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED, 1},
     {CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED, 1},
@@ -130,9 +134,10 @@ constexpr auto kFixedAttributes = std::to_array<std::pair<CUdevice_attribute, ui
     {CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_HEIGHT, kMaxLayerSide},
 });
 
-uint32_t attributeOf(CUdevice_attribute attribute, Device& device) {
+uint32_t attributeOf(CUdevice_attribute attribute, const Gpu& gpu) {
   require(attribute > 0 && attribute < CU_DEVICE_ATTRIBUTE_MAX);
-  if (const auto value = targetAttribute(attribute, device)) return *value;
+  if (attribute == CU_DEVICE_ATTRIBUTE_PCI_BUS_ID) return gpu.slot;
+  if (const auto value = targetAttribute(attribute, theDevice())) return *value;
   for (const auto& [known, value] : kFixedAttributes) {
     if (known == attribute) return value;
   }
@@ -149,10 +154,7 @@ void copyText(char* buffer, int size, const std::string& text) {
 extern "C" {
 
 CUresult cuDeviceGetCount(int* count) {
-  return guarded([&] {
-    requireStarted();
-    deref(count) = 1;
-  });
+  return guarded([&] { deref(count) = static_cast<int>(gpus().size()); });
 }
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
@@ -164,49 +166,50 @@ CUresult cuDeviceGet(CUdevice* device, int ordinal) {
 
 CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
   return guarded([&] {
-    const std::string target(gpuOf(device).device.target().name);
+    gpuOf(device);
+    const std::string target(theDevice().target().name);
     copyText(name, size, "lockstep virtual GPU (" + target + ")");
   });
 }
 
 CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
-  return guarded([&] {
-    gpuOf(device);
-    std::memcpy(deref(uuid).bytes, "lockstep virtual", sizeof uuid->bytes);
-  });
+  return guarded([&] { std::ranges::copy(uuidOfDevice(gpuOf(device).slot), deref(uuid).bytes); });
 }
 
 CUresult cuDeviceGetPCIBusId(char* text, int size, CUdevice device) {
-  return guarded([&] {
-    gpuOf(device);
-    copyText(text, size, "0000:00:00.0");
-  });
+  return guarded(
+      [&] { copyText(text, size, fmt::format("0000:{:02X}:00.0", gpuOf(device).slot)); });
 }
 
-// The domain and the function may be left out, and each number may have any count of zeros.
 CUresult cuDeviceGetByPCIBusId(CUdevice* device, const char* text) {
   return guarded([&] {
     requireStarted();
     require(text != nullptr && std::strchr(text, ':') != nullptr);
-    require(text[std::strspn(text, "0:.")] == '\0', CUDA_ERROR_INVALID_DEVICE);
-    deref(device) = 0;
+    const auto found = std::ranges::find(gpus(), slotAtBusId(text), &Gpu::slot);
+    require(found != gpus().end(), CUDA_ERROR_INVALID_DEVICE);
+    deref(device) = found->ordinal;
   });
 }
 
-// This needs two different devices.
-CUresult cuDeviceGetP2PAttribute(int* /*value*/, CUdevice_P2PAttribute /*attribute*/,
-                                 CUdevice /*from*/, CUdevice /*to*/) {
-  return CUDA_ERROR_INVALID_DEVICE;
+CUresult cuDeviceGetP2PAttribute(int* value, CUdevice_P2PAttribute attribute, CUdevice from,
+                                 CUdevice to) {
+  return guarded([&] {
+    const bool arePeers = canBePeers(gpuOf(from), gpuOf(to));
+    require(from != to, CUDA_ERROR_INVALID_DEVICE);
+    require(attribute >= CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK &&
+            attribute <= CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED);
+    deref(value) = arePeers && attribute != CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK ? 1 : 0;
+  });
 }
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
-  return guarded(
-      [&] { deref(value) = static_cast<int>(attributeOf(attribute, gpuOf(device).device)); });
+  return guarded([&] { deref(value) = static_cast<int>(attributeOf(attribute, gpuOf(device))); });
 }
 
 CUresult cuDeviceComputeCapability(int* major, int* minor, CUdevice device) {
   return guarded([&] {
-    const Target& target = gpuOf(device).device.target();
+    gpuOf(device);
+    const Target& target = theDevice().target();
     deref(major) = static_cast<int>(target.major);
     deref(minor) = static_cast<int>(target.minor);
   });
@@ -222,15 +225,14 @@ CUresult cuDeviceGetTexture1DLinearMaxWidth(size_t* texels, CUarray_format forma
 }
 
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) {
-  return guarded([&] { deref(bytes) = gpuOf(device).device.memory().totalBytes(); });
+  return guarded([&] {
+    gpuOf(device);
+    deref(bytes) = theDevice().memory().totalBytes();
+  });
 }
 
 CUresult cuDeviceCanAccessPeer(int* can, CUdevice device, CUdevice peer) {
-  return guarded([&] {
-    gpuOf(device);
-    gpuOf(peer);
-    deref(can) = 0;
-  });
+  return guarded([&] { deref(can) = canBePeers(gpuOf(device), gpuOf(peer)) ? 1 : 0; });
 }
 
 }  // extern "C"

@@ -17,8 +17,22 @@ namespace {
 /// Work that the program did not wait for gets this long to finish when it exits.
 constexpr auto kGraceAtExit = std::chrono::seconds(2);
 
+struct Machine {
+  explicit Machine(const device::Settings& settings)
+      : device(settings, tools::makeTool(settings, /*watchesHost=*/true)) {}
+
+  device::Device device;
+  std::deque<Gpu> gpus;
+};
+
 /// Null in a forked child, which has none of the device's threads.
-std::atomic<Gpu*> theGpu = nullptr;
+std::atomic<Machine*> theMachine = nullptr;
+
+Machine& machine() {
+  Machine* current = theMachine;
+  require(current != nullptr, CUDA_ERROR_NOT_INITIALIZED);
+  return *current;
+}
 
 void finishWork(device::Context& context, device::Clock::time_point deadline) {
   device::Scheduler& scheduler = context.device().scheduler();
@@ -32,7 +46,7 @@ void finishWork(device::Context& context, device::Clock::time_point deadline) {
 }
 
 void finishAtExit() {
-  Gpu* current = theGpu;
+  Machine* current = theMachine;
   if (current == nullptr) return;
   current->device.compiler().stop();
   const device::Clock::time_point deadline = device::Clock::now() + kGraceAtExit;
@@ -40,37 +54,40 @@ void finishAtExit() {
 }
 
 CUresult start() noexcept {
-  if (hidesFirstDevice("CUDA_VISIBLE_DEVICES")) return CUDA_ERROR_NO_DEVICE;
   try {
-    // Never destroyed: the program's own destructors may use the device after ours have run.
     const auto settings = device::Settings::fromEnvironment();
-    static auto& created = *new Gpu(0, settings, tools::makeTool(settings, /*watchesHost=*/true));
-    createDefaultPools(created);
+    const std::vector<unsigned> slots = visibleDevices("CUDA_VISIBLE_DEVICES", settings.gpus);
+    if (slots.empty()) return CUDA_ERROR_NO_DEVICE;
+    // Never destroyed: the program's own destructors may use the device after ours have run.
+    static auto& created = *new Machine(settings);
+    for (const unsigned slot : slots)
+      createDefaultPools(
+          created.gpus.emplace_back(static_cast<CUdevice>(created.gpus.size()), slot));
     tellToolAtExit(created.device.observer());
-    theGpu = &created;
+    theMachine = &created;
   } catch (const std::exception& error) {
     noteError(error);
     return CUDA_ERROR_NOT_INITIALIZED;
   }
   std::atexit(finishAtExit);
-  ::pthread_atfork(nullptr, nullptr, [] { theGpu = nullptr; });
+  ::pthread_atfork(nullptr, nullptr, [] { theMachine = nullptr; });
   return CUDA_SUCCESS;
 }
 
 }  // namespace
 
-void requireStarted() { onlyGpu(); }
+void requireStarted() { machine(); }
 
-Gpu& onlyGpu() {
-  Gpu* current = theGpu;
-  require(current != nullptr, CUDA_ERROR_NOT_INITIALIZED);
-  return *current;
-}
+device::Device& theDevice() { return machine().device; }
+std::deque<Gpu>& gpus() { return machine().gpus; }
 
 Gpu& gpuOf(CUdevice ordinal) {
-  Gpu& gpu = onlyGpu();
-  require(ordinal == gpu.ordinal, CUDA_ERROR_INVALID_DEVICE);
-  return gpu;
+  require(static_cast<size_t>(ordinal) < gpus().size(), CUDA_ERROR_INVALID_DEVICE);
+  return gpus()[ordinal];
+}
+
+bool canBePeers(const Gpu& gpu, const Gpu& other) {
+  return &gpu != &other && theDevice().settings().hasPeers;
 }
 
 uint64_t newId() { return ++lasting<std::atomic<uint64_t>>(); }

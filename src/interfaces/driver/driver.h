@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <deque>
 #include <mutex>
 
 #include "interfaces/driver/handle_table.h"
@@ -22,12 +23,10 @@ struct PrimaryContext {
 };
 
 struct Gpu {
-  Gpu(CUdevice ordinal, const device::Settings& settings,
-      std::unique_ptr<engine::DeviceObserver> observer)
-      : ordinal(ordinal), device(settings, std::move(observer)) {}
+  Gpu(CUdevice ordinal, unsigned slot) : ordinal(ordinal), slot(slot) {}
 
   const CUdevice ordinal;
-  device::Device device;
+  const unsigned slot;  ///< Its number if all devices were visible.
   PrimaryContext primary;
 
   /// By the kind of memory that they hold: see pools.cpp.
@@ -44,8 +43,13 @@ void requireStarted();
 /// Fails unless `ordinal` names a device.
 Gpu& gpuOf(CUdevice ordinal);
 
-/// For the calls that name neither a device nor a context, such as those that take an address.
-Gpu& onlyGpu();
+std::deque<Gpu>& gpus();
+
+/// What runs the work, and holds the memory, of all of them.
+device::Device& theDevice();
+
+/// Whether the kernels of one can be given access to the other's memory.
+bool canBePeers(const Gpu& gpu, const Gpu& other);
 
 /// For contexts, streams and captures; never used twice.
 uint64_t newId();

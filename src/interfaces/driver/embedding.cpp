@@ -30,7 +30,7 @@ auto inContext(Body body) {
   }
 }
 
-engine::DeviceObserver* tool() { return onlyGpu().device.observer(); }
+engine::DeviceObserver* tool() { return theDevice().observer(); }
 
 class DriverEmbedding final : public Embedding {
  public:
@@ -68,7 +68,7 @@ class DriverEmbedding final : public Embedding {
       return inContext([&] { return tensors_.allocate(bytes, findStream(stream)); });
     } catch (const std::bad_alloc&) {
       fail("CUDA out of memory. Tried to allocate {} bytes, and the virtual GPU has {} left", bytes,
-           availableBytes());
+           availableBytes(gpuOf(currentOrdinal())));
     }
   }
 
@@ -114,7 +114,7 @@ class DriverEmbedding final : public Embedding {
   }
 
   uint64_t storageOf(uint64_t address) override {
-    return device::addressOf(onlyGpu().device.memory().storageOf(address));
+    return device::addressOf(theDevice().memory().storageOf(address));
   }
 
   void written(uint64_t address, uint64_t bytes) override {

@@ -20,7 +20,7 @@ pid_t toolsProcess = 0;
 }  // namespace
 
 void replaceTool(std::string_view name, const std::filesystem::path& records) {
-  device::Device& device = onlyGpu().device;
+  device::Device& device = theDevice();
   device::Settings settings = device.settings();
   settings.tool = name;
   settings.records = records;

@@ -77,14 +77,13 @@ std::pair<unsigned, unsigned> versionOf(const Target& target) {
   return {target.major, target.minor};
 }
 
-const Target& targetFor(const std::string& name) {
-  if (const Target* known = findTarget(name)) return *known;
+/// Null if there is none.
+const Target* targetFor(const std::string& name) {
+  if (const Target* known = findTarget(name)) return known;
   const unsigned number =
       name.starts_with("sm_") ? parseInteger<unsigned>(name.substr(3)).value_or(0) : 0;
   const Target& oldest = allTargets().front();
-  return number != 0 && std::pair(number / 10, number % 10) < versionOf(oldest)
-             ? oldest
-             : requireTarget(name);
+  return number != 0 && std::pair(number / 10, number % 10) < versionOf(oldest) ? &oldest : nullptr;
 }
 
 }  // namespace
@@ -153,13 +152,15 @@ std::string chooseTarget(std::span<const std::string> architectures, const Targe
   const Target* best = nullptr;
   const auto fits = [&](const Target& target) { return versionOf(target) <= versionOf(device); };
   for (const std::string& name : architectures) {
-    const Target& target = targetFor(name);
+    if (targetFor(name) == nullptr) continue;
+    const Target& target = *targetFor(name);
     if (target.features.isMachineCode) return name;
     const bool isBetter =
         best == nullptr || (fits(*best) ? fits(target) && versionOf(target) > versionOf(*best)
                                         : versionOf(target) < versionOf(*best));
     if (isBetter) best = &target;
   }
+  if (best == nullptr && !architectures.empty()) requireTarget(architectures.front());
   return best == nullptr ? "" : std::string(best->name);
 }
 

@@ -32,6 +32,11 @@ struct Invocation {
   RuleOptions rule;
   bool showsVersion = false;
   bool showsToolkit = false;
+  bool showsResources = false;
+  /// "compute" or "sm", for a list of the architectures.
+  std::string lists;
+  /// Options that would matter with nvcc, and are passed over.
+  std::vector<std::string> ignored;
 };
 
 Invocation parseInvocation(std::span<const std::string> words);
@@ -40,7 +45,8 @@ Invocation parseInvocation(std::span<const std::string> words);
 std::vector<std::string> wordsOf(std::string_view text);
 
 /// An object holds the code of one target: the newest of `architectures` that is not beyond
-/// `device`, else the oldest. One that is older than all of lockstep's counts as its oldest.
+/// `device`, else the oldest. One that is older than all of lockstep's counts as its oldest, and an
+/// unknown one is passed over if there is another.
 std::string chooseTarget(std::span<const std::string> architectures, const Target& device);
 
 }  // namespace lockstep::nvcc

@@ -21,8 +21,7 @@ if(NOT TARGET lockstep::cudart)
   add_library(lockstep::cuda SHARED IMPORTED)
   set_target_properties(lockstep::cuda PROPERTIES
     IMPORTED_LOCATION ${lockstep_root}/lib/lockstep/runtime/liblockstep-cuda.so
-    IMPORTED_SONAME liblockstep-cuda.so
-    IMPORTED_LINK_DEPENDENT_LIBRARIES lockstep::cudart
+    IMPORTED_NO_SONAME ON
     INTERFACE_INCLUDE_DIRECTORIES ${lockstep_root}/share/lockstep/include)
 endif()
 unset(lockstep_root)

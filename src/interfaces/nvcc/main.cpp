@@ -1,19 +1,23 @@
 #include "interfaces/cli/console.h"
 #include "interfaces/cli/supervisor.h"
 #include "interfaces/nvcc/phases.h"
-#include "support/installation.h"
+#include "interfaces/nvcc/toolkit.h"
 #include "support/process.h"
 
 namespace lockstep::nvcc {
 namespace {
 
-// Makefiles look for the release in nvcc's own form.
+// Build systems look for these words. CMake 3.25 takes no compiler whose version lacks the second
+// line's, and Meson takes what follows the last V.
 constexpr std::string_view kVersion =
-    "lockstep-nvcc " LOCKSTEP_VERSION "\nFor CUDA release 13.0, V13.0.0\n";
+    "lockstep-nvcc " LOCKSTEP_VERSION
+    "\nNot NVIDIA's; it takes the options of nvcc: NVIDIA (R) Cuda compiler driver\n"
+    "For Cuda compilation tools, release 13.0, V13.0.0\n";
 
 constexpr std::string_view kHelp = R"(usage: lockstep-nvcc [OPTIONS] INPUT...
 
 Builds as 'lockstep build' does, with nvcc's options, as in: make NVCC=lockstep-nvcc
+For CMake or Meson: CUDACXX=lockstep-nvcc
 For a Makefile that wants a whole toolkit: make CUDA_PATH=$(lockstep-nvcc --print-toolkit)
 
   Phases        -c -dc -dlink -lib -shared -run -ptx -cubin -fatbin -E
@@ -23,11 +27,12 @@ For a Makefile that wants a whole toolkit: make CUDA_PATH=$(lockstep-nvcc --prin
                 --use_fast_math -ftz= -prec-div= -prec-sqrt= -fmad= -maxrregcount=N
                 --default-stream per-thread --wave64
   Sources       -I -isystem -D -U -include -std= -w -Werror all-warnings
+  Tools         --check (for 'lockstep check') -res-usage -Xptxas -v
   Host code     -O -g -Xcompiler -L -l -Xlinker; other -f, -W and -m options go to clang
 
-Options that only tune NVIDIA's tools, such as -ccbin, -cudart and most of -Xptxas,
-have no effect. Of several architectures, one is built: the newest that the GPU runs, or
-without a GPU the newest up to sm_80.
+Options that only choose or tune NVIDIA's tools, such as -ccbin and -cudart, have no effect.
+Of several architectures, one is built: the newest that the GPU runs, or without a GPU the
+newest up to sm_80.
 )";
 
 int dispatch(std::span<const std::string> given) {
@@ -37,8 +42,9 @@ int dispatch(std::span<const std::string> given) {
     words.push_back(std::move(word));
   }
   const Invocation invocation = parseInvocation(words);
-  if (invocation.showsToolkit) {
-    cli::printOutput(privateLibraryFolder().string() + "-toolkit\n");
+  if (invocation.showsToolkit || !invocation.lists.empty()) {
+    cli::printOutput(invocation.showsToolkit ? toolkitFolder().string() + "\n"
+                                             : listArchitectures(invocation.lists));
     return 0;
   }
   if (!invocation.showsVersion && !invocation.build.help) {

@@ -31,7 +31,8 @@ void ignore(Invocation&, Value) {}
 
 void addArchitecture(Invocation& invocation, Value value) {
   if (value == "native" || value == "all" || value == "all-major") return;
-  invocation.architectures.push_back(replaceAll(value, "compute_", "sm_"));
+  invocation.architectures.push_back(
+      replaceAll(replaceAll(value, "compute_", "sm_"), "lto_", "sm_"));
 }
 
 /// "arch=compute_80,code=sm_80". The code is always PTX, which a driver compiles for its GPU.
@@ -82,12 +83,22 @@ void setDefaultStream(Invocation& invocation, Value value) {
   if (value != "legacy" && value != "null") fail("expected legacy, null or per-thread");
 }
 
-/// ptxas is not run, so only what decides whether a launch fits is kept.
+/// ptxas makes nothing here, so only its report and what decides whether a launch fits are kept.
 void addAssemblerOption(Invocation& invocation, Value value) {
   for (const std::string& word : wordsOf(value)) {
-    if (contains(word, "-maxrregcount="))
+    if (contains(word, "-maxrregcount=")) {
       asBuild(invocation, "--maxrregcount", word.substr(word.find('=') + 1));
+    } else if (word == "-v" || word == "--verbose") {
+      invocation.showsResources = true;
+    } else if (!word.starts_with("-O") && !word.starts_with("--opt-level") && word != "-w") {
+      invocation.ignored.push_back("-Xptxas " + word);
+    }
   }
+}
+
+void buildForCheck(Invocation& invocation, Value) {
+  invocation.build.compile.forCheck = true;
+  asBuild(invocation, "-g");
 }
 
 void setErrors(Invocation& invocation, Value value) {
@@ -122,6 +133,10 @@ constexpr auto kOptions = std::to_array<Option>({
     {"-h --help", Nothing, [](Invocation& i, Value) { i.build.help = true; }},
     {"-V --version", Nothing, [](Invocation& i, Value) { i.showsVersion = true; }},
     {"--print-toolkit", Nothing, [](Invocation& i, Value) { i.showsToolkit = true; }},
+    {"-arch-ls --list-gpu-arch", Nothing, [](Invocation& i, Value) { i.lists = "compute"; }},
+    {"-code-ls --list-gpu-code", Nothing, [](Invocation& i, Value) { i.lists = "sm"; }},
+    {"-res-usage --resource-usage", Nothing, [](Invocation& i, Value) { i.showsResources = true; }},
+    {"--check", Nothing, buildForCheck},
     {"-v --verbose", Nothing, [](Invocation& i, Value) { i.build.verbose = true; }},
 
     {"-M --generate-dependencies", Nothing, stopAt<Phase::Rules>},
@@ -155,6 +170,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {"-Xptxas --ptxas-options", List, addAssemblerOption},
     {"-G --device-debug", Nothing, [](Invocation& i, Value) { asBuild(i, "-G"); }},
     {"-default-stream --default-stream", Word, setDefaultStream},
+    {"-restrict --restrict", Nothing, [](Invocation& i, Value) { i.ignored.emplace_back("--restrict"); }},
     {"-g --debug -lineinfo --generate-line-info", Nothing,
      [](Invocation& i, Value) { asBuild(i, "-g"); }},
     {"-O --optimize", Word, setHostOptimization},
@@ -187,10 +203,11 @@ constexpr auto kOptions = std::to_array<Option>({
      "-expt-relaxed-constexpr --expt-relaxed-constexpr -forward-unknown-to-host-compiler "
      "--forward-unknown-to-host-compiler -forward-unknown-to-host-linker --forward-unknown-to-host-linker "
      "-forward-unknown-opts --forward-unknown-opts -allow-unsupported-compiler --allow-unsupported-compiler "
-     "-Wno-deprecated-gpu-targets --Wno-deprecated-gpu-targets -res-usage --resource-usage -dlto --dlink-time-opt "
-     "-src-in-ptx --source-in-ptx -restrict --restrict -no-compress --no-compress -err-no --display-error-number "
+     "-Wno-deprecated-gpu-targets --Wno-deprecated-gpu-targets -dlto --dlink-time-opt "
+     "-src-in-ptx --source-in-ptx  -no-compress --no-compress -err-no --display-error-number "
      "-extra-device-vectorization --extra-device-vectorization -Wext-lambda-captures-this "
      "--Wext-lambda-captures-this -Wdefault-stream-launch --Wdefault-stream-launch --Wreorder "
+     "-Wno-deprecated-declarations --Wno-deprecated-declarations -lto --lto -gen-opt-lto --gen-opt-lto "
      "--hip-link -munsafe-fp-atomics", Nothing, ignore},
 });
 // clang-format on

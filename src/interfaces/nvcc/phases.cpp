@@ -6,6 +6,8 @@
 #include "interfaces/api/default_target.h"
 #include "interfaces/cli/console.h"
 #include "interfaces/cli/outputs.h"
+#include "interfaces/nvcc/resources.h"
+#include "interfaces/nvcc/toolkit.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/installation.h"
@@ -31,6 +33,12 @@ class Build {
     // Asking for the GPU takes time, and matters only if there is a choice.
     options_.target =
         chooseTarget(wanted, wanted.size() > 1 ? api::detectTarget() : defaultTarget());
+    if (invocation.build.verbose)
+      cli::printDiagnostics(
+          describeToolkit(options_.target.empty() ? api::detectTarget().name : options_.target));
+    if (std::ranges::count(options_.clangOptions, "-w") != 0) return;
+    for (const std::string& option : invocation.ignored)
+      cli::printMessage(fmt::format("warning: {} has no effect here", option));
   }
 
   /// One output for all the inputs.
@@ -75,6 +83,21 @@ class Build {
     const std::string& ruleFile = invocation_.rule.file;
     const std::string file = asRules && !ruleFile.empty() ? ruleFile : invocation_.build.output;
     file.empty() ? cli::printOutput(text) : cli::writeOutput(file, text, inputs());
+  }
+
+  /// The cache has what the build has just made of them.
+  void showResources() const {
+    for (const Source& input : inputs()) {
+      const std::string language =
+          input.language.empty() ? fs::path(input.name).extension().string() : input.language;
+      if (language != ".cu" && language != ".hip") continue;
+      if (options_.relocatable)
+        return cli::printMessage(
+            "warning: relocatable kernels have no resources yet; ask 'lockstep inspect PROGRAM'");
+      CompileOptions quiet = options_;
+      quiet.onWarning = [](std::string_view) {};
+      cli::printDiagnostics(trim(describeResources(compile({input}, Emit::Module, quiet).bytes)));
+    }
   }
 
  private:
@@ -161,8 +184,9 @@ int perform(const Invocation& invocation) {
     case Phase::Expand:
     case Phase::Rules:
       build.describe(invocation.phase == Phase::Rules);
-      break;
+      return 0;
   }
+  if (invocation.showsResources) build.showResources();
   return 0;
 }
 

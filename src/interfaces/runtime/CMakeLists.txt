@@ -3,7 +3,7 @@ target_include_directories(lockstep_driver_library SYSTEM PUBLIC ${PROJECT_SOURC
 target_link_libraries(lockstep_driver_library PUBLIC lockstep_settings)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(driver_library|forwarder|version_[0-9]+)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(driver_library|version_[0-9]+)\\.cpp$")
 add_library(lockstep_runtime OBJECT ${sources})
 target_link_libraries(lockstep_runtime PUBLIC lockstep_driver_library)
 
@@ -21,14 +21,3 @@ foreach(version 12 13)
                         SOURCES entry_points/version_${version}.cpp USES lockstep_runtime)
   add_dependencies(${target} lockstep_cuda)
 endforeach()
-
-set(exports ${CMAKE_CURRENT_BINARY_DIR}/driver_exports.inc)
-add_custom_command(OUTPUT ${exports}
-  COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:lockstep_cuda>
-          -DOUTPUT=${exports} -P ${CMAKE_CURRENT_SOURCE_DIR}/forwarder/ListExports.cmake
-  DEPENDS lockstep_cuda forwarder/ListExports.cmake)
-add_library(lockstep_forwarder SHARED forwarder/forwarder.cpp ${exports})
-target_include_directories(lockstep_forwarder SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(lockstep_forwarder PRIVATE lockstep_cudart)
-set_target_properties(lockstep_forwarder PROPERTIES
-  OUTPUT_NAME lockstep-cuda LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_PRIVATE_LIB_DIR})

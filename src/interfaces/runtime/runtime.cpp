@@ -59,7 +59,7 @@ const DriverLibrary* startedLibrary() {
   const DriverLibrary* library = chosenLibrary();
   if (library == nullptr || !library->isVirtual) return library;
   if (std::ranges::any_of(registry().images(), isAmdCodeObject) &&
-      hidesFirstDevice("HIP_VISIBLE_DEVICES"))
+      visibleDevices("HIP_VISIBLE_DEVICES", device::gpuCountFromEnvironment()).empty())
     return nullptr;
   // The driver has said why it does not start.
   if (library->functions.cuInit(0) != CUDA_SUCCESS) return nullptr;

@@ -56,6 +56,7 @@ class PtxModule final : public ir::ModuleContents {
       requireKernelFits(syntax_, function, layout.info);
       const unsigned limit = sources[function.place.file].maxRegisters;
       estimateRegisters(function, limit, layout.info);
+      layout.info.address = syntax_.addressOf(index);
       entries_.push_back({index, layout.launchTail, limit});
       kernels_.push_back(std::move(layout.info));
     }

@@ -55,7 +55,7 @@ class Checker final : public engine::DeviceObserver {
   }
 
   void refusedAccess(uint64_t address, uint64_t bytes, bool writes) override {
-    calls_.refusedAccess(address, bytes, writes, HostStack::capture());
+    calls_.refusedAccess(address, bytes, writes, currentCaller());
   }
   void refusedFree(uint64_t address) override { calls_.refusedFree(address); }
   void freedTwice(uint64_t address) override { calls_.freedTwice(address); }
@@ -76,7 +76,7 @@ class Checker final : public engine::DeviceObserver {
     if (!region) return;
     const WorkKind kind = work->command->kind;
     state_.regions.settle(*region, work->serial);
-    if (kind == WorkKind::Copy || kind == WorkKind::Fill)
+    if (kind == WorkKind::Copy || kind == WorkKind::Fill || kind == WorkKind::LibraryCall)
       checkPiece(*region, address, bytes, writes);
     const Touch touch = kind == WorkKind::ValueWrite  ? Touch::Signals
                         : kind == WorkKind::ValueWait ? Touch::Polls
@@ -108,7 +108,7 @@ class Checker final : public engine::DeviceObserver {
       region->contents->setUndefined(address - region->allocation.address, flags);
   }
   void usedUndefined(uint64_t address, std::string_view user) override {
-    calls_.usedUndefined(address, user);
+    calls_.usedUndefined(address, user, currentCaller());
   }
 
   std::unique_ptr<engine::KernelObserver> observeKernel(
@@ -125,6 +125,11 @@ class Checker final : public engine::DeviceObserver {
   }
 
  private:
+  static HostStack currentCaller() {
+    const Work* work = Work::current();
+    return work != nullptr ? work->command->submittedBy : HostStack::capture();
+  }
+
   void beginTurn(const Work& work, bool isFirst) {
     if (isFirst) annotations_.applyBefore(work);
     if (work.command->kind != WorkKind::UnwatchedLaunch) return;

@@ -17,8 +17,10 @@ constexpr auto kGraceAfterInterrupt = std::chrono::milliseconds(500);
 
 }  // namespace
 
-Context::Context(Device& device, std::shared_ptr<Console> console)
+Context::Context(Device& device, std::shared_ptr<Console> console, unsigned gpu)
     : device_(device),
+      gpu_(gpu),
+      reachableMemory_(device.memory(), gpu),
       console_(std::move(console)),
       defaultStream_(createStream(engine::StreamKind::Default)),
       watchdog_(startWatchdog(*this)) {}
@@ -226,7 +228,8 @@ uint64_t Context::allocateHeap() {
   return device_.memory().allocate({.size = std::max<uint64_t>(heapBytes_, 1),
                                     .kind = engine::MemoryKind::Internal,
                                     .owner = this,
-                                    .name = "device heap"});
+                                    .name = "device heap",
+                                    .gpu = static_cast<uint8_t>(gpu_)});
 }
 
 Heap& Context::servedHeap() {

@@ -58,12 +58,15 @@ struct ContextLimits {
 /// Any thread may use it.
 class Context {
  public:
-  explicit Context(Device& device, std::shared_ptr<Console> console = std::make_shared<Console>());
+  explicit Context(Device& device, std::shared_ptr<Console> console = std::make_shared<Console>(),
+                   unsigned gpu = 0);
 
   /// Waits for its work, then frees the memory that it owns.
   ~Context();
 
   Device& device() const { return device_; }
+  unsigned gpu() const { return gpu_; }
+  const engine::MemoryMap& reachableMemory() const { return reachableMemory_; }
   Console& console() const { return *console_; }
   ContextLimits& limits() { return limits_; }
 
@@ -128,6 +131,8 @@ class Context {
   uint64_t allocateHeap();
 
   Device& device_;
+  unsigned gpu_;
+  GpuMemory reachableMemory_;
   std::shared_ptr<Console> console_;
   ContextLimits limits_;
   std::atomic<Failure> failure_ = Failure::None;

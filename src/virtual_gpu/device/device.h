@@ -1,4 +1,5 @@
-// The virtual GPU: what all of its contexts share.
+// The virtual GPU: what all of its contexts share. It can present itself as several GPUs, which
+// differ only in whose memory their kernels can reach.
 #pragma once
 
 #include <atomic>
@@ -21,7 +22,7 @@ class Device {
       : settings_(settings),
         target_(settings.target),
         observer_(std::move(observer)),
-        memory_(observer_.get(), settings.oneOfSeveral),
+        memory_(observer_.get(), settings.oneOfSeveral, settings.gpus),
         scheduler_(settings.threads) {
     scheduler_.runInOrder(observer_ != nullptr);
   }

@@ -17,6 +17,11 @@ enum class MemoryKind : uint8_t {
   Internal,       ///< Arguments, the device heap and the like.
 };
 
+/// A bit for each of the GPUs that a device presents itself as.
+using GpuSet = uint16_t;
+constexpr GpuSet kAllGpus = 0xffff;
+constexpr GpuSet only(unsigned gpu) { return 1U << gpu; }
+
 struct Allocation {
   uint64_t address = 0;
   uint64_t size = 0;
@@ -27,7 +32,8 @@ struct Allocation {
   std::string name;             ///< For messages; empty for the program's own allocations.
   uint64_t id = 0;              ///< Never used twice.
   uint64_t distance = 0;        ///< As Range has it.
-  bool reachable = true;        ///< By kernels.
+  uint8_t gpu = 0;              ///< Whose memory it takes.
+  GpuSet openTo = kAllGpus;     ///< Whose kernels can reach it.
   uint32_t slack = 0;           ///< Bytes past the end that kernels may touch without a fault.
 
   Range range() const { return {address, size, writable, distance}; }

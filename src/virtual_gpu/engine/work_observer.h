@@ -17,6 +17,7 @@ enum class WorkKind : uint8_t {
   Fill,
   Allocation,
   HostFunction,
+  LibraryCall,  ///< The host computes it in the place of a library's kernels.
   ValueWrite,
   ValueWait,
 };
@@ -28,6 +29,7 @@ struct WorkFacts {
   StreamKind stream = StreamKind::NonBlocking;
   const SourceLocation* caller = nullptr;  ///< The line of a script, if the command knows it.
   bool mayPoll = false;                    ///< For an UnwatchedLaunch.
+  const char* name = nullptr;              ///< Of a LibraryCall; a literal.
 };
 
 /// What a thread tells the DeviceObserver between these two calls belongs to this command. The

@@ -68,8 +68,21 @@ EngineChoice parseEngine(std::string_view text) {
   return static_cast<EngineChoice>(found - kEngines.begin());
 }
 
+unsigned parseGpuCount(std::string_view text) {
+  const unsigned count = parseInteger<unsigned>(text).value_or(0);
+  if (count == 0 || count > kMostGpus)
+    fail("there cannot be '{}' devices; choose a number from 1 to {}", text, kMostGpus);
+  return count;
+}
+
+// Only the virtual GPU can be had several times.
 DeviceChoice deviceChoiceFromEnvironment() {
-  return parseDeviceChoice(variable("LOCKSTEP_DEVICE").value_or("auto"));
+  return parseDeviceChoice(
+      variable("LOCKSTEP_DEVICE").value_or(variable("LOCKSTEP_DEVICES") ? "virtual" : "auto"));
+}
+
+unsigned gpuCountFromEnvironment() {
+  return parseGpuCount(variable("LOCKSTEP_DEVICES").value_or("1"));
 }
 
 Settings Settings::fromEnvironment() {
@@ -80,6 +93,8 @@ Settings Settings::fromEnvironment() {
   if (const auto text = variable("LOCKSTEP_ENGINE")) settings.engine = parseEngine(*text);
   if (const auto text = variable("LOCKSTEP_TARGET")) settings.target = &requireTarget(*text);
   if (const auto text = variable("LOCKSTEP_WAVE_SIZE")) settings.waveSize = parseWaveSize(*text);
+  settings.gpus = gpuCountFromEnvironment();
+  settings.hasPeers = variable("LOCKSTEP_PEERS") != "0";
   const auto threads = variable("LOCKSTEP_THREADS");
   settings.threads = threads ? parseThreads(*threads) : usableCores();
   if (const auto text = variable("LOCKSTEP_KERNELS")) {
@@ -96,6 +111,8 @@ Environment Settings::toEnvironment() const {
                           {"LOCKSTEP_ENGINE", std::string(kEngines[static_cast<size_t>(engine)])},
                           {"LOCKSTEP_TARGET", target != nullptr ? std::string(target->name) : ""},
                           {"LOCKSTEP_WAVE_SIZE", waveSize ? std::to_string(*waveSize) : ""},
+                          {"LOCKSTEP_DEVICES", gpus != 1 ? std::to_string(gpus) : ""},
+                          {"LOCKSTEP_PEERS", hasPeers ? "" : "0"},
                           {"LOCKSTEP_VERBOSE", verbose ? "1" : ""},
                           {"LOCKSTEP_TOOL", tool},
                           {"LOCKSTEP_RECORDS", records},

@@ -11,15 +11,20 @@
 
 namespace lockstep::device {
 
+constexpr unsigned kMostGpus = 16;
+
 enum class DeviceChoice { Auto, Gpu, Virtual };
 enum class EngineChoice { Auto, Interpreter, Jit, JitOnly };
 
 // These fail on a word that means nothing.
 DeviceChoice parseDeviceChoice(std::string_view text);
 EngineChoice parseEngine(std::string_view text);
+unsigned parseGpuCount(std::string_view text);
 
 /// For those who only choose a driver, and so need not mind the other variables.
 DeviceChoice deviceChoiceFromEnvironment();
+
+unsigned gpuCountFromEnvironment();
 
 struct Settings {
   DeviceChoice choice = DeviceChoice::Auto;
@@ -29,6 +34,9 @@ struct Settings {
   /// The warpSize property. If empty, it follows the code too.
   std::optional<unsigned> waveSize;
   unsigned threads = 1;
+  /// How many GPUs the driver presents, and whether they can reach each other's memory.
+  unsigned gpus = 1;
+  bool hasPeers = true;
   bool verbose = false;
   /// It then reserves fewer addresses, so that a process can have hundreds.
   bool oneOfSeveral = false;

@@ -1,6 +1,5 @@
 """CUDA extensions: they keep their PTX and their lines, and need no nvcc."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +7,9 @@ from lockstep._process import core, target, toolkit
 
 
 def thrust_options() -> list[str]:
-    """PyTorch's headers need Thrust. The wheels that it depends on may bring a copy."""
+    """PyTorch's headers need a part of Thrust, which works only on NVIDIA targets."""
     if not core.is_amd(target()):
-        if (toolkit() / "include/thrust").exists():
-            return []
-        for folder in sys.path:
-            for header in Path(folder, "nvidia").glob("*/include/**/thrust/complex.h"):
-                return ["-isystem", str(header.parent.parent)]
+        return []
     return ["-I", str(toolkit() / "include/lockstep/without_cccl")]
 
 

@@ -56,14 +56,14 @@ void Options::writeLog(CUjit_option buffer, CUjit_option size, const char* text)
 
 isa::Code codeAt(const void* image, const Options& options) {
   require(image != nullptr);
-  const Target* target = onlyGpu().device.boundTarget();
+  const Target* target = theDevice().boundTarget();
   return requireRunnable(
       reading(options, CUDA_ERROR_INVALID_IMAGE, [&] { return isa::extractCodeAt(image, target); }),
       options);
 }
 
 isa::Code codeIn(std::string_view image, const Options& options) {
-  const Target* target = onlyGpu().device.boundTarget();
+  const Target* target = theDevice().boundTarget();
   return requireRunnable(
       reading(options, CUDA_ERROR_INVALID_IMAGE, [&] { return isa::extractCode(image, target); }),
       options);

@@ -28,7 +28,7 @@ uint64_t constantBytesOf(const device::LoadedModule& module) {
   return bytes;
 }
 
-int attributeOf(const device::Function& function, CUfunction_attribute attribute) {
+int attributeOf(const device::Function& function, CUfunction_attribute attribute, CUdevice gpu) {
   const ir::KernelInfo& info = function.info();
   const Target& target = function.module().device().target();
   switch (attribute) {
@@ -47,7 +47,7 @@ int attributeOf(const device::Function& function, CUfunction_attribute attribute
     case CU_FUNC_ATTRIBUTE_BINARY_VERSION:
       return target.major * 10 + target.minor;
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
-      return function.dynamicSharedLimit();
+      return function.dynamicSharedLimit(gpu);
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
       return function.carveout;
     case CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET:
@@ -67,10 +67,11 @@ int attributeOf(const device::Function& function, CUfunction_attribute attribute
   }
 }
 
-void setAttribute(device::Function& function, CUfunction_attribute attribute, int value) {
+void setAttribute(device::Function& function, CUfunction_attribute attribute, int value,
+                  CUdevice gpu) {
   switch (attribute) {
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
-      return require(value >= 0 && function.setDynamicSharedLimit(value));
+      return require(value >= 0 && function.setDynamicSharedLimit(value, gpu));
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
       require(value >= -1 && value <= 100);
       function.carveout = value;
@@ -95,7 +96,8 @@ void setAttribute(device::Function& function, CUfunction_attribute attribute, in
 uint32_t residentBlocks(const device::Function& function, const CUlaunchConfig& config) {
   const uint64_t threads = Dim3{config.blockDimX, config.blockDimY, config.blockDimZ}.volume();
   require(threads - 1 < device::kMaxThreadsPerBlock);
-  return function.blocksPerProcessor(threads, config.sharedMemBytes) * device::kProcessors;
+  return function.blocksPerProcessor(threads, config.sharedMemBytes, currentOrdinal()) *
+         device::kProcessors;
 }
 
 }  // namespace
@@ -103,11 +105,12 @@ uint32_t residentBlocks(const device::Function& function, const CUlaunchConfig& 
 extern "C" {
 
 CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function) {
-  return guarded([&] { deref(value) = attributeOf(*functionOf(function), attribute); });
+  return guarded(
+      [&] { deref(value) = attributeOf(*functionOf(function), attribute, currentOrdinal()); });
 }
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
-  return guarded([&] { setAttribute(*functionOf(function), attribute, value); });
+  return guarded([&] { setAttribute(*functionOf(function), attribute, value, currentOrdinal()); });
 }
 
 CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache preference) {
@@ -150,19 +153,23 @@ CUresult cuKernelGetFunction(CUfunction* function, CUkernel kernel) {
 
 CUresult cuKernelGetAttribute(int* value, CUfunction_attribute attribute, CUkernel kernel,
                               CUdevice device) {
-  return device == 0 ? cuFuncGetAttribute(value, attribute, asFunction(kernel))
-                     : CUDA_ERROR_INVALID_DEVICE;
+  return guarded([&] {
+    deref(value) = attributeOf(*functionOf(asFunction(kernel)), attribute, gpuOf(device).ordinal);
+  });
 }
 
 CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel kernel,
                               CUdevice device) {
-  return device == 0 ? cuFuncSetAttribute(asFunction(kernel), attribute, value)
-                     : CUDA_ERROR_INVALID_DEVICE;
+  return guarded([&] {
+    setAttribute(*functionOf(asFunction(kernel)), attribute, value, gpuOf(device).ordinal);
+  });
 }
 
 CUresult cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache preference, CUdevice device) {
-  return device == 0 ? cuFuncSetCacheConfig(asFunction(kernel), preference)
-                     : CUDA_ERROR_INVALID_DEVICE;
+  return guarded([&] {
+    gpuOf(device);
+    return cuFuncSetCacheConfig(asFunction(kernel), preference);
+  });
 }
 
 CUresult cuKernelGetName(const char** name, CUkernel kernel) {
@@ -177,8 +184,8 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction fun
                                                      size_t sharedBytes) {
   return guarded([&] {
     require(threads > 0);
-    deref(blocks) =
-        static_cast<int>(functionOf(function)->blocksPerProcessor(threads, sharedBytes));
+    deref(blocks) = static_cast<int>(
+        functionOf(function)->blocksPerProcessor(threads, sharedBytes, currentOrdinal()));
   });
 }
 
@@ -196,12 +203,13 @@ CUresult cuOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize, CUfunct
     const device::FunctionPointer function = functionOf(handle);
     require(blockSizeLimit >= 0);
     deref(gridSize) = deref(blockSize) = 0;
-    const auto lanes = static_cast<int>(onlyGpu().device.warpSize());
-    int threads = attributeOf(*function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    const auto lanes = static_cast<int>(theDevice().warpSize());
+    int threads = static_cast<int>(function->largestBlock());
     if (blockSizeLimit != 0) threads = std::min(threads, blockSizeLimit);
     for (uint32_t mostResident = 0; threads > 0; threads = (threads - 1) / lanes * lanes) {
       const uint32_t blocks = function->blocksPerProcessor(
-          threads, sharedBytesOf != nullptr ? sharedBytesOf(threads) : sharedBytes);
+          threads, sharedBytesOf != nullptr ? sharedBytesOf(threads) : sharedBytes,
+          currentOrdinal());
       if (blocks * threads <= mostResident) continue;
       mostResident = blocks * threads;
       *gridSize = static_cast<int>(blocks * device::kProcessors);
@@ -225,12 +233,14 @@ CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, CUfunction handl
   return guarded([&] {
     const device::FunctionPointer function = functionOf(handle);
     require(blocks > 0 && threads > 0);
-    require(function->blocksPerProcessor(threads, 0) >= static_cast<uint32_t>(blocks));
+    require(function->blocksPerProcessor(threads, 0, currentOrdinal()) >=
+            static_cast<uint32_t>(blocks));
     const Target& target = function->module().hardware();
     const uint32_t granule = sharedGranuleOf(target);
     const uint32_t share =
         target.sharedBytesPerProcessor / blocks / granule * granule - target.reservedSharedBytes();
-    deref(bytes) = std::min(share - function->staticSharedBytes(), function->dynamicSharedLimit());
+    deref(bytes) = std::min(share - function->staticSharedBytes(),
+                            function->dynamicSharedLimit(currentOrdinal()));
   });
 }
 

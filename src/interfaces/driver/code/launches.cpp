@@ -98,6 +98,12 @@ CUresult launch(const CUDA_KERNEL_NODE_PARAMS& wanted, CUstream handle,
     const std::shared_ptr<Stream> stream = streamOf(handle);
     const Context* owner = codeObjects().functions.get(wanted.func)->module.owner;
     require(owner == nullptr || owner == &stream->context, CUDA_ERROR_INVALID_HANDLE);
+    if (const CUdevice gpu = stream->context.gpu().ordinal;
+        owner == nullptr && gpu != currentOrdinal()) {
+      throw ApiError{CUDA_ERROR_INVALID_HANDLE,
+                     fmt::format("its stream is device {}'s, and the current device is {}", gpu,
+                                 currentOrdinal())};
+    }
     const std::vector<CUevent> events = eventsAmong(attributes, *stream);
     const bool runs = submit(*stream, launchOperation(wanted, attributes));
     for (CUevent event : events) record(event, *stream);
@@ -131,13 +137,17 @@ Operation launchOperation(const CUDA_KERNEL_NODE_PARAMS& launch, Attributes attr
   refuseUnsupported(attributes);
   CUfunction handle =
       launch.func != nullptr ? launch.func : reinterpret_cast<CUfunction>(launch.kern);
-  device::LaunchRequest request{.function = functionOf(handle),
-                                .grid = {launch.gridDimX, launch.gridDimY, launch.gridDimZ},
-                                .block = {launch.blockDimX, launch.blockDimY, launch.blockDimZ},
-                                .dynamicSharedBytes = launch.sharedMemBytes,
-                                .cluster = clusterOf(attributes),
-                                .cooperative = isCooperative(attributes),
-                                .caller = findCaller()};
+  const Context* home = codeObjects().functions.get(handle)->module.owner;
+  if (home == nullptr && gpus().size() > 1) home = &boundContext();
+  device::LaunchRequest request{
+      .function = functionOf(handle),
+      .grid = {launch.gridDimX, launch.gridDimY, launch.gridDimZ},
+      .block = {launch.blockDimX, launch.blockDimY, launch.blockDimZ},
+      .dynamicSharedBytes = launch.sharedMemBytes,
+      .cluster = clusterOf(attributes),
+      .cooperative = isCooperative(attributes),
+      .gpu = home != nullptr ? static_cast<unsigned>(home->gpu().ordinal) : 0,
+      .caller = findCaller()};
   requireLaunchable(request);
   request.parameters =
       collectArguments(request.function->info(), launch.kernelParams, launch.extra);
@@ -150,8 +160,12 @@ Operation launchOperation(const CUDA_KERNEL_NODE_PARAMS& launch, Attributes attr
   parameters.kernel.kernelParams = call->arguments.data();
   parameters.kernel.extra = nullptr;
   return {parameters,
-          [call](const Stream& stream) {
-            stream.enqueue(device::makeLaunch(stream.context.work(), call->request));
+          [call, homeHandle = home != nullptr ? home->handle() : nullptr](const Stream& stream) {
+            // A graph may hold kernels of several devices.
+            device::Context& own = stream.context.work();
+            device::Context& work =
+                own.gpu() == call->request.gpu ? own : contexts().get(homeHandle)->work();
+            stream.enqueue(device::makeLaunch(work, call->request));
           },
           call, std::move(attributes)};
 }

@@ -24,8 +24,7 @@ CUmodule load(const isa::Code& code, std::string_view name, const Context* owner
   const auto module = reading(options, errorFor(code), [&] {
     const auto image = code.files.size() == 1 ? code.files.front() : std::string_view();
     std::unique_ptr<ir::ModuleContents> contents = code.set->read(code, name);
-    reading(options, CUDA_ERROR_NO_BINARY_FOR_GPU,
-            [&] { onlyGpu().device.admit(contents->target()); });
+    reading(options, CUDA_ERROR_NO_BINARY_FOR_GPU, [&] { theDevice().admit(contents->target()); });
     return std::make_shared<ModuleHandle>(std::move(contents), owner, std::string(name), image);
   });
   options.report("");
@@ -57,7 +56,7 @@ CUmodule asModule(CUlibrary library) { return reinterpret_cast<CUmodule>(library
 
 ModuleHandle::ModuleHandle(std::unique_ptr<ir::ModuleContents> contents, const Context* owner,
                            std::string name, std::string_view image)
-    : loaded(onlyGpu().device, std::move(contents), std::move(name), image), owner(owner) {
+    : loaded(theDevice(), std::move(contents), std::move(name), image), owner(owner) {
   for (device::Function& function : loaded.functions()) kernels.emplace_back(*this, function);
 }
 

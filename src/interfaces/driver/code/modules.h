@@ -13,8 +13,8 @@ struct KernelHandle {
   device::Function& function;
 };
 
-/// A module, or a library, which is a module that belongs to no context. With one device and one
-/// address space, a library needs only one copy of its code, and a CUkernel is a CUfunction.
+/// A module, or a library, which is a module that belongs to no context. With one address
+/// space, a library needs only one copy of its code, and a CUkernel is a CUfunction.
 struct ModuleHandle {
   ModuleHandle(std::unique_ptr<ir::ModuleContents> contents, const Context* owner, std::string name,
                std::string_view image);

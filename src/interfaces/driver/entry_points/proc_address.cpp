@@ -89,13 +89,14 @@ void explainRuntimeAt(const void* address) {
   } else if (file.find(".so") != std::string::npos) {
     note(
         "error: {} cannot use the virtual GPU: it contains NVIDIA's CUDA runtime, which works only "
-        "with NVIDIA's driver. If you have its source, rebuild it with `nvcc -cudart shared`, or "
-        "with lockstep",
+        "with NVIDIA's driver. If you have its source, rebuild it with `nvcc -cudart shared` (in "
+        "CMake, -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared), or with lockstep",
         file);
   } else {
     note(
         "error: this program contains NVIDIA's CUDA runtime, which works only with NVIDIA's "
-        "driver; rebuild it with `nvcc -cudart shared`, or with lockstep");
+        "driver; rebuild it with `nvcc -cudart shared` (in CMake, "
+        "-DCMAKE_CUDA_RUNTIME_LIBRARY=Shared), or with lockstep");
   }
 }
 

@@ -45,7 +45,7 @@ class Conditional final : public device::Command {
   const std::vector<Step>* nextBody() {
     if (std::exchange(hasChosen_, true) && type_ != CU_GRAPH_COND_TYPE_WHILE) return nullptr;
     uint32_t value = 0;
-    std::memcpy(&value, onlyGpu().device.memory().storageOf(word_), sizeof value);
+    std::memcpy(&value, theDevice().memory().storageOf(word_), sizeof value);
     const uint32_t index = type_ == CU_GRAPH_COND_TYPE_SWITCH ? value : value != 0 ? 0 : 1;
     return index < bodies_->size() ? &(*bodies_)[index] : nullptr;
   }
@@ -147,7 +147,7 @@ extern "C" CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle* han
   return guarded([&] {
     const std::shared_ptr<Graph> graph = graphObjects().graphs.get(graphHandle);
     require(handle != nullptr && flags <= CU_GRAPH_COND_ASSIGN_DEFAULT);
-    device::Memory& memory = onlyGpu().device.memory();
+    device::Memory& memory = theDevice().memory();
     *handle = memory.allocate(
         {.size = sizeof(uint32_t), .kind = engine::MemoryKind::Internal, .name = "condition"});
     graph->resources.conditions.push_back(

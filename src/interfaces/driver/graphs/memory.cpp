@@ -48,15 +48,16 @@ Operation graphAllocationOperation(const CUmemPoolProps& properties, uint64_t by
       placeOf(properties.location) != CU_MEM_LOCATION_TYPE_DEVICE)
     refuse("graphs that allocate host or managed memory");
   trimGraphMemory();
-  device::Memory& deviceMemory = onlyGpu().device.memory();
+  device::Memory& deviceMemory = theDevice().memory();
   const auto memory = std::make_shared<GraphMemory>();
   const auto claim = std::make_shared<char>();
-  address = deviceMemory.allocate({.size = bytes});
+  Gpu& gpu = gpuOf(properties.location.id);
+  address = deviceMemory.allocate({.size = bytes, .gpu = static_cast<uint8_t>(gpu.ordinal)});
   memory->memory = {deviceMemory, address};
   memory->bytes = bytes;
   memory->claimOfGraphs = claim;
   graphObjects().graphMemory.addAs(address, memory);
-  onlyGpu().mostGraphBytes = std::max(onlyGpu().mostGraphBytes.load(), graphBytes());
+  gpu.mostGraphBytes = std::max(gpu.mostGraphBytes.load(), graphBytes());
   return {{.type = CU_GRAPH_NODE_TYPE_MEM_ALLOC,
            .alloc = {.poolProps = properties, .bytesize = bytes, .dptr = address}},
           [memory, claim](const Stream&) { memory->allocated = true; }};

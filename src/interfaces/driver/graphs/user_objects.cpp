@@ -67,7 +67,7 @@ CUresult cuUserObjectCreate(CUuserObject* object, void* data, CUhostFn destroy, 
     require(object != nullptr && destroy != nullptr && flags == CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
     requireCount(count);
     *object = graphObjects().userObjects.add(
-        std::make_shared<UserObject>(onlyGpu().device, data, destroy, count, count));
+        std::make_shared<UserObject>(theDevice(), data, destroy, count, count));
   });
 }
 

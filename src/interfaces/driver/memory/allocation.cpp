@@ -6,6 +6,7 @@
 #include "interfaces/driver/callers.h"
 #include "interfaces/driver/graphs/capture.h"
 #include "interfaces/driver/graphs/memory.h"
+#include "interfaces/driver/interprocess/memory.h"
 #include "interfaces/driver/memory/arrays.h"
 #include "interfaces/driver/memory/objects.h"
 #include "interfaces/driver/memory/pools.h"
@@ -19,19 +20,25 @@ using engine::Allocation;
 using engine::MemoryKind;
 
 CUdeviceptr allocate(uint64_t bytes, MemoryKind kind, unsigned flags = 0) {
-  device::Context& owner = currentContext().work();
+  Context& owner = currentContext();
   require(bytes != 0);
-  requireSafeDuringCaptures(boundContext());
+  requireSafeDuringCaptures(owner);
   const engine::CallerScope caller(findCallerForTool());
-  return owner.device().memory().allocate(
-      {.size = bytes, .kind = kind, .flags = flags, .owner = &owner});
+  const std::scoped_lock lock(owner.peerMutex);
+  return theDevice().memory().allocate(
+      {.size = bytes,
+       .kind = kind,
+       .flags = flags,
+       .owner = &owner.work(),
+       .gpu = static_cast<uint8_t>(owner.gpu().ordinal),
+       .openTo = kind == MemoryKind::Device ? owner.openTo : engine::kAllGpus});
 }
 
 }  // namespace
 
-uint64_t availableBytes() {
-  const uint64_t unallocated = onlyGpu().device.memory().availableBytes();
-  return unallocated - std::min(unallocated, onlyGpu().physicalBytes.load());
+uint64_t availableBytes(const Gpu& gpu) {
+  const uint64_t unallocated = theDevice().memory().availableBytes(gpu.ordinal);
+  return unallocated - std::min(unallocated, gpu.physicalBytes.load());
 }
 
 CUmemLocationType placeOf(const CUmemLocation& location) {
@@ -45,27 +52,30 @@ CUmemLocationType placeOf(const CUmemLocation& location) {
 void waitBeforeFreeing() {
   requireSafeDuringCaptures(boundContext());
   synchronize(boundContext());
+  if (gpus().size() == 1) return;
+  for (const auto& other : contexts().all()) {
+    if (&other->gpu() != &boundContext().gpu()) other->work().synchronize();
+  }
 }
 
 Allocation allocationAt(CUdeviceptr address) {
-  std::optional<Allocation> allocation = onlyGpu().device.memory().allocationAt(address);
+  std::optional<Allocation> allocation = theDevice().memory().allocationAt(address);
   require(allocation.has_value());
   return *std::move(allocation);
 }
 
 void refuseSecondFree(CUdeviceptr address, CUresult code) {
-  if (engine::DeviceObserver* observer = onlyGpu().device.observer()) observer->freedTwice(address);
+  if (engine::DeviceObserver* observer = theDevice().observer()) observer->freedTwice(address);
   throw ApiError{code};
 }
 
 void requireStartOf(CUdeviceptr address, std::initializer_list<MemoryKind> kinds,
                     CUresult otherwise) {
   if (memoryObjects().pendingFrees.find(address)) refuseSecondFree(address, otherwise);
-  const std::optional<Allocation> found = onlyGpu().device.memory().allocationAt(address);
+  const std::optional<Allocation> found = theDevice().memory().allocationAt(address);
   const bool startsOwn = found && found->address == address && found->name.empty();
   if (startsOwn && std::ranges::count(kinds, found->kind) != 0) return;
-  if (engine::DeviceObserver* observer = onlyGpu().device.observer())
-    observer->refusedFree(address);
+  if (engine::DeviceObserver* observer = theDevice().observer()) observer->refusedFree(address);
   throw ApiError{otherwise};
 }
 
@@ -101,6 +111,7 @@ CUresult cuMemFree(CUdeviceptr address) {
     Context& context = currentContext();
     if (address == 0) return;
     const engine::CallerScope caller(findCallerForTool());
+    if (isImportedFromPool(address)) return closeImported(address);
     if (isFromPool(address)) {
       requireSafeDuringCaptures(context);
       return freeWithoutWaiting(context, address);
@@ -108,7 +119,7 @@ CUresult cuMemFree(CUdeviceptr address) {
     requireStartOf(address, {MemoryKind::Device, MemoryKind::Managed});
     waitBeforeFreeing();
     if (isGraphMemory(address)) return freeGraphMemory(address);
-    onlyGpu().device.memory().release(address);
+    theDevice().memory().release(address);
   });
 }
 
@@ -131,7 +142,7 @@ CUresult cuMemFreeHost(void* pointer) {
     requireStartOf(addressOf(pointer), {MemoryKind::Pinned});
     require(!isFromPool(addressOf(pointer)));
     waitBeforeFreeing();
-    onlyGpu().device.memory().release(addressOf(pointer));
+    theDevice().memory().release(addressOf(pointer));
   });
 }
 
@@ -156,7 +167,7 @@ CUresult cuMemHostUnregister(void* pointer) {
                    CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED);
     requireSafeDuringCaptures(boundContext());
     // The program is about to free it, so it must be closed even after a fault.
-    const device::OwnedMemory closedOnReturn(onlyGpu().device.memory(), addressOf(pointer));
+    const device::OwnedMemory closedOnReturn(theDevice().memory(), addressOf(pointer));
     synchronize(boundContext());
   });
 }
@@ -179,7 +190,7 @@ CUresult cuMemHostGetFlags(unsigned* flags, void* pointer) {
 CUresult cuMemGetInfo(size_t* available, size_t* total) {
   return guarded([&] {
     const device::Memory& memory = currentContext().work().device().memory();
-    storeIfWanted(available, availableBytes());
+    storeIfWanted(available, availableBytes(boundContext().gpu()));
     storeIfWanted(total, memory.totalBytes());
   });
 }

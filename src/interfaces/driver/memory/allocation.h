@@ -8,7 +8,7 @@ namespace lockstep::driver {
 
 constexpr uint64_t kPageBytes = 4096;
 
-uint64_t availableBytes();
+uint64_t availableBytes(const Gpu& gpu);
 
 /// Fails if no allocation holds `address`.
 engine::Allocation allocationAt(CUdeviceptr address);
@@ -20,10 +20,11 @@ void requireStartOf(CUdeviceptr address, std::initializer_list<engine::MemoryKin
 /// For a call that frees memory which the program has freed before, but which is not yet released.
 [[noreturn]] void refuseSecondFree(CUdeviceptr address, CUresult code = CUDA_ERROR_INVALID_VALUE);
 
-/// Freeing waits for the device, as it does on hardware, so no kernel can be using the memory.
+/// Freeing waits for the device, as it does on hardware, and for the others, so that nothing can be
+/// using the memory.
 void waitBeforeFreeing();
 
-/// Checks a location. There is one device and one NUMA node, so its type says all.
+/// Checks a location. There is one NUMA node.
 CUmemLocationType placeOf(const CUmemLocation& location);
 
 inline void requireKnown(CUmemAccess_flags access) {

@@ -36,15 +36,15 @@ CUarray createArray(const CUDA_ARRAY3D_DESCRIPTOR& shape, bool isPartOfMipmap) {
   requireSafeDuringCaptures(owner);
   Array array{shape, {shape.Format, shape.NumChannels}, &owner, isPartOfMipmap};
   array.address =
-      onlyGpu().device.memory().allocate({.size = array.rowBytes() * array.rows() * array.slices(),
-                                          .owner = &owner.work(),
-                                          .name = "array"});
+      theDevice().memory().allocate({.size = array.rowBytes() * array.rows() * array.slices(),
+                                     .owner = &owner.work(),
+                                     .name = "array"});
   return memoryObjects().arrays.add(std::make_shared<Array>(array));
 }
 
 void destroyArrays(std::span<const CUarray> arrays) {
   for (CUarray array : arrays)
-    onlyGpu().device.memory().release(memoryObjects().arrays.remove(array)->address);
+    theDevice().memory().release(memoryObjects().arrays.remove(array)->address);
 }
 
 CUDA_ARRAY3D_DESCRIPTOR halved(CUDA_ARRAY3D_DESCRIPTOR shape) {

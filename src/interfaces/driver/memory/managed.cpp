@@ -16,12 +16,18 @@ namespace lockstep::driver {
 
 /// On one allocation. MemoryObjects::hintsMutex guards it.
 struct Advice {
+  struct Place {
+    CUmemLocationType type = CU_MEM_LOCATION_TYPE_INVALID;
+    CUdevice device = CU_DEVICE_INVALID;
+
+    bool operator==(const Place&) const = default;
+  };
+
   struct Pages {
     bool readMostly = false;
-    bool accessedByDevice = false;
-    bool accessedByHost = false;
-    CUmemLocationType preferred = CU_MEM_LOCATION_TYPE_INVALID;
-    CUmemLocationType prefetched = CU_MEM_LOCATION_TYPE_INVALID;
+    uint32_t accessedBy = 0;  ///< A bit for each device, and then kHostBit.
+    Place preferred{};
+    Place prefetched{};
   };
 
   uint64_t allocationId = 0;
@@ -32,6 +38,9 @@ struct Advice {
 namespace {
 
 using Pages = Advice::Pages;
+using Place = Advice::Place;
+
+constexpr unsigned kHostBit = device::kMostGpus;
 
 engine::Allocation managedAllocationOf(CUdeviceptr address, uint64_t bytes) {
   engine::Allocation allocation = allocationAt(address);
@@ -74,20 +83,18 @@ Value common(CUdeviceptr address, uint64_t bytes, Value Pages::* member) {
   return agreed.value_or(Pages{}.*member);
 }
 
-bool Pages::* accessFrom(const CUmemLocation& location) {
-  const CUmemLocationType place = placeOf(location);
-  require(place != CU_MEM_LOCATION_TYPE_HOST_NUMA);
-  return place == CU_MEM_LOCATION_TYPE_DEVICE ? &Pages::accessedByDevice : &Pages::accessedByHost;
+Place placeAt(const CUmemLocation& location) {
+  const CUmemLocationType type = placeOf(location);
+  return {type, type == CU_MEM_LOCATION_TYPE_DEVICE ? location.id : CU_DEVICE_CPU};
 }
 
-CUdevice deviceAt(CUmemLocationType place) {
-  if (place == CU_MEM_LOCATION_TYPE_INVALID) return CU_DEVICE_INVALID;
-  return place == CU_MEM_LOCATION_TYPE_DEVICE ? 0 : CU_DEVICE_CPU;
+uint32_t bitOf(const CUmemLocation& location) {
+  const auto [type, device] = placeAt(location);
+  require(type != CU_MEM_LOCATION_TYPE_HOST_NUMA);
+  return 1U << (type == CU_MEM_LOCATION_TYPE_DEVICE ? device : kHostBit);
 }
 
-int idAt(CUmemLocationType place) {
-  return place == CU_MEM_LOCATION_TYPE_HOST_NUMA ? 0 : deviceAt(place);
-}
+int idAt(Place place) { return place.type == CU_MEM_LOCATION_TYPE_HOST_NUMA ? 0 : place.device; }
 
 std::vector<int> rangeAttribute(CUmem_range_attribute attribute, CUdeviceptr address,
                                 uint64_t bytes) {
@@ -96,21 +103,24 @@ std::vector<int> rangeAttribute(CUmem_range_attribute attribute, CUdeviceptr add
     case CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY:
       return {all(&Pages::readMostly) ? 1 : 0};
     case CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY: {
+      uint32_t users = ~0U;
+      forPagesOf(address, bytes, [&](const Pages& pages) { users &= pages.accessedBy; });
       std::vector<int> devices;
-      if (all(&Pages::accessedByDevice)) devices.push_back(0);
-      if (all(&Pages::accessedByHost)) devices.push_back(CU_DEVICE_CPU);
+      forEachBit(users, [&](unsigned bit) {
+        devices.push_back(bit == kHostBit ? CU_DEVICE_CPU : static_cast<int>(bit));
+      });
       return devices;
     }
     case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION:
-      return {deviceAt(all(&Pages::preferred))};
+      return {all(&Pages::preferred).device};
     case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE:
-      return {static_cast<int>(all(&Pages::preferred))};
+      return {static_cast<int>(all(&Pages::preferred).type)};
     case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID:
       return {idAt(all(&Pages::preferred))};
     case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION:
-      return {deviceAt(all(&Pages::prefetched))};
+      return {all(&Pages::prefetched).device};
     case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE:
-      return {static_cast<int>(all(&Pages::prefetched))};
+      return {static_cast<int>(all(&Pages::prefetched).type)};
     case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID:
       return {idAt(all(&Pages::prefetched))};
   }
@@ -142,7 +152,7 @@ CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUmemLocation loc
   return guarded([&] {
     streamOf(stream);
     require(flags == 0);
-    set(address, bytes, &Pages::prefetched, placeOf(location));
+    set(address, bytes, &Pages::prefetched, placeAt(location));
   });
 }
 
@@ -155,7 +165,7 @@ CUresult cuMemPrefetchBatchAsync(CUdeviceptr* addresses, size_t* bytes, size_t c
     const std::vector<CUmemLocation> spread =
         spreadOver(count, locations, firstUses, locationCount);
     for (size_t index = 0; index < count; ++index)
-      set(addresses[index], bytes[index], &Pages::prefetched, placeOf(spread[index]));
+      set(addresses[index], bytes[index], &Pages::prefetched, placeAt(spread[index]));
   });
 }
 
@@ -167,12 +177,15 @@ CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice,
       case CU_MEM_ADVISE_UNSET_READ_MOSTLY:
         return set(address, bytes, &Pages::readMostly, advice == CU_MEM_ADVISE_SET_READ_MOSTLY);
       case CU_MEM_ADVISE_SET_PREFERRED_LOCATION:
-        return set(address, bytes, &Pages::preferred, placeOf(location));
+        return set(address, bytes, &Pages::preferred, placeAt(location));
       case CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION:
-        return set(address, bytes, &Pages::preferred, CU_MEM_LOCATION_TYPE_INVALID);
+        return set(address, bytes, &Pages::preferred, Place{});
       case CU_MEM_ADVISE_SET_ACCESSED_BY:
       case CU_MEM_ADVISE_UNSET_ACCESSED_BY:
-        return set(address, bytes, accessFrom(location), advice == CU_MEM_ADVISE_SET_ACCESSED_BY);
+        return forPagesOf(address, bytes, [&, user = bitOf(location)](Pages& pages) {
+          pages.accessedBy =
+              (pages.accessedBy & ~user) | (advice == CU_MEM_ADVISE_SET_ACCESSED_BY ? user : 0);
+        });
     }
     throw ApiError{CUDA_ERROR_INVALID_VALUE};
   });

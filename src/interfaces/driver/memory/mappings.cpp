@@ -8,7 +8,9 @@
 #include <map>
 
 #include "interfaces/driver/context.h"
+#include "interfaces/driver/interprocess/memory.h"
 #include "interfaces/driver/memory/allocation.h"
+#include "interfaces/driver/memory/host_pages.h"
 #include "interfaces/driver/memory/objects.h"
 #include "support/bits.h"
 
@@ -16,37 +18,24 @@ namespace lockstep::driver {
 namespace {
 
 constexpr uint64_t kGranularity = 2 << 20;
-constexpr int kPlaceholder = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-
-class HostPages {
- public:
-  HostPages(uint64_t bytes, int protection, int flags)
-      : begin_(::mmap(nullptr, bytes, protection, flags, -1, 0)), bytes_(bytes) {
-    require(begin_ != MAP_FAILED, CUDA_ERROR_OUT_OF_MEMORY);
-  }
-  ~HostPages() { ::munmap(begin_, bytes_); }
-  HostPages(const HostPages&) = delete;
-  HostPages& operator=(const HostPages&) = delete;
-
-  uint64_t address() const { return device::addressOf(begin_); }
-  uint64_t bytes() const { return bytes_; }
-
- private:
-  void* begin_;
-  uint64_t bytes_;
-};
 
 }  // namespace
 
 struct PhysicalMemory {
-  PhysicalMemory(uint64_t bytes, const CUmemAllocationProp& properties)
-      : pages(bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE),
+  /// `file` is for memory that processes can share.
+  PhysicalMemory(uint64_t bytes, const CUmemAllocationProp& properties, FileDescriptor file)
+      : gpu(gpuOf(properties.location.id)),
+        pages(bytes, PROT_READ | PROT_WRITE,
+              MAP_SHARED | MAP_NORESERVE | (file ? 0 : MAP_ANONYMOUS), file.get()),
+        file(std::move(file)),
         properties(properties) {
-    onlyGpu().physicalBytes += bytes;
+    gpu.physicalBytes += bytes;
   }
-  ~PhysicalMemory() { onlyGpu().physicalBytes -= pages.bytes(); }
+  ~PhysicalMemory() { gpu.physicalBytes -= pages.bytes(); }
 
+  Gpu& gpu;
   HostPages pages;
+  FileDescriptor file;
   CUmemAllocationProp properties;
   unsigned references = 1;  ///< Of the program's, to the handle.
 };
@@ -55,7 +44,7 @@ struct Reservation {
   struct Mapping {
     uint64_t bytes = 0;
     std::shared_ptr<PhysicalMemory> memory;
-    CUmemAccess_flags access = CU_MEM_ACCESS_FLAGS_PROT_NONE;
+    std::array<CUmemAccess_flags, device::kMostGpus> access{};
   };
   using Mappings = std::map<CUdeviceptr, Mapping>;
 
@@ -64,7 +53,7 @@ struct Reservation {
         storage(bytes, PROT_NONE, kPlaceholder),
         range{alignUp(closed.address(), alignment), bytes} {
     range.distance = range.begin - storage.address();
-    onlyGpu().device.memory().guard(range.begin, bytes);
+    theDevice().memory().guard(range.begin, bytes);
   }
 
   HostPages closed;  ///< The addresses that the program sees.
@@ -79,7 +68,7 @@ namespace {
 void checkProperties(const CUmemAllocationProp& properties) {
   require(properties.type == CU_MEM_ALLOCATION_TYPE_PINNED);
   if (properties.requestedHandleTypes != CU_MEM_HANDLE_TYPE_NONE)
-    refuse("memory that processes share");
+    requireFileDescriptors(properties.requestedHandleTypes);
   require(properties.location.type != CU_MEM_LOCATION_TYPE_INVALID &&
           properties.location.type <= CU_MEM_LOCATION_TYPE_HOST_NUMA);
   if (properties.location.type != CU_MEM_LOCATION_TYPE_DEVICE) refuse("mappings of host memory");
@@ -114,17 +103,25 @@ Reservation::Mapping mappingAt(CUdeviceptr address) {
 }
 
 void openToKernels(Reservation& reservation) {
-  device::Device& device = onlyGpu().device;
+  device::Device& device = theDevice();
   std::vector<engine::Allocation> runs;
   for (const auto& [address, mapping] : reservation.mappings) {
-    if (mapping.access == CU_MEM_ACCESS_FLAGS_PROT_NONE) continue;
-    const bool writable = mapping.access == CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+    engine::GpuSet users = 0;
+    for (const Gpu& gpu : gpus()) {
+      if (mapping.access[gpu.ordinal] != CU_MEM_ACCESS_FLAGS_PROT_NONE)
+        users |= engine::only(gpu.ordinal);
+    }
+    if (users == 0) continue;
+    const bool writable =
+        std::ranges::count(mapping.access, CU_MEM_ACCESS_FLAGS_PROT_READWRITE) != 0;
     if (runs.empty() || runs.back().address + runs.back().size != address ||
-        runs.back().writable != writable) {
+        runs.back().writable != writable || runs.back().openTo != users) {
       runs.push_back({.address = address,
                       .writable = writable,
                       .name = "mapping",
-                      .distance = reservation.range.distance});
+                      .distance = reservation.range.distance,
+                      .gpu = static_cast<uint8_t>(mapping.memory->gpu.ordinal),
+                      .openTo = users});
     }
     runs.back().size += mapping.bytes;
   }
@@ -198,8 +195,38 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* memory, size_t bytes,
   return guarded([&] {
     checkProperties(deref(properties));
     require(memory != nullptr && bytes != 0 && bytes % kGranularity == 0 && flags == 0);
-    require(bytes <= availableBytes(), CUDA_ERROR_OUT_OF_MEMORY);
-    *memory = memoryObjects().physical.add(std::make_shared<PhysicalMemory>(bytes, *properties));
+    require(bytes <= availableBytes(gpuOf(properties->location.id)), CUDA_ERROR_OUT_OF_MEMORY);
+    FileDescriptor file = properties->requestedHandleTypes != CU_MEM_HANDLE_TYPE_NONE
+                              ? makeSharedFile(bytes)
+                              : FileDescriptor();
+    *memory = memoryObjects().physical.add(
+        std::make_shared<PhysicalMemory>(bytes, *properties, std::move(file)));
+  });
+}
+
+CUresult cuMemExportToShareableHandle(void* shareable, CUmemGenericAllocationHandle handle,
+                                      CUmemAllocationHandleType type, unsigned long long flags) {
+  return guarded([&] {
+    const std::shared_ptr<PhysicalMemory> memory = memoryObjects().physical.get(handle);
+    require(memory->file && type == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR && flags == 0);
+    deref(static_cast<int*>(shareable)) = ::dup(memory->file.get());
+  });
+}
+
+CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle* handle, void* shareable,
+                                        CUmemAllocationHandleType type) {
+  return guarded([&] {
+    requireFileDescriptors(type);
+    FileDescriptor file = copyOfDescriptor(shareable);
+    const off_t bytes = ::lseek(file.get(), 0, SEEK_END);
+    require(bytes > 0 && bytes % kGranularity == 0);
+    const CUmemAllocationProp properties{CU_MEM_ALLOCATION_TYPE_PINNED,
+                                         type,
+                                         {CU_MEM_LOCATION_TYPE_DEVICE, currentOrdinal()},
+                                         nullptr,
+                                         {}};
+    deref(handle) = memoryObjects().physical.add(
+        std::make_shared<PhysicalMemory>(bytes, properties, std::move(file)));
   });
 }
 
@@ -264,7 +291,13 @@ CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc
       requireKnown(wanted.flags);
     }
     changeMappings(address, bytes, [&](auto& mappings, CUdeviceptr start) {
-      mappings.at(start).access = access[count - 1].flags;
+      Reservation::Mapping& mapping = mappings.at(start);
+      for (const auto& [location, flags] : std::span(access, count)) {
+        const Gpu& user = gpuOf(location.id);
+        require(&user == &mapping.memory->gpu || canBePeers(user, mapping.memory->gpu),
+                CUDA_ERROR_INVALID_DEVICE);
+        mapping.access[location.id] = flags;
+      }
     });
   });
 }
@@ -274,7 +307,7 @@ CUresult cuMemGetAccess(unsigned long long* flags, const CUmemLocation* location
   return guarded([&] {
     gpuOf(deref(location).id);
     const std::scoped_lock lock(memoryObjects().mappingMutex);
-    deref(flags) = mappingAt(address).access;
+    deref(flags) = mappingAt(address).access[location->id];
   });
 }
 

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "interfaces/driver/context.h"
+#include "interfaces/driver/interprocess/memory.h"
 #include "interfaces/driver/memory/allocation.h"
 #include "interfaces/driver/memory/managed.h"
 #include "interfaces/driver/memory/mappings.h"
@@ -14,10 +15,8 @@ using device::addressOf;
 using engine::Allocation;
 
 CUcontext contextOf(const Allocation& allocation) {
-  for (const auto& context : contexts().all()) {
-    if (&context->work() == allocation.owner) return context->handle();
-  }
-  return nullptr;
+  const std::shared_ptr<Context> owner = ownerOf(allocation);
+  return owner ? owner->handle() : nullptr;
 }
 
 engine::Range rangeOf(const Allocation& allocation) {
@@ -65,8 +64,10 @@ AttributeValue attributeOf(CUpointer_attribute attribute, const Allocation& allo
     case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
       return {addressOf(memoryObjects().poolOfAllocation.find(allocation.address).get()), 8};
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
-    case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS:
+      return {allocation.gpu, 4};
     case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
+      return {canBeExported(allocation) ? 1U : 0U, 4};
+    case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS:
     case CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE:
     case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
     case CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE:
@@ -87,7 +88,7 @@ extern "C" {
 
 CUresult cuMemGetAddressRange(CUdeviceptr* base, size_t* bytes, CUdeviceptr address) {
   return guarded([&] {
-    const engine::Range range = onlyGpu().device.memory().find(address);
+    const engine::Range range = theDevice().memory().find(address);
     require(range.size != 0, CUDA_ERROR_NOT_FOUND);
     storeIfWanted(base, range.begin);
     storeIfWanted(bytes, range.size);
@@ -107,7 +108,7 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
                                 CUdeviceptr address) {
   return guarded([&] {
     require(attributes != nullptr && values != nullptr);
-    const std::optional<Allocation> allocation = onlyGpu().device.memory().allocationAt(address);
+    const std::optional<Allocation> allocation = theDevice().memory().allocationAt(address);
     for (unsigned index = 0; index < count; ++index) {
       AttributeValue value =
           attributeOf(attributes[index], allocation.value_or(Allocation{}), address);

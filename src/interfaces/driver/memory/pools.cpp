@@ -3,6 +3,7 @@
 #include "interfaces/driver/callers.h"
 #include "interfaces/driver/graphs/capture.h"
 #include "interfaces/driver/graphs/memory.h"
+#include "interfaces/driver/interprocess/memory.h"
 #include "interfaces/driver/memory/allocation.h"
 #include "interfaces/driver/memory/objects.h"
 #include "virtual_gpu/engine/caller.h"
@@ -10,16 +11,19 @@
 namespace lockstep::driver {
 
 struct Pool {
-  explicit Pool(const CUmemPoolProps& properties) : properties(properties) {}
+  explicit Pool(const CUmemPoolProps& properties)
+      : properties(properties),
+        gpu(properties.location.type == CU_MEM_LOCATION_TYPE_DEVICE ? properties.location.id : 0) {}
 
   const CUmemPoolProps properties;
+  const CUdevice gpu;  ///< 0 for the host.
   std::mutex mutex;
   uint64_t usedBytes = 0;
   uint64_t mostUsedBytes = 0;
   uint64_t releaseThreshold = 0;
   std::array<int, 3> reusePolicies{1, 1, 1};
-  /// To a pool of host memory.
-  CUmemAccess_flags deviceAccess = CU_MEM_ACCESS_FLAGS_PROT_NONE;
+  /// For each device but its own.
+  std::array<CUmemAccess_flags, device::kMostGpus> access{};
 };
 
 namespace {
@@ -47,24 +51,36 @@ MemoryKind memoryOf(const Pool& pool) {
   return pool.properties.location.type == kDevice.type ? MemoryKind::Device : MemoryKind::Pinned;
 }
 
+/// Device 0 keeps the host's pools too.
+Gpu& keeperOf(const CUmemLocation& location) {
+  return gpuOf(location.type == kDevice.type ? location.id : 0);
+}
+
 CUmemAccess_flags accessTo(const Pool& pool, const CUmemLocation& from) {
-  const bool fromDevice = placeOf(from) == kDevice.type;
-  if (memoryOf(pool) == MemoryKind::Pinned && fromDevice) return pool.deviceAccess;
-  const bool isOutOfReach = memoryOf(pool) == MemoryKind::Device && !fromDevice;
-  return isOutOfReach ? CU_MEM_ACCESS_FLAGS_PROT_NONE : CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+  const MemoryKind memory = memoryOf(pool);
+  if (placeOf(from) != kDevice.type)
+    return memory == MemoryKind::Device ? CU_MEM_ACCESS_FLAGS_PROT_NONE
+                                        : CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+  const bool isOwn =
+      memory == MemoryKind::Managed || (memory == MemoryKind::Device && from.id == pool.gpu);
+  return isOwn ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : pool.access[from.id];
 }
 
 void applyAccess(const Pool& pool, CUdeviceptr address) {
-  onlyGpu().device.memory().setReachable(address,
-                                         accessTo(pool, kDevice) != CU_MEM_ACCESS_FLAGS_PROT_NONE);
+  engine::GpuSet users = 0;
+  for (const Gpu& gpu : gpus()) {
+    if (accessTo(pool, {kDevice.type, gpu.ordinal}) != CU_MEM_ACCESS_FLAGS_PROT_NONE)
+      users |= engine::only(gpu.ordinal);
+  }
+  theDevice().memory().openTo(address, users);
 }
 
 CUdeviceptr allocateFrom(const std::shared_ptr<Pool>& pool, uint64_t bytes) {
   const std::scoped_lock lock(pool->mutex);
   const uint64_t limit = pool->properties.maxSize;
   require(limit == 0 || bytes <= limit - pool->usedBytes, CUDA_ERROR_OUT_OF_MEMORY);
-  const CUdeviceptr address =
-      onlyGpu().device.memory().allocate({.size = bytes, .kind = memoryOf(*pool)});
+  const CUdeviceptr address = theDevice().memory().allocate(
+      {.size = bytes, .kind = memoryOf(*pool), .gpu = static_cast<uint8_t>(pool->gpu)});
   applyAccess(*pool, address);
   pool->usedBytes += bytes;
   pool->mostUsedBytes = std::max(pool->mostUsedBytes, pool->usedBytes);
@@ -83,8 +99,8 @@ std::function<void()> retire(CUdeviceptr address) {
     const std::scoped_lock lock(pool->mutex);
     pool->usedBytes -= bytes;
   }
-  state.pendingFrees.addAs(
-      address, std::make_shared<device::OwnedMemory>(onlyGpu().device.memory(), address));
+  state.pendingFrees.addAs(address,
+                           std::make_shared<device::OwnedMemory>(theDevice().memory(), address));
   return [&state, address] { state.pendingFrees.removeIfPresent(address); };
 }
 
@@ -117,14 +133,16 @@ uint64_t& counter(Pool& pool, CUmemPool_attribute attribute) {
 
 void createDefaultPools(Gpu& gpu) {
   for (size_t kind = 1; kind < kPoolKinds; ++kind) {
-    const CUmemPoolProps properties{
-        .allocType =
-            kind < kPlaces ? CU_MEM_ALLOCATION_TYPE_PINNED : CU_MEM_ALLOCATION_TYPE_MANAGED,
-        .location = {static_cast<CUmemLocationType>(kind % kPlaces), gpu.ordinal}};
+    const CUmemPoolProps properties{.allocType = kind < kPlaces ? CU_MEM_ALLOCATION_TYPE_PINNED
+                                                                : CU_MEM_ALLOCATION_TYPE_MANAGED,
+                                    .location = {static_cast<CUmemLocationType>(kind % kPlaces),
+                                                 kind % kPlaces == kDevice.type ? gpu.ordinal : 0}};
     gpu.currentPools[kind] = gpu.defaultPools[kind] =
         lasting<MemoryObjects>().pools.add(std::make_shared<Pool>(properties));
   }
 }
+
+const CUmemPoolProps& propertiesOf(const Pool& pool) { return pool.properties; }
 
 bool isFromPool(CUdeviceptr address) {
   return memoryObjects().poolOfAllocation.find(address) != nullptr;
@@ -153,7 +171,7 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPoo
       const engine::CallerScope caller(findCallerForTool());
       *address = allocateFrom(pool, bytes);
       // Other streams may use it only once they have waited for this one.
-      if (engine::DeviceObserver* tool = onlyGpu().device.follower()) {
+      if (engine::DeviceObserver* tool = theDevice().follower()) {
         stream->enqueueAction(
             [tool, start = *address, bytes] { tool->accessing(start, bytes, /*writes=*/true); },
             engine::WorkKind::Allocation);
@@ -164,9 +182,10 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPoo
 
 CUresult cuMemAllocAsync(CUdeviceptr* address, size_t bytes, CUstream stream) {
   return guarded([&] {
-    return cuMemAllocFromPoolAsync(
-        address, bytes, onlyGpu().currentPools[kindOf(kDevice, CU_MEM_ALLOCATION_TYPE_PINNED)],
-        stream);
+    return cuMemAllocFromPoolAsync(address, bytes,
+                                   findStream(stream)->context.gpu().currentPools[kindOf(
+                                       kDevice, CU_MEM_ALLOCATION_TYPE_PINNED)],
+                                   stream);
   });
 }
 
@@ -174,7 +193,10 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
   return guarded([&] {
     const std::shared_ptr<Stream> stream = streamOf(handle);
     if (address == 0) return;
-    if (isCapturing(*stream)) {
+    if (isImportedFromPool(address)) {
+      stream->synchronize();
+      closeImported(address);
+    } else if (isCapturing(*stream)) {
       submit(*stream, graphFreeOperation(address));
     } else if (isGraphMemory(address)) {
       freeGraphMemory(address, *stream);
@@ -192,7 +214,9 @@ CUresult cuMemPoolCreate(CUmemoryPool* handle, const CUmemPoolProps* properties)
     require(!isManaged || properties->maxSize == 0);
     if (properties->handleTypes != CU_MEM_HANDLE_TYPE_NONE) {
       require(!isManaged && properties->location.type != CU_MEM_LOCATION_TYPE_HOST);
-      refuse("pools that processes share");
+      if (properties->location.type != kDevice.type)
+        refuse("pools of host memory that processes share");
+      requireFileDescriptors(properties->handleTypes);
     }
     *handle = memoryObjects().pools.add(std::make_shared<Pool>(*properties));
   });
@@ -200,7 +224,7 @@ CUresult cuMemPoolCreate(CUmemoryPool* handle, const CUmemPoolProps* properties)
 
 CUresult cuMemPoolDestroy(CUmemoryPool pool) {
   return guarded([&] {
-    Gpu& gpu = onlyGpu();
+    Gpu& gpu = gpuOf(memoryObjects().pools.get(pool)->gpu);
     const size_t kind = kindOf(*memoryObjects().pools.get(pool));
     require(pool != gpu.defaultPools[kind]);
     memoryObjects().pools.remove(pool);
@@ -248,8 +272,10 @@ CUresult cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc* access, 
     const std::scoped_lock lock(pool->mutex);
     for (const CUmemAccessDesc& wanted : listOf(access, count)) {
       requireKnown(wanted.flags);
-      if (placeOf(wanted.location) == kDevice.type && memoryOf(*pool) == MemoryKind::Pinned)
-        pool->deviceAccess = wanted.flags;
+      if (placeOf(wanted.location) == kDevice.type &&
+          (memoryOf(*pool) == MemoryKind::Pinned ||
+           canBePeers(gpuOf(wanted.location.id), gpuOf(pool->gpu))))
+        pool->access[wanted.location.id] = wanted.flags;
       require(accessTo(*pool, wanted.location) == wanted.flags, CUDA_ERROR_INVALID_DEVICE);
     }
     for (const CUdeviceptr address : memoryObjects().poolOfAllocation.handlesOf(*pool))
@@ -268,18 +294,21 @@ CUresult cuMemPoolGetAccess(CUmemAccess_flags* flags, CUmemoryPool handle,
 
 CUresult cuMemGetDefaultMemPool(CUmemoryPool* pool, CUmemLocation* location,
                                 CUmemAllocationType type) {
-  return guarded([&] { deref(pool) = onlyGpu().defaultPools[kindOf(deref(location), type)]; });
+  return guarded(
+      [&] { deref(pool) = keeperOf(deref(location)).defaultPools[kindOf(*location, type)]; });
 }
 
 CUresult cuMemGetMemPool(CUmemoryPool* pool, CUmemLocation* location, CUmemAllocationType type) {
-  return guarded([&] { deref(pool) = onlyGpu().currentPools[kindOf(deref(location), type)]; });
+  return guarded(
+      [&] { deref(pool) = keeperOf(deref(location)).currentPools[kindOf(*location, type)]; });
 }
 
 CUresult cuMemSetMemPool(CUmemLocation* location, CUmemAllocationType type, CUmemoryPool pool) {
   return guarded([&] {
     const size_t kind = kindOf(deref(location), type);
-    require(kindOf(*memoryObjects().pools.get(pool)) == kind);
-    onlyGpu().currentPools[kind] = pool;
+    const std::shared_ptr<Pool> chosen = memoryObjects().pools.get(pool);
+    require(kindOf(*chosen) == kind && chosen->gpu == keeperOf(*location).ordinal);
+    keeperOf(*location).currentPools[kind] = pool;
   });
 }
 

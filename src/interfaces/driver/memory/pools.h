@@ -7,6 +7,9 @@ namespace lockstep::driver {
 
 void createDefaultPools(Gpu& gpu);
 
+struct Pool;
+const CUmemPoolProps& propertiesOf(const Pool& pool);
+
 bool isFromPool(CUdeviceptr address);
 
 /// The memory stays until the work that the context has now is done.

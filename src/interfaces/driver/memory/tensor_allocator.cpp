@@ -29,9 +29,10 @@ void giveToCapture(const std::shared_ptr<Stream>& stream, std::shared_ptr<void> 
 
 struct TensorAllocator::Block {
   Block(uint64_t bytes, const std::shared_ptr<Stream>& stream)
-      : memory(onlyGpu().device.memory()),
-        address(
-            memory.allocate({.size = bytes, .slack = static_cast<uint32_t>(-bytes % kAlignment)})),
+      : memory(theDevice().memory()),
+        address(memory.allocate({.size = bytes,
+                                 .gpu = static_cast<uint8_t>(stream->context.gpu().ordinal),
+                                 .slack = static_cast<uint32_t>(-bytes % kAlignment)})),
         bytes(bytes),
         context(stream->context.handle()),
         stream(stream) {}
@@ -49,7 +50,7 @@ struct TensorAllocator::Block {
       memory.release(address);
     };
     const std::shared_ptr<Context> owner = contexts().find(context);
-    if (owner && onlyGpu().device.follower() != nullptr) {
+    if (owner && theDevice().follower() != nullptr) {
       // The framework's own allocator would reuse it in this order, which a tool must see.
       const engine::CallerScope caller(freedAt);
       device::Context& work = owner->work();
@@ -120,7 +121,7 @@ void TensorAllocator::free(uint64_t address) {
   BlockPointer block = std::move(entry.mapped());
   block->freedAt = std::move(caller);
   count(block->bytes, /*isFreed=*/true);
-  if (!block->isShared && onlyGpu().device.observer() == nullptr) {
+  if (!block->isShared && theDevice().observer() == nullptr) {
     spareBytes_ += alignUp(block->bytes, kPageBytes);
     spares_[{block->stream->id, block->bytes}].push_back(std::move(block));
   }

@@ -134,14 +134,14 @@ TextureDescriptor describeTexture(const CUDA_RESOURCE_DESC& resource,
 }
 
 CUtexObject publish(const TextureDescriptor& descriptor, Texture texture) {
-  device::Memory& memory = onlyGpu().device.memory();
+  device::Memory& memory = theDevice().memory();
   const CUdeviceptr address = memory.allocate({.size = sizeof descriptor,
                                                .kind = engine::MemoryKind::Internal,
                                                .writable = false,
                                                .name = "texture object"});
   texture.descriptor = {memory, address};
   std::memcpy(memory.storageOf(address), &descriptor, sizeof descriptor);
-  if (engine::DeviceObserver* observer = onlyGpu().device.observer())
+  if (engine::DeviceObserver* observer = theDevice().observer())
     observer->written(address, sizeof descriptor, 0);
   memoryObjects().textures.addAs(address, std::make_shared<Texture>(std::move(texture)));
   return address;

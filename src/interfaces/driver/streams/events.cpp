@@ -1,6 +1,7 @@
 #include "interfaces/driver/streams/events.h"
 
 #include "interfaces/driver/graphs/capture.h"
+#include "interfaces/driver/interprocess/events.h"
 #include "interfaces/driver/streams/objects.h"
 
 namespace lockstep::driver {
@@ -26,6 +27,7 @@ bool isExternal(unsigned flags, Stream& stream) {
 Operation recordOperation(CUevent handle) {
   return {{.type = CU_GRAPH_NODE_TYPE_EVENT_RECORD, .eventRecord = {handle}},
           [event = streamObjects().events.get(handle)](const Stream& stream) {
+            if (event->shared) event->shared->recordIn(stream);
             event->setJob(stream.enqueue(nullptr));
             event->isCaptured = false;
           }};
@@ -34,7 +36,8 @@ Operation recordOperation(CUevent handle) {
 Operation waitOperation(CUevent handle) {
   return {{.type = CU_GRAPH_NODE_TYPE_WAIT_EVENT, .eventWait = {handle}},
           [event = streamObjects().events.get(handle)](const Stream& stream) {
-            stream.enqueue(nullptr, event->job());
+            stream.enqueue(event->shared ? event->shared->makeWait(stream.context.work()) : nullptr,
+                           event->job());
           }};
 }
 
@@ -57,7 +60,9 @@ CUresult cuEventCreate(CUevent* event, unsigned flags) {
         CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING | CU_EVENT_INTERPROCESS;
     require(event != nullptr && (flags & ~kKnown) == 0);
     require((flags & CU_EVENT_INTERPROCESS) == 0 || (flags & CU_EVENT_DISABLE_TIMING) != 0);
-    *event = streamObjects().events.add(std::make_shared<Event>(context, flags));
+    *event = streamObjects().events.add(std::make_shared<Event>(
+        context, flags,
+        (flags & CU_EVENT_INTERPROCESS) != 0 ? std::make_shared<SharedEvent>() : nullptr));
   });
 }
 
@@ -82,7 +87,8 @@ CUresult cuEventQuery(CUevent handle) {
   return guarded([&] {
     const std::shared_ptr<Event> event = observableEvent(handle);
     const device::JobPointer job = event->job();
-    return poll(*event->context, !job || event->context->work().isDone(*job));
+    return poll(*event->context, (!job || event->context->work().isDone(*job)) &&
+                                     (!event->shared || event->shared->isReached()));
   });
 }
 
@@ -90,6 +96,9 @@ CUresult cuEventSynchronize(CUevent handle) {
   return guarded([&] {
     const std::shared_ptr<Event> event = observableEvent(handle);
     if (const device::JobPointer job = event->job()) event->context->wait(*job);
+    if (!event->shared) return;
+    device::Context& work = event->context->work();
+    event->context->wait(*work.enqueue(*work.createStream(), event->shared->makeWait(work)));
   });
 }
 
@@ -103,6 +112,8 @@ CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
     };
     const device::JobPointer first = timedJob(start);
     const device::JobPointer second = timedJob(end);
+    require(&observableEvent(start)->context->gpu() == &observableEvent(end)->context->gpu(),
+            CUDA_ERROR_INVALID_HANDLE);
     device::Context& work = observableEvent(end)->context->work();
     require(work.isDone(*first) && work.isDone(*second), CUDA_ERROR_NOT_READY);
     deref(milliseconds) =

@@ -4,8 +4,11 @@
 
 namespace lockstep::driver {
 
+class SharedEvent;
+
 struct Event {
-  Event(Context& context, unsigned flags) : context(&context), flags(flags) {}
+  Event(Context& context, unsigned flags, std::shared_ptr<SharedEvent> shared)
+      : context(&context), flags(flags), shared(std::move(shared)) {}
 
   /// Null if it has never been recorded.
   device::JobPointer job() const {
@@ -20,6 +23,7 @@ struct Event {
 
   Context* const context;
   const unsigned flags;
+  const std::shared_ptr<SharedEvent> shared;  ///< Null unless other processes may use it.
   CapturePoint captured;
   /// Whether it was last recorded in a capture, for a test without the lock.
   std::atomic<bool> isCaptured = false;

@@ -4,12 +4,12 @@
 
 #include "interfaces/driver/transfers/transfers.h"
 #include "support/bits.h"
+#include "virtual_gpu/device/scheduling/poll.h"
 
 namespace lockstep::driver {
 namespace {
 
 constexpr size_t kLargestBatch = 255;
-constexpr auto kPollInterval = std::chrono::microseconds(20);
 
 /// Four or eight bytes that kernels and the host may be using too.
 class Word {
@@ -35,8 +35,7 @@ class Word {
  private:
   template <class Integer>
   std::atomic_ref<Integer> as() const {
-    return std::atomic_ref(
-        *reinterpret_cast<Integer*>(onlyGpu().device.memory().storageOf(address_)));
+    return std::atomic_ref(*reinterpret_cast<Integer*>(theDevice().memory().storageOf(address_)));
   }
 
   CUdeviceptr address_;
@@ -63,38 +62,14 @@ struct Awaited {
   }
 };
 
-/// Each turn is one look, so the work that it waits for gets its turns too.
-class Wait final : public device::Command {
- public:
-  Wait(const device::Context& context, const Awaited& awaited)
-      : context_(context), awaited_(awaited) {}
-
-  bool offersWork() const override { return !sleeps_; }
-
-  bool isStalled() const override { return hasLooked_; }
-  engine::WorkFacts facts() const override { return {engine::WorkKind::ValueWait}; }
-
-  bool takeTurn(device::Turn& turn) override {
-    awaited_.word.announce(context_.device().observer(), /*writes=*/false);
-    if (context_.failure() != device::Failure::None || awaited_.holds()) return true;
-    hasLooked_ = sleeps_ = true;
-    turn.unlocked([] { std::this_thread::sleep_for(kPollInterval); });
-    sleeps_ = false;
-    return false;
-  }
-
- private:
-  const device::Context& context_;
-  Awaited awaited_;
-  bool sleeps_ = false;
-  bool hasLooked_ = false;
-};
-
 Step waitStep(const Awaited& awaited) {
   if ((awaited.comparison & CU_STREAM_WAIT_VALUE_FLUSH) != 0) refuse("flushing remote writes");
   require(awaited.comparison <= CU_STREAM_WAIT_VALUE_NOR);
   return [=](const Stream& stream) {
-    stream.enqueue(std::make_unique<Wait>(stream.context.work(), awaited));
+    stream.enqueue(device::makePoll(stream.context.work(), [awaited] {
+      awaited.word.announce(theDevice().observer(), /*writes=*/false);
+      return awaited.holds();
+    }));
   };
 }
 

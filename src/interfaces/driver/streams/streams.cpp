@@ -125,10 +125,7 @@ CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
 }
 
 CUresult cuStreamGetDevice(CUstream stream, CUdevice* device) {
-  return guarded([&] {
-    findStream(stream);
-    deref(device) = 0;
-  });
+  return guarded([&] { deref(device) = findStream(stream)->context.gpu().ordinal; });
 }
 
 CUresult cuStreamGetAttribute(CUstream handle, CUlaunchAttributeID attribute,

@@ -59,13 +59,28 @@ bool waits(const CheckedCopy& checked, const Context& context, Blocking blocking
          (isOnHost(to) && isOnHost(from));
 }
 
+/// A copy between devices in the default stream is in order with the work of both.
+std::vector<std::shared_ptr<Context>> otherDevicesOf(const CheckedCopy& checked,
+                                                     const Context& own) {
+  std::vector<std::shared_ptr<Context>> others;
+  if (gpus().size() == 1) return others;
+  for (const uint64_t address : {checked.copy.to.address, checked.copy.from.address}) {
+    const std::optional<engine::Allocation> allocation = theDevice().memory().allocationAt(address);
+    if (!allocation || allocation->kind != MemoryKind::Device ||
+        allocation->gpu == own.gpu().ordinal)
+      continue;
+    if (std::shared_ptr<Context> owner = ownerOf(*allocation)) others.push_back(std::move(owner));
+  }
+  return others;
+}
+
 }  // namespace
 
 Residence checkRange(CUmemorytype type, const device::Strided& place, const device::Extent& extent,
                      Use use) {
   const std::optional<uint64_t> span = device::spanOf(place, extent);
   require(span && place.address != 0);
-  const device::Memory& memory = onlyGpu().device.memory();
+  const device::Memory& memory = theDevice().memory();
   const std::optional<engine::Allocation> allocation = memory.allocationAt(place.address);
   if (!allocation && type != CU_MEMORYTYPE_DEVICE && !memory.isReserved(place.address) &&
       !reservedRangeAt(place.address)) {
@@ -74,7 +89,7 @@ Residence checkRange(CUmemorytype type, const device::Strided& place, const devi
     return Residence::Pageable;
   }
   if (!allocation || !allocation->contains(place.address, *span)) {
-    if (engine::DeviceObserver* observer = onlyGpu().device.observer()) {
+    if (engine::DeviceObserver* observer = theDevice().observer()) {
       observer->refusedAccess(place.address, *span, use == Use::Write);
     }
     throw ApiError{.code = CUDA_ERROR_INVALID_VALUE, .isTold = true};
@@ -129,10 +144,15 @@ void runCopy(const CheckedCopy& checked, Stream& stream, Blocking blocking) {
   const engine::CallerScope caller(findCallerForTool());
   if (blocking == Blocking::No && canBeStaged(checked) && !isCapturing(stream)) {
     stream.enqueue(device::makeStagedCopy(stream.context.work(), checked.copy));
-  } else if (submit(stream, operationOf(checked.copy)) &&
-             waits(checked, stream.context, blocking)) {
-    stream.synchronize();
+    return;
   }
+  const auto others = blocking == Blocking::Yes && stream.isLegacy()
+                          ? otherDevicesOf(checked, stream.context)
+                          : std::vector<std::shared_ptr<Context>>();
+  for (const auto& other : others) stream.enqueue(nullptr, other->legacyStream()->enqueue(nullptr));
+  if (!submit(stream, operationOf(checked.copy))) return;
+  for (const auto& other : others) other->legacyStream()->enqueue(nullptr, stream.enqueue(nullptr));
+  if (waits(checked, stream.context, blocking)) stream.synchronize();
 }
 
 }  // namespace lockstep::driver

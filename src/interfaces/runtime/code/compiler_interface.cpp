@@ -44,6 +44,18 @@ void __cudaRegisterVar(void** image, const void* standIn, const char* /*alias*/,
   registry().addVariable(imageOf(image), standIn, name);
 }
 
+// Our compiler makes each of these references a variable.
+
+__LOCKSTEP_API void __cudaRegisterTexture(void** image, const void* standIn, const char* alias,
+                                          const char* name) {
+  __cudaRegisterVar(image, standIn, alias, name);
+}
+
+__LOCKSTEP_API void __cudaRegisterSurface(void** image, const void* standIn, const char* alias,
+                                          const char* name) {
+  __cudaRegisterVar(image, standIn, alias, name);
+}
+
 void __cudaRegisterManagedVar(void** image, void** hostPointer, const char* /*alias*/,
                               const char* name) {
   registry().addManagedVariable(imageOf(image), hostPointer, name);

@@ -142,6 +142,15 @@ cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* resource,
   });
 }
 
+/// For lockstep/texture_references.h.
+__LOCKSTEP_API size_t __cudaLockstepBytesFrom(const void* pointer) {
+  CUdeviceptr start = 0;
+  size_t bytes = 0;
+  const cudaError_t error =
+      forward(&Driver::cuMemGetAddressRange, &start, &bytes, addressOf(pointer));
+  return error == cudaSuccess ? start + bytes - addressOf(pointer) : 0;
+}
+
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture) {
   return forward(&Driver::cuTexObjectDestroy, texture);
 }

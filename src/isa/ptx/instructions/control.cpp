@@ -35,7 +35,7 @@ void brxIdx(Instruction& in, Builder& b) {
   b.trap(ir::TrapReason::InvalidJump);
 }
 
-/// The functions that NVIDIA's driver supplies.
+/// The functions that NVIDIA's driver supplies, and the one behind our device runtime.
 struct SystemCall {
   std::string_view name;
   ir::Service service;
@@ -48,6 +48,7 @@ constexpr auto kSystemCalls = std::to_array<SystemCall>({
     {"__assertfail", ir::Service::AssertFailed, 5, 4},
     {"malloc", ir::Service::Allocate, 1, 1},
     {"free", ir::Service::Free, 1, 1},
+    {"__lockstep_submit", ir::Service::Submit, 1, 1},
 });
 
 std::vector<Value> callSystem(Instruction& in, Builder& b, std::string_view name,
@@ -61,11 +62,10 @@ std::vector<Value> callSystem(Instruction& in, Builder& b, std::string_view name
   const auto call = std::ranges::find(kSystemCalls, name, &SystemCall::name);
   if (call == kSystemCalls.end()) {
     const bool isDeviceRuntime = name.starts_with("cuda") || name.starts_with("__cuda");
-    in.lifter().fail(
-        "'{}' is called but not defined; {}", name,
-        isDeviceRuntime
-            ? "the virtual GPU does not support the device runtime (dynamic parallelism)"
-            : "link the code that defines it");
+    in.lifter().fail("'{}' is called but not defined; {}", name,
+                     isDeviceRuntime ? "the virtual GPU does not have NVIDIA's device runtime; "
+                                       "build with lockstep-nvcc to launch kernels from kernels"
+                                     : "link the code that defines it");
   }
   const auto isPredicate = [](ir::Type type) { return type == ir::Type::B1; };
   if (arguments.size() != call->declared || results.size() > 1 ||

@@ -47,10 +47,11 @@ void HostCalls::freedTwice(uint64_t address) const {
   report(diagnosis, fmt::format("this call frees {} a second time", what));
 }
 
-void HostCalls::usedUndefined(uint64_t address, std::string_view user) const {
+void HostCalls::usedUndefined(uint64_t address, std::string_view user,
+                              const HostStack& caller) const {
   Diagnosis diagnosis = regions_.diagnose(address, 1);
   diagnosis.kind = FindingKind::Uninitialized;
-  report(diagnosis, fmt::format("{} uses uninitialised memory {}", user, diagnosis.where));
+  report(diagnosis, fmt::format("{} uses uninitialised memory {}", user, diagnosis.where), caller);
 }
 
 /// The finding is sent at once, in case of a crash, and is withdrawn if the error is read after

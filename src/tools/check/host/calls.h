@@ -19,7 +19,7 @@ class HostCalls {
   void refusedAccess(uint64_t address, uint64_t bytes, bool writes, const HostStack& caller) const;
   void refusedFree(uint64_t address) const;
   void freedTwice(uint64_t address) const;
-  void usedUndefined(uint64_t address, std::string_view user) const;
+  void usedUndefined(uint64_t address, std::string_view user, const HostStack& caller) const;
   void refused(const engine::Refusal& refusal);
   void errorRead();
   /// Says nothing unless the address is that of memory which the host may not touch.

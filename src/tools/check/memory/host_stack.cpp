@@ -27,7 +27,12 @@ std::pair<std::string, uint64_t> objectAt(const void* address) {
 }
 
 std::string_view nameOf(std::string_view file) { return file.substr(file.rfind('/') + 1); }
-bool isApi(std::string_view file) { return nameOf(file).starts_with("libcuda"); }
+bool isApi(std::string_view file) {
+  constexpr std::array kNames{"libcuda",    "liblockstep-cuda.", "libcublas",
+                              "libcurand.", "libcufft.",         "libnccl."};
+  return std::ranges::any_of(kNames,
+                             [&](const char* name) { return nameOf(file).starts_with(name); });
+}
 bool isOurClient(std::string_view file) {
   return nameOf(file).starts_with("liblockstep") || nameOf(file) == "lockstep";
 }

@@ -11,6 +11,7 @@ struct Command {
   engine::WorkKind kind = engine::WorkKind::Step;
   engine::StreamKind stream = engine::StreamKind::NonBlocking;
   HostStack submittedBy;
+  const char* name = nullptr;  ///< Of a library call.
   std::string kernel = {};
   uint64_t kernelId = 0;
   /// It waits for flags, or makes a fence after reading them.

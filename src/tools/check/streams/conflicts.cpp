@@ -20,6 +20,8 @@ const char* nounFor(const Command& command) {
       return "fill";
     case WorkKind::Allocation:
       return "allocation";
+    case WorkKind::LibraryCall:
+      return command.name;
     default:
       return "memory operation";
   }

@@ -58,6 +58,7 @@ engine::WorkPointer Streams::submit(const engine::WorkFacts& facts,
                                               facts.caller != nullptr ? HostStack(*facts.caller)
                                               : parent != nullptr     ? parent->command->submittedBy
                                                                       : HostStack::capture());
+    work->command->name = facts.name;
     work->command->acquires = facts.kind == WorkKind::ValueWait;
   }
   const std::scoped_lock lock(mutex_);

@@ -41,6 +41,7 @@ KernelCode::KernelCode(const Function& function, ir::Program program)
                  static_cast<ir::Service>(operation.immediate) == service;
         };
         prints_ |= asksFor(ir::Service::Print);
+        hasChildren_ |= asksFor(ir::Service::Submit);
         mayContend_ |=
             asksFor(ir::Service::Allocate) ||
             (operation.opcode == ir::Opcode::Atomic && operation.access.space != ir::Space::Shared);

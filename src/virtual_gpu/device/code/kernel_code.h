@@ -50,6 +50,7 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
 
   const ir::Program& program() const { return program_; }
   bool prints() const { return prints_; }
+  bool hasChildren() const { return hasChildren_; }
   bool mayLoop() const { return mayLoop_; }
   bool mayPoll() const { return mayPoll_; }
   /// Its blocks may slow each other down, by atomics, polling or the heap.
@@ -97,6 +98,7 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   Device& device_;
   ir::Program program_;
   bool prints_ = false;
+  bool hasChildren_ = false;
   bool mayLoop_ = false;
   bool mayPoll_ = false;
   bool mayContend_ = false;

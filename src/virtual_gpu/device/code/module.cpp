@@ -18,7 +18,7 @@ Function::Function(LoadedModule& module, size_t index, uint32_t redZoneBytes)
       staticSharedBytes_(info().staticSharedBytes -
                          std::min(redZoneBytes, info().staticSharedBytes)) {
   const uint32_t limit = module.device().target().defaultSharedBytes();
-  dynamicSharedLimit_ = limit - std::min(limit, staticSharedBytes_);
+  std::ranges::fill(dynamicSharedLimits_, limit - std::min(limit, staticSharedBytes_));
 }
 
 const ir::KernelInfo& Function::info() const { return module_.contents().kernels()[index_]; }
@@ -36,10 +36,10 @@ std::shared_ptr<KernelCode> Function::code() {
   return code;
 }
 
-bool Function::setDynamicSharedLimit(uint32_t bytes) {
+bool Function::setDynamicSharedLimit(uint32_t bytes, unsigned gpu) {
   const uint64_t total = uint64_t{bytes} + staticSharedBytes_;
   if (total > module_.device().target().maxSharedBytesPerBlock) return false;
-  dynamicSharedLimit_ = bytes;
+  dynamicSharedLimits_[gpu] = bytes;
   return true;
 }
 
@@ -98,9 +98,10 @@ std::string Function::whyTooLarge(uint32_t threads) const {
       displayName(), registers(), threads);
 }
 
-uint32_t Function::blocksPerProcessor(uint32_t threads, uint64_t dynamicSharedBytes) const {
+uint32_t Function::blocksPerProcessor(uint32_t threads, uint64_t dynamicSharedBytes,
+                                      unsigned gpu) const {
   if (threads > std::min(info().maxThreadsPerBlock, kMaxThreadsPerBlock) ||
-      dynamicSharedBytes > dynamicSharedLimit_)
+      dynamicSharedBytes > dynamicSharedLimit(gpu))
     return 0;
   return std::min(blocksWith(registers(), threads, staticSharedBytes_ + dynamicSharedBytes),
                   module_.hardware().maxBlocksPerProcessor);

@@ -33,13 +33,13 @@ class Function {
   /// unsupported instruction.
   std::shared_ptr<KernelCode> code();
 
-  /// The most dynamic shared memory that a launch may ask for.
   /// What counts against the limits, which the red zones of a build for `check` do not.
   uint32_t staticSharedBytes() const { return staticSharedBytes_; }
-  uint32_t dynamicSharedLimit() const { return dynamicSharedLimit_; }
+  /// The most dynamic shared memory that a launch may ask for.
+  uint32_t dynamicSharedLimit(unsigned gpu = 0) const { return dynamicSharedLimits_[gpu]; }
 
   /// False if a block cannot have so much.
-  bool setDynamicSharedLimit(uint32_t bytes);
+  bool setDynamicSharedLimit(uint32_t bytes, unsigned gpu = 0);
 
   /// Of each thread. For PTX that may need many, the first call asks ptxas, if it is installed.
   uint32_t registers() const;
@@ -51,7 +51,7 @@ class Function {
   std::string whyTooLarge(uint32_t threads) const;
 
   /// How many such blocks fit on one processor of the device's target.
-  uint32_t blocksPerProcessor(uint32_t threads, uint64_t dynamicSharedBytes) const;
+  uint32_t blocksPerProcessor(uint32_t threads, uint64_t dynamicSharedBytes, unsigned gpu) const;
 
   /// By its code, or else by `askedCluster`.
   std::optional<Dim3> requiredCluster() const;
@@ -70,7 +70,7 @@ class Function {
   LoadedModule& module_;
   size_t index_;
   uint32_t staticSharedBytes_;
-  std::atomic<uint32_t> dynamicSharedLimit_;
+  std::array<std::atomic<uint32_t>, kMostGpus> dynamicSharedLimits_;
   mutable std::atomic<uint32_t> registers_ = 0;
   std::mutex mutex_;
   std::shared_ptr<KernelCode> plainCode_;

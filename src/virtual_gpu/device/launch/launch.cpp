@@ -6,6 +6,7 @@
 #include "target/residency.h"
 #include "virtual_gpu/device/code/kernel_code.h"
 #include "virtual_gpu/device/launch/block_dispenser.h"
+#include "virtual_gpu/device/launch/children.h"
 #include "virtual_gpu/device/launch/faults.h"
 #include "virtual_gpu/device/launch/launch_memory.h"
 #include "virtual_gpu/device/launch/services.h"
@@ -30,6 +31,9 @@ constexpr uint32_t kTripsPerInterruption = 509;
 class Launch final : public Command {
  public:
   Launch(Context& context, LaunchRequest request);
+
+  /// Null unless the kernel can have any.
+  const std::shared_ptr<Children>& children() const { return children_; }
 
   bool offersWork() const override {
     if (phase_ != Phase::Running) return phase_ == Phase::Queued;
@@ -102,6 +106,8 @@ class Launch final : public Command {
   LaunchRequest request_;
   std::shared_ptr<const Variables> variables_;
   std::shared_ptr<KernelCode> code_;
+  std::shared_ptr<Children> children_ =
+      code_->hasChildren() ? std::make_shared<Children>(context_, request_.function) : nullptr;
   KernelCode::Variant& variant_;
   uint64_t id_;
   bool isBrief_ = expectsToBeBrief();
@@ -147,7 +153,7 @@ Launch::Launch(Context& context, LaunchRequest request)
              .dynamicSharedBytes = request_.dynamicSharedBytes,
              .localBytes = static_cast<uint32_t>(info.localBytes + stackBytes),
              .segmentAddresses = variables_->addresses,
-             .memory = &context.device().memory(),
+             .memory = &context.reachableMemory(),
              .control = &control_,
              .caller = request_.caller.line != 0 ? &request_.caller : nullptr};
 }
@@ -175,7 +181,7 @@ void Launch::start() {
 
 void Launch::prepareBlocks() {
   workers_ = !observer_ || observer_->isParallel() ? context_.device().scheduler().threads() : 1;
-  launch_.services = &services_.emplace(context_, request_.grid, request_.block);
+  launch_.services = &services_.emplace(context_, request_.grid, request_.block, children_.get());
   blocks_.emplace(request_.grid.volume() / request_.clusterShape().volume(), workers_,
                   BlockDispenser::Options{.cooperative = request_.cooperative,
                                           .inBatches = code_->cancelsClusters(),
@@ -324,7 +330,10 @@ void Launch::reportFault(engine::Fault fault, const std::string& failedAssertion
 }  // namespace
 
 std::unique_ptr<Command> makeLaunch(Context& context, LaunchRequest request) {
-  return std::make_unique<Launch>(context, std::move(request));
+  auto launch = std::make_unique<Launch>(context, std::move(request));
+  std::shared_ptr<Children> children = launch->children();
+  if (!children) return launch;
+  return makeFamily(context, std::move(launch), std::move(children));
 }
 
 }  // namespace lockstep::device

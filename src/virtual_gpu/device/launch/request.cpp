@@ -27,11 +27,12 @@ void checkAxes(const char* what, Dim3 extent, Dim3 most) {
 void checkResources(const LaunchRequest& request) {
   const Function& function = *request.function;
   const ir::KernelInfo& info = function.info();
-  if (request.dynamicSharedBytes > function.dynamicSharedLimit()) {
+  if (request.dynamicSharedBytes > function.dynamicSharedLimit(request.gpu)) {
     refuse(Reason::SharedMemory,
            "kernel '{}' may have {} bytes of dynamic shared memory, not {}; cudaFuncSetAttribute "
            "raises that, up to the device's limit",
-           function.displayName(), function.dynamicSharedLimit(), request.dynamicSharedBytes);
+           function.displayName(), function.dynamicSharedLimit(request.gpu),
+           request.dynamicSharedBytes);
   }
   if (const uint32_t most = function.module().device().target().maxSharedBytesPerBlock;
       info.staticSharedBytes > most) {
@@ -113,7 +114,8 @@ void checkLaunch(const LaunchRequest& request) {
   checkResources(request);
   if (!request.cooperative) return;
   const uint32_t resident =
-      function.blocksPerProcessor(request.block.volume(), request.dynamicSharedBytes) * kProcessors;
+      function.blocksPerProcessor(request.block.volume(), request.dynamicSharedBytes, request.gpu) *
+      kProcessors;
   if (request.grid.volume() > resident) {
     refuse(Reason::NotResident, "a cooperative launch of kernel '{}' may have {} blocks, not {}",
            function.displayName(), resident, request.grid.volume());

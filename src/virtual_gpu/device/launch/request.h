@@ -15,6 +15,7 @@ struct LaunchRequest {
   std::vector<std::byte> parameters;  ///< Laid out as the kernel's KernelInfo says.
   std::optional<Dim3> cluster = {};
   bool cooperative = false;
+  unsigned gpu = 0;
   SourceLocation caller = {};  ///< The line of a script, if one asked for it.
 
   /// By the launch or its kernel.

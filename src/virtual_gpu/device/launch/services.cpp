@@ -4,6 +4,7 @@
 
 #include "support/bits.h"
 #include "support/printf_format.h"
+#include "virtual_gpu/device/launch/children.h"
 
 namespace lockstep::device {
 namespace {
@@ -84,6 +85,8 @@ engine::ServiceResult LaunchServices::serve(ir::Service service, const engine::C
         return {.value = heap_ != nullptr ? heap_.load()->allocate(arguments[0]) : 0};
       case ir::Service::Free:
         return release(arguments[0]);
+      case ir::Service::Submit:
+        return children_->submit(caller, arguments[0]);
     }
   } catch (const std::bad_alloc&) {
     if (service == ir::Service::Allocate) return {};

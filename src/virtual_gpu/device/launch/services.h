@@ -10,11 +10,13 @@
 
 namespace lockstep::device {
 
-/// printf, assert, malloc and free for the threads of one launch.
+class Children;
+
+/// printf, assert, malloc, free and launches for the threads of one launch.
 class LaunchServices final : public engine::Services {
  public:
-  LaunchServices(Context& context, Dim3 grid, Dim3 block)
-      : context_(context), grid_(grid), block_(block) {}
+  LaunchServices(Context& context, Dim3 grid, Dim3 block, Children* children)
+      : context_(context), children_(children), grid_(grid), block_(block) {}
 
   engine::ServiceResult serve(ir::Service service, const engine::Caller& caller,
                               std::span<const uint64_t> arguments) override;
@@ -37,6 +39,7 @@ class LaunchServices final : public engine::Services {
   engine::ServiceResult release(uint64_t address);
 
   Context& context_;
+  Children* children_;
   std::atomic<Heap*> heap_ = nullptr;
   Dim3 grid_;
   Dim3 block_;

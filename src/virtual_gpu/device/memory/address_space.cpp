@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 
 #include "support/bits.h"
 #include "support/error.h"
@@ -56,6 +57,27 @@ std::optional<AddressSpace::Slot> AddressSpace::take(uint64_t bytes) {
   if (slot.begin + size > begin_ + size_) return std::nullopt;
   untouched_ = slot.begin + size;
   return slot;
+}
+
+FileDescriptor AddressSpace::makeShared(Slot part) {
+  FileDescriptor file(::memfd_create("lockstep device memory", MFD_CLOEXEC));
+  char* const bytes = reinterpret_cast<char*>(part.begin);
+  for (uint64_t done = 0; done < part.size;) {
+    const ssize_t written = ::write(file.get(), bytes + done, part.size - done);
+    if (written <= 0) throw std::bad_alloc();
+    done += written;
+  }
+  if (::mmap(bytes, part.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file.get(), 0) ==
+      MAP_FAILED)
+    throw std::bad_alloc();
+  return file;
+}
+
+void AddressSpace::makePrivate(Slot slot) {
+  std::ignore = ::mmap(reinterpret_cast<void*>(slot.begin), slot.size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+  advise(slot.begin, slot.size, MADV_NOHUGEPAGE);
+  advise(slot.begin, slot.size, MADV_DONTDUMP);
 }
 
 void AddressSpace::giveBack(Slot slot) {

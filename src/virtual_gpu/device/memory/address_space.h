@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+
 #include <deque>
 #include <map>
 #include <optional>
 #include <vector>
+#include "support/file_descriptor.h"
 
 namespace lockstep::device {
 
@@ -33,6 +35,11 @@ class AddressSpace {
   /// A slot of zeros that can hold `bytes`, or nothing if the range is used up.
   std::optional<Slot> take(uint64_t bytes);
   void giveBack(Slot slot);
+
+  /// Puts the contents into a file in memory, and maps that in their place.
+  static FileDescriptor makeShared(Slot part);
+  /// Undoes that, and loses the contents.
+  static void makePrivate(Slot slot);
 
   bool contains(uint64_t address) const { return address - begin_ < 2 * size_; }
 

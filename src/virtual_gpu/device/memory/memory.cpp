@@ -28,6 +28,7 @@ constexpr uint64_t kNearby = uint64_t{1} << 32;
 struct KnownRange {
   engine::Range range;
   uint64_t closings = 0;
+  engine::GpuSet openTo = 0;
 };
 
 constexpr size_t kKnownRanges = 1 << 13;
@@ -56,12 +57,22 @@ std::string nameOf(const engine::Allocation& allocation) {
   return fmt::format("the {}-byte {} at {:#x}", allocation.size, what, allocation.address);
 }
 
+std::string describeReach(const engine::Allocation& allocation, unsigned gpus) {
+  if (allocation.openTo == 0) return ", to whose pool the device has no access";
+  if (std::popcount(allocation.openTo) >= static_cast<int>(gpus)) return {};
+  const char* cure = allocation.owner != nullptr ? "cudaDeviceEnablePeerAccess"
+                     : allocation.name.empty()   ? "cudaMemPoolSetAccess"
+                                                 : "cuMemSetAccess";
+  return fmt::format(", which is device {}'s; another device needs {}", allocation.gpu, cure);
+}
+
 }  // namespace
 
-Memory::Memory(engine::DeviceObserver* observer, bool oneOfSeveral)
+Memory::Memory(engine::DeviceObserver* observer, bool oneOfSeveral, unsigned gpus)
     : observer_(observer),
-      totalBytes_(usableMemoryBytes()),
-      space_(oneOfSeveral ? std::bit_ceil(8 * totalBytes_) : AddressSpace::kLargestRange) {
+      totalBytes_(usableMemoryBytes() / gpus),
+      space_(oneOfSeveral ? std::bit_ceil(8 * totalBytes_) : AddressSpace::kLargestRange),
+      usedBytes_(gpus) {
   ++closings;  // An earlier device may have had these addresses.
   // A library that is one of several devices prints nothing.
   if (oneOfSeveral || !watcher_.emplace().works()) return;
@@ -93,7 +104,7 @@ void Memory::explainHostAccess(uint64_t address, bool writes) const {
 
 uint64_t Memory::allocate(engine::Allocation wanted) {
   const std::scoped_lock lock(mutex_);
-  if (wanted.size > totalBytes_ - usedBytes_) throw std::bad_alloc();
+  if (wanted.size > totalBytes_ - usedBytes_[wanted.gpu]) throw std::bad_alloc();
   // A tool tells an overrun by its landing in no allocation, so it gets wider gaps while they last.
   const bool spacious = observer_ != nullptr && entries_.size() < kSpaciousAllocations;
   std::optional<AddressSpace::Slot> slot;
@@ -111,7 +122,7 @@ uint64_t Memory::allocate(engine::Allocation wanted) {
     ::madvise(hostPointer(slot->begin), slot->size, MADV_HUGEPAGE);
   }
   wanted.address = address;
-  usedBytes_ += wanted.size;
+  usedBytes_[wanted.gpu] += wanted.size;
   insert({std::move(wanted), slot});
   return address;
 }
@@ -137,12 +148,13 @@ void Memory::release(uint64_t address) {
   const std::scoped_lock lock(mutex_);
   const auto found = entries_.find(address);
   if (found == entries_.end()) return;
-  auto& [allocation, slot] = found->second;
+  auto& [allocation, slot, file] = found->second;
   if (observer_ != nullptr) observer_->released(allocation);
   if (slot) {
     ++closings;
+    if (file) AddressSpace::makePrivate(*slot);
     space_.giveBack(*slot);
-    usedBytes_ -= allocation.size;
+    usedBytes_[allocation.gpu] -= allocation.size;
   }
   if (slot && allocation.kind != engine::MemoryKind::Internal) {
     recentlyFreed_.push_front(std::move(allocation));
@@ -175,21 +187,28 @@ const engine::Allocation* Memory::lookUp(uint64_t address) const {
   return found != nullptr && found->contains(address, 1) ? found : nullptr;
 }
 
-engine::Range Memory::find(uint64_t address) const {
-  if (!space_.contains(address)) return search(address);
+engine::Range Memory::find(uint64_t address, engine::GpuSet gpus) const {
+  if (!space_.contains(address)) {
+    const auto [range, openTo] = search(address);
+    return (openTo & gpus) != 0 ? range : engine::Range{};
+  }
   KnownRange& entry = knownRanges[address / AddressSpace::kSmallestSlot % kKnownRanges];
   const uint64_t now = closings.load(std::memory_order_acquire);
-  if (entry.closings != now || !entry.range.contains(address, 1)) entry = {search(address), now};
-  return entry.range;
+  if (entry.closings != now || !entry.range.contains(address, 1)) {
+    std::tie(entry.range, entry.openTo) = search(address);
+    entry.closings = now;
+  }
+  return (entry.openTo & gpus) != 0 ? entry.range : engine::Range{};
 }
 
-engine::Range Memory::search(uint64_t address) const {
+std::pair<engine::Range, engine::GpuSet> Memory::search(uint64_t address) const {
   const std::shared_lock lock(mutex_);
   const engine::Allocation* found = lastAtOrBefore(address);
-  if (found == nullptr || !found->reachable) return {};
+  if (found == nullptr) return {};
   engine::Range range = found->range();
   range.size += found->slack;
-  return range.contains(address, 1) ? range : engine::Range{};
+  if (!range.contains(address, 1)) return {};
+  return {range, found->openTo};
 }
 
 void Memory::clear(uint64_t address) {
@@ -198,11 +217,30 @@ void Memory::clear(uint64_t address) {
   ::madvise(hostPointer(slot.begin), slot.size, MADV_DONTNEED);
 }
 
-void Memory::setReachable(uint64_t address, bool reachable) {
+void Memory::openTo(uint64_t address, engine::GpuSet gpus) {
   const std::scoped_lock lock(mutex_);
   ++closings;
   if (const auto found = entries_.find(address); found != entries_.end())
-    found->second.allocation.reachable = reachable;
+    found->second.allocation.openTo = gpus;
+}
+
+void Memory::openTo(const Context& owner, engine::GpuSet gpus) {
+  const std::scoped_lock lock(mutex_);
+  ++closings;
+  for (auto& [address, entry] : entries_) {
+    engine::Allocation& allocation = entry.allocation;
+    if (allocation.owner == &owner && allocation.kind == engine::MemoryKind::Device)
+      allocation.openTo = gpus;
+  }
+}
+
+std::pair<int, uint64_t> Memory::share(uint64_t address) {
+  const std::scoped_lock lock(mutex_);
+  auto& [allocation, slot, file] = entries_.at(address);
+  const uint64_t offset = address - allocation.distance - slot.value().begin;
+  if (!file)
+    file = AddressSpace::makeShared({slot->begin, offset + allocation.size + allocation.slack});
+  return {file.get(), offset};
 }
 
 std::byte* Memory::storageOf(uint64_t address) const {
@@ -218,16 +256,16 @@ std::optional<engine::Allocation> Memory::allocationAt(uint64_t address) const {
   return *found;
 }
 
-uint64_t Memory::availableBytes() const {
+uint64_t Memory::availableBytes(unsigned gpu) const {
   const std::shared_lock lock(mutex_);
-  return totalBytes_ - usedBytes_;
+  return totalBytes_ - usedBytes_[gpu];
 }
 
 std::string Memory::describeStray(uint64_t address) const {
   const std::shared_lock lock(mutex_);
   if (const engine::Allocation* holder = lookUp(address)) {
     return fmt::format("at offset {} in {}{}", address - holder->address, nameOf(*holder),
-                       holder->reachable ? "" : ", to whose pool the device has no access");
+                       describeReach(*holder, usedBytes_.size()));
   }
   for (const engine::Allocation& freed : recentlyFreed_) {
     if (freed.contains(address, 1)) return fmt::format("in {}, which was freed", nameOf(freed));

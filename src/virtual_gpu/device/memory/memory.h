@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "support/fault_watcher.h"
+#include "support/file_descriptor.h"
 #include "virtual_gpu/device/memory/address_space.h"
 #include "virtual_gpu/engine/device_observer.h"
 
@@ -22,7 +23,9 @@ class Context;
 /// Any thread may use it.
 class Memory final : public engine::MemoryMap {
  public:
-  explicit Memory(engine::DeviceObserver* observer = nullptr, bool oneOfSeveral = false);
+  /// The host's memory is divided among `gpus`.
+  explicit Memory(engine::DeviceObserver* observer = nullptr, bool oneOfSeveral = false,
+                  unsigned gpus = 1);
 
   void replaceObserver(engine::DeviceObserver* observer);
 
@@ -39,7 +42,13 @@ class Memory final : public engine::MemoryMap {
 
   /// Makes an allocation zeros again.
   void clear(uint64_t address);
-  void setReachable(uint64_t address, bool reachable);
+  void openTo(uint64_t address, engine::GpuSet gpus);
+  /// The same for all device memory that the program has allocated in `owner`.
+  void openTo(const Context& owner, engine::GpuSet gpus);
+
+  /// Moves an allocation, which nothing may be using, into a file that lasts as long as it does.
+  /// Returns the file's descriptor, and the allocation's offset in it.
+  std::pair<int, uint64_t> share(uint64_t address);
 
   /// Makes the host's access to these closed addresses explain itself before it crashes.
   void guard(uint64_t begin, uint64_t size) const;
@@ -47,7 +56,9 @@ class Memory final : public engine::MemoryMap {
   /// Where the byte at a device address lies. Any other address is taken for the host's own.
   std::byte* storageOf(uint64_t address) const;
 
-  engine::Range find(uint64_t address) const override;
+  engine::Range find(uint64_t address) const override { return find(address, engine::kAllGpus); }
+  /// Empty unless kernels of one of `gpus` can reach it.
+  engine::Range find(uint64_t address, engine::GpuSet gpus) const;
   std::optional<engine::Allocation> allocationAt(uint64_t address) const;
 
   /// Whether only an allocation could make `address` valid.
@@ -57,18 +68,20 @@ class Memory final : public engine::MemoryMap {
   /// the 64-byte allocation at 0x7f0000200000".
   std::string describeStray(uint64_t address) const;
 
+  /// Of one GPU.
   uint64_t totalBytes() const { return totalBytes_; }
-  uint64_t availableBytes() const;
+  uint64_t availableBytes(unsigned gpu = 0) const;
 
  private:
   struct Entry {
     engine::Allocation allocation;
     std::optional<AddressSpace::Slot> slot;  ///< None for adopted memory.
+    FileDescriptor file{};                   ///< If it is shared.
   };
 
   const engine::Allocation* lastAtOrBefore(uint64_t address) const;
   const engine::Allocation* lookUp(uint64_t address) const;
-  engine::Range search(uint64_t address) const;
+  std::pair<engine::Range, engine::GpuSet> search(uint64_t address) const;
   void insert(Entry entry);
   void explainHostAccess(uint64_t address, bool writes) const;
 
@@ -78,10 +91,22 @@ class Memory final : public engine::MemoryMap {
   AddressSpace space_;
   std::map<uint64_t, Entry> entries_;
   std::deque<engine::Allocation> recentlyFreed_;
-  uint64_t usedBytes_ = 0;
+  std::vector<uint64_t> usedBytes_;
   uint64_t lastId_ = 0;
   std::optional<FaultWatcher> watcher_;
   std::jthread watching_;
+};
+
+/// What the kernels of one GPU can reach.
+class GpuMemory final : public engine::MemoryMap {
+ public:
+  GpuMemory(const Memory& memory, unsigned gpu) : memory_(memory), gpu_(engine::only(gpu)) {}
+
+  engine::Range find(uint64_t address) const override { return memory_.find(address, gpu_); }
+
+ private:
+  const Memory& memory_;
+  engine::GpuSet gpu_;
 };
 
 /// Releases an allocation at the end of its scope.

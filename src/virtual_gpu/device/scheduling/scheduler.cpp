@@ -33,12 +33,12 @@ class DefaultFloatingPoint {
 
 class Action final : public Command {
  public:
-  Action(std::function<void()> action, engine::WorkKind kind)
-      : action_(std::move(action)), kind_(kind) {}
+  Action(std::function<void()> action, engine::WorkKind kind, const char* name)
+      : action_(std::move(action)), kind_(kind), name_(name) {}
 
   bool offersWork() const override { return !started_; }
   bool mayBlock() const override { return kind_ == engine::WorkKind::HostFunction; }
-  engine::WorkFacts facts() const override { return {kind_}; }
+  engine::WorkFacts facts() const override { return {.kind = kind_, .name = name_}; }
 
   bool takeTurn(Turn& turn) override {
     started_ = true;
@@ -49,13 +49,15 @@ class Action final : public Command {
  private:
   std::function<void()> action_;
   engine::WorkKind kind_;
+  const char* name_;
   bool started_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Command> makeAction(std::function<void()> action, engine::WorkKind kind) {
-  return std::make_unique<Action>(std::move(action), kind);
+std::unique_ptr<Command> makeAction(std::function<void()> action, engine::WorkKind kind,
+                                    const char* name) {
+  return std::make_unique<Action>(std::move(action), kind, name);
 }
 
 void Turn::release() {

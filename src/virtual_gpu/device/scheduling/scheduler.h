@@ -189,6 +189,7 @@ class Scheduler {
 
 /// A command that is one call of `action`, which must not throw.
 std::unique_ptr<Command> makeAction(std::function<void()> action,
-                                    engine::WorkKind kind = engine::WorkKind::Step);
+                                    engine::WorkKind kind = engine::WorkKind::Step,
+                                    const char* name = nullptr);
 
 }  // namespace lockstep::device

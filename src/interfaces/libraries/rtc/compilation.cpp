@@ -1,0 +1,111 @@
+#include "interfaces/libraries/rtc/compilation.h"
+
+#include <algorithm>
+
+#include "interfaces/nvcc/invocation.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace lockstep::libraries::rtc {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kProbe = "__lockstep_name_";
+
+/// These switch on what is always on here, or tune NVIDIA's compiler. nvcc has the others too.
+constexpr std::string_view kWithoutEffect =
+    "device-int128 builtin-move-forward builtin-initializer-list no-source-include minimal "
+    "brief-diagnostics no-display-error-number version-ident pch no-cache warn-on-spills ewp "
+    "extensible-whole-program";
+
+/// Within one folder, whatever their names say.
+void writeHeaders(const Request& request, const fs::path& folder) {
+  for (const auto& [name, text] : request.headers) {
+    const fs::path relative = fs::path(name).lexically_normal();
+    if (relative.empty() || relative.is_absolute() || *relative.begin() == "..")
+      fail("the name of the header '{}' must be a path below the current folder", name);
+    fs::create_directories((folder / relative).parent_path());
+    writeFile(folder / relative, text);
+  }
+}
+
+/// Each expression's address becomes a variable's value, which PTX gives as its symbol.
+std::string textOf(const Request& request, const Choices& choices) {
+  std::string text =
+      fmt::format("#define __CUDACC_RTC__ 1\n{}#line 1\n{}\n",
+                  choices.defaultsToDevice ? "#pragma clang force_cuda_host_device begin\n" : "",
+                  withoutByteOrderMark(request.source));
+  if (choices.defaultsToDevice) text += "#pragma clang force_cuda_host_device end\n";
+  for (size_t index = 0; index < request.expressions.size(); ++index) {
+    text += fmt::format(
+        "#line 1 \"name expression\"\n__device__ const void* {}{} = (const void*)({});\n", kProbe,
+        index, request.expressions[index]);
+  }
+  return text;
+}
+
+/// Takes the variable's line out of `ptx`. It ends as in "= generic(symbol);" or "= symbol;".
+std::string takeSymbol(std::string& ptx, size_t index, const std::string& expression) {
+  const std::string key = fmt::format(" {}{} = ", kProbe, index);
+  const size_t at = ptx.find(key);
+  if (at == std::string::npos)
+    fail("'{}' is not the address of a kernel or of a device variable", expression);
+  const size_t start = ptx.rfind('\n', at), end = ptx.find(';', at);
+  std::string symbol = ptx.substr(at + key.size(), end - at - key.size());
+  ptx.erase(start, end + 1 - start);
+  if (symbol.ends_with(')'))
+    symbol = symbol.substr(symbol.find('(') + 1, symbol.size() - symbol.find('(') - 2);
+  return symbol;
+}
+
+}  // namespace
+
+Choices parseOptions(std::span<const std::string> words) {
+  Choices choices;
+  std::vector<std::string> rest;
+  for (const std::string& word : words) {
+    const std::string_view given = trim(word);
+    const std::string_view name = given.substr(0, given.find('='))
+                                      .substr(std::min(given.find_first_not_of('-'), given.size()));
+    if (name == "default-device" || name == "device-as-default-execution-space") {
+      choices.defaultsToDevice = true;
+    } else if (name == "dlto" || name == "dlink-time-opt" || name == "optix-ir") {
+      fail("{} is not supported: lockstep makes PTX", word);
+    } else if (!isAmong(name, kWithoutEffect)) {
+      choices.isForHardware |=
+          given.starts_with("sm_") || (contains(name, "arch") && contains(given, "sm_"));
+      // An option and its value may come as one word.
+      const size_t space = given.find(' ');
+      const bool isTwo = space < given.find('=');
+      rest.emplace_back(isTwo ? given.substr(0, space) : given);
+      if (isTwo) rest.emplace_back(trim(given.substr(space)));
+    }
+  }
+  const nvcc::Invocation invocation = nvcc::parseInvocation(rest);
+  if (!invocation.build.inputs.empty())
+    fail("there is no option '{}'", invocation.build.inputs.front().name);
+  choices.options = invocation.build.compile;
+  choices.options.target = nvcc::chooseTarget(invocation.architectures, defaultTarget());
+  if (choices.options.target.empty()) choices.options.target = "sm_75";
+  return choices;
+}
+
+Result compileProgram(const Request& request, Choices choices) {
+  std::optional<TemporaryFolder> folder;
+  std::vector<std::string>& clangOptions = choices.options.clangOptions;
+  if (!request.headers.empty()) {
+    writeHeaders(request, folder.emplace().path());
+    clangOptions.insert(clangOptions.begin(), "-I" + folder->path().string());
+  }
+  const Emit emit = choices.options.relocatable ? Emit::Assembly : Emit::Module;
+  Result result{
+      .ptx =
+          compile({{request.name, textOf(request, choices), ".cu"}}, emit, choices.options).bytes};
+  for (const std::string& expression : request.expressions)
+    result.symbols.push_back(takeSymbol(result.ptx, result.symbols.size(), expression));
+  return result;
+}
+
+}  // namespace lockstep::libraries::rtc
