@@ -103,6 +103,7 @@ std::unique_ptr<llvm::Module> prepare(const IrModule& input, const OptimizerRequ
   resolveIntrinsics(*module);
   markKernels(*module);
   if (!isAmd(*module)) markManagedVariables(*module);
+  if (input.fromClang && !isAmd(*module)) passClassesByAddress(*module);
   placeAllocas(*module);
   verify(*module);
   input.fromClang ? defineBehaviour(*module) : addMarks(*module, request.marks);

@@ -95,6 +95,9 @@ void applyFloatModes(llvm::Module& module);
 void flushLibraryArguments(llvm::Module& module);
 void spreadFlushing(llvm::Module& module);
 
+/// Lets a device function change the object that its caller will destroy, as C++ has it.
+void passClassesByAddress(llvm::Module& module);
+
 /// Makes each texture or surface reference of clang's a variable that holds an object.
 void lowerTextureReferences(llvm::Module& module);
 
