@@ -14,7 +14,13 @@ crate --cfg lockstep_device sdk/rust/src/lib.rs
 crate sdk/rust/src/lib.rs
 
 status=0
-for file in examples/*.rs examples/rust/*.rs examples/rust/cargo/{build,src/main}.rs \
+example=examples/rust/cargo
+clippy --crate-type lib --crate-name geometry --emit metadata $example/geometry/src/lib.rs
+clippy --crate-type lib --crate-name plot --extern lockstep --extern geometry --emit metadata \
+  $example/src/lib.rs
+clippy --extern lockstep --extern geometry --extern plot --emit metadata $example/src/main.rs
+clippy --test --extern lockstep --extern plot --emit metadata tests/lit/rust/Inputs/racy_test.rs
+for file in examples/*.rs examples/rust/*.rs tests/lit/rust/Inputs/build_script/{build,src/main}.rs \
   bench/twins/*.rs tests/lit/rust/*.rs; do
   grep -q 'fn main' "$file" && type=bin || type=lib
   clippy --crate-type $type --crate-name program --extern lockstep=$out/liblockstep.rmeta \

@@ -25,7 +25,7 @@ bench_packages=(ocl-icd-opencl-dev oclgrind binutils time)
 python_environment=$(realpath -m "$(dirname "${BASH_SOURCE[0]}")/../build/venv")
 python_build_packages=(nanobind==3.1.0)
 # Only its headers are used, so it comes without what it depends on.
-cccl_package=cuda-cccl==0.4.5
+cccl_package=cuda-cccl==1.0.2
 python_test_packages=(numpy==2.2.6 pytest==9.2.0 pytest-xdist==3.9.0)
 python_lint_packages=(ruff==0.14.0 mypy==1.18.2)
 python_packaging_packages=(scikit-build-core==1.2.1 auditwheel==6.4.2 patchelf==0.17.2.4)

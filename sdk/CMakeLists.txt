@@ -19,11 +19,14 @@ execute_process(
   OUTPUT_VARIABLE python_folders COMMAND_ERROR_IS_FATAL ANY)
 find_path(LOCKSTEP_CCCL_HEADERS cuda/std/__cccl/version.h PATHS ${python_folders} NO_DEFAULT_PATH
   PATH_SUFFIXES cuda/cccl/headers/include REQUIRED DOC "The include folder of CCCL 3")
+set(cccl_version ${LOCKSTEP_CCCL_HEADERS}/cuda/std/__cccl/version.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${cccl_version})
 foreach(part cub cuda nv thrust)
   file(REMOVE_RECURSE ${LOCKSTEP_SHARE_DIR}/include/${part})
   file(COPY ${LOCKSTEP_CCCL_HEADERS}/${part} DESTINATION ${LOCKSTEP_SHARE_DIR}/include
        PATTERN experimental EXCLUDE PATTERN *.py EXCLUDE PATTERN __pycache__ EXCLUDE)
 endforeach()
+configure_file(cccl_licences.txt ${LOCKSTEP_SHARE_DIR}/cccl_licences.txt COPYONLY)
 
 add_subdirectory(lib)
 add_dependencies(lockstep_sdk lockstep_device_library)

@@ -19,3 +19,7 @@ def lockstep() -> NoReturn:
 
 def nvcc() -> NoReturn:
     become("lockstep-nvcc")
+
+
+def rustc() -> NoReturn:
+    become("lockstep-rustc")

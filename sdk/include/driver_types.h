@@ -51,9 +51,6 @@
 #define cudaOccupancyDisableCachingOverride 0x01
 #define cudaCpuDeviceId (-1)
 #define cudaInvalidDeviceId (-2)
-#define cudaEnableDefault 0x0
-#define cudaEnableLegacyStream 0x1
-#define cudaEnablePerThreadDefaultStream 0x2
 #define cudaGraphKernelNodePortDefault 0
 #define cudaGraphKernelNodePortProgrammatic 1
 #define cudaGraphKernelNodePortLaunchCompletion 2

@@ -52,6 +52,26 @@ typedef enum {
 } nvmlComputeMode_t;
 
 typedef enum {
+  NVML_BRAND_UNKNOWN,
+  NVML_BRAND_QUADRO,
+  NVML_BRAND_TESLA,
+  NVML_BRAND_NVS,
+  NVML_BRAND_GRID,
+  NVML_BRAND_GEFORCE,
+  NVML_BRAND_TITAN,
+  NVML_BRAND_NVIDIA_VAPPS,
+  NVML_BRAND_NVIDIA_VPC,
+  NVML_BRAND_NVIDIA_VCS,
+  NVML_BRAND_NVIDIA_VWS,
+  NVML_BRAND_NVIDIA_CLOUD_GAMING,
+  NVML_BRAND_QUADRO_RTX,
+  NVML_BRAND_NVIDIA_RTX,
+  NVML_BRAND_NVIDIA,
+  NVML_BRAND_GEFORCE_RTX,
+  NVML_BRAND_TITAN_RTX,
+} nvmlBrandType_t;
+
+typedef enum {
   NVML_TEMPERATURE_GPU,
 } nvmlTemperatureSensors_t;
 
@@ -109,6 +129,7 @@ __CALL nvmlDeviceGetHandleByUUID(const char* text, nvmlDevice_t* device);
 __CALL nvmlDeviceGetIndex(nvmlDevice_t device, unsigned* index);
 __CALL nvmlDeviceGetMinorNumber(nvmlDevice_t device, unsigned* number);
 __CALL nvmlDeviceGetName(nvmlDevice_t device, char* text, unsigned bytes);
+__CALL nvmlDeviceGetBrand(nvmlDevice_t device, nvmlBrandType_t* brand);
 __CALL nvmlDeviceGetUUID(nvmlDevice_t device, char* text, unsigned bytes);
 __CALL nvmlDeviceGetPciInfo(nvmlDevice_t device, nvmlPciInfo_t* info);
 __CALL nvmlDeviceGetCudaComputeCapability(nvmlDevice_t device, int* major, int* minor);

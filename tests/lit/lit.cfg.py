@@ -11,7 +11,7 @@ virtual GPU.
     %passes LIST FILE   runs the JIT's passes on wave IR: see tests/jit/run_passes.cpp
     %python             this Python
 
-REQUIRES may name tinygrad, numba, cccl, chromium-headless-shell, ptxas, nvcc, nvcc-13, llc-21, make,
+REQUIRES may name tinygrad, numba, chromium-headless-shell, ptxas, nvcc, nvcc-13, llc-21, make,
 libomp and numpy.
 """
 
@@ -52,8 +52,6 @@ config.available_features.update(
 )
 if "nvcc" in config.available_features and "release 13." in subprocess.getoutput("nvcc --version"):
     config.available_features.add("nvcc-13")
-if (build / "share/lockstep/include/thrust").is_dir():
-    config.available_features.add("cccl")
 if ctypes.util.find_library("omp"):
     config.available_features.add("libomp")
 if importlib.util.find_spec("numpy"):

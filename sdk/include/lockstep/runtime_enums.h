@@ -401,6 +401,28 @@ typedef enum cudaGraphExecUpdateResult {
   cudaGraphExecUpdateErrorAttributesChanged = 8,
 } cudaGraphExecUpdateResult;
 
+typedef enum cudaGetDriverEntryPointFlags {
+  cudaEnableDefault,
+  cudaEnableLegacyStream,
+  cudaEnablePerThreadDefaultStream,
+} cudaGetDriverEntryPointFlags;
+
+typedef enum cudaDeviceNumaConfig {
+  cudaDeviceNumaConfigNone,
+  cudaDeviceNumaConfigNumaNode,
+} cudaDeviceNumaConfig;
+
+typedef enum cudaFlushGPUDirectRDMAWritesOptions {
+  cudaFlushGPUDirectRDMAWritesOptionHost = 1,
+  cudaFlushGPUDirectRDMAWritesOptionMemOps,
+} cudaFlushGPUDirectRDMAWritesOptions;
+
+typedef enum cudaGPUDirectRDMAWritesOrdering {
+  cudaGPUDirectRDMAWritesOrderingNone = 0,
+  cudaGPUDirectRDMAWritesOrderingOwner = 100,
+  cudaGPUDirectRDMAWritesOrderingAllDevices = 200,
+} cudaGPUDirectRDMAWritesOrdering;
+
 typedef enum cudaDriverEntryPointQueryResult {
   cudaDriverEntryPointSuccess = 0,
   cudaDriverEntryPointSymbolNotFound = 1,

@@ -18,6 +18,15 @@ typedef enum nvtxMessageType_t {
   NVTX_MESSAGE_TYPE_UNICODE,
   NVTX_MESSAGE_TYPE_REGISTERED
 } nvtxMessageType_t;
+typedef enum nvtxPayloadType_t {
+  NVTX_PAYLOAD_UNKNOWN,
+  NVTX_PAYLOAD_TYPE_UNSIGNED_INT64,
+  NVTX_PAYLOAD_TYPE_INT64,
+  NVTX_PAYLOAD_TYPE_DOUBLE,
+  NVTX_PAYLOAD_TYPE_UNSIGNED_INT32,
+  NVTX_PAYLOAD_TYPE_INT32,
+  NVTX_PAYLOAD_TYPE_FLOAT
+} nvtxPayloadType_t;
 typedef union nvtxMessageValue_t {
   const char* ascii;
   const wchar_t* unicode;
@@ -30,10 +39,13 @@ typedef struct nvtxEventAttributes_v2 {
   int32_t colorType;
   uint32_t color;
   int32_t payloadType, reserved0;
-  union {
+  union payload_t {
     uint64_t ullValue;
     int64_t llValue;
     double dValue;
+    uint32_t uiValue;
+    int32_t iValue;
+    float fValue;
   } payload;
   int32_t messageType;
   nvtxMessageValue_t message;
@@ -67,12 +79,16 @@ static __inline__ int nvtxDomainRangePushEx(__DOMAIN, __EVENT) { return NVTX_NO_
 static __inline__ int nvtxDomainRangePop(__DOMAIN) { return NVTX_NO_PUSH_POP_TRACKING; }
 static __inline__ nvtxRangeId_t nvtxDomainRangeStartEx(__DOMAIN, __EVENT) { return 0; }
 static __inline__ void nvtxDomainRangeEnd(__DOMAIN, __UNUSED nvtxRangeId_t range) {}
-static __inline__ void nvtxDomainNameCategoryA(__DOMAIN, __UNUSED uint32_t category,
-                                               __UNUSED const char* name) {}
-static __inline__ nvtxStringHandle_t nvtxDomainRegisterStringA(__DOMAIN,
-                                                               __UNUSED const char* text) {
-  return NULL;
-}
+#define __TEXTS(suffix, Text)                                                                 \
+  static __inline__ void nvtxDomainNameCategory##suffix(__DOMAIN, __UNUSED uint32_t category, \
+                                                        __UNUSED Text name) {}                \
+  static __inline__ nvtxStringHandle_t nvtxDomainRegisterString##suffix(__DOMAIN,             \
+                                                                        __UNUSED Text text) { \
+    return NULL;                                                                              \
+  }
+__TEXTS(A, const char*)
+__TEXTS(W, const wchar_t*)
+#undef __TEXTS
 #undef __EVENT
 #undef __DOMAIN
 #undef __CALLS

@@ -48,7 +48,7 @@ pub mod thread;
 pub mod wave;
 
 pub use atomic::{AtomicF32, AtomicF64};
-pub use host::{Argument, Buffer, Error, Extent, Result, Shape, TensorMap};
+pub use host::{Argument, Buffer, Error, Event, Extent, Result, Shape, Stream, TensorMap};
 pub use lockstep_macros::kernel;
 pub use output::{Output, Output2d};
 pub use ptx::is_nvidia;

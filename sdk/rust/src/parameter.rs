@@ -102,8 +102,8 @@ pub fn instance_name(kernel: &str, module: &str, types: &str) -> String {
     words.fold(kernel.to_owned(), |name, word| name + "_" + word)
 }
 
-/// Tells apart instances of the same name. It is the same in both compilations of a file, unless
-/// Cargo makes one of them, and it folds to a constant.
+/// Tells apart kernels of the same name. It is the same in both compilations of a crate if lockstep
+/// starts both, and it folds to a constant.
 #[inline(always)]
 pub fn instance_id<T: 'static>() -> u64 {
     struct Word(u64);

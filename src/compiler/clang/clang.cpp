@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include <algorithm>
 #include "compiler/clang/clang_command.h"
 #include "compiler/clang/nvcc_dialect.h"
 #include "compiler/clang/prelude.h"
@@ -107,6 +108,12 @@ std::string compileSide(Session& session, const Input& input, Side side, const C
     Command command = base;
     if (input.isSingleSource()) {
       prelude = preludeFor(session, input, side);
+      if (prelude.holdsProjectMacros) {
+        const Command project = projectOptions(session);
+        std::erase_if(command, [&](const std::string& word) {
+          return word.starts_with("-D_") && std::ranges::count(project, word) != 0;
+        });
+      }
       append(command, prelude.options);
       if (side == Side::Host) append(command, placeholderOptions(session));
       // This tells the static kernels and variables of different sources apart. It also names a

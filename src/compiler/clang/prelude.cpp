@@ -100,7 +100,9 @@ Prelude preludeFor(Session& session, const Input& input, Side side) {
   Prelude shared = precompileInLayers(session, command, input, side);
   if (!mayAffect(projectOptions(session), shared.dependencies)) return shared;
   append(command, projectOptions(session));
-  return precompileInLayers(session, command, input, side);
+  Prelude own = precompileInLayers(session, command, input, side);
+  own.holdsProjectMacros = own.options != kUncompiled.options;
+  return own;
 }
 
 }  // namespace lockstep::compiler

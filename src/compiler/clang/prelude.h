@@ -9,6 +9,8 @@ namespace lockstep::compiler {
 struct Prelude {
   Command options;
   Dependencies dependencies;
+  /// If so they must not be defined again, since a header may have changed one.
+  bool holdsProjectMacros = false;
 };
 
 /// The implicit header and the library headers that the source opens with: precompiled, if there is

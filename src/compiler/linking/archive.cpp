@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include <fmt/format.h>
 #include "compiler/clang/clang_command.h"
 #include "support/bits.h"
 #include "support/text.h"
@@ -23,6 +24,11 @@ std::vector<std::string_view> membersOf(std::string_view file) {
     at += sizeof header + alignUp(*size, 2);
   }
   return members;
+}
+
+std::string archiveOf(std::string_view name, std::string_view contents) {
+  return fmt::format("!<arch>\n{:16}{:<12}{:<6}{:<6}{:<8}{:<10}`\n{}{}", std::string(name) + "/", 0,
+                     0, 0, 644, contents.size(), contents, contents.size() % 2 != 0 ? "\n" : "");
 }
 
 std::vector<std::filesystem::path> archivesNamedBy(const std::vector<std::string>& linkOptions) {

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "compiler/clang/clang.h"
 #include "compiler/clang/clang_command.h"
 #include "compiler/device_code.h"
-#include "compiler/linking/host_object.h"
-#include "compiler/rust/passes/import.h"
+#include "compiler/rust/kernels.h"
 #include "compiler/rust/toolchain.h"
 #include "compiler/tools.h"
 #include "support/error.h"
@@ -127,11 +125,9 @@ StageResult compileAndImport(Session& session, const Rustc& rustc, const Input& 
   // Generic kernels exist only where `main` reaches them, and a program's types have other ids.
   std::optional<StageResult> program = mayHaveMain(input) ? compileAs("bin") : std::nullopt;
   StageResult result = program ? *std::move(program) : compileAs("rlib").value_or(StageResult{});
-  const RustImport request{input.name,       std::move(result.product),
-                           build.crate(),    rustc.libraries,
-                           session.triple(), std::string(session.target().name)};
-  loadPlugin<decltype(lockstepImportRust)>("optimizer", "lockstepImportRust")(request,
-                                                                              result.product);
+  result.product = importKernels(
+      session, rustc,
+      {.name = input.name, .bitcode = {std::move(result.product)}, .crate = build.crate()});
   return result;
 }
 
@@ -146,13 +142,7 @@ std::string kernelsOf(Session& session, const Rustc& rustc, const Input& input) 
 }
 
 std::string objectOf(Session& session, const Rustc& rustc, const Input& input) {
-  const std::string module =
-      compileModules(session, {{input.name, kernelsOf(session, rustc, input), false, true}},
-                     Emit::Module, input.stem());
-  std::string object = compileHostCode(session, readInput({shareFolder() / "lib/rust_module.c"}));
-  object = replaceSection(std::move(object), ".lockstep.rust_image", module + '\0');
-  return replaceSection(std::move(object), ".lockstep.rust_driver",
-                        (privateLibraryFolder() / "libcuda.so.1").string() + '\0');
+  return objectWithKernels(session, input.name, kernelsOf(session, rustc, input));
 }
 
 }  // namespace

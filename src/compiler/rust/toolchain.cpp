@@ -19,10 +19,9 @@ constexpr unsigned kOldestRust = 85;
 
 [[noreturn]] void failWithAdvice(std::string_view problem) {
   fail(
-      "{}; Rust kernels need a stable rustc, 1.{} or newer, with LLVM {} or older (on Debian: apt "
-      "install rustc-web; with rustup: rustup toolchain install 1.95), on PATH or in "
-      "LOCKSTEP_RUSTC",
-      problem, kOldestRust, kLlvmVersion);
+      "{}; Rust kernels need rustc 1.{} or newer (on Debian: apt install rustc-web; with rustup: "
+      "rustup update stable), on PATH or in LOCKSTEP_RUSTC",
+      problem, kOldestRust);
 }
 
 std::string ask(const Command& command) {
@@ -92,8 +91,7 @@ void buildCrate(Session& session, const Rustc& rustc, Command command, const fs:
 
 }  // namespace
 
-Rustc requireRustc(const Cache& cache) {
-  const std::string chosen = environmentVariable("LOCKSTEP_RUSTC");
+Rustc requireRustc(const Cache& cache, const std::string& chosen) {
   const std::optional<fs::path> program = findProgram(chosen.empty() ? "rustc" : chosen);
   if (!program) {
     failWithAdvice(
@@ -106,21 +104,23 @@ Rustc requireRustc(const Cache& cache) {
   std::optional<std::string> version = cache.load(key);
   if (!version) cache.store(key, version.emplace(ask({rustc.path, "-vV"})));
   rustc.release = fieldOf(*version, "release:");
-  const unsigned llvm = partOf(fieldOf(*version, "LLVM version:"), 0);
-  if (partOf(rustc.release, 1) < kOldestRust || llvm > kLlvmVersion) {
-    failWithAdvice(
-        fmt::format("'{}' is rustc {} with LLVM {}", program->string(), rustc.release, llvm));
-  }
+  if (partOf(rustc.release, 1) < kOldestRust)
+    failWithAdvice(fmt::format("'{}' is rustc {}", program->string(), rustc.release));
   for (const std::string& file : filesBelow(shareFolder() / "rust", ".rs"))
     rustc.identity += identityOf(file);
   return rustc;
 }
 
+Command deviceOptions() {
+  return {"-Copt-level=0", "-Cno-prepopulate-passes", "-Ccodegen-units=1",
+          "-Csymbol-mangling-version=v0"};
+}
+
 Command rustcCommand(const Rustc& rustc, RustSide side) {
   Command command{rustc.path, "-Cdebug-assertions=off"};
   if (side == RustSide::Device) {
-    append(command, {"-Copt-level=0", "-Cno-prepopulate-passes", "-Cpanic=abort",
-                     "-Ccodegen-units=1", "-Csymbol-mangling-version=v0"});
+    append(command, deviceOptions());
+    command.emplace_back("-Cpanic=abort");
   } else {
     // rustc would look for `cc`, which lockstep does not otherwise need.
     append(command, {"-Clinker=" + requireTool(kClang).string(), "-Clink-arg=-Qunused-arguments",

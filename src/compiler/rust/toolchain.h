@@ -18,8 +18,12 @@ struct Rustc {
   std::string identity;
 };
 
-/// LOCKSTEP_RUSTC, else the rustc on PATH. Fails with the way to get a usable one.
-Rustc requireRustc(const Cache& cache);
+/// The chosen one, else the rustc on PATH. Fails with the way to get a usable one.
+Rustc requireRustc(const Cache& cache,
+                   const std::string& chosen = environmentVariable("LOCKSTEP_RUSTC"));
+
+/// What makes rustc leave a crate's code as it was written.
+Command deviceOptions();
 
 enum class RustSide { Device, Host };
 

@@ -153,6 +153,11 @@ int run(const fs::path& program, const std::vector<std::string>& arguments) {
 }  // namespace
 
 int perform(const Invocation& invocation) {
+  // Build systems learn about the host's compiler in this way.
+  for (const std::string& option : invocation.build.compile.hostOptions) {
+    if (isAmong(option, "--version -dumpversion -dumpmachine"))
+      return runInForeground({compiler::requireTool(compiler::kClang), option}).code;
+  }
   if (invocation.build.inputs.empty())
     fail("there is nothing to build; see 'lockstep-nvcc --help'");
   const Build build(invocation);

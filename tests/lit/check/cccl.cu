@@ -1,6 +1,5 @@
 // CCCL's own idioms are suppressed, but a user's mistake that shows inside it is.
 //
-// REQUIRES: cccl
 // RUN: %status 1 lockstep check --target sm_80 %s 2>&1 | FileCheck %s --implicit-check-not=error:
 #include <thrust/execution_policy.h>
 #include <thrust/set_operations.h>

@@ -1,6 +1,5 @@
 // Thrust, CUB and libcu++ work unmodified.
 //
-// REQUIRES: cccl
 // RUN: lockstep run --target sm_80 %s
 // RUN: %status 2 lockstep build --target gfx1100 -c %s -o %t.o 2>&1 | grep 'on NVIDIA targets only'
 #ifndef __NVCC__

@@ -102,15 +102,21 @@ fn launcher(signature: &Signature) -> String {
     let pushes = signature.for_each_parameter(|argument, type_| {
         format!("launch.push::<{type_}>(Classify::<{type_}>::KIND, {argument})?;")
     });
-    format!(
-        "#[doc = \"Runs the kernel and waits for it to end.\"]
-        pub {safety} fn launch<{generics}>(shape: ::lockstep::Shape, {parameters})
-            -> ::lockstep::Result<()> where {copied} {bounds}
-        {{
-            use ::lockstep::__private::{{AsValue, Classify, Launch}};
-            let mut launch = Launch::new({symbol:?}, {instance}, Self::__entry::<{generic_names}>);
-            {pushes}
-            unsafe {{ launch.run(shape) }}
-        }}"
-    )
+    let method = |purpose: &str, name: &str, first: &str, ending: &str| {
+        format!(
+            "#[doc = {purpose:?}]
+            pub {safety} fn {name}<{generics}>({first} shape: ::lockstep::Shape, {parameters})
+                -> ::lockstep::Result<()> where {copied} {bounds}
+            {{
+                use ::lockstep::__private::{{AsValue, Classify, Launch}};
+                let entry = Self::__entry::<{generic_names}>;
+                let mut launch = Launch::new({symbol:?}, {instance}, entry);
+                {pushes}
+                unsafe {{ launch.{ending} }}
+            }}"
+        )
+    };
+    let stream = "stream: &::lockstep::Stream,";
+    method("Runs the kernel and waits for it to end.", "launch", "", "run(shape)")
+        + &method("Adds the kernel to a stream.", "launch_on", stream, "start(Some(stream), shape)")
 }

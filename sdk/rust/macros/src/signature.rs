@@ -48,15 +48,15 @@ impl Signature {
         self.name.trim_start_matches("r#")
     }
 
-    /// Three arguments that identify this instance of a generic kernel: the module, the types'
-    /// names, and an id.
+    /// Three arguments that identify this kernel, or this instance of a generic one: the module, the
+    /// types' names, and an id.
     pub fn instance(&self) -> String {
         match self.instance_types.as_str() {
-            "" => "\"\", \"\", 0".into(),
+            "" => "\"\", \"\", ::lockstep::__private::instance_id::<Self>()".into(),
             types => format!(
                 "::core::module_path!(),
                  ::core::any::type_name::<({types})>(),
-                 ::lockstep::__private::instance_id::<({types})>()"
+                 ::lockstep::__private::instance_id::<(Self, {types})>()"
             ),
         }
     }

@@ -8,8 +8,9 @@ use std::sync::OnceLock;
 pub type Handle = *mut c_void;
 pub type Status = c_int;
 
-// The object that `lockstep build --emit obj` makes of a Rust file defines these.
+// lockstep-rustc links an object that defines these, which `lockstep build --emit obj` also makes.
 unsafe extern "C" {
+    #[link_name = "lockstep_kernels_from_the_rustc_wrapper_lockstep_rustc"]
     safe fn lockstep_module_image() -> *const c_char;
     safe fn lockstep_virtual_driver() -> *const c_char;
 }
@@ -52,6 +53,15 @@ functions! {
     free = c"cuMemFree_v2"(u64);
     copy_to_device = c"cuMemcpyHtoD_v2"(u64, *const c_void, usize);
     copy_to_host = c"cuMemcpyDtoH_v2"(*mut c_void, u64, usize);
+    create_stream = c"cuStreamCreate"(*mut Handle, c_uint);
+    destroy_stream = c"cuStreamDestroy_v2"(Handle);
+    synchronize_stream = c"cuStreamSynchronize"(Handle);
+    query_stream = c"cuStreamQuery"(Handle);
+    wait_for_event = c"cuStreamWaitEvent"(Handle, Handle, c_uint);
+    create_event = c"cuEventCreate"(*mut Handle, c_uint);
+    destroy_event = c"cuEventDestroy_v2"(Handle);
+    record_event = c"cuEventRecord"(Handle, Handle);
+    synchronize_event = c"cuEventSynchronize"(Handle);
     launch = c"cuLaunchKernel"(
         Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle,
         *const *const c_void, *const *const c_void

@@ -2,7 +2,7 @@
 
 use super::argument::Elements;
 use super::driver::{ClusterAttribute, Configuration, Driver, Handle, LaunchWithAttributes};
-use super::{Argument, Error, Result, Shape};
+use super::{Argument, Error, Result, Shape, Stream};
 use crate::parameter::{Kind, instance_name};
 use std::ffi::{CString, c_int, c_void};
 use std::mem::MaybeUninit;
@@ -15,8 +15,8 @@ const NOT_FOUND: c_int = 500;
 pub struct Launch {
     name: &'static str,
     symbol: String,
-    /// Of an instance of a generic kernel.
-    id: Option<u64>,
+    /// Ends the symbol if several kernels have this name.
+    id: u64,
     /// The most that the parameters allow the shape to have.
     dimensions: usize,
     /// The bytes of each parameter, with any padding.
@@ -26,7 +26,7 @@ pub struct Launch {
 impl Launch {
     /// Naming the entry point is what makes rustc compile this instance of a generic kernel.
     pub fn new(name: &'static str, module: &str, types: &str, id: u64, _: unsafe fn()) -> Self {
-        let (symbol, id) = (instance_name(name, module, types), (!types.is_empty()).then_some(id));
+        let symbol = instance_name(name, module, types);
         Self { name, symbol, id, dimensions: 3, parameters: Vec::new() }
     }
 
@@ -64,11 +64,22 @@ impl Launch {
         Ok(())
     }
 
-    /// Runs the kernel and waits for it. A grid without blocks runs nothing.
+    /// Runs the kernel and waits for it.
     ///
     /// # Safety
     /// The arguments must suit the kernel.
     pub unsafe fn run(self, shape: Shape) -> Result<()> {
+        unsafe { self.start(None, shape)? };
+        let driver = Driver::get()?;
+        let status = unsafe { (driver.functions.synchronize)() };
+        driver.check(status, format_args!("kernel '{}'", self.name))
+    }
+
+    /// Adds the kernel to the stream, or to the default one. A grid without blocks runs nothing.
+    ///
+    /// # Safety
+    /// As for [`Self::run`].
+    pub unsafe fn start(&self, stream: Option<&Stream>, shape: Shape) -> Result<()> {
         if shape.grid.0.contains(&0) {
             return Ok(());
         }
@@ -93,7 +104,7 @@ impl Launch {
                 // Much shared memory has to be asked for. If that fails, so does the launch.
                 (functions.set_attribute)(function, MAX_DYNAMIC_SHARED_SIZE_BYTES, shared as c_int);
             }
-            let (stream, list) = (null_mut(), pointers.as_ptr());
+            let (stream, list) = (stream.map_or(null_mut(), Stream::handle), pointers.as_ptr());
             let status = if let Some(cluster) = shape.cluster {
                 let attributes = &ClusterAttribute::new(cluster.0.map(narrow));
                 let (grid, block) = ([gx, gy, gz], [bx, by, bz]);
@@ -114,8 +125,7 @@ impl Launch {
             } else {
                 (functions.launch)(function, gx, gy, gz, bx, by, bz, shared, stream, list, null())
             };
-            driver.check(status, format_args!("launching kernel '{name}' with {shape}"))?;
-            driver.check((functions.synchronize)(), format_args!("kernel '{name}'"))
+            driver.check(status, format_args!("launching kernel '{name}' with {shape}"))
         }
     }
 
@@ -139,13 +149,13 @@ impl Launch {
         };
         let name = &self.symbol;
         let mut found = look_for(name.clone());
-        if let (NOT_FOUND, Some(id)) = (found.0, self.id) {
-            found = look_for(format!("{name}_{id:016x}"));
+        if found.0 == NOT_FOUND {
+            found = look_for(format!("{name}_{:016x}", self.id));
         }
         match found {
             (NOT_FOUND, _) => Err(Error(format!(
-                "the program's module has no kernel '{name}'; build it from the file that launches \
-                 the kernel. Under Cargo, a function can give a kernel only one closure"
+                "the program has no kernel '{name}'; build all of it with lockstep or lockstep-rustc. \
+                 A doctest has only the kernels that its library has or launches"
             ))),
             (status, function) => {
                 driver.check(status, format_args!("finding kernel '{name}'")).map(|()| function)

@@ -5,12 +5,14 @@ mod buffer;
 mod driver;
 mod launch;
 mod shape;
+mod stream;
 mod tensor_map;
 
 pub use argument::Argument;
 pub use buffer::Buffer;
 pub use launch::Launch;
 pub use shape::{Extent, Shape};
+pub use stream::{Event, Stream};
 pub use tensor_map::TensorMap;
 
 use std::fmt;

@@ -4,6 +4,8 @@
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Instructions.h>
 
+#include <llvm/Linker/Linker.h>
+#include "compiler/rust/passes/newer_bitcode.h"
 #include "compiler/rust/passes/steps.h"
 #include "support/error.h"
 
@@ -47,14 +49,28 @@ void hideAllButKernels(llvm::Module& module) {
   }
 }
 
+std::unique_ptr<llvm::Module> readCrates(const RustImport& request, llvm::LLVMContext& context) {
+  std::unique_ptr<llvm::Module> whole;
+  for (const std::string& bitcode : request.bitcode) {
+    auto parsed = llvm::parseBitcodeFile(*readable({bitcode, request.name}), context);
+    if (!parsed) {
+      failAt({request.name}, "cannot read rustc's output: {}; try an older rustc",
+             toString(parsed.takeError()));
+    }
+    if (whole == nullptr) {
+      whole = std::move(*parsed);
+    } else if (llvm::Linker::linkModules(*whole, std::move(*parsed))) {
+      failAt({request.name}, "cannot link the crates' kernels: two define one symbol");
+    }
+  }
+  return whole;
+}
+
 std::string import(const RustImport& request) {
   llvm::LLVMContext context;
   context.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo*, void*) {});
-  auto parsed = llvm::parseBitcodeFile({request.bitcode, request.name}, context);
-  if (!parsed) {
-    failAt({request.name}, "cannot read rustc's output: {}", toString(parsed.takeError()));
-  }
-  llvm::Module& module = **parsed;
+  const std::unique_ptr<llvm::Module> whole = readCrates(request, context);
+  llvm::Module& module = *whole;
   module.setSourceFileName(request.name);
 
   linkLibraries(module, request);

@@ -9,9 +9,12 @@
 namespace lockstep::compiler {
 
 struct RustImport {
-  std::string name;     ///< Of the user's file.
-  std::string bitcode;  ///< Made for the host, and not optimised.
-  std::string crate;    ///< The path of the lockstep crate's rlib.
+  std::string name;  ///< Of the user's file.
+  /// Of each crate that may have kernels. It is made for the host, and not optimised.
+  std::vector<std::string> bitcode;
+  std::string crate;  ///< The path of the lockstep crate's rlib.
+  /// The rlibs of crates that know nothing of lockstep, as the host has them.
+  std::vector<std::string> otherCrates;
   std::vector<std::string> standardLibraries;
   std::string triple;
   std::string gpu;

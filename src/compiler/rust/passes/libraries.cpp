@@ -10,6 +10,7 @@
 #include <set>
 
 #include <llvm/BinaryFormat/Magic.h>
+#include "compiler/rust/passes/newer_bitcode.h"
 #include "compiler/rust/passes/steps.h"
 #include "support/elf_file.h"
 #include "support/error.h"
@@ -37,7 +38,7 @@ class Library {
     const llvm::MemoryBufferRef object =
         take(take(symbols_.at(name).getMember()).getMemoryBufferRef());
     std::unique_ptr<llvm::Module> module =
-        take(llvm::getLazyBitcodeModule(bitcodeIn(object), context));
+        take(llvm::getOwningLazyBitcodeModule(readable(bitcodeIn(object)), context));
     llvm::StripDebugInfo(*module);
     for (llvm::NamedMDNode& node : llvm::make_early_inc_range(module->named_metadata())) {
       module->eraseNamedMetadata(&node);
@@ -130,7 +131,9 @@ void keepCompact(llvm::Module& library) {
 class LibraryLinker {
  public:
   LibraryLinker(llvm::Module& module, const RustImport& request)
-      : module_(module), crate_(request.crate), paths_(request.standardLibraries) {}
+      : module_(module), crate_(request.crate), standard_(request.standardLibraries) {
+    for (const std::string& path : request.otherCrates) others_.emplace_back(path);
+  }
 
   void run() {
     const auto replacements =
@@ -154,9 +157,10 @@ class LibraryLinker {
       const std::string name = value.getName().str();
       if (!value.isDeclaration() || !hostServiceOf(name).empty() || missing_.contains(name))
         continue;
-      if (const Library* library = find(name)) {
+      const Library* own = findOwn(name);
+      if (const Library* library = own != nullptr ? own : findStandard(name)) {
         std::unique_ptr<llvm::Module> member = library->open(name, module_.getContext());
-        if (library != &crate_) keepCompact(*member);
+        if (own == nullptr) keepCompact(*member);
         if (llvm::Linker::linkModules(module_, std::move(member), llvm::Linker::LinkOnlyNeeded)) {
           failAt({module_.getModuleIdentifier()}, "cannot link '{}'", pathOf(name));
         }
@@ -168,12 +172,18 @@ class LibraryLinker {
     return false;
   }
 
-  const Library* find(llvm::StringRef name) {
+  const Library* findOwn(llvm::StringRef name) const {
     if (crate_.defines(name)) return &crate_;
+    const auto found =
+        llvm::find_if(others_, [&](const Library& library) { return library.defines(name); });
+    return found != others_.end() ? &*found : nullptr;
+  }
+
+  const Library* findStandard(llvm::StringRef name) {
     // C's functions come from the device library.
     if (!name.starts_with("_R") && !name.starts_with("_ZN")) return nullptr;
-    for (size_t index = 0; index < paths_.size(); ++index) {
-      if (index == opened_.size()) opened_.emplace_back(paths_[index]);
+    for (size_t index = 0; index < standard_.size(); ++index) {
+      if (index == opened_.size()) opened_.emplace_back(standard_[index]);
       if (opened_[index].defines(name)) return &opened_[index];
     }
     return nullptr;
@@ -181,7 +191,8 @@ class LibraryLinker {
 
   llvm::Module& module_;
   const Library crate_;
-  const std::vector<std::string>& paths_;
+  std::vector<Library> others_;
+  const std::vector<std::string>& standard_;
   std::vector<Library> opened_;
   std::set<std::string> missing_;
 };

@@ -114,8 +114,7 @@ void makeKernel(llvm::CallInst& begin, const std::string& name) {
 
   if (llvm::GlobalValue* other = module.getNamedValue(name)) {
     if (!other->hasLocalLinkage()) {
-      failAt(locationOf(begin),
-             "another kernel or an external function is also named '{}'; rename one", name);
+      failAt(locationOf(begin), "an external function is also named '{}'; rename one", name);
     }
     other->setName(name + ".local");
   }
@@ -245,8 +244,7 @@ void makeKernels(llvm::Module& module) {
   for (const llvm::CallInst* begin : begins) ++uses[plainNameOf(*begin)];
   for (llvm::CallInst* begin : begins) {
     std::string name = plainNameOf(*begin);
-    const bool isGeneric = name != strIn(*begin, kName);
-    if (isGeneric && uses[name] > 1) name += fmt::format("_{:016x}", numberIn(*begin, kInstanceId));
+    if (uses[name] > 1) name += fmt::format("_{:016x}", numberIn(*begin, kInstanceId));
     makeKernel(*begin, name);
   }
 }

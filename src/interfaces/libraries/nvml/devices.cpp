@@ -180,6 +180,9 @@ nvmlReturn_t nvmlDeviceGetCudaComputeCapability(nvmlDevice_t device, int* major,
               [&](unsigned) { std::tie(kNvml.deref(major), kNvml.deref(minor)) = capability(); });
 }
 
+nvmlReturn_t nvmlDeviceGetBrand(nvmlDevice_t device, nvmlBrandType_t* brand) {
+  return with(device, [&](unsigned) { kNvml.deref(brand) = NVML_BRAND_UNKNOWN; });
+}
 nvmlReturn_t nvmlDeviceGetComputeMode(nvmlDevice_t device, nvmlComputeMode_t* mode) {
   return with(device, [&](unsigned) { kNvml.deref(mode) = NVML_COMPUTEMODE_DEFAULT; });
 }

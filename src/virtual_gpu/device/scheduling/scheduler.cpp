@@ -154,8 +154,9 @@ bool Scheduler::help(Job& job, Until until, std::optional<Clock::time_point> dea
     return job.done() || (until == Until::DoneOrStalled && (ready_.empty() || hasStalledJob()));
   };
   while (!isOver() && (!deadline || Clock::now() < *deadline)) {
-    // With one thread, nobody else could run a younger job that this one waits on.
-    const uint64_t youngest = threads_ == 1 ? kAnyJob : job.sequence_;
+    // With one thread, or with all at stalled jobs, nobody else could run a younger job that this
+    // one waits on.
+    const uint64_t youngest = threads_ == 1 || hasStalledJob() ? kAnyJob : job.sequence_;
     if (const JobPointer next = hasFreeCore() ? pick(youngest, deadline.has_value()) : nullptr) {
       work(lock, next);
       hasSpun = false;

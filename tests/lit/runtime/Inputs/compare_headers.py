@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from typing import Any
 
 Node = dict[str, Any]
-PRELUDE = "#include <cuda.h>\n#include <cuda_runtime_api.h>\n"
+HEADERS = "cuda cuda_runtime_api cublas_v2 cublasLt curand cufftXt nvrtc nccl"
+PRELUDE = "".join(f"#include <{name}.h>\n" for name in HEADERS.split())
 
 # What we keep for older programs and for HIP.
 EXTRA = re.compile(
@@ -31,7 +32,7 @@ def clang(include: str, source: str, *options: str) -> str:
 
 
 def is_api(name: str) -> bool:
-    return re.match(r"(cuda|cu|CU)[A-Za-z_]", name) is not None
+    return re.match(r"(cuda|cu|CU|nvrtc|nccl)[A-Za-z_]", name) is not None
 
 
 def fields_of(members: list[Node], prefix: str = "") -> Iterator[str]:
@@ -79,7 +80,8 @@ def main(ours: str, theirs: str) -> None:
     for node in tree["inner"]:
         name = node.get("name", "")
         if node["kind"] == "FunctionDecl" and is_api(name) and not EXTRA.search(name):
-            claims.append(f"__is_same(decltype({name}), {node['type']['qualType']})")
+            # The cast picks one of several overloads, and fails if none has this type.
+            claims.append(f"sizeof(static_cast<__typeof__({node['type']['qualType']})*>({name}))")
     source = PRELUDE + "".join(f"static_assert({claim});\n" for claim in claims)
     clang(theirs, source, "-xc++", "-std=c++17", "-fsyntax-only")
     print(f"{len(claims)} facts agree")
