@@ -23,6 +23,9 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS host-link)
 file(WRITE ${toolkit}/version.txt "CUDA Version 13.0.0\n")
 file(WRITE ${toolkit}/nvvm/libdevice/README "CMake knows a toolkit by this folder.\n")
 
+set(empty "!<arch>\n")
+file(WRITE ${toolkit}/nvvm/lib64/libnvvm.so ${empty})
+
 # Each library is a linker script that leads to the forwarder.
 foreach(folder ${toolkit}/lib64 ${toolkit}/lib64/stubs ${meson}/lib)
   file(RELATIVE_PATH forwarder ${folder} ${LOCKSTEP_PRIVATE_LIB_DIR}/liblockstep-cuda.so)
@@ -38,6 +41,11 @@ foreach(folder ${toolkit}/lib64 ${toolkit}/lib64/stubs ${meson}/lib)
     file(WRITE ${folder}/lib${name}_static.a ${script})
   endforeach()
   foreach(name cudadevrt culibos nvToolsExt)
-    file(WRITE ${folder}/lib${name}.a "!<arch>\n")
+    file(WRITE ${folder}/lib${name}.a ${empty})
+  endforeach()
+  # A project then configures, and only its programs that call these fail to link.
+  foreach(name cusolver cusparse nppc nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc
+               npps nvJitLink nvjpeg)
+    file(WRITE ${folder}/lib${name}.so ${empty})
   endforeach()
 endforeach()
