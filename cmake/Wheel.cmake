@@ -5,7 +5,7 @@ set(toolkit lib/lockstep-toolkit)
 
 
 install(DIRECTORY ${LOCKSTEP_BIN_DIR} DESTINATION . USE_SOURCE_PERMISSIONS)
-install(DIRECTORY ${LOCKSTEP_SHARE_DIR} DESTINATION share)
+install(DIRECTORY ${LOCKSTEP_SHARE_DIR} DESTINATION share REGEX /include/cccl$ EXCLUDE)
 install(DIRECTORY ${libraries} DESTINATION lib USE_SOURCE_PERMISSIONS
         REGEX "/(python|runtime|libcuda\\.so|libcudart\\.so)$" EXCLUDE)
 install(FILES $<TARGET_FILE:lockstep_python> DESTINATION .)
@@ -34,11 +34,11 @@ file(CONFIGURE OUTPUT ${made}/nvcc @ONLY CONTENT [[#!/bin/sh
 exec "$(dirname "$(readlink -f "$0")")/../../../bin/lockstep-nvcc" "$@"
 ]])
 install(PROGRAMS ${made}/nvcc DESTINATION ${toolkit}/bin)
-install(DIRECTORY ${LOCKSTEP_SHARE_DIR}/include DESTINATION ${toolkit})
+install(DIRECTORY ${LOCKSTEP_SHARE_DIR}/include DESTINATION ${toolkit} REGEX /include/cccl$ EXCLUDE)
 # Meson looks here. Its CUDA sources find CCCL through the compiler.
 install(DIRECTORY ${LOCKSTEP_SHARE_DIR}/include
         DESTINATION ${toolkit}/targets/${CMAKE_SYSTEM_PROCESSOR}-linux
-        REGEX "/include/(cub|cuda|nv|thrust)$" EXCLUDE)
+        REGEX "/include/(cccl|cub|cuda|nv|thrust)$" EXCLUDE)
 
 # The licences of what is linked in or copied beside, where Debian keeps them.
 foreach(package llvm-22-dev libfmt9 libxxhash0 libzstd1 liblz4-1 libdw1 libelf1 liblzma5 libbz2-1.0

@@ -24,8 +24,9 @@ bench_packages=(ocl-icd-opencl-dev oclgrind binutils time)
 # What comes from PyPI, into an environment of the checkout's own.
 python_environment=$(realpath -m "$(dirname "${BASH_SOURCE[0]}")/../build/venv")
 python_build_packages=(nanobind==3.1.0)
-# Only its headers are used, so it comes without what it depends on.
-cccl_package=cuda-cccl==1.0.2
+# Only its headers are used, so it comes without what it depends on. The first is the nearest to
+# CUDA 13.0's: later headers include less, which breaks programs.
+cccl_packages=("cuda-cccl==0.3.0; python_version < '3.14'" "cuda-cccl==1.0.2; python_version >= '3.14'")
 python_test_packages=(numpy==2.2.6 pytest==9.2.0 pytest-xdist==3.9.0)
 python_lint_packages=(ruff==0.14.0 mypy==1.18.2)
 python_packaging_packages=(scikit-build-core==1.2.1 auditwheel==6.4.2 patchelf==0.17.2.4)
@@ -45,7 +46,7 @@ require_python_packages() {
 
 require_build_python() {
   require_python_packages "${python_build_packages[@]}"
-  PIP_NO_DEPS=1 require_python_packages "$cccl_package"
+  PIP_NO_DEPS=1 require_python_packages "${cccl_packages[@]}"
 }
 
 # require_packages NAME...: installs the missing ones on Debian; elsewhere lists what is needed.

@@ -21,10 +21,13 @@ find_path(LOCKSTEP_CCCL_HEADERS cuda/std/__cccl/version.h PATHS ${python_folders
   PATH_SUFFIXES cuda/cccl/headers/include REQUIRED DOC "The include folder of CCCL 3")
 set(cccl_version ${LOCKSTEP_CCCL_HEADERS}/cuda/std/__cccl/version.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${cccl_version})
+file(MAKE_DIRECTORY ${LOCKSTEP_SHARE_DIR}/include/cccl)
 foreach(part cub cuda nv thrust)
   file(REMOVE_RECURSE ${LOCKSTEP_SHARE_DIR}/include/${part})
   file(COPY ${LOCKSTEP_CCCL_HEADERS}/${part} DESTINATION ${LOCKSTEP_SHARE_DIR}/include
        PATTERN experimental EXCLUDE PATTERN *.py EXCLUDE PATTERN __pycache__ EXCLUDE)
+  # CUDA 13 has them there.
+  file(CREATE_LINK ../${part} ${LOCKSTEP_SHARE_DIR}/include/cccl/${part} SYMBOLIC)
 endforeach()
 configure_file(cccl_licences.txt ${LOCKSTEP_SHARE_DIR}/cccl_licences.txt COPYONLY)
 

@@ -21,6 +21,7 @@ constexpr auto kNeeds = std::to_array<Need>({
     {"no template named 'surface'", kReferences},
     {"unknown type name 'textureReference'", kReferences},
     {"identifier 'cudaLaunchDevice'", kDeviceRuntime},
+    {"identifier cudaLaunchDevice", kDeviceRuntime},
     {"identifier 'cudaStreamTailLaunch'", kDeviceRuntime},
     {"identifier 'cudaStreamFireAndForget'", kDeviceRuntime},
     {"no matching function for call to 'cuda", kDeviceRuntime},

@@ -11,7 +11,19 @@
 namespace lockstep::nvcc {
 
 /// Where the build stops.
-enum class Phase { Link, Run, Compile, DeviceLink, Library, Ptx, Cubin, Fatbin, Expand, Rules };
+enum class Phase {
+  Link,
+  Run,
+  Compile,
+  DeviceLink,
+  Library,
+  Ptx,
+  Cubin,
+  Fatbin,
+  HostSource,
+  Expand,
+  Rules
+};
 
 /// The rule for make that lists a source's headers.
 struct RuleOptions {

@@ -128,6 +128,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {"-ptx --ptx", Nothing, stopAt<Phase::Ptx>},
     {"-cubin --cubin", Nothing, stopAt<Phase::Cubin>},
     {"-fatbin --fatbin", Nothing, stopAt<Phase::Fatbin>},
+    {"-cuda --cuda", Nothing, stopAt<Phase::HostSource>},
     {"-E --preprocess", Nothing, stopAt<Phase::Expand>},
     {"-run-args --run-args", List, [](Invocation& i, Value v) { i.build.rest.push_back(v); }},
     {"-h --help", Nothing, [](Invocation& i, Value) { i.build.help = true; }},

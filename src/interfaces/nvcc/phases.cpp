@@ -57,6 +57,16 @@ class Build {
     }
   }
 
+  /// Old Makefiles ask for this file and never use it.
+  void declineHostSource() const {
+    constexpr std::string_view kWhy = "lockstep-nvcc cannot turn CUDA into C++; use -c for -cuda";
+    cli::printMessage(fmt::format("warning: {}", kWhy));
+    for (const Source& input : inputs()) {
+      write(outputOr(nameAfter(input, ".cu.cpp.ii")),
+            {.bytes = fmt::format("static_assert(false, \"{}\");\n", kWhy)}, input);
+    }
+  }
+
   void archive() const {
     const TemporaryFolder folder;
     const fs::path library = folder.path() / "library.a";
@@ -185,6 +195,9 @@ int perform(const Invocation& invocation) {
       break;
     case Phase::Fatbin:
       build.translate(Emit::Module, ".fatbin");
+      break;
+    case Phase::HostSource:
+      build.declineHostSource();
       break;
     case Phase::Expand:
     case Phase::Rules:

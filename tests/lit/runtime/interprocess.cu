@@ -24,6 +24,27 @@ int serve(int channel) {
   return cudaIpcCloseMemHandle(values);
 }
 
+// A pointer belongs to one pool.
+void importsFromItsPool() {
+  cudaMemPoolProps properties = {};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.handleTypes = cudaMemHandleTypePosixFileDescriptor;
+  properties.location.type = cudaMemLocationTypeDevice;
+  cudaMemPool_t own[2], imported[2];
+  for (int i = 0; i < 2; ++i) {
+    int file = -1;
+    assert(!cudaMemPoolCreate(&own[i], &properties));
+    assert(!cudaMemPoolExportToShareableHandle(&file, own[i], properties.handleTypes, 0));
+    assert(!cudaMemPoolImportFromShareableHandle(&imported[i], (void*)(long)file,
+                                                 properties.handleTypes, 0));
+  }
+  void* pointer;
+  cudaMemPoolPtrExportData data;
+  assert(!cudaMallocAsync(&pointer, 4, own[1], 0) && !cudaMemPoolExportPointer(&data, pointer));
+  assert(cudaMemPoolImportPointer(&pointer, imported[0], &data) == cudaErrorInvalidValue);
+  assert(!cudaMemPoolImportPointer(&pointer, imported[1], &data));
+}
+
 int main() {
   int ends[2], status = -1, last = 0, *values;
   assert(!pipe(ends));
@@ -44,4 +65,5 @@ int main() {
   assert(!cudaEventSynchronize(done));
   assert(!cudaMemcpy(&last, values + 31, 4, cudaMemcpyDeviceToHost) && last == 62);
   assert(!cudaFree(values));
+  importsFromItsPool();
 }

@@ -2,8 +2,10 @@
 // RUN: lockstep run %s --engine jit
 // RUN: lockstep check %s
 // RUN: lockstep-nvcc -dc %s -o %t.o && lockstep-nvcc %t.o -lcudadevrt -o %t && %t
-// RUN: %status 2 lockstep run %s --target gfx1100 2>&1 | FileCheck %s
-// CHECK: error: {{.*}}
+//
+// A source that names nothing of the runtime.
+// RUN: echo '__global__ void k(int n) { n ? k<<<1, 1>>>(n - 1) : (void)printf("deep\n"); }' > %t.cu
+// RUN: lockstep run %t.cu --arg i32=3 | grep deep
 __managed__ int leaves, seenByTail, refusal;
 
 struct Range {

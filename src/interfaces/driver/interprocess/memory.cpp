@@ -15,6 +15,7 @@ struct Exported {
   FileName file;
   uint64_t offset = 0;
   uint64_t bytes = 0;
+  uint64_t pool = 0;  ///< The inode of its file.
 };
 
 struct Imported {
@@ -48,6 +49,26 @@ struct Imports {
   std::mutex mutex;
   std::map<CUdeviceptr, std::unique_ptr<Imported>> byAddress;
 };
+
+/// Each allocation is exported by itself, so a pool's own file is empty, and only identifies it.
+class PoolFiles {
+ public:
+  int of(const std::shared_ptr<Pool>& pool, FileDescriptor imported = FileDescriptor()) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(files_, [](const auto& entry) { return entry.first.expired(); });
+    FileDescriptor& file = files_[pool];
+    if (file.get() < 0) file = imported.get() >= 0 ? std::move(imported) : makeSharedFile(0);
+    return file.get();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::weak_ptr<Pool>, FileDescriptor, std::owner_less<>> files_;
+};
+
+uint64_t identityOf(const std::shared_ptr<Pool>& pool) {
+  return nameOf(objectsOf<PoolFiles>().of(pool)).inode;
+}
 
 Exported exportMemory(const engine::Allocation& allocation) {
   for (const auto& context : contexts().all()) context->work().synchronize();
@@ -125,14 +146,14 @@ CUresult cuIpcCloseMemHandle(CUdeviceptr address) {
   return guarded([&] { closeImported(address); });
 }
 
-// Each allocation is exported by itself, so a pool's own file is empty.
 CUresult cuMemPoolExportToShareableHandle(void* shareable, CUmemoryPool pool,
                                           CUmemAllocationHandleType type,
                                           unsigned long long flags) {
   return guarded([&] {
     requireShareable(memoryObjects().pools.get(pool));
     require(type == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR && flags == 0);
-    deref(static_cast<int*>(shareable)) = ::dup(makeSharedFile(0).get());
+    deref(static_cast<int*>(shareable)) =
+        ::dup(objectsOf<PoolFiles>().of(memoryObjects().pools.get(pool)));
   });
 }
 
@@ -141,19 +162,25 @@ CUresult cuMemPoolImportFromShareableHandle(CUmemoryPool* pool, void* shareable,
                                             unsigned long long flags) {
   return guarded([&] {
     requireFileDescriptors(type);
-    copyOfDescriptor(shareable);
+    FileDescriptor file = copyOfDescriptor(shareable);
     require(flags == 0);
     const CUmemPoolProps properties{.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
                                     .handleTypes = type,
                                     .location = {CU_MEM_LOCATION_TYPE_DEVICE, currentOrdinal()}};
-    return cuMemPoolCreate(pool, &properties);
+    const CUresult result = cuMemPoolCreate(pool, &properties);
+    if (result == CUDA_SUCCESS)
+      objectsOf<PoolFiles>().of(memoryObjects().pools.get(*pool), std::move(file));
+    return result;
   });
 }
 
 CUresult cuMemPoolExportPointer(CUmemPoolPtrExportData* data, CUdeviceptr address) {
   return guarded([&] {
-    requireShareable(memoryObjects().poolOfAllocation.find(address));
-    deref(data) = packed<CUmemPoolPtrExportData>(exportMemory(allocationAt(address)));
+    const std::shared_ptr<Pool> pool = memoryObjects().poolOfAllocation.find(address);
+    requireShareable(pool);
+    Exported exported = exportMemory(allocationAt(address));
+    exported.pool = identityOf(pool);
+    deref(data) = packed<CUmemPoolPtrExportData>(exported);
   });
 }
 
@@ -161,8 +188,9 @@ CUresult cuMemPoolImportPointer(CUdeviceptr* address, CUmemoryPool pool,
                                 CUmemPoolPtrExportData* data) {
   return guarded([&] {
     requireShareable(memoryObjects().pools.get(pool));
-    require(address != nullptr);
-    *address = importMemory(unpacked<Exported>(deref(data)), /*isOfPool=*/true);
+    const auto source = unpacked<Exported>(deref(data));
+    require(address != nullptr && source.pool == identityOf(memoryObjects().pools.get(pool)));
+    *address = importMemory(source, /*isOfPool=*/true);
   });
 }
 
