@@ -101,6 +101,7 @@ std::string buildDeviceCode(Session& session, const std::vector<Input>& inputs, 
   if (first.isGpuCode()) return passGpuCodeOn(session, first, emit);
   auto modules =
       forEachInParallel(inputs, [&](const Input& input) { return toLlvm(session, input); });
+  for (IrModule& module : modules) module.lacksHostCode = true;
   return compileModules(session, std::move(modules), emit, first.stem());
 }
 

@@ -57,7 +57,8 @@ std::string optimize(Session& session, std::vector<IrModule> modules, Emit emit,
                   request.keepLines, request.forCheck, onlyForRegisters, request.mustBeComplete)};
   key.insert(key.end(),
              {join(request.marks, " "), join(request.checkedKernels, "\n"), keptLlcFault()});
-  for (const IrModule& module : request.modules) key.insert(key.end(), {module.name, module.bytes});
+  for (const IrModule& module : request.modules)
+    key.insert(key.end(), {module.name, module.bytes, module.lacksHostCode ? "alone" : ""});
   const auto make = [&] {
     OptimizerResult result;
     loadPlugin<decltype(lockstepOptimize)>("optimizer", "lockstepOptimize")(request, result);

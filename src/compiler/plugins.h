@@ -17,6 +17,7 @@ struct IrModule {
   bool fromClang = false;
   /// Whether it has line tables that the user did not write, to be dropped without -g.
   bool hasAddedLines = false;
+  bool lacksHostCode = false;
 };
 
 struct OptimizerRequest {

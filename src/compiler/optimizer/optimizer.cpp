@@ -104,6 +104,7 @@ std::unique_ptr<llvm::Module> prepare(const IrModule& input, const OptimizerRequ
   markKernels(*module);
   if (!isAmd(*module)) markManagedVariables(*module);
   if (input.fromClang && !isAmd(*module)) passClassesByAddress(*module);
+  if (input.fromClang && input.lacksHostCode && !isAmd(*module)) exposeStaticVariables(*module);
   placeAllocas(*module);
   verify(*module);
   input.fromClang ? defineBehaviour(*module) : addMarks(*module, request.marks);

@@ -98,6 +98,9 @@ void spreadFlushing(llvm::Module& module);
 /// Lets a device function change the object that its caller will destroy, as C++ has it.
 void passClassesByAddress(llvm::Module& module);
 
+/// Lets the driver API reach static variables by their names.
+void exposeStaticVariables(llvm::Module& module);
+
 /// Makes each texture or surface reference of clang's a variable that holds an object.
 void lowerTextureReferences(llvm::Module& module);
 

@@ -1,6 +1,6 @@
 // RUN: lockstep run %s -lnvrtc -lcuda | FileCheck %s
 // CHECK: bad.cu:1:{{.*}} error: {{.*}} 'missing'
-// CHECK: 42
+// CHECK: 142
 #include <cuda.h>
 #include <nvrtc.h>
 
@@ -28,7 +28,8 @@ int main() {
   const char *header = "int twice(int x) { return 2 * x; }", *name = "twice.h", *symbol = nullptr;
   const char* source = R"(
     #include "twice.h"
-    template <int kValue> __global__ void show() { printf("%d\n", twice(kValue) + EXTRA); })";
+    static __constant__ int added;
+    template <int kValue> __global__ void show() { printf("%d\n", twice(kValue) + EXTRA + added); })";
   const char* options[] = {"--gpu-architecture=compute_75", "-DEXTRA=2", "-default-device"};
   assert(!nvrtcCreateProgram(&program, source, "good.cu", 1, &header, &name));
   assert(!nvrtcAddNameExpression(program, "show<20>"));
@@ -41,5 +42,7 @@ int main() {
   assert(!cudaFree(nullptr));
   assert(!cuModuleLoadData(&module, textOf(program, nvrtcGetPTXSize, nvrtcGetPTX).c_str()));
   assert(!cuModuleGetFunction(&kernel, module, symbol));
+  CUdeviceptr added;
+  assert(!cuModuleGetGlobal(&added, nullptr, module, "added") && !cuMemsetD32(added, 100, 1));
   assert(!cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0) && !cuCtxSynchronize());
 }

@@ -15,6 +15,9 @@ def prepare() -> None:
     for version in (13, 12):
         path = core.library_folder() / f"libcudart.so.{version}"
         ctypes.CDLL(str(path), os.RTLD_GLOBAL)["__cudaLockstepIgnoreFirstImage"]()
+    # Extensions take their handles from PyTorch.
+    for name in ("libcublas.so.13", "libcublasLt.so.13"):
+        ctypes.CDLL(str(core.library_folder() / name), os.RTLD_GLOBAL)
     # NVML would find no GPU.
     os.environ.pop("PYTORCH_NVML_BASED_CUDA_CHECK", None)
 
