@@ -104,11 +104,10 @@ std::string compileModules(Session& session, std::vector<IrModule> modules, Emit
   if (!session.options().forCheck || session.isAmd() || emit != Emit::Module)
     return generateCode(session, optimize(session, std::move(modules), emit), emit, name);
   auto plain = std::async(std::launch::async, [&] {
-    std::string text = optimize(session, modules, emit, /*onlyForRegisters=*/true);
+    const std::string text = optimize(session, modules, emit, /*onlyForRegisters=*/true);
     if (!contains(text, " ptx_kernel ")) return std::string();
     return std::string(kPlainBuildMark) +
-           replaceAll("\n" + generateCode(session, std::move(text), emit, name + ".plain"), "\n",
-                      "\n//") +
+           replaceAll("\n" + generateCode(session, text, emit, name + ".plain"), "\n", "\n//") +
            "\n";
   });
   const std::string checked = generateCode(session, optimize(session, modules, emit), emit, name);

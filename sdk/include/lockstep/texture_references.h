@@ -31,6 +31,9 @@ struct textureReference {
   float mipmapLevelBias = 0, minMipmapLevelClamp = 0, maxMipmapLevelClamp = 0;
   cudaTextureReadMode __readMode = cudaReadModeElementType;
   mutable cudaTextureObject_t __object = 0;
+  // What that was made of.
+  mutable cudaResourceDesc __resource = {};
+  mutable cudaTextureDesc __sampling = {};
 };
 
 struct surfaceReference {
@@ -54,6 +57,10 @@ struct __attribute__((device_builtin_surface_type)) surface : surfaceReference {
 
 /// The bytes from `pointer` to the end of its allocation, or 0.
 extern "C" __LOCKSTEP_API size_t __cudaLockstepBytesFrom(const void* pointer);
+
+/// Each launch first calls `refresh`.
+extern "C" __LOCKSTEP_API void __cudaLockstepWatchReference(const void* reference,
+                                                            cudaError_t (*refresh)(const void*));
 
 namespace __lockstep {
 
@@ -81,8 +88,7 @@ cudaError_t replaceObject(const _Reference* reference, u64 object, cudaError_t (
              : cudaDeviceSynchronize();
 }
 
-inline cudaError_t bind(const textureReference* reference, const cudaResourceDesc& resource) {
-  const textureReference& r = *reference;
+inline cudaTextureDesc samplingOf(const textureReference& r, const cudaResourceDesc& resource) {
   cudaTextureDesc sampling = {};
   sampling.readMode = r.__readMode;
   if (resource.resType != cudaResourceTypeLinear) {
@@ -100,9 +106,24 @@ inline cudaError_t bind(const textureReference* reference, const cudaResourceDes
                 0,
                 0};
   }
+  return sampling;
+}
+
+inline cudaError_t bind(const textureReference* reference, const cudaResourceDesc& resource) {
+  const cudaTextureDesc sampling = samplingOf(*reference, resource);
   cudaTextureObject_t object = 0;
-  const cudaError_t error = cudaCreateTextureObject(&object, &resource, &sampling, nullptr);
-  return error ? error : replaceObject(reference, object, cudaDestroyTextureObject);
+  if (const cudaError_t error = cudaCreateTextureObject(&object, &resource, &sampling, nullptr))
+    return error;
+  reference->__resource = resource;
+  reference->__sampling = sampling;
+  // A program may change the fields of a reference that is bound.
+  __cudaLockstepWatchReference(reference, [](const void* watched) {
+    const auto* r = static_cast<const textureReference*>(watched);
+    const cudaTextureDesc now = samplingOf(*r, r->__resource);
+    const bool isCurrent = !r->__object || !__builtin_memcmp(&now, &r->__sampling, sizeof now);
+    return isCurrent ? cudaSuccess : bind(r, r->__resource);
+  });
+  return replaceObject(reference, object, cudaDestroyTextureObject);
 }
 
 // A texture starts on a boundary, and the program adds the offset to its coordinates.

@@ -164,7 +164,12 @@ Command clangCommand(const Session& session, const Input& input, Side side) {
     // One -std= serves a mix of C and C++ sources; it goes to those of its language.
     if (!option.starts_with("-std=") || contains(option, "++") != isC) command.push_back(option);
   }
-  if (side == Side::Host) append(command, session.options().hostOptions);
+  if (side != Side::Host) return command;
+  append(command, session.options().hostOptions);
+  if (!input.isSingleSource()) return command;
+  // nvcc's host compiler never sees device code, in which #ifdef __CUDA_ARCH__ gives rise to these.
+  for (const char* warning : {"unused", "unused-parameter", "return-type", "uninitialized"})
+    command.push_back(fmt::format("-Wno-error={}", warning));
   return command;
 }
 

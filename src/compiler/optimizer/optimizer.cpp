@@ -9,6 +9,7 @@
 
 #include <algorithm>
 
+#include "compiler/host_symbols.h"
 #include "compiler/optimizer/check_functions.h"
 #include "compiler/optimizer/llc_faults/passes.h"
 #include "compiler/optimizer/passes.h"
@@ -185,6 +186,7 @@ std::string print(llvm::Module& module) {
 std::string redirectManaged(const IrModule& host) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = parseBitcode(host, context);
+  keepStandInsApart(*module);
   redirectManagedVariables(*module);
   std::string bitcode;
   llvm::raw_string_ostream stream(bitcode);

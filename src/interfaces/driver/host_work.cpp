@@ -29,11 +29,12 @@ class ContextBytes final : public DeviceBytes {
       return range.storageOf(address);
     if (tool_ != nullptr) tool_->refusedAccess(address, bytes, writes);
     const bool overruns = range.size != 0 && !range.contains(address, bytes);
-    throw StrayAccess{fmt::format("{} {} {} bytes {}{}", user_, writes ? "writes" : "reads", bytes,
-                                  context_.device().memory().describeStray(address),
-                                  overruns ? fmt::format(", which is {} bytes too many",
-                                                         address + bytes - range.begin - range.size)
-                                           : "")};
+    const std::string where = overruns
+                                  ? fmt::format("at offset {} in the {}-byte allocation at {:#x}",
+                                                address - range.begin, range.size, range.begin)
+                                  : context_.device().memory().describeStray(address);
+    throw StrayAccess{
+        fmt::format("{} {} {} bytes {}", user_, writes ? "writes" : "reads", bytes, where)};
   }
 
   bool hasTool() const override { return tool_ != nullptr; }

@@ -17,7 +17,8 @@ constexpr std::string_view kVersion =
 constexpr std::string_view kHelp = R"(usage: lockstep-nvcc [OPTIONS] INPUT...
 
 Builds as 'lockstep build' does, with nvcc's options, as in: make NVCC=lockstep-nvcc
-For CMake or Meson: CUDACXX=lockstep-nvcc
+For CMake: CUDACXX=lockstep-nvcc
+For Meson: PATH=$(lockstep-nvcc --print-toolkit)/bin:$PATH
 For a Makefile that wants a whole toolkit: make CUDA_PATH=$(lockstep-nvcc --print-toolkit)
 
   Phases        -c -dc -dlink -lib -shared -run -ptx -cubin -fatbin -E

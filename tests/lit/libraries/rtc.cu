@@ -28,6 +28,9 @@ int main() {
   const char *header = "int twice(int x) { return 2 * x; }", *name = "twice.h", *symbol = nullptr;
   const char* source = R"(
     #include "twice.h"
+    typedef unsigned long long uint64_t;
+    namespace std { template <class A, class B> struct is_same {}; }
+    __device__ uint64_t time;
     static __constant__ int added;
     template <int kValue> __global__ void show() { printf("%d\n", twice(kValue) + EXTRA + added); })";
   const char* options[] = {"--gpu-architecture=compute_75", "-DEXTRA=2", "-default-device"};

@@ -27,6 +27,10 @@ int main() {
   fetch<<<1, 1>>>();
   assert(!cudaDeviceSynchronize() && results[0] == 4 && fabsf(results[1] - 0.5f) < 1e-4f);
 
+  image.filterMode = cudaFilterModePoint;
+  fetch<<<1, 1>>>();
+  assert(!cudaDeviceSynchronize() && results[1] == 1);
+
   size_t offset = 0;
   assert(!cudaBindTexture(&offset, linear, memory + 2, 8) && offset == 8);
   assert(!cudaUnbindTexture(image));

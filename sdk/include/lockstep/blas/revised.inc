@@ -1,4 +1,4 @@
-// The functions of cuBLAS whose symbols end in _v2, as __REVISED(name, parameters after the handle).
+// cuBLAS's functions whose symbols end in _v2, as __REVISED(name, parameters after the handle).
 // clang-format off
 
 #define __IN(T, x) const T* x, int inc##x

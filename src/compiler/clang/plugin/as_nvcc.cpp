@@ -8,6 +8,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 
+#include "compiler/clang/plugin/host_passes.h"
 #include "compiler/clang/plugin/kernel_marks.h"
 #include "compiler/clang/plugin/pragma_macros.h"
 
@@ -136,8 +137,9 @@ class Action final : public clang::PluginASTAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
     obeyPragmasInMacros(compiler.getPreprocessor());
-    if (!compiler.getLangOpts().CUDAIsDevice) return std::make_unique<clang::ASTConsumer>();
-    return std::make_unique<Consumer>();
+    if (compiler.getLangOpts().CUDAIsDevice) return std::make_unique<Consumer>();
+    addHostPasses(compiler.getCodeGenOpts());
+    return std::make_unique<clang::ASTConsumer>();
   }
   bool ParseArgs(const clang::CompilerInstance& /*compiler*/,
                  const std::vector<std::string>& /*arguments*/) override {

@@ -113,10 +113,14 @@ struct Entry;
 template <Name kName, class... Parameters, void (*kRoutine)(Call&, Parameters...)>
 struct Entry<kName, kRoutine> {
   static cublasStatus_t call(cublasHandle_t handle, Parameters... parameters) {
-    return kBlas.guarded([&] {
+    const cublasStatus_t status = kBlas.guarded([&] {
       Call current(handle, kName.text.data());
       kRoutine(current, parameters...);
     });
+    // NVIDIA's says so too, since many programs drop the status.
+    if (status == CUBLAS_STATUS_INVALID_VALUE)
+      note("error: {} is given an invalid argument, and does nothing", kName.text.data());
+    return status;
   }
 };
 

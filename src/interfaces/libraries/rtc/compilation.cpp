@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <regex>
+#include <set>
 #include "interfaces/nvcc/invocation.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -32,8 +34,12 @@ void writeHeaders(const Request& request, const fs::path& folder) {
 }
 
 /// Each expression's address becomes a variable's value, which PTX gives as its symbol.
-std::string textOf(const Request& request, const Choices& choices) {
-  std::string text =
+std::string textOf(const Request& request, const Choices& choices,
+                   const std::set<std::string>& renamed) {
+  std::string text;
+  for (const std::string& name : renamed)
+    text += fmt::format("#undef {0}\n#define {0} {0}_own\n", name);
+  text +=
       fmt::format("#define __CUDACC_RTC__ 1\n{}#line 1\n{}\n",
                   choices.defaultsToDevice ? "#pragma clang force_cuda_host_device begin\n" : "",
                   withoutByteOrderMark(request.source));
@@ -44,6 +50,36 @@ std::string textOf(const Request& request, const Choices& choices) {
         index, request.expressions[index]);
   }
   return text;
+}
+
+/// NVIDIA's compiler has no headers of the host, so sources define such names as uint64_t. Adds
+/// those that clash with one, and says whether any is new.
+bool addClashes(std::string_view diagnostics, std::set<std::string>& names) {
+  static const std::regex clash(
+      R"(^(?:/usr/|/opt/)[^\n]*:(\d+): note: previous [^\n]*\n *\d+ \| ([^\n]*))",
+      std::regex::multiline);
+  static const std::regex word(R"(^\w+)");
+  const size_t before = names.size();
+  const std::string text(diagnostics);
+  for (std::sregex_iterator each(text.begin(), text.end(), clash), end; each != end; ++each) {
+    const std::string line = (*each)[2];
+    const std::string rest = line.substr(std::min(std::stoul((*each)[1]) - 1, line.size()));
+    if (std::smatch name; std::regex_search(rest, name, word)) names.insert(name.str());
+  }
+  return names.size() != before;
+}
+
+std::string compileRenaming(const Request& request, const Choices& choices) {
+  const Emit emit = choices.options.relocatable ? Emit::Assembly : Emit::Module;
+  for (std::set<std::string> renamed;;) {
+    try {
+      return compile({{request.name, textOf(request, choices, renamed), ".cu"}}, emit,
+                     choices.options)
+          .bytes;
+    } catch (const Error& error) {
+      if (!addClashes(error.what(), renamed)) throw;
+    }
+  }
 }
 
 /// Takes the variable's line out of `ptx`. It ends as in "= generic(symbol);" or "= symbol;".
@@ -99,10 +135,7 @@ Result compileProgram(const Request& request, Choices choices) {
     writeHeaders(request, folder.emplace().path());
     clangOptions.insert(clangOptions.begin(), "-I" + folder->path().string());
   }
-  const Emit emit = choices.options.relocatable ? Emit::Assembly : Emit::Module;
-  Result result{
-      .ptx =
-          compile({{request.name, textOf(request, choices), ".cu"}}, emit, choices.options).bytes};
+  Result result{.ptx = compileRenaming(request, choices)};
   for (const std::string& expression : request.expressions)
     result.symbols.push_back(takeSymbol(result.ptx, result.symbols.size(), expression));
   return result;

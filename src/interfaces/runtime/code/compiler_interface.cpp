@@ -56,6 +56,10 @@ __LOCKSTEP_API void __cudaRegisterSurface(void** image, const void* standIn, con
   __cudaRegisterVar(image, standIn, alias, name);
 }
 
+__LOCKSTEP_API void __cudaLockstepWatchReference(const void* standIn, Registry::Refresh* refresh) {
+  registry().watchReference(standIn, refresh);
+}
+
 void __cudaRegisterManagedVar(void** image, void** hostPointer, const char* /*alias*/,
                               const char* name) {
   registry().addManagedVariable(imageOf(image), hostPointer, name);

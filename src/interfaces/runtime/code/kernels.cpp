@@ -64,6 +64,7 @@ extern "C" {
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                              size_t sharedBytes, cudaStream_t stream) {
   return guardedWork(RefusalKind::Launch, [&] {
+    registry().refreshReferences();
     CUfunction function = registry().function(kernel);
     const CUresult result =
         driver().cuLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
@@ -75,6 +76,7 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
 cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                                         size_t sharedBytes, cudaStream_t stream) {
   return guardedWork(RefusalKind::Launch, [&] {
+    registry().refreshReferences();
     CUfunction function = registry().function(kernel);
     const CUresult result =
         driver().cuLaunchCooperativeKernel(function, grid.x, grid.y, grid.z, block.x, block.y,
@@ -86,6 +88,7 @@ cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 bloc
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
                                 void** arguments) {
   return guardedWork(RefusalKind::Launch, [&] {
+    registry().refreshReferences();
     const CUlaunchConfig same = forDriver(deref(config));
     return launchResult(
         driver().cuLaunchKernelEx(&same, registry().function(kernel), arguments, nullptr),

@@ -33,6 +33,7 @@ Registry::Image& Registry::add(const FatBinaryWrapper& wrapper) {
 void Registry::remove(Image& image) {
   const std::scoped_lock lock(mutex_);
   for (const void* standIn : image.standIns) {
+    references_.erase(standIn);
     for (auto* symbols : {&kernels_, &variables_}) {
       const auto found = symbols->find(standIn);
       if (found != symbols->end() && found->second.image == &image) symbols->erase(found);
@@ -59,6 +60,23 @@ void Registry::addManagedVariable(Image& image, void** hostPointer, const char* 
   image.hasManagedVariables = true;
   image.standIns.push_back(static_cast<const void*>(hostPointer));
   variables_.try_emplace(hostPointer, &image, name, nullptr, hostPointer);
+}
+
+void Registry::watchReference(const void* standIn, Refresh* refresh) {
+  const std::scoped_lock lock(mutex_);
+  references_[standIn] = refresh;
+  hasReferences_ = true;
+}
+
+void Registry::refreshReferences() {
+  if (!hasReferences_) return;
+  std::unique_lock lock(mutex_);
+  const auto references = references_;
+  lock.unlock();
+  for (const auto& [standIn, refresh] : references) {
+    const cudaError_t error = refresh(standIn);
+    require(error == cudaSuccess, error);
+  }
 }
 
 CUlibrary Registry::loaded(Image& image) {

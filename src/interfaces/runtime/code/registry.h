@@ -7,6 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include <atomic>
+#include <map>
 #include "interfaces/runtime/runtime.h"
 #include "support/fat_binary_wrapper.h"
 
@@ -55,6 +57,11 @@ class Registry {
   /// Unloads the images, so that their variables start afresh.
   void reset();
 
+  /// Keeps a texture reference's object in step with its fields, before each launch.
+  using Refresh = cudaError_t(const void* standIn);
+  void watchReference(const void* standIn, Refresh* refresh);
+  void refreshReferences();
+
  private:
   struct Symbol {
     Image* image = nullptr;
@@ -67,6 +74,8 @@ class Registry {
   static DeviceVariable locate(const Symbol& symbol);
 
   std::mutex mutex_;
+  std::map<const void*, Refresh*> references_;
+  std::atomic<bool> hasReferences_ = false;
   std::list<Image> images_;
   std::unordered_map<const void*, Symbol> kernels_;
   std::unordered_map<const void*, Symbol> variables_;

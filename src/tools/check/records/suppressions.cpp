@@ -9,6 +9,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/installation.h"
+#include "support/kernel_names.h"
 #include "support/text.h"
 
 namespace lockstep::check {
@@ -20,6 +21,7 @@ bool matches(const std::string& pattern, const std::string& text) {
 
 /// A pattern may leave out the folders above.
 bool matchesPath(const std::string& pattern, const std::string& path) {
+  if (pattern.starts_with("./")) return matchesPath(pattern.substr(2), path);
   const std::string normal = std::filesystem::path(path).lexically_normal();
   return matches(pattern, normal) || (!pattern.empty() && matches("*/" + pattern, normal));
 }
@@ -28,13 +30,15 @@ bool holds(const std::string& name, const std::string& pattern, const Finding& f
            std::span<const FindingPlace> places) {
   if (name == "message") return matches(pattern, finding.message);
   if (name == "kernel")
-    return matches(pattern, finding.kernel) || matches(pattern + "[<(]*", finding.kernel);
+    return matches(pattern, finding.kernel) || matches(pattern + "[<(]*", finding.kernel) ||
+           namesKernel(pattern, finding.kernel);
   if (name == "in")
     return std::ranges::all_of(
         places, [&](const FindingPlace& place) { return matchesPath(pattern, place.file); });
   return std::ranges::any_of(places, [&](const FindingPlace& place) {
     return matchesPath(pattern, place.file) ||
-           matchesPath(pattern, fmt::format("{}:{}", place.file, place.line));
+           matchesPath(pattern, fmt::format("{}:{}", place.file, place.line)) ||
+           matchesPath(pattern, fmt::format("{}:{}:{}", place.file, place.line, place.column));
   });
 }
 

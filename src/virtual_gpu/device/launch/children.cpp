@@ -45,13 +45,22 @@ Children::Make launchFor(const Submission& wanted, const engine::Caller& caller,
 }
 
 Children::Make transferFor(const Submission& wanted, Context& context) {
-  const engine::Range to = context.reachableMemory().find(wanted.target);
-  require(to.writable && to.contains(wanted.target, wanted.bytes));
+  const auto requireMemory = [&](uint64_t address, bool writes) {
+    const engine::Range range = context.reachableMemory().find(address);
+    if (range.contains(address, wanted.bytes) && (range.writable || !writes)) return;
+    if (engine::DeviceObserver* tool = context.device().observer())
+      tool->refusedAccess(address, wanted.bytes, writes);
+    context.console().warn(fmt::format("a kernel's copy or fill of {} bytes {} is refused",
+                                       wanted.bytes,
+                                       context.device().memory().describeStray(address)));
+    require(false);
+  };
+  requireMemory(wanted.target, /*writes=*/true);
   if (wanted.kind == Submission::kFill) {
     const Fill fill{{wanted.target}, {wanted.bytes}, static_cast<uint32_t>(wanted.source)};
     return [&context, fill] { return makeFill(context, fill); };
   }
-  require(context.reachableMemory().find(wanted.source).contains(wanted.source, wanted.bytes));
+  requireMemory(wanted.source, /*writes=*/false);
   const Copy copy{{wanted.target}, {wanted.source}, {wanted.bytes}};
   return [&context, copy] { return makeCopy(context, copy); };
 }

@@ -10,6 +10,7 @@
 #include <fstream>
 #include <mutex>
 
+#include "support/check_notes.h"
 #include "virtual_gpu/device/scheduling/threads.h"
 #include "virtual_gpu/engine/device_observer.h"
 
@@ -271,6 +272,8 @@ std::string Memory::describeStray(uint64_t address) const {
     if (freed.contains(address, 1)) return fmt::format("in {}, which was freed", nameOf(freed));
   }
   if (address < 4096) return "through a null pointer";
+  if (Note::isAt(address))
+    return "for the checker: code that is built for it runs only under 'lockstep check'";
 
   std::string nearest;
   // Outside the reserved range, all but the closest neighbours are unrelated host objects.
