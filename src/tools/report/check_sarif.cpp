@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 fs::path findRoot() {
   std::error_code ignored;
-  const fs::path current = fs::current_path(ignored);
+  fs::path current = fs::current_path(ignored);
   for (fs::path folder = current; folder != folder.parent_path(); folder = folder.parent_path()) {
     if (fs::exists(folder / ".git", ignored)) return folder;
   }

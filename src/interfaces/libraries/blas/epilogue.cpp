@@ -67,7 +67,7 @@ void applyEpilogue(const Product& product, const Batch& batch, std::vector<Wide>
   const int m = product.m, n = product.n;
   const Stored& auxiliary = product.epilogue.auxiliary;
   const auto has = [&](unsigned bits) { return (product.epilogue.kind & bits) == bits; };
-  const auto forEach = [&](auto change) {
+  const auto forEach = [&](const auto& change) {
     for (size_t index = 0; index < values.size(); ++index) change(values[index], index);
   };
   if (has(CUBLASLT_EPILOGUE_BIAS))

@@ -197,7 +197,7 @@ cufftResult cufftXtMakePlanMany(cufftHandle plan, int rank, long long* sizes, lo
                                 long long outputStride, long long outputDistance,
                                 cudaDataType outputType, long long batches, size_t* workBytes,
                                 cudaDataType /*computeType*/) {
-  cufftType type{};
+  cufftType type = CUFFT_C2C;
   const cufftResult result = kFft.guarded([&] { type = typeBetween(inputType, outputType); });
   return result != CUFFT_SUCCESS ? result : make(plan, SHAPE_OF_MANY(long long), workBytes);
 }

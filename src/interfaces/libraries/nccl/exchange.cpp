@@ -96,6 +96,7 @@ void receive(const Exchange& exchange) {
   if (exchange.senders.empty()) return;
   const auto progress = std::make_shared<Progress>();
   std::vector<uint64_t> flags;
+  flags.reserve(exchange.senders.size());
   for (const int sender : exchange.senders) flags.push_back(exchange.own.clique->flags[sender]);
   check(hostWork().await(exchange.stream, std::move(flags),
                          [exchange, progress] { return collect(exchange, *progress); }));

@@ -67,7 +67,7 @@ void reduce(ncclDataType_t type, ncclRedOp_t op, std::span<const std::byte* cons
             size_t count, std::byte* to) {
   withType(type, [&]<class Stored>(Stored stored) {
     using Value = std::conditional_t<std::is_arithmetic_v<Stored>, Stored, float>;
-    for (size_t offset = 0; offset < count * sizeof stored; offset += sizeof stored) {
+    for (size_t offset = 0; offset < count * sizeof(Stored); offset += sizeof(Stored)) {
       Value result{};
       for (size_t index = 0; index < inputs.size(); ++index) {
         std::memcpy(&stored, inputs[index] + offset, sizeof stored);

@@ -27,7 +27,8 @@ void Definedness::markWhole(uint64_t begin, uint64_t end) {
 void Definedness::defineInWord(uint64_t index, unsigned mask) {
   if (isWhole(index)) return;
   hasUsedWords_ = true;
-  if ((words()[index].defined |= mask) == 15) markWhole(index, index + 1);
+  words()[index].defined |= mask;
+  if (words()[index].defined == 15) markWhole(index, index + 1);
 }
 
 void Definedness::define(uint64_t offset, uint64_t bytes) {
