@@ -2,6 +2,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_library(LOCKSTEP_XXHASH xxhash REQUIRED)
 find_library(LOCKSTEP_ELF elf REQUIRED)
+find_library(LOCKSTEP_SPIRV_TOOLS NAMES libSPIRV-Tools.a SPIRV-Tools REQUIRED)
 
 # LLVM's package refuses a request for a bare major version.
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)

@@ -24,5 +24,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${LOCKSTEP_PRIVATE_LIB_DIR})
 # The programs that lockstep runs. clang's package brings the C and C++ libraries' headers.
 # dpkg-shlibdeps may miss libLLVM, which the plugins reach through a link.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, llvm-22, libllvm22, libclang-cpp22")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "rustc-web, libomp-22-dev, cmake, bash-completion")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "rustc-web, glslang-tools, libvulkan1, libomp-22-dev, cmake, bash-completion")
 include(CPack)

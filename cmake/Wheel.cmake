@@ -42,7 +42,7 @@ install(DIRECTORY ${LOCKSTEP_SHARE_DIR}/include
 
 # The licences of what is linked in or copied beside, where Debian keeps them.
 foreach(package llvm-22-dev libfmt9 libxxhash0 libzstd1 liblz4-1 libdw1 libelf1 liblzma5 libbz2-1.0
-                libopenblas-pthread-dev libkissfft-dev)
+                libopenblas-pthread-dev libkissfft-dev spirv-tools)
   if(EXISTS /usr/share/doc/${package}/copyright)
     file(REAL_PATH /usr/share/doc/${package}/copyright licence)
     install(FILES ${licence} DESTINATION ${SKBUILD_METADATA_DIR}/licenses RENAME ${package}.txt)

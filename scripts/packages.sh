@@ -7,11 +7,13 @@ build_packages=(
   libclang-22-dev libclang-cpp22-dev
   libfmt-dev libxxhash-dev nlohmann-json3-dev libzstd-dev liblz4-dev zlib1g-dev libdw-dev
   libopenblas-pthread-dev libkissfft-dev
+  spirv-tools spirv-headers glslang-tools libvulkan-dev
   python3-dev python3-venv
 )
 packaging_packages=(dpkg-dev file)
 test_packages=(
   libgtest-dev libgmock-dev llvm-22-tools clang-tools-22 libmpfr-dev chromium-headless-shell
+  vulkan-validationlayers
   "${packaging_packages[@]}"
 )
 sanitizer_packages=(libclang-rt-22-dev)

@@ -1,6 +1,8 @@
 // Compiles kernels and programs. Thread-safe; failures are thrown as lockstep::Error.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -30,6 +32,45 @@ enum class Emit {
   LlvmIr,        ///< The text that llc is given.
   Assembly,      ///< PTX or RDNA3 assembly.
   Module,        ///< What a driver loads: PTX, or a linked code object.
+};
+
+/// For a Vulkan compute shader.
+struct ShaderOptions {
+  /// May be empty if there is only one.
+  std::string entryPoint = {};
+  /// Specialisation constants by their ids: "3", "2.5", "true", or the bits, as in "0x40200000".
+  std::map<uint32_t, std::string> constants = {};
+  /// As Vulkan's robustBufferAccess2: beyond a buffer, a load gives zero and a store does nothing.
+  bool isRobust = false;
+  /// The kernel's last three parameters are added to gl_WorkGroupID.
+  bool hasBaseGroup = false;
+  /// Constants that the shader lacks are ignored, and a "main" is named after its source file.
+  bool isForDriver = false;
+};
+
+struct ShaderBinding {
+  unsigned set = 0;
+  unsigned binding = 0;
+  std::string name;
+  bool isArray = false;
+  unsigned count = 1;  ///< Of buffers; 0 for an array of any length.
+  bool isUsed = false;
+};
+
+/// An element of an array of buffers.
+struct alignas(16) ShaderDescriptor {
+  uint64_t address = 0;
+  uint32_t range = 0;  ///< In bytes.
+};
+
+/// How to launch a shader's kernel. For each binding it takes an address and a 32-bit size in bytes
+/// or, for an array, the address of its descriptors and their number. Each 32-bit word of the push
+/// constants follows.
+struct ShaderInterface {
+  std::string symbol;
+  std::array<unsigned, 3> blockSize = {1, 1, 1};
+  std::vector<ShaderBinding> bindings;  ///< In order of set and binding.
+  unsigned pushBytes = 0;
 };
 
 struct CompileOptions {
@@ -73,6 +114,8 @@ struct CompileOptions {
   /// Without `onWarning`, warnings go to standard error.
   std::function<void(std::string_view)> onWarning = {};
   std::function<void(std::string_view)> onProgress = {};
+
+  ShaderOptions shader = {};
 };
 
 struct Compiled {
@@ -85,6 +128,7 @@ struct Compiled {
   /// For each kernel's symbol, what its parameters hold: "f32", "*f32" for a pointer to those,
   /// "i32+f32" for a structure, "?" for anything. Integers have no sign here. Only for Module.
   std::map<std::string, std::vector<std::string>> parameterTypes = {};
+  std::optional<ShaderInterface> shader = {};  ///< If the source is one.
 };
 
 /// Object and Preprocessed take one source. The other kinds of output link all of them into one.

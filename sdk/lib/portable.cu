@@ -15,6 +15,7 @@ OPERATION u32 lockstep_grid_size(u32 axis) { return __lockstep::gridSize(axis); 
 
 OPERATION void lockstep_barrier() { __syncthreads(); }
 OPERATION void lockstep_wave_barrier() { __lockstep::syncLanes(__lockstep::kAllLanes); }
+OPERATION void lockstep_wave_sync(u64 members) { __lockstep::syncLanes(members); }
 
 OPERATION void* lockstep_dynamic_shared() {
   extern __shared__ __attribute__((aligned(16))) char __lockstep_dynamic_shared[];
@@ -126,6 +127,35 @@ INLINE Word reduceWave(u64 members, Word word, u32 laneBits, Combine<Word> combi
   return total;
 }
 
+// Combines the members below this lane, and perhaps this one, in the order of their lanes.
+template <class Word>
+INLINE Word scanWave(u64 members, Word word, Word identity, bool isInclusive,
+                     Combine<Word> combine) {
+  const u32 size = lockstep_wave_size(), lane = lockstep_lane_index();
+  const u64 everyone = ~u64(0) >> (64 - size);
+  if (members == everyone) {
+#pragma unroll
+    for (u32 gap = 1; gap < 64; gap *= 2) {
+      if (gap >= size) continue;
+      const Word earlier = shuffleWord(everyone, word, lane - gap);
+      if (lane >= gap) word = combine(earlier, word);
+    }
+    if (isInclusive) return word;
+    const Word earlier = shuffleWord(everyone, word, lane - 1);
+    return lane == 0 ? identity : earlier;
+  }
+  Word total = identity;
+  bool isFirst = true;
+  for (u64 rest = members; rest != 0; rest &= rest - 1) {
+    const u32 source = __builtin_ctzll(rest);
+    const Word other = shuffleWord(members, word, source);
+    if (source >= lane + isInclusive) continue;
+    total = isFirst ? other : combine(total, other);
+    isFirst = false;
+  }
+  return total;
+}
+
 template <class Word>
 INLINE Word reduceBlock(Word word, Combine<Word> combine) {
   using namespace __lockstep;
@@ -143,13 +173,17 @@ INLINE Word reduceBlock(Word word, Combine<Word> combine) {
   return word;
 }
 
-#define REDUCTIONS(Word)                                                           \
-  OPERATION Word lockstep_wave_reduce_##Word(u64 members, Word word, u32 laneBits, \
-                                             Combine<Word> combine) {              \
-    return reduceWave(members, word, laneBits, combine);                           \
-  }                                                                                \
-  OPERATION Word lockstep_block_reduce_##Word(Word word, Combine<Word> combine) {  \
-    return reduceBlock(word, combine);                                             \
+#define REDUCTIONS(Word)                                                                           \
+  OPERATION Word lockstep_wave_reduce_##Word(u64 members, Word word, u32 laneBits,                 \
+                                             Combine<Word> combine) {                              \
+    return reduceWave(members, word, laneBits, combine);                                           \
+  }                                                                                                \
+  OPERATION Word lockstep_wave_scan_##Word(u64 members, Word word, Word identity, u32 isInclusive, \
+                                           Combine<Word> combine) {                                \
+    return scanWave(members, word, identity, isInclusive, combine);                                \
+  }                                                                                                \
+  OPERATION Word lockstep_block_reduce_##Word(Word word, Combine<Word> combine) {                  \
+    return reduceBlock(word, combine);                                                             \
   }
 REDUCTIONS(u32)
 REDUCTIONS(u64)

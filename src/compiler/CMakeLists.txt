@@ -2,15 +2,21 @@
 file(GLOB_RECURSE optimizer CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} optimizer/*.cpp
      rust/passes/*.cpp)
 file(GLOB mlir CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} mlir/*.cpp)
+file(GLOB spirv CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} spirv/*.cpp)
 file(GLOB clang CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} clang/plugin/*.cpp)
 
 lockstep_component(compiler USES lockstep_support lockstep_target
-                   EXCLUDE ${optimizer} ${mlir} ${clang})
+                   EXCLUDE ${optimizer} ${mlir} ${spirv} ${clang})
 lockstep_plugin(clang SOURCES ${clang} USES lockstep_clang)
 target_include_directories(lockstep_clang_plugin PRIVATE ${PROJECT_SOURCE_DIR}/src
                                                          ${PROJECT_SOURCE_DIR}/include)
 lockstep_plugin(optimizer SOURCES ${optimizer} USES lockstep_support lockstep_target lockstep_llvm)
 lockstep_plugin(mlir SOURCES ${mlir} USES lockstep_support lockstep_mlir)
+# The fuzzer links these objects too.
+add_library(lockstep_spirv OBJECT ${spirv})
+target_link_libraries(lockstep_spirv PUBLIC lockstep_support ${LOCKSTEP_SPIRV_TOOLS})
+lockstep_plugin(spirv SOURCES $<TARGET_OBJECTS:lockstep_spirv> USES lockstep_support ${LOCKSTEP_SPIRV_TOOLS})
+target_link_options(lockstep_spirv_plugin PRIVATE LINKER:--exclude-libs,ALL)
 # clang could not load an instrumented plugin, and the others spend their time in LLVM.
 set_target_properties(lockstep_clang_plugin lockstep_optimizer_plugin lockstep_mlir_plugin
                       PROPERTIES LOCKSTEP_UNSANITIZED ON)

@@ -93,7 +93,7 @@ std::string passGpuCodeOn(Session& session, const Input& input, Emit emit) {
 std::string buildDeviceCode(Session& session, const std::vector<Input>& inputs, Emit emit) {
   for (const Input& input : inputs) {
     if (input.isHostOnly()) fail("'{}' has no device code; a CUDA source is named .cu", input.name);
-    if (input.isGpuCode() && inputs.size() > 1) {
+    if ((input.isGpuCode() || input.isShader()) && inputs.size() > 1) {
       fail("'{}' cannot be linked with other inputs; build it alone", input.name);
     }
   }
@@ -106,6 +106,10 @@ std::string buildDeviceCode(Session& session, const std::vector<Input>& inputs, 
 }
 
 std::string build(Session& session, const std::vector<Input>& inputs, Emit emit) {
+  const auto shader = std::ranges::find_if(inputs, &Input::isShader);
+  if (shader != inputs.end() && emit != Emit::LlvmIr && emit != Emit::Assembly &&
+      emit != Emit::Module)
+    fail("'{}' is a shader, and makes no program; build it with --emit module", shader->name);
   if (emit == Emit::Executable) return buildProgram(session, inputs);
   if (emit == Emit::DeviceLink) return buildDeviceLink(session, inputs);
   if (emit != Emit::Object && emit != Emit::Preprocessed)
@@ -124,7 +128,7 @@ Compiled compileInputs(const std::vector<Input>& inputs, Emit emit, const Compil
       fmt::format("target {}, waves of {} lanes", target.name, session.waveSize()));
   const bool hasCuda = std::ranges::count(inputs, Language::Cuda, &Input::language) != 0;
   return {build(session, inputs, emit), std::string(target.name), hasCuda ? 32 : session.waveSize(),
-          session.filesRead(), session.parameterTypes()};
+          session.filesRead(),          session.parameterTypes(), session.shader()};
 }
 
 }  // namespace

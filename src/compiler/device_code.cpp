@@ -6,6 +6,7 @@
 #include "compiler/backend/llc_faults.h"
 #include "compiler/clang/clang.h"
 #include "compiler/rust/rustc.h"
+#include "compiler/shaders.h"
 #include "compiler/tools.h"
 #include "support/check_notes.h"
 #include "support/error.h"
@@ -27,15 +28,6 @@ std::string translateMlir(Session& session, const Input& input) {
   return session.run({"translate " + input.name, key, make}).product;
 }
 
-/// Under `lockstep check --kernel`, no other kernel is watched, and so none may make notes.
-std::vector<std::string> checkedKernelsOf(const CompileOptions& options) {
-  if (!options.forCheck || !options.checkedKernels.empty()) return options.checkedKernels;
-  const std::string inherited = environmentVariable("LOCKSTEP_KERNELS");
-  const std::vector<std::string_view> names = split(inherited, '\n');
-  return inherited.empty() ? std::vector<std::string>()
-                           : std::vector<std::string>(names.begin(), names.end());
-}
-
 std::string optimize(Session& session, std::vector<IrModule> modules, Emit emit,
                      bool onlyForRegisters = false) {
   const std::string_view library = session.target().features.deviceLibrary;
@@ -46,7 +38,7 @@ std::string optimize(Session& session, std::vector<IrModule> modules, Emit emit,
                                  .optimization = session.deviceOptimization(),
                                  .keepLines = session.options().debugInfo,
                                  .forCheck = session.options().forCheck && !onlyForRegisters,
-                                 .checkedKernels = checkedKernelsOf(session.options()),
+                                 .checkedKernels = session.checkedKernels(),
                                  .onlyForRegisters = onlyForRegisters,
                                  .mustBeComplete = emit == Emit::Module,
                                  .deviceLibrary = shareFolder() / library,
@@ -92,6 +84,11 @@ IrModule toLlvm(Session& session, const Input& input) {
   if (input.language == Language::Mlir) {
     std::string text = translateMlir(session, input);
     session.keep(input.stem() + ".mlir.ll", text);
+    return {input.name, std::move(text), false, true};
+  }
+  if (input.isShader()) {
+    std::string text = translateShader(session, input);
+    session.keep(input.stem() + ".spirv.ll", text);
     return {input.name, std::move(text), false, true};
   }
   return {input.name, input.contents};

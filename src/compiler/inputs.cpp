@@ -18,22 +18,12 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr auto kExtensions = std::to_array<std::pair<std::string_view, Language>>({
-    {".cu", Language::Cuda},
-    {".hip", Language::Hip},
-    {".cpp", Language::Cxx},
-    {".cc", Language::Cxx},
-    {".cxx", Language::Cxx},
-    {".c", Language::C},
-    {".o", Language::LinkerInput},
-    {".a", Language::LinkerInput},
-    {".so", Language::LinkerInput},
-    {".rs", Language::Rust},
-    {".mlir", Language::Mlir},
-    {".ll", Language::LlvmText},
-    {".bc", Language::LlvmBitcode},
-    {".ptx", Language::Ptx},
-    {".s", Language::AmdAssembly},
-    {".hsaco", Language::CodeObject},
+    {".cu", Language::Cuda},       {".hip", Language::Hip},       {".cpp", Language::Cxx},
+    {".cc", Language::Cxx},        {".cxx", Language::Cxx},       {".c", Language::C},
+    {".o", Language::LinkerInput}, {".a", Language::LinkerInput}, {".so", Language::LinkerInput},
+    {".rs", Language::Rust},       {".mlir", Language::Mlir},     {".comp", Language::Glsl},
+    {".spv", Language::Spirv},     {".ll", Language::LlvmText},   {".bc", Language::LlvmBitcode},
+    {".ptx", Language::Ptx},       {".s", Language::AmdAssembly}, {".hsaco", Language::CodeObject},
     {".co", Language::CodeObject},
 });
 
@@ -81,6 +71,7 @@ Language languageOf(const Source& source, std::string_view contents) {
   // To compilers, .C and .S are other languages than .c and .s.
   if (extension.size() > 2) std::ranges::transform(extension, extension.begin(), ::tolower);
   if (contains(fs::path(name).filename().string(), ".so.")) extension = ".so";
+  if (extension == ".glsl") extension = ".comp";
   if (!source.language.empty()) extension = source.language;
   std::string known;
   for (const auto& [candidate, language] : kExtensions) {
@@ -100,6 +91,10 @@ Language languageOf(const Source& source, std::string_view contents) {
   if (extension == ".S") {
     failAt({name}, "assembly is not preprocessed; name it .s, after clang -E if it has macros");
   }
+  if (isAmong(extension, ".vert .frag .geom .tesc .tese .mesh .task .rgen"))
+    failAt({name}, "of Vulkan's shaders, only compute shaders are supported");
+  if (isAmong(extension, ".hlsl .slang .wgsl"))
+    failAt({name}, "compile this shader to a .spv file first");
   if (extension == ".py") fail("'{0}' is Python; run it with: lockstep run -- python3 {0}", name);
   if (isElf(contents) || contents.starts_with("#!")) {
     fail("'{0}' is built already; run it with: lockstep run -- {0}", name);
@@ -181,7 +176,7 @@ Input readInput(const Source& source) {
   bool onDisk = !source.contents && fs::is_regular_file(source.name, ignored);
   Input input{source.name, language, std::move(contents), onDisk};
   if (language != Language::LinkerInput && language != Language::LlvmBitcode &&
-      language != Language::CodeObject) {
+      language != Language::CodeObject && language != Language::Spirv) {
     requirePlainText(input);
   }
   // clang skips a byte order mark by itself; the other readers of text do not.

@@ -17,6 +17,8 @@ enum class Language {
   LinkerInput,
   Rust,
   Mlir,
+  Glsl,
+  Spirv,
   LlvmText,
   LlvmBitcode,
   Ptx,
@@ -33,6 +35,7 @@ struct Input {
 
   /// CUDA or HIP: host and device code in one file.
   bool isSingleSource() const { return language == Language::Cuda || language == Language::Hip; }
+  bool isShader() const { return language == Language::Glsl || language == Language::Spirv; }
   bool isHostOnly() const;
   /// Device code that is past llc.
   bool isGpuCode() const;

@@ -63,6 +63,14 @@ std::vector<std::string> Session::functionMarks() const {
   return marks;
 }
 
+std::vector<std::string> Session::checkedKernels() const {
+  if (!options_.forCheck || !options_.checkedKernels.empty()) return options_.checkedKernels;
+  const std::string inherited = environmentVariable("LOCKSTEP_KERNELS");
+  const std::vector<std::string_view> names = split(inherited, '\n');
+  return inherited.empty() ? std::vector<std::string>()
+                           : std::vector<std::string>(names.begin(), names.end());
+}
+
 StageResult Session::run(const Stage& stage) {
   const std::string key = "build stage " + hashOf(pack(stage.key));
   // Sources that need the same precompiled header wait for the first to make it.

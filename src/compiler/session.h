@@ -46,6 +46,8 @@ class Session {
   std::string triple() const { return std::string(target_.features.triple); }
   /// What the options ask of each function: see function_marks.h.
   std::vector<std::string> functionMarks() const;
+  /// Under `lockstep check --kernel`, no other kernel is watched, and so none may make notes.
+  std::vector<std::string> checkedKernels() const;
   const Cache& cache() const { return cache_; }
 
   /// Runs the stage unless the cache has its result, and reports its warnings and its time.
@@ -67,6 +69,10 @@ class Session {
   void noteParameterTypes(std::string symbol, std::vector<std::string> types);
   std::map<std::string, std::vector<std::string>> parameterTypes();
 
+  /// A shader is compiled alone.
+  void noteShader(ShaderInterface shader) { shader_ = std::move(shader); }
+  const std::optional<ShaderInterface>& shader() const { return shader_; }
+
   void reportWarnings(const std::string& text);
   void reportProgress(const std::string& line);
 
@@ -80,6 +86,7 @@ class Session {
   const unsigned waveSize_;
   const Cache cache_;
   FileSnapshot snapshot_;
+  std::optional<ShaderInterface> shader_;
   std::counting_semaphore<> cores_;
 
   std::mutex mutex_;  ///< Guards what follows, and the user's callbacks.

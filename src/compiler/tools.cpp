@@ -71,6 +71,12 @@ fs::path requireTool(const LlvmTool& tool) {
        tool.package);
 }
 
+std::optional<fs::path> findGlslang() {
+  // Later releases have renamed it.
+  const std::optional<fs::path> found = findProgram("glslang");
+  return found ? found : findProgram("glslangValidator");
+}
+
 std::vector<Llc> findLlcs(const Cache& cache) {
   if (const std::string chosen = environmentVariable("LOCKSTEP_LLC"); !chosen.empty()) {
     if (const std::optional<fs::path> path = findProgram(chosen)) return {probe(*path, cache)};

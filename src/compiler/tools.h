@@ -31,6 +31,8 @@ constexpr LlvmTool kBitcodeReader{"llvm-dis", "llvm-22", "reads .bc files"};
 /// The tool of our own LLVM version. Fails with the way to get it.
 std::filesystem::path requireTool(const LlvmTool& tool);
 
+std::optional<std::filesystem::path> findGlslang();
+
 struct Llc {
   std::filesystem::path path;
   unsigned version = 0;

@@ -18,6 +18,8 @@ enum class NoteKind : uint8_t {
   LocalVariable,
   LocalVariableEnds,
   OutOfBounds,  ///< Replaces an access. The words are its offset and the name's address.
+  /// The same for a shader's buffer. The first word has the offset, and above it the range.
+  OutOfRange,
   /// Precedes an access, whose alignment is `size`. The words are its generic address, and the
   /// pointer that this is derived from or 0.
   Pointer,

@@ -49,6 +49,9 @@ Environment virtualGpuEnvironment() {
   const fs::path package =
       fs::exists(prefix() / "__init__.py") ? prefix() : privateLibraryFolder() / "python/lockstep";
   Environment environment{{"LOCKSTEP_DEVICE", "virtual"}};
+  // The second is the name that older Vulkan loaders know.
+  for (const char* variable : {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"})
+    environment[variable] = privateLibraryFolder() / "vulkan_icd.json";
   const auto prepend = [&](const char* variable, const std::string& folder) {
     const std::string inherited = environmentVariable(variable);
     if (split(inherited, ':').front() == folder) return;

@@ -3,6 +3,7 @@
 #include <array>
 #include <stdexcept>
 
+#include "compiler/shaders.h"
 #include "interfaces/cli/numpy.h"
 #include "ir/control_flow.h"
 #include "ir/verifier.h"
@@ -70,6 +71,17 @@ void readFatBinary(std::string_view input) {
   accepts([&] { isa::extractCode(input, &defaultTarget()); });
 }
 
+void readSpirv(std::string_view input) {
+  compiler::TranslatedShader shader;
+  accepts([&] {
+    lockstepTranslateSpirv({.name = "input",
+                            .bytes = std::string(input),
+                            .isAmd = input.size() % 8 == 0,
+                            .forCheck = true},
+                           shader);
+  });
+}
+
 void readNumpy(std::string_view input) {
   cli::Array array;
   if (!accepts([&] { array = cli::decodeNumpy(input); })) return;
@@ -88,6 +100,7 @@ constexpr auto kTargets = std::to_array<std::pair<std::string_view, Target>>({
     {"ptx", readPtx},
     {"code-object", readCodeObject},
     {"fat-binary", readFatBinary},
+    {"spirv", readSpirv},
     {"numpy", readNumpy},
     {"argument", readArgument},
 });

@@ -158,7 +158,7 @@ void notePointer(llvm::Instruction& instruction, const Access& access, NotedPoin
   constexpr uint64_t kNearOffset = 1 << 16;
   const llvm::DataLayout& layout = instruction.getDataLayout();
   const unsigned space = access.pointer->getType()->getPointerAddressSpace();
-  if (space == kConstantSpace || space == kNvptxParameterSpace) return;
+  if (space == kConstantSpace || space == kNvptxParameterSpace || space == kAmdBufferSpace) return;
   llvm::APInt offset(layout.getIndexTypeSizeInBits(access.pointer->getType()), 0);
   const llvm::Value* start =
       access.pointer->stripAndAccumulateConstantOffsets(layout, offset, true);

@@ -14,7 +14,7 @@ set_target_properties(lockstep_library PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_dependencies(lockstep_library lockstep_optimizer_plugin lockstep_mlir_plugin lockstep_sdk
-                 lockstep_clang_plugin lockstep_forwarder
+                 lockstep_clang_plugin lockstep_spirv_plugin lockstep_forwarder
                  lockstep_cudart lockstep_jit_plugin lockstep_amdgpu_plugin)
 
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}

@@ -87,6 +87,9 @@ std::vector<SurveyItem> surveyInstallation() {
     items.push_back(examine("CUDA", [&] { return tryCompiling(cuda, Emit::Executable, "sm_80"); }));
     items.push_back(examine("MLIR", [&] { return tryCompiling(mlir, Emit::Module, "gfx1100"); }));
   }
+  const Source glsl{"doctor.comp", "#version 450\nlayout(local_size_x = 1) in;\nvoid main() {}\n"};
+  items.push_back(
+      examine("GLSL", [&] { return tryCompiling(glsl, Emit::Module, "sm_80"); }, State::Optional));
   items.push_back(examine("Rust", describeRust, State::Optional));
 
   items.push_back(examine("ptxas", describePtxas, State::Optional));

@@ -11,7 +11,7 @@ target_link_libraries(lockstep PRIVATE lockstep_cli)
 target_compile_definitions(lockstep PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 set_target_properties(lockstep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LOCKSTEP_BIN_DIR})
 add_dependencies(lockstep lockstep_optimizer_plugin lockstep_mlir_plugin lockstep_sdk
-                 lockstep_clang_plugin lockstep_forwarder
+                 lockstep_clang_plugin lockstep_spirv_plugin lockstep_vulkan_plugin lockstep_forwarder
                  lockstep_cudart lockstep_jit_plugin lockstep_amdgpu_plugin)
 
 # Where each shell looks for them.

@@ -88,7 +88,29 @@ std::string_view titleOf(OptionGroup group) {
   return {};
 }
 
+void settleShader(Arguments& arguments, unsigned groups) {
+  if (std::ranges::none_of(arguments.inputs, isShader)) {
+    if (arguments.kernel && !arguments.kernel->push.empty())
+      fail("--push is for a .comp or .spv shader");
+    if (!arguments.compile.shader.constants.empty()) fail("--spec is for a .comp or .spv shader");
+    return;
+  }
+  if ((groups & kKernelOptions) != 0) {
+    if (!arguments.kernel) arguments.kernel.emplace();
+    arguments.kernel->describesLaunch = true;
+  }
+  // The module that is made has only this one.
+  std::string& name = arguments.kernel ? arguments.kernel->name : arguments.inspect.kernel;
+  if (!name.empty()) arguments.compile.shader.entryPoint = std::exchange(name, "");
+}
+
 }  // namespace
+
+bool isShader(const Source& input) {
+  std::string extension = std::filesystem::path(input.name).extension().string();
+  std::ranges::transform(extension, extension.begin(), ::tolower);
+  return input.language.empty() && isAmong(extension, ".comp .glsl .spv");
+}
 
 Arguments parseArguments(std::string_view command, unsigned groups,
                          std::span<const std::string> words) {
@@ -113,6 +135,7 @@ Arguments parseArguments(std::string_view command, unsigned groups,
     }
     apply(*found->option, found->value, arguments);
   }
+  if (!arguments.help) settleShader(arguments, groups);
   return arguments;
 }
 

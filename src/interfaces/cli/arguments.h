@@ -30,6 +30,8 @@ struct KernelArguments {
   Dim3 block;
   uint32_t sharedBytes = 0;
   std::vector<std::string> values;
+  std::string push;  ///< A shader's push constants.
+  bool hasBlock = false;
   std::vector<std::pair<size_t, std::string>> saves;
   /// Those of each --kernel. `check` takes them to choose among a program's kernels, if nothing
   /// else speaks of a launch.
@@ -68,6 +70,9 @@ struct Arguments {
   /// Set if any option speaks of a lone kernel.
   std::optional<KernelArguments> kernel;
 };
+
+/// Whether it is a Vulkan shader, which is always run alone.
+bool isShader(const Source& input);
 
 /// Parses the words that follow `command`, which takes the options of `groups`.
 Arguments parseArguments(std::string_view command, unsigned groups,

@@ -23,7 +23,7 @@ Emit chooseEmit(const Arguments& arguments) {
   for (const auto& [extension, emit] : kEmitOfExtension) {
     if (fs::path(arguments.output).extension() == extension) return emit;
   }
-  return Emit::Executable;
+  return isShader(arguments.inputs.front()) ? Emit::Module : Emit::Executable;
 }
 
 /// Without -o, the output is named after the first input, in the working folder.

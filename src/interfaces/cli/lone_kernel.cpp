@@ -7,6 +7,7 @@
 #include "interfaces/cli/numpy.h"
 #include "interfaces/cli/outputs.h"
 #include "interfaces/cli/parameter_types.h"
+#include "interfaces/cli/shader_launch.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -16,6 +17,8 @@ namespace lockstep::cli {
 namespace fs = std::filesystem;
 
 namespace {
+
+constexpr size_t kMostPushBytes = 1 << 16;
 
 std::string extensionOf(const fs::path& file) {
   std::string extension = file.extension().string();
@@ -32,6 +35,14 @@ LoneKernel::LoneKernel(KernelArguments arguments) : arguments_(std::move(argumen
     } catch (const Error& error) {
       fail("--arg {}: {}", text, error.what());
     }
+  }
+  try {
+    const Value push = arguments_.push.empty() ? Value() : parse(arguments_.push);
+    push_ = push.array ? push.array->bytes : push.scalar.bytes;
+    if (push.array)
+      push_.resize(std::min(sizeInBytes(push.array->type, push.array->shape), kMostPushBytes));
+  } catch (const Error& error) {
+    fail("--push {}: {}", arguments_.push, error.what());
   }
   checkSaves();
 }
@@ -58,7 +69,24 @@ void LoneKernel::checkSaves() const {
   }
 }
 
-void LoneKernel::checkTypes(const Module& module, const Compiled& compiled) const {
+void LoneKernel::fitTo(const ShaderInterface& shader) {
+  const auto [x, y, z] = shader.blockSize;
+  Dim3& block = arguments_.block;
+  if (arguments_.hasBlock && (block.x != x || block.y != y || block.z != z))
+    fail("the shader's work-group is {},{},{}; leave out --block", x, y, z);
+  if (arguments_.sharedBytes != 0)
+    fail("a shader has no dynamic shared memory; leave out --shared");
+  block = {x, y, z};
+  shader_ = shader;
+  for (size_t index = 0; index < values_.size(); ++index) {
+    if (!values_[index].array)
+      fail("--arg {}: a shader's arguments are buffers; give push constants with --push",
+           arguments_.values[index]);
+  }
+}
+
+void LoneKernel::fitTo(const Module& module, const Compiled& compiled) {
+  if (compiled.shader) return fitTo(*compiled.shader);
   const std::vector<std::string> types =
       parameterTypesOf(module.symbolOf(arguments_.name), compiled);
   // The launch reports a wrong number of them.
@@ -85,6 +113,11 @@ void LoneKernel::run(const Device& device, const Module& module) {
     buffer.write(value.array->bytes);
     buffers.emplace(arguments.size(), buffer);
     arguments.emplace_back(buffer);
+  }
+  if (shader_) {
+    std::vector<Buffer> all;
+    for (const auto& [index, buffer] : buffers) all.push_back(buffer);
+    arguments = shaderArguments(device, *shader_, all, push_);
   }
   const Dim3& grid = arguments_.grid;
   const Dim3& block = arguments_.block;

@@ -16,8 +16,8 @@ class LoneKernel {
   /// Reads and checks the arguments, so that a slip is reported before anything is compiled.
   explicit LoneKernel(KernelArguments arguments);
 
-  /// Fails if an argument contradicts what is known of its parameter.
-  void checkTypes(const Module& module, const Compiled& compiled) const;
+  /// Learns what was compiled, and fails if an argument contradicts it.
+  void fitTo(const Module& module, const Compiled& compiled);
 
   /// Launches, then saves the buffers that were asked for, or prints them all.
   void run(const Device& device, const Module& module);
@@ -30,10 +30,13 @@ class LoneKernel {
 
   static Value parse(const std::string& text);
   void checkSaves() const;
+  void fitTo(const ShaderInterface& shader);
   void deliverResults() const;
 
   KernelArguments arguments_;
   std::vector<Value> values_;
+  std::vector<std::byte> push_;
+  std::optional<ShaderInterface> shader_;
 };
 
 }  // namespace lockstep::cli

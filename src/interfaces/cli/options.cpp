@@ -64,6 +64,12 @@ void addSave(Arguments& arguments, Value value) {
   launch(arguments).saves.emplace_back(number(value.substr(0, equals)), value.substr(equals + 1));
 }
 
+void addConstant(Arguments& arguments, Value value) {
+  const size_t equals = value.find('=');
+  if (equals == std::string::npos) fail("expected ID=VALUE, as in 0=128");
+  arguments.compile.shader.constants[number(value.substr(0, equals))] = value.substr(equals + 1);
+}
+
 void setArchitecture(Arguments& arguments, Value value) {
   arguments.compile.target = value == "native" ? "" : replaceAll(value, "compute_", "sm_");
 }
@@ -137,6 +143,8 @@ constexpr auto kOptions = std::to_array<Option>({
      [](Arguments& a, Value v) { a.output = v; }},
     {kOutputOptions, "--emit", kStages, "what to write; by default, what -o's extension says, else exe",
      [](Arguments& a, Value v) { a.emit = kEmits.at(choose(v, kStages)); }},
+    {kOutputOptions, "--kernel", "NAME", "the entry point, of a shader that has several",
+     [](Arguments& a, Value v) { a.compile.shader.entryPoint = v; }},
     {kOutputOptions, "-c", "", "", [](Arguments& a, Value) { a.emit = Emit::Object; }},
     {kOutputOptions, "-dc", "", "",
      [](Arguments& a, Value) { a.emit = Emit::Object, a.compile.relocatable = true; }},
@@ -176,11 +184,13 @@ constexpr auto kOptions = std::to_array<Option>({
     {kKernelOptions, "--grid", "X[,Y[,Z]]", "the number of blocks (default 1)",
      [](Arguments& a, Value v) { launch(a).grid = extent(v); }},
     {kKernelOptions, "--block", "X[,Y[,Z]]", "the number of threads in a block (default 1)",
-     [](Arguments& a, Value v) { launch(a).block = extent(v); }},
+     [](Arguments& a, Value v) { launch(a).block = extent(v), launch(a).hasBlock = true; }},
     {kKernelOptions, "--shared", "BYTES", "dynamic shared memory for each block",
      [](Arguments& a, Value v) { launch(a).sharedBytes = number(v); }},
     {kKernelOptions, "--arg", "VALUE", "the next argument: f32=2.5, a zeroed u32[64], or FILE.npy",
      [](Arguments& a, Value v) { launch(a).values.push_back(v); }},
+    {kKernelOptions, "--push", "VALUE", "a shader's push constants, as in u32=64,f32=0.5",
+     [](Arguments& a, Value v) { launch(a).push = v; }},
     {kKernelOptions, "--save", "N=FILE", "write buffer argument N (from 0) as .npy or .csv", addSave},
 
     {kDeviceOptions, "--device", kDevices, "auto uses an NVIDIA GPU if one can run the code",
@@ -221,6 +231,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {kCompileOptions, "--maxrregcount", "N", "the most registers for a kernel without launch bounds",
      [](Arguments& a, Value v) { a.compile.maxRegisters = number(v); }},
     {kCompileOptions, "--fmad", "true|false", "fuse multiplications and additions (default true)", setContraction},
+    {kCompileOptions, "--spec", "ID=VALUE", "set a shader's specialisation constant", addConstant},
     {kCompileOptions, "--ptx-version", "X.Y", "default: what the target and the code need", setPtxVersion},
     {kCompileOptions, "-Xcompiler", "OPTION[,...]", "pass options to the host compiler", addHostOptions},
     {kCompileOptions, "--keep", "DIR", "keep every stage's file in DIR",

@@ -106,7 +106,7 @@ int runKernel(const Arguments& arguments, const Settings& settings) {
   const Source& input = arguments.inputs.front();
   const Module module = isLoadedAsItIs(input, compiled) ? device.load(compiled.bytes, input.name)
                                                         : device.load(compiled.bytes);
-  kernel.checkTypes(module, compiled);
+  kernel.fitTo(module, compiled);
   if (settings.tool.empty()) return launchAndReport(kernel, device, module);
   // This process has a report to write. The supervisor stops the kernel.
   const DeferredInterrupt interrupt;

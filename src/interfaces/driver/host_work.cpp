@@ -99,6 +99,10 @@ class DriverHostWork final : public HostWork {
     });
   }
 
+  CUresult createVulkanStream(CUstream* stream) override {
+    return guarded([&] { *stream = createStream(engine::StreamKind::Vulkan); });
+  }
+
   uint64_t newFlag() override {
     return theDevice().memory().allocate(
         {.size = kFlagBytes, .kind = engine::MemoryKind::Internal, .name = "flag"});

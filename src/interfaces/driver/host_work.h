@@ -37,6 +37,9 @@ class HostWork {
   virtual CUresult enqueue(CUstream stream, const char* name,
                            std::function<void(DeviceBytes&)> work) = 0;
 
+  /// A non-blocking stream, whose races are told in Vulkan's words.
+  virtual CUresult createVulkanStream(CUstream* stream) = 0;
+
   // A flag shows a tool that one stream waits for another.
 
   virtual uint64_t newFlag() = 0;

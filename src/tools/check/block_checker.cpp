@@ -384,6 +384,7 @@ void BlockChecker::readNote(const engine::Event& event, const CheckSite& site, N
     case NoteKind::LocalVariableEnds:
       return readVariableNote(event, note, words(0), words(1)[first]);
     case NoteKind::OutOfBounds:
+    case NoteKind::OutOfRange:
       return bounds_.reportOverrun(event, event.lanes, note, words(0)[first], words(1)[first]);
     case NoteKind::Pointer:
       if (arePlainlyAtHome(event, note)) return;

@@ -22,7 +22,7 @@ enum class WorkKind : uint8_t {
   ValueWait,
 };
 
-enum class StreamKind : uint8_t { Default, Blocking, NonBlocking, GraphBranch };
+enum class StreamKind : uint8_t { Default, Blocking, NonBlocking, GraphBranch, Vulkan };
 
 struct WorkFacts {
   WorkKind kind = WorkKind::Step;

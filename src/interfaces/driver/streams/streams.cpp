@@ -80,16 +80,20 @@ CUresult poll(Context& context, bool done) {
   return CUDA_SUCCESS;
 }
 
+CUstream createStream(engine::StreamKind kind, int priority) {
+  Context& context = currentContext();
+  return streamObjects().streams.add(
+      std::make_shared<Stream>(context, context.work().createStream(kind), clamped(priority)));
+}
+
 extern "C" {
 
 CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int priority) {
   return guarded([&] {
-    Context& context = currentContext();
+    currentContext();
     require(stream != nullptr && (flags & ~CU_STREAM_NON_BLOCKING) == 0);
     using enum engine::StreamKind;
-    *stream = streamObjects().streams.add(std::make_shared<Stream>(
-        context, context.work().createStream(flags == CU_STREAM_DEFAULT ? Blocking : NonBlocking),
-        clamped(priority)));
+    *stream = createStream(flags == CU_STREAM_DEFAULT ? Blocking : NonBlocking, priority);
   });
 }
 

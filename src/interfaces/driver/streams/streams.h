@@ -103,4 +103,7 @@ class PerThreadDefaultStream {
   ~PerThreadDefaultStream();
 };
 
+/// In the current context.
+CUstream createStream(engine::StreamKind kind, int priority = 0);
+
 }  // namespace lockstep::driver

@@ -383,10 +383,18 @@ void Bounds::setLocalZone(unsigned thread, uint64_t offset, uint64_t bytes, bool
 void Bounds::reportOverrun(const engine::Event& event, uint64_t lanes, Note note, int64_t offset,
                            uint64_t nameAddress) {
   const uint32_t origin = event.operation.origin;
+  const bool isBuffer = note.kind == NoteKind::OutOfRange;
+  if (isBuffer) {
+    note.size = offset >> 32;
+    offset = static_cast<int32_t>(offset);
+  }
   countRefusal(event, offset);
   scene_.report({FindingKind::OutOfBounds, origin, 0}, std::popcount(lanes), [&] {
-    const std::string where = describeOffset(offset, std::max(note.accessBytes(), 1U), note.size,
-                                             describeVariable(note.size, stringAt(nameAddress)));
+    const std::string name = stringAt(nameAddress);
+    const std::string where =
+        describeOffset(offset, std::max(note.accessBytes(), 1U), note.size,
+                       isBuffer ? fmt::format("the {}-byte buffer {}", note.size, name)
+                                : describeVariable(note.size, name));
     return scene_.finding(describeAccess(note.accessBytes(), note.writes()) + " " + where,
                           {scene_.place(origin, scene_.firstThread(event.wave, lanes))});
   });

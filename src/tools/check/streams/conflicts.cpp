@@ -13,7 +13,7 @@ using engine::WorkKind;
 const char* nounFor(const Command& command) {
   switch (command.kind) {
     case WorkKind::Launch:
-      return "launch";
+      return command.stream == StreamKind::Vulkan ? "dispatch" : "launch";
     case WorkKind::Copy:
       return "copy";
     case WorkKind::Fill:
@@ -42,6 +42,7 @@ std::string describe(const Trace& trace) {
 }
 
 const char* describeStream(const Command& command) {
+  if (command.stream == StreamKind::Vulkan) return "in an earlier command";
   return command.stream == StreamKind::Default       ? "on the default stream"
          : command.stream == StreamKind::GraphBranch ? "in a parallel branch of a graph"
                                                      : "on another stream";
@@ -50,6 +51,16 @@ const char* describeStream(const Command& command) {
 std::string cureFor(const Command& earlier, const Command& later, const char* laterNoun) {
   if (earlier.stream == StreamKind::GraphBranch && later.stream == StreamKind::GraphBranch)
     return "add a dependency between the two nodes";
+  if (later.stream == StreamKind::Vulkan) {
+    const auto stageOf = [](const Command& command) {
+      return command.kind == WorkKind::Launch                           ? "COMPUTE_SHADER"
+             : std::string_view(nounFor(command)).ends_with("Indirect") ? "DRAW_INDIRECT"
+                                                                        : "TRANSFER";
+    };
+    return fmt::format(
+        "put a pipeline barrier from {} to {} between them, or a semaphore between queues",
+        stageOf(earlier), stageOf(later));
+  }
   const bool defaultIsAlone =
       earlier.stream == StreamKind::Default || later.stream == StreamKind::Default;
   return fmt::format(
@@ -126,12 +137,13 @@ FindingRecord describeEarlyFree(const Trace& use, const Command* freeing, const 
 
 FindingRecord describeHostRace(const HostStack& host, bool writes, const Trace& work,
                                const Diagnosis& where) {
-  FindingRecord record = begin(
-      FindingKind::Race,
-      fmt::format(
-          "the host's {} {} races with {}: synchronise its stream, or an event after it, first",
-          writes ? "write" : "read", where.where, describe(work)),
-      work);
+  FindingRecord record = begin(FindingKind::Race,
+                               fmt::format("the host's {} {} races with {}: {} first",
+                                           writes ? "write" : "read", where.where, describe(work),
+                                           work.command->stream == StreamKind::Vulkan
+                                               ? "wait for its fence or semaphore"
+                                               : "synchronise its stream, or an event after it,"),
+                               work);
   record.finding.kernel.clear();
   host.addTo(record, {}, /*evenIfUnknown=*/true);
   addAccess(record, work, roleOfOther(work));
