@@ -13,7 +13,7 @@ build_packages=(
 packaging_packages=(dpkg-dev file)
 test_packages=(
   libgtest-dev libgmock-dev llvm-22-tools clang-tools-22 libmpfr-dev chromium-headless-shell
-  vulkan-validationlayers
+  vulkan-validationlayers mesa-vulkan-drivers
   "${packaging_packages[@]}"
 )
 sanitizer_packages=(libclang-rt-22-dev)

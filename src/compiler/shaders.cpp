@@ -40,6 +40,12 @@ std::string inUsualForm(const Input& input, std::string_view printed) {
   return join(lines, "\n");
 }
 
+/// glslang cannot read past a byte order mark, which `input` no longer has.
+bool isPiped(const Input& input) {
+  std::error_code ignored;
+  return !input.onDisk || fs::file_size(input.name, ignored) != input.contents.size();
+}
+
 std::string compileGlsl(Session& session, const Input& input) {
   const std::optional<fs::path> glslang = findGlslang();
   if (!glslang)
@@ -50,19 +56,20 @@ std::string compileGlsl(Session& session, const Input& input) {
     if (isAmong(option.substr(0, 2), "-D -U -I")) command.push_back(option);
     if (option.starts_with("-I")) folders.insert(option.substr(2));
   }
-  command.insert(command.end(), {input.onDisk ? input.argument() : "--stdin", "-S", "comp"});
+  if (isPiped(input)) command.push_back("-I" + fs::absolute(input.name).parent_path().string());
+  command.insert(command.end(), {isPiped(input) ? "--stdin" : input.argument(), "-S", "comp"});
   std::vector key{identityOf(*glslang), fs::current_path().string(), input.name, input.contents};
   key.insert(key.end(), command.begin(), command.end());
   const auto make = [&] {
     const fs::path output = session.scratchFile(".spv"), rule = session.scratchFile(".d");
     command.insert(command.end(), {"-o", output, "--depfile", rule});
-    const CapturedRun run = session.runTool(command, input.onDisk ? "" : input.contents);
+    const CapturedRun run = session.runTool(command, isPiped(input) ? input.contents : "");
     const std::string messages = inUsualForm(input, run.output + '\n' + run.errors);
     if (!run.status.succeeded())
       throw Error::fromDiagnostics(messages.empty() ? diagnosticsOf(command, run) : messages);
     StageResult result{
         readFile(output), messages, {parseDependencyFile(readFile(rule)), folders, {}}};
-    if (!input.onDisk) result.dependencies.files.erase(kPipedName);
+    if (isPiped(input)) result.dependencies.files.erase(kPipedName);
     return result;
   };
   StageResult result = session.run({"compile " + input.name, key, make});
@@ -78,7 +85,7 @@ std::string translateShader(Session& session, const Input& input) {
   const ShaderOptions& options = session.options().shader;
   const ShaderRequest request{.name = input.name,
                               .bytes = isGlsl ? compileGlsl(session, input) : input.contents,
-                              .sourceAlias = isGlsl && !input.onDisk ? kPipedName : "",
+                              .sourceAlias = isGlsl && isPiped(input) ? kPipedName : "",
                               .options = options,
                               .isAmd = session.isAmd(),
                               .waveSize = session.waveSize(),

@@ -10,3 +10,9 @@ endfunction()
 add_random_test(optimised --seed 1 --kernels 100)
 add_random_test(unoptimised --seed 101 --kernels 10 -- -O0)
 add_random_test(compiled --seed 111 --kernels 5 -- --engine jit)
+
+add_test(NAME random_shaders
+         COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/search_shaders.py --shaders 2
+                 --lockstep ${LOCKSTEP_BIN_DIR}/lockstep)
+set_tests_properties(random_shaders PROPERTIES
+  TIMEOUT 600 ENVIRONMENT LOCKSTEP_CACHE=${PROJECT_BINARY_DIR}/test-cache)

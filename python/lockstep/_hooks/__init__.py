@@ -21,6 +21,7 @@ HOOKS = {
     "torch._inductor.runtime.hints": "torch.inductor",
     "triton": "triton",
     "numba.cuda.cudadrv.driver": "numba",
+    "wgpu.backends.wgpu_native._helpers": "wgpu",
     "cupy": "static_runtime",
     "warp": "static_runtime",
     "jax_plugins.xla_cuda12": "static_runtime",

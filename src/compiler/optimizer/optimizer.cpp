@@ -271,6 +271,7 @@ OptimizerResult optimize(const OptimizerRequest& request) {
     usage.rejectUndefinedSymbols(*module);
     dropComdats(*module);
   }
+  lowerBufferPointers(*module, request.gpu, features);
   prepareForLlc(*module);
   return {print(*module) + parameterTypes, diagnostics.warnings()};
 }

@@ -123,6 +123,9 @@ void declareRedZones(llvm::Module& module);
 void runLlvmPasses(llvm::Module& module, const std::string& pipeline, const std::string& gpu,
                    const std::string& features, bool settlesUnsetValues = false);
 
+/// Turns the accesses through a shader's descriptors into AMD's buffer intrinsics.
+void lowerBufferPointers(llvm::Module& module, const std::string& gpu, const std::string& features);
+
 /// Cuts debugging information down to what becomes PTX's .loc and .file directives.
 void keepOnlyLineDirectives(llvm::Module& module);
 

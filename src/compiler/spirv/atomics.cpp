@@ -1,7 +1,6 @@
 // Atomics and barriers.
-#include <fmt/core.h>
-
 #include "compiler/spirv/translation.h"
+#include "support/error.h"
 
 namespace lockstep::compiler::spirv {
 namespace {
@@ -59,11 +58,41 @@ void controlBarrier(Translation& t) {
   if (isWide && (semantics & kAcquires) != 0) fence(t, scope, semantics);
 }
 
+Scalar compareAndSwap(Builder& code, const Scalar& address, const Scalar& expected,
+                      const Scalar& next, const std::string& ending) {
+  const Scalar pair = code.value(next.kind, fmt::format("cmpxchg {}, {}, {} {}", address.typed(),
+                                                        expected.typed(), next.typed(), ending));
+  return code.value(next.kind,
+                    fmt::format("extractvalue {{{}, i1}} {}, 0", spell(next.kind), pair.text));
+}
+
+/// llc has no buffer atomics for these, and does not expand them.
+Scalar updateInLoop(Builder& code, std::string_view update, const Scalar& address,
+                    const Scalar& operand, const std::string& ending) {
+  const Kind integer = integerOf(bitsOf(operand.kind));
+  const Scalar guess = code.allocate(8, 8, /*isArray=*/false, "guess");
+  const std::string again = code.newLabel(), done = code.newLabel();
+  code.store(constant(integer, 0), guess);
+  code.jump(again);
+  code.startBlock(again);
+  const Scalar expected = code.load(integer, guess);
+  Scalar old = code.reinterpret(expected, operand.kind);
+  const Scalar next = update == "fadd"
+                          ? code.binary(update, old, operand)
+                          : code.intrinsic(update == "fmin" ? "minnum" : "maxnum", {old, operand});
+  const Scalar found = compareAndSwap(code, address, expected, code.bitsIn(next), ending);
+  code.store(found, guess);
+  code.branch(code.compare("eq", found, expected), done, again);
+  code.startBlock(done);
+  return old;
+}
+
 Scalars access(Translation& t, const Scalar& address, Kind kind) {
   Builder& code = t.code;
   const Instruction& in = *t.current;
   const uint32_t semantics = t.number(in[2]);
   const bool isWide = isWiderThanBlock(t.number(in[1])) && address.kind != Kind::Shared;
+  if (bytesOf(kind) < 4) fail("atomics on {}-bit values are not supported", bitsOf(kind));
   const auto ending = [&](std::string_view ordering) {
     return fmt::format("{} {}, align {}", spellScope(t, isWide), ordering, bytesOf(kind));
   };
@@ -82,14 +111,14 @@ Scalars access(Translation& t, const Scalar& address, Kind kind) {
     case OpAtomicCompareExchange: {
       const std::string orderings = fmt::format(
           "{} {}", orderingOf(semantics), orderingOf((t.number(in[3]) & kAcquires) != 0, false));
-      const Scalar pair = code.value(
-          kind, fmt::format("cmpxchg {}, {}, {} {}", address.typed(), t.scalar(5).typed(),
-                            t.scalar(4).typed(), ending(orderings)));
-      return {
-          code.value(kind, fmt::format("extractvalue {{{}, i1}} {}, 0", spell(kind), pair.text))};
+      return {compareAndSwap(code, address, t.scalar(5), t.scalar(4), ending(orderings))};
     }
     default:
       const Scalar operand = in.operands.size() > 3 ? t.scalar(3) : constant(kind, 1);
+      if (address.kind == Kind::Buffer && kind == Kind::F64 && in.op != OpAtomicExchange) {
+        return {updateInLoop(code, kUpdates.at(in.op), address, operand,
+                             ending(fmt::format("{} monotonic", orderingOf(semantics))))};
+      }
       return {code.value(
           kind, fmt::format("atomicrmw {} {}, {} {}{}", kUpdates.at(in.op), address.typed(),
                             operand.typed(), ending(orderingOf(semantics)), onDevice))};

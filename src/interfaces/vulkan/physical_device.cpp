@@ -50,7 +50,8 @@ VkResult vkCreateInstance(const VkInstanceCreateInfo*, const VkAllocationCallbac
                         {{},
                          target,
                          target->features.hasWave64 ? settings.waveSize.value_or(32) : 32,
-                         settings.tool == "check"}};
+                         settings.tool == "check",
+                         settings.verbose}};
   });
 }
 

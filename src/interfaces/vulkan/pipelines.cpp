@@ -6,6 +6,7 @@
 #include "compiler/compiler.h"
 #include "interfaces/vulkan/device.h"
 #include "support/error.h"
+#include "support/messages.h"
 
 struct VkShaderModule_T {
   std::string code;
@@ -62,6 +63,10 @@ VkPipeline_T makePipeline(const VkDevice_T& device, const VkComputePipelineCreat
       .wave64 = waveSize == 64,
       .debugInfo = true,
       .forCheck = device.physical.isChecked,
+      .onProgress =
+          [&](std::string_view line) {
+            if (device.physical.isVerbose) note("{}", line);
+          },
       .shader = {.entryPoint = stage.pName,
                  .constants = constantsOf(stage.pSpecializationInfo),
                  .isRobust = isRobust(device, info),
