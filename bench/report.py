@@ -16,6 +16,7 @@ from figures import (
     sizes,
     tensor_cores,
     throughput,
+    vulkan,
 )
 from figures.timing import BENCH, Bench, Failed, Figure, Unavailable
 
@@ -25,6 +26,7 @@ PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "avx2": throughput.avx2,
     "native": throughput.native,
     "tensor": tensor_cores.gemm,
+    "vulkan": vulkan.shaders,
     "interpreter": throughput.interpreter,
     "check": throughput.check,
     "profile": throughput.profile,

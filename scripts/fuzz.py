@@ -12,7 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = ROOT / "tests/fuzz/corpus"
 FOUND = ROOT / "build-fuzz/fuzz"
-LONGEST_INPUT = {"ptx": 4096, "code-object": 32768}
+LONGEST_INPUT = {"ptx": 4096, "code-object": 32768, "spirv": 16384}
 
 
 def compiled_examples(*options: str) -> Iterator[bytes]:
@@ -28,6 +28,16 @@ def seeds(target: str) -> Iterator[bytes]:
     if target == "code-object":
         yield from compiled_examples("--target", "gfx1100")
         yield from compiled_examples("--target", "gfx1100", "--wave64", "-g")
+    if target == "spirv":
+        # The tests leave their shaders in the build folder.
+        for source in sorted(
+            [*ROOT.glob("examples/vulkan/*.comp"), *ROOT.glob("build/tests/lit/vulkan/**/*.comp")]
+        ):
+            command = ["glslangValidator", "--quiet", "--target-env", "vulkan1.3", str(source)]
+            includes = f"-I{ROOT}/tests/lit/vulkan/Inputs"
+            built = subprocess.run([*command, includes, "-o", "/dev/stdout"], capture_output=True)
+            if built.returncode == 0:
+                yield built.stdout
     if target == "ptx":
         yield from compiled_examples("--target", "sm_90", "-g")
         for test in sorted((ROOT / "tests/ptx").glob("*_test.cpp")):

@@ -21,18 +21,19 @@ struct Verb {
 };
 
 constexpr std::array kVerbs{
-    Verb{"run", "build and run a program, one kernel, or any command that uses CUDA",
+    Verb{"run", "build and run a program, one kernel, or any command that uses CUDA or Vulkan",
          kKernelOptions | kDeviceOptions | kCompileOptions, run,
          R"(usage: lockstep run INPUT... [OPTIONS] [-- ARGS]     a program
        lockstep run INPUT... --kernel NAME [OPTIONS]  one kernel
        lockstep run [OPTIONS] -- COMMAND [ARGS]       a command, on the virtual GPU
 
 A program is a .rs file, or is made of .cu .hip .cpp .c .o .a and .so files. A kernel
-may also come from a .mlir .ll .bc .ptx .s or .hsaco file.
+may also come from a .mlir .ll .bc .ptx .s or .hsaco file, or be a .comp or .spv shader.
 )",
          R"(  lockstep run main.cu util.cpp -- 1024
   lockstep run main.cu --target gfx1100 --engine interpreter
   lockstep run k.ptx --kernel k --block 64 --arg in.npy --arg 'u32[64]' --save 1=out.npy
+  lockstep run blur.comp --grid 4 --arg in.npy --arg 'f32[256]' --push u32=256
   lockstep run -- python3 train.py
 )"},
     Verb{"check", "the same, reporting memory errors, races, deadlocks and missing waits",
@@ -66,8 +67,8 @@ It runs on the virtual GPU. The report goes to standard error; the exit status i
          kOutputOptions | kCompileOptions, build,
          R"(usage: lockstep build INPUT... [--emit exe|obj|ll|asm|module] [-o FILE] [OPTIONS]
 
-Inputs are .cu .hip .rs .cpp .c .o .a .so .mlir .ll .bc .ptx and .s files. ll is the
-text that llc is given, asm is PTX or RDNA3 assembly, and module is what a driver loads.
+Inputs are .cu .hip .rs .cpp .c .o .a .so .comp .spv .mlir .ll .bc .ptx and .s files. ll is
+the text that llc is given, asm is PTX or RDNA3 assembly, and module is what a driver loads.
 )",
          R"(  lockstep build main.cu util.cpp -o program
   lockstep build kernel.mlir --target sm_90 --emit asm -o -
