@@ -18,11 +18,7 @@ PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "locks
 TIDY = "clang-tidy-22"
 
 # Most of clang-tidy's time goes into parsing these, so files share a precompiled copy.
-COMMON_HEADERS = (
-    "algorithm array atomic bit charconv chrono cmath condition_variable cstring deque filesystem "
-    "functional list map memory mutex optional ranges set shared_mutex span stdexcept string "
-    "thread unordered_map variant vector"
-).split()
+COMMON_HEADERS = ROOT / "cmake/preludes/standard.h"
 HEAVY_HEADERS = ("gtest/gtest.h", "gmock/gmock.h", "llvm/IR/IRBuilder.h")
 FILES_THAT_REPAY_PRECOMPILING = 3
 
@@ -62,7 +58,7 @@ def plan(entry: dict[str, str], settings: bytes) -> Job:
 def precompile(prelude: Prelude, folder: str) -> list[str]:
     """Gives the options with which clang-tidy uses the result."""
     header = Path(tempfile.mkdtemp(dir=folder)) / "prelude.h"
-    names = [*COMMON_HEADERS, *prelude.headers]
+    names = [COMMON_HEADERS, *prelude.headers]
     header.write_text("".join(f"#include <{name}>\n" for name in names))
     compiled = header.with_suffix(".pch")
     command = [*prelude.compiler, "-fpch-instantiate-templates", "-xc++-header", str(header)]

@@ -86,7 +86,7 @@ std::string identifierFrom(std::string_view name) {
   for (char& letter : result) {
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
   }
-  return result.empty() || std::isdigit(result[0]) != 0 ? "_" + result : result;
+  return !result.empty() && std::isdigit(result[0]) != 0 ? "_" + result : result;
 }
 
 std::string quote(std::string_view text) {

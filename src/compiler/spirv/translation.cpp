@@ -43,7 +43,7 @@ std::string symbolFor(const Translation& t, const Instruction& entry) {
                ? std::filesystem::path(file).stem().string()
                : "main_" + hashOf(t.request.bytes).substr(0, 6);
   }
-  return identifierFrom(name);
+  return name.empty() ? "main" : identifierFrom(name);
 }
 
 void readModes(Translation& t, Id function) {
