@@ -65,6 +65,10 @@ std::string compileGlsl(Session& session, const Input& input) {
     command.insert(command.end(), {"-o", output, "--depfile", rule});
     const CapturedRun run = session.runTool(command, isPiped(input) ? input.contents : "");
     const std::string messages = inUsualForm(input, run.output + '\n' + run.errors);
+    if (!run.status.succeeded() && contains(messages, "extension not supported"))
+      throw Error::fromDiagnostics(
+          fmt::format("{}\n{}: note: {} may be too old; put a newer one first on PATH", messages,
+                      input.name, glslang->string()));
     if (!run.status.succeeded())
       throw Error::fromDiagnostics(messages.empty() ? diagnosticsOf(command, run) : messages);
     StageResult result{

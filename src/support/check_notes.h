@@ -54,6 +54,8 @@ struct Note {
   static constexpr uint8_t kOptimisedBefore = 1;  ///< By another compiler, for Instrumented.
   static constexpr uint8_t kInUsersCode = 1;      ///< For Members.
   static constexpr uint8_t kSynchronises = 2;
+  /// For BlockBarrier, as a note of its own: a shader's threads may not exit before a barrier.
+  static constexpr uint8_t kNeedsAll = 1;
 
   NoteKind kind = NoteKind::Instrumented;
   uint32_t size = 0;

@@ -53,8 +53,12 @@ void controlBarrier(Translation& t) {
   const uint32_t scope = t.number(in[1]), semantics = t.number(in[2]);
   const bool isWide = ordersOtherBlocks(scope, semantics);
   if (isWide && (semantics & kReleases) != 0) fence(t, scope, semantics);
-  t.number(in[0]) == ScopeSubgroup ? t.code.call("lockstep_wave_sync", {t.lanes})
-                                   : t.code.call("lockstep_barrier");
+  if (t.number(in[0]) == ScopeSubgroup) {
+    t.code.call("lockstep_wave_sync", {t.lanes});
+  } else {
+    if (t.makesNotes) makeNote(t, {NoteKind::BlockBarrier, 0, Note::kNeedsAll}, wide(0), wide(0));
+    t.code.call("lockstep_barrier");
+  }
   if (isWide && (semantics & kAcquires) != 0) fence(t, scope, semantics);
 }
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "compiler/spirv/translation.h"
-#include "support/check_notes.h"
 #include "support/error.h"
 
 namespace lockstep::compiler::spirv {
@@ -30,15 +29,7 @@ void noteOverrun(Translation& t, const Value& pointer, const Scalar& offset, uin
       code.intrinsic("smax", {code.intrinsic("smin", {offset, wide(INT32_MAX)}), wide(INT32_MIN)});
   const Scalar first =
       code.regroup({code.resize(near, Kind::I32), pointer.leaves[kRange]}, Kind::I64).at(0);
-  const Scalar second = code.cast("ptrtoint", pointer.leaves[kName], Kind::I64);
-  const Scalar half = code.value(
-      Kind::I64, fmt::format("insertelement <2 x i64> poison, {}, i32 0", first.typed()));
-  const Scalar both = code.value(
-      Kind::I64, fmt::format("insertelement <2 x i64> {}, {}, i32 1", half.text, second.typed()));
-  code.emit(
-      fmt::format("store volatile <2 x i64> {}, ptr addrspace(1) inttoptr (i64 {} to ptr "
-                  "addrspace(1)), align 16",
-                  both.text, note.address()));
+  makeNote(t, note, first, code.cast("ptrtoint", pointer.leaves[kName], Kind::I64));
 }
 
 void stepBy(Translation& t, Value& pointer, const Scalar& index, uint64_t stride) {
@@ -122,6 +113,17 @@ Scalar arrayLength(Translation& t) {
 }
 
 }  // namespace
+
+void makeNote(Translation& t, Note note, const Scalar& first, const Scalar& second) {
+  const Scalar half = t.code.value(
+      Kind::I64, fmt::format("insertelement <2 x i64> poison, {}, i32 0", first.typed()));
+  const Scalar both = t.code.value(
+      Kind::I64, fmt::format("insertelement <2 x i64> {}, {}, i32 1", half.text, second.typed()));
+  t.code.emit(
+      fmt::format("store volatile <2 x i64> {}, ptr addrspace(1) inttoptr (i64 {} to ptr "
+                  "addrspace(1)), align 16",
+                  both.text, note.address()));
+}
 
 void advance(Translation& t, Value& pointer, const Scalar& bytes) {
   Scalar& leaf = pointer.leaves.at(leadsIntoBuffer(pointer) ? kOffset : 0);

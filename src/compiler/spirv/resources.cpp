@@ -142,8 +142,7 @@ Value bindBuffer(Translation& t, const Instruction& variable) {
 
 Value bindPushConstants(Translation& t, const Instruction& variable) {
   const uint64_t bytes = alignUp(t.interface.pushBytes, 4);
-  const Scalar copy =
-      t.code.allocate(bytes, 8, /*isArray=*/false, t.module.nameOf(variable.result));
+  const Scalar copy = t.code.allocate(bytes, 8, /*isArray=*/false, nameOfBuffer(t, variable));
   for (uint64_t at = 0; at < bytes; at += 4)
     t.code.store({Kind::I32, fmt::format("%push{}", at / 4)}, t.code.offset(copy, wide(at)));
   return {nullptr, {copy}, kExplicit};

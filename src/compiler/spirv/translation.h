@@ -4,6 +4,7 @@
 
 #include "compiler/shaders.h"
 #include "compiler/spirv/types.h"
+#include "support/check_notes.h"
 
 namespace lockstep::compiler::spirv {
 
@@ -104,6 +105,7 @@ Scalar lanesAtStart(Translation& t);
 // memory.cpp
 Scalars loadFrom(Translation& t, const Value& pointer, const Type& type, unsigned alignment = 0);
 void storeTo(Translation& t, const Value& pointer, const Value& value, unsigned alignment = 0);
+void makeNote(Translation& t, Note note, const Scalar& first, const Scalar& second);
 void advance(Translation& t, Value& pointer, const Scalar& bytes);
 /// Calls `access` with the address at `offset`, unless those bytes lie outside a buffer's range and
 /// that must be noticed. The results are then zeros.

@@ -190,7 +190,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {kKernelOptions, "--arg", "VALUE", "the next argument: f32=2.5, a zeroed u32[64], or FILE.npy",
      [](Arguments& a, Value v) { launch(a).values.push_back(v); }},
     {kKernelOptions, "--push", "VALUE", "a shader's push constants, as in u32=64,f32=0.5",
-     [](Arguments& a, Value v) { launch(a).push = v; }},
+     [](Arguments& a, Value v) { (launch(a).push += launch(a).push.empty() ? "" : ",") += v; }},
     {kKernelOptions, "--save", "N=FILE", "write buffer argument N (from 0) as .npy or .csv", addSave},
 
     {kDeviceOptions, "--device", kDevices, "auto uses an NVIDIA GPU if one can run the code",
@@ -203,9 +203,9 @@ constexpr auto kOptions = std::to_array<Option>({
      [](Arguments& a, Value v) { a.engine = split(kEngines, '|')[choose(v, kEngines)]; }},
     {kDeviceOptions, "--timeout", "SECONDS", "then stop, say where the threads stood, and exit with 124", setTimeout},
 
-    {kCompileOptions, "--target", "sm_NN|gfx1100", "default: the input's own, else device 0's, else sm_80",
+    {kCompileOptions, "--target", "sm_NN|gfxNNN", "default: the input's own, else device 0's, else sm_80",
      [](Arguments& a, Value v) { a.compile.target = v; }},
-    {kCompileOptions, "--wave64", "", "use waves of 64 lanes on gfx1100",
+    {kCompileOptions, "--wave64", "", "use waves of 64 lanes on RDNA",
      [](Arguments& a, Value) { a.compile.wave64 = true; }},
     {kCompileOptions, "-O", "0|1|2|3", "default: 3 for device code and 0 for host code",
      [](Arguments& a, Value v) { a.compile.optimization = choose(v, "0|1|2|3"); }},

@@ -390,7 +390,8 @@ void BlockChecker::readNote(const engine::Event& event, const CheckSite& site, N
       if (arePlainlyAtHome(event, note)) return;
       return bounds_.checkPointers(event, event.lanes, note, words(0), words(1));
     case NoteKind::BlockBarrier:
-      return barriers_.announce(event, site);
+      return note.detail == Note::kNeedsAll ? barriers_.requireAll()
+                                            : barriers_.announce(event, site);
     case NoteKind::HeapCallStarts:
     case NoteKind::HeapCallEnds: {
       const bool starts = note.kind == NoteKind::HeapCallStarts;

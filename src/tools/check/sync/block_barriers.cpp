@@ -10,7 +10,7 @@ void BlockBarriers::beginBlock() {
   barriers_.reset(scene_.threads, scene_.waveSize);
   for (std::vector<Visitor>& visitors : visitors_) visitors.clear();
   std::ranges::fill(announced_, 0);
-  diverged_ = false;
+  diverged_ = needsAll_ = false;
 }
 
 void BlockBarriers::announce(const engine::Event& event, const CheckSite& site) {
@@ -121,6 +121,16 @@ void BlockBarriers::checkAbsences(std::span<const Visitor> visitors) {
     count += std::popcount(visitor.activeLanes);
   }
   if (count == scene_.threads) return;
+  if (needsAll_) {
+    diverged_ = true;
+    const uint32_t origin = first.site->origin();
+    return scene_.report({FindingKind::BarrierDivergence, origin, 0}, 1, [&] {
+      return scene_.finding(
+          fmt::format("only {} of the work-group's {} invocations reach this barrier", count,
+                      scene_.threads),
+          {scene_.place(origin, scene_.firstThread(first.arrival.wave, first.activeLanes))});
+    });
+  }
 
   std::vector<uint64_t> present(scene_.waves);
   std::vector<uint64_t> absent(scene_.waves);

@@ -20,6 +20,9 @@ class BlockBarriers {
   /// The build's note that these lanes are at a __syncthreads.
   void announce(const engine::Event& event, const CheckSite& site);
 
+  /// From now on, threads may not exit before a barrier.
+  void requireAll() { needsAll_ = true; }
+
   /// These give true if a barrier has completed.
   bool arrive(const engine::Event& event, const CheckSite& site);
   bool exit(const engine::Event& event);
@@ -41,6 +44,7 @@ class BlockBarriers {
   Bypasses& bypasses_;
   engine::Barriers barriers_;  ///< Kept in step with the engine's.
   std::array<std::vector<Visitor>, engine::Barriers::kCount> visitors_;
+  bool needsAll_ = false;
   bool diverged_ = false;  ///< The rest of the block's barriers are out of step, and no news.
   std::vector<uint64_t> announced_;  ///< By wave.
 };
