@@ -12,6 +12,7 @@
 #include "compiler/program.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "target/amd_chips.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -54,7 +55,7 @@ unsigned chooseWaveSize(const std::vector<Input>& inputs, const CompileOptions& 
       fail("{} has only waves of 32 lanes; --wave64 needs --target gfx1100", target.name);
     return 32;
   }
-  unsigned chosen = options.wave64 ? 64 : 0;
+  unsigned chosen = options.wave64 || usualWaveSize(target) == 64 ? 64 : 0;
   for (const Input& input : inputs) {
     const unsigned own = targetHintOf(input).waveSize;
     if (own != 32 && own != 64) continue;
@@ -83,6 +84,10 @@ std::string passGpuCodeOn(Session& session, const Input& input, Emit emit) {
     fail("'{}' is code for {} GPUs and cannot be built for {}; leave out --target", input.name,
          session.isAmd() ? "NVIDIA" : "AMD", session.target().name);
   }
+  const Target* own = findTarget(targetHintOf(input).name);
+  if (session.isAmd() && own != nullptr && !session.target().runs(*own))
+    fail("'{}' is code for {}, not for {}; leave out --target", input.name, own->name,
+         session.target().name);
   if (emit == Emit::LlvmIr || (emit == Emit::Assembly && input.language == Language::CodeObject)) {
     fail("'{}' is already past that stage; only --emit module applies to it", input.name);
   }
@@ -143,7 +148,8 @@ Compiled compile(const std::vector<Source>& sources, Emit emit, const CompileOpt
       if ((input.language != Language::Cxx && input.language != Language::Cuda) ||
           !sources[index].language.empty() || inTheRest == mayBeHip(input, options))
         continue;
-      Session probe(options, chooseTarget(inputs, options, nvidiaTarget), 32);
+      const Target& target = chooseTarget(inputs, options, nvidiaTarget);
+      Session probe(options, target, usualWaveSize(target));
       if (!reachesHipRuntime(probe, input)) continue;
       input.language = Language::Hip;
       found = true;

@@ -11,6 +11,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "target/amd_chips.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -138,12 +139,21 @@ TargetHint hintFromPtx(std::string_view text) {
   return {Vendor::Nvidia, wordAfter(codeLines(text, "//"), ".target")};
 }
 
+/// Of a bundle, the first counts.
+TargetHint hintFromCodeObject(std::string_view bytes) {
+  Elf64_Ehdr header{};
+  bytes.substr(std::min(bytes.find(ELFMAG), bytes.size()))
+      .copy(reinterpret_cast<char*>(&header), sizeof header);
+  const Target* target = findAmdTarget(header.e_flags);
+  return {Vendor::Amd, std::string(target != nullptr ? target->name : "")};
+}
+
 TargetHint hintFromObject(std::string_view object) {
   if (const std::optional<RelocatableCode> code = findRelocatableCode(object)) {
     return {.name = code->target, .waveSize = code->waveSize};
   }
   if (const auto ptx = findSection(object, kNvidiaModuleSection)) return hintFromPtx(*ptx);
-  if (findSection(object, kAmdModuleSection)) return {.vendor = Vendor::Amd};
+  if (const auto code = findSection(object, kAmdModuleSection)) return hintFromCodeObject(*code);
   return {};
 }
 
@@ -195,12 +205,15 @@ TargetHint targetHintOf(const Input& input) {
     case Language::Ptx:
       return hintFromPtx(input.contents);
     case Language::AmdAssembly: {
-      const std::string is32 =
-          wordAfter(codeLines(input.contents, ";"), ".amdhsa_wavefront_size32");
-      return {Vendor::Amd, "", is32 == "0" ? 64U : is32 == "1" ? 32U : 0U};
+      const std::vector<std::string_view> lines = codeLines(input.contents, ";");
+      const std::string is32 = wordAfter(lines, ".amdhsa_wavefront_size32");
+      return {Vendor::Amd, wordAfter(lines, "amdgcn-amd-amdhsa--"),
+              is32 == "0"   ? 64U
+              : is32 == "1" ? 32U
+                            : 0U};
     }
     case Language::CodeObject:
-      return {Vendor::Amd, ""};
+      return hintFromCodeObject(input.contents);
     case Language::LinkerInput:
       for (const std::string_view member : membersOf(input.contents)) {
         if (TargetHint hint = hintFromObject(member); hint.vendor || !hint.name.empty())

@@ -5,14 +5,28 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
 namespace lockstep::ir {
 
-enum Counter : uint8_t { kLoadCounter, kScalarCounter, kStoreCounter, kCounterCount };
+/// Before RDNA4, the second and the third are one.
+enum Counter : uint8_t {
+  kLoadCounter,
+  kSharedCounter,
+  kScalarCounter,
+  kStoreCounter,
+  kCounterCount
+};
 
-constexpr std::array<std::string_view, kCounterCount> kCounterNames{"vmcnt", "lgkmcnt", "vscnt"};
+constexpr std::string_view nameOf(Counter counter, bool areSplit) {
+  constexpr std::array<std::string_view, kCounterCount> kJoined{"vmcnt", "lgkmcnt", "lgkmcnt",
+                                                                "vscnt"};
+  constexpr std::array<std::string_view, kCounterCount> kSplit{"loadcnt", "dscnt", "kmcnt",
+                                                               "storecnt"};
+  return (areSplit ? kSplit : kJoined)[counter];
+}
 
 /// A counter has six bits, and a wave stalls rather than overflow it.
 constexpr unsigned kMostOutstanding = 63;
@@ -31,7 +45,8 @@ enum Queue : uint8_t {
 constexpr Counter counterOf(Queue queue) {
   return queue == kVectorLoads    ? kLoadCounter
          : queue == kVectorStores ? kStoreCounter
-                                  : kScalarCounter;
+         : queue == kUnordered    ? kScalarCounter
+                                  : kSharedCounter;
 }
 
 /// Whether a queue holds no more than `allowed` once its counter has come down to that. It can hold
@@ -50,7 +65,8 @@ struct Pending {
 
 struct RegisterUse {
   static constexpr uint16_t kFirstVector = 256;
-  static constexpr uint16_t kCount = 512;
+  static constexpr uint16_t kFirstAccumulator = 512;
+  static constexpr uint16_t kCount = 768;
 
   uint16_t index = 0;
   uint8_t halves = 3;  ///< Bit 0 for its low 16 bits, bit 1 for its high ones.
@@ -59,11 +75,15 @@ struct RegisterUse {
 
 struct Counting {
   using Waits = std::array<uint8_t, kCounterCount>;
-  static constexpr Waits kNoWaits{kMostOutstanding, kMostOutstanding, kMostOutstanding};
+  static constexpr Waits kNoWaits{kMostOutstanding, kMostOutstanding, kMostOutstanding,
+                                  kMostOutstanding};
 
   Pending pending = {};
   Waits waits = kNoWaits;  ///< The instruction waits until the counters are no higher than these.
+  bool hasSplitCounters = false;
   std::vector<RegisterUse> registers = {};
+  /// If not empty, why the instruction comes too soon after another, and the s_nop that it needs.
+  std::string hazard = {};
 };
 
 }  // namespace lockstep::ir

@@ -5,6 +5,16 @@ namespace lockstep::ir {
 std::array<LineHolders, 2> factorsOf(const MatrixProduct& product, unsigned lanes, unsigned sum,
                                      unsigned lane) {
   const MatrixRegisters registers = registersOf(product, lanes);
+  if (product.fragments == Fragments::Blocks) {
+    const BlockLayout layout(product);
+    const auto [block, row] = layout.placeOf(sum, lane);
+    std::array<LineHolders, 2> lines{{{0, 0, 1, registers.a}, {0, registers.a, 1, registers.b}}};
+    for (unsigned k = 0; k < product.k; k += layout.run) {
+      lines[0].lanes |= uint64_t{1} << layout.laneOf(block, row, k);
+      lines[1].lanes |= uint64_t{1} << layout.laneOf(block, lane % layout.size, k);
+    }
+    return lines;
+  }
   if (product.fragments != Fragments::Tiles) {
     const bool isOwn = product.fragments == Fragments::OwnLane;
     const unsigned rowLane = isOwn ? lane : lane / 16 * 17 + sum * (lanes / 16);

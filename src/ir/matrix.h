@@ -24,11 +24,12 @@ enum class Element : uint8_t {
   F16,
   BF16,
   TF32,
-  F64
+  F64,
+  F32,
 };
 
 constexpr unsigned bitWidth(Element element) {
-  constexpr uint8_t kBits[] = {1, 4, 4, 8, 8, 4, 8, 8, 8, 8, 16, 16, 32, 64};
+  constexpr uint8_t kBits[] = {1, 4, 4, 8, 8, 4, 8, 8, 8, 8, 16, 16, 32, 64, 32};
   return kBits[static_cast<unsigned>(element)];
 }
 
@@ -53,6 +54,8 @@ enum class Fragments : uint8_t {
   Columns,
   /// Each lane has its own row, column and sum.
   OwnLane,
+  /// As CDNA3's MFMA has them: see BlockLayout. Its 8-bit floats and its summation are its own too.
+  Blocks,
 };
 
 struct MatrixProduct {
@@ -101,9 +104,39 @@ struct MatrixRegisters {
   constexpr unsigned operands() const { return a + b + sums + metadata + scales; }
 };
 
+/// Several square products side by side in 64 lanes. An item is one of a lane's numbers.
+struct BlockLayout {
+  constexpr explicit BlockLayout(const MatrixProduct& product)
+      : size(product.m),
+        run(product.a == Element::F32 || product.a == Element::F64 ? 1
+            : product.a == Element::TF32                           ? 2
+            : product.m * product.k == 512                         ? 8
+                                                                   : 4),
+        blocks(64 * run / (product.k * size)),
+        height(product.a == Element::F64 ? 1 : 4) {}
+
+  /// It has the element in item k % run. The line is a row of A or a column of B.
+  constexpr unsigned laneOf(unsigned block, unsigned line, unsigned k) const {
+    return line + size * (block + blocks * (k / run));
+  }
+
+  /// The block and the row of a sum. Its column is lane % size.
+  constexpr std::array<unsigned, 2> placeOf(unsigned item, unsigned lane) const {
+    const unsigned row = (item / height * (64 / size) + lane / size) * height + item % height;
+    return {row / size, row % size};
+  }
+
+  unsigned size, run, blocks, height;
+};
+
 constexpr MatrixRegisters registersOf(const MatrixProduct& product, unsigned lanes) {
   const unsigned perRegister = bitWidth(product.carrier()) / bitWidth(product.a);
   const unsigned line = product.k / perRegister;
+  if (product.fragments == Fragments::Blocks) {
+    const BlockLayout layout(product);
+    return {layout.run / perRegister, layout.run / perRegister,
+            layout.blocks * product.m * product.n / lanes};
+  }
   if (product.fragments == Fragments::OwnLane) return {line, line, 1};
   const unsigned sums = product.m * product.n / lanes;
   if (product.fragments == Fragments::Columns) return {line, line, sums};

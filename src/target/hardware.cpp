@@ -49,10 +49,41 @@ constexpr Hardware kNavi31{
         },
 };
 
+constexpr Hardware kNavi48{
+    .name = "Radeon RX 9070 XT",
+    .processors = 64,
+    .gigaflops = {97300, 48700, 760, 195000},
+    .gigabytesPerSecond = 640,
+    .caches =
+        {
+            .instruction = kNavi31.caches.instruction,
+            .scalar = kNavi31.caches.scalar,
+            .l0 = kNavi31.caches.l0,
+            .l2 = {.bytes = 8 * kMiB, .sharedBy = 64},
+            .infinity = {.bytes = 64 * kMiB, .sharedBy = 64},
+        },
+};
+
+constexpr Hardware kMi300x{
+    .name = "Instinct MI300X",
+    .processors = 304,
+    .gigaflops = {163400, 163400, 81700, 1307000},
+    .gigabytesPerSecond = 5300,
+    .caches =
+        {
+            .instruction = {.bytes = 64 * kKiB, .lineBytes = 64, .ways = 8, .sharedBy = 2},
+            .scalar = kNavi31.caches.scalar,
+            .l1 = {.bytes = 32 * kKiB, .ways = 8},
+            .l2 = {.bytes = 4 * kMiB, .sharedBy = 38},
+            .infinity = {.bytes = 256 * kMiB, .sharedBy = 304},
+        },
+};
+
 }  // namespace
 
 const Hardware& typicalHardware(const Target& target) {
-  if (target.vendor() == Vendor::Amd) return kNavi31;
+  if (target.vendor() == Vendor::Amd)
+    return target.major == 9 ? kMi300x : target.major == 12 ? kNavi48 : kNavi31;
   const Hardware* nearest = &kNvidia[0].second;
   for (const auto& [capability, gpu] : kNvidia) {
     if (capability <= target.major * 10 + target.minor) nearest = &gpu;

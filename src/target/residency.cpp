@@ -1,40 +1,50 @@
-// Each resource allows some number of waves, and the least of those fit. For RDNA3 that figure is
+// Each resource allows some number of waves, and the least of those fit. For AMD that figure is
 // llc's, which rounds neither the VGPRs' limit down to whole blocks nor LDS up to whole granules.
 // The count of blocks does both, as NVIDIA's rules do throughout.
 #include "target/residency.h"
 
 #include "support/bits.h"
+#include "target/amd_chips.h"
 
 namespace lockstep {
 namespace {
 
 constexpr unsigned kUnlimited = 1024;
 
-Residency rdna3Residency(const Target& target, const Demand& demand) {
-  constexpr unsigned kWavesPerSimd = 16;
-  constexpr unsigned kRegisterGranules = 64;
+/// From gfx10 on, each wave has all the SGPRs that it can name.
+unsigned wavesByScalars(const Target& target, unsigned count) {
+  if (target.major >= 10) return kUnlimited;
+  return count <= 80 ? 10 : count <= 88 ? 9 : count <= 100 ? 8 : 7;
+}
+
+Residency amdResidency(const Target& target, const Demand& demand) {
   constexpr unsigned kBarriersPerCu = 16;
-  const unsigned computeUnits = demand.wgpMode ? 2 : 1;
-  const unsigned simds = 2 * computeUnits;
+  const AmdChip& chip = chipOf(target);
+  const bool pairs = target.features.pairsProcessors;
+  const unsigned computeUnits = pairs && demand.wgpMode ? 2 : 1;
+  const unsigned simds = pairs ? 2 * computeUnits : 4;
+  const unsigned sharedBytes = target.sharedBytesPerProcessor * simds / 4;
   const unsigned blockWaves = divideRoundingUp(demand.blockThreads, demand.lanes);
   const auto wavesOf = [&](unsigned blocks) {
-    return std::min<unsigned>(divideRoundingUp(blocks * blockWaves, simds), kWavesPerSimd);
+    return std::min<unsigned>(divideRoundingUp(blocks * blockWaves, simds), chip.wavesPerSimd);
   };
-  const unsigned granules =
-      divideRoundingUp(std::max(demand.registers, 1U), demand.lanes == 32 ? 24 : 12);
-  const unsigned byRegisters = std::min(kRegisterGranules / granules, kWavesPerSimd);
+  const unsigned granules = divideRoundingUp(
+      std::max(demand.registers, 1U), chip.vgprGranule * usualWaveSize(target) / demand.lanes);
+  const unsigned byRegisters =
+      std::min({std::max(chip.vgprs / chip.vgprGranule / granules, 1U), chip.wavesPerSimd,
+                wavesByScalars(target, demand.scalarRegisters)});
   const auto blocksByShared = [&](uint64_t bytes) -> unsigned {
     if (bytes > target.maxSharedBytesPerBlock) return 0;
-    return bytes == 0 ? kUnlimited : target.sharedBytesPerProcessor / 2 * computeUnits / bytes;
+    return bytes == 0 ? kUnlimited : sharedBytes / bytes;
   };
   // A block of one wave needs no barrier.
   const unsigned blocksBySize =
-      std::min(kWavesPerSimd * simds / blockWaves,
+      std::min(chip.wavesPerSimd * simds / blockWaves,
                blockWaves == 1 ? kUnlimited : kBarriersPerCu * computeUnits);
   const unsigned blocks =
       std::min({byRegisters * simds / blockWaves, blocksBySize,
                 blocksByShared(alignUp(demand.sharedBytes, sharedGranuleOf(target)))});
-  return {kWavesPerSimd,         byRegisters, wavesOf(blocksByShared(demand.sharedBytes)),
+  return {chip.wavesPerSimd,     byRegisters, wavesOf(blocksByShared(demand.sharedBytes)),
           wavesOf(blocksBySize), blocks,      wavesOf(blocks)};
 }
 
@@ -59,11 +69,12 @@ Residency nvidiaResidency(const Target& target, const Demand& demand) {
 }  // namespace
 
 unsigned sharedGranuleOf(const Target& target) {
-  return target.vendor() == Vendor::Amd ? 1024 : target.major >= 8 ? 128 : 256;
+  if (target.vendor() == Vendor::Amd) return target.major == 9 ? 512 : 1024;
+  return target.major >= 8 ? 128 : 256;
 }
 
 Residency residencyOf(const Target& target, const Demand& demand) {
-  return target.vendor() == Vendor::Amd ? rdna3Residency(target, demand)
+  return target.vendor() == Vendor::Amd ? amdResidency(target, demand)
                                         : nvidiaResidency(target, demand);
 }
 

@@ -16,6 +16,7 @@ struct Demand {
   unsigned maxBlockThreads = 1024;
   unsigned lanes = 32;
   bool wgpMode = true;
+  unsigned scalarRegisters = 0;
 };
 
 /// In waves, but for `blocks`.

@@ -64,7 +64,7 @@ TEST(CodeObject, SaysWhatIsWrongWithAFile) {
   expectRefusal(goodFile().substr(0, 40), "truncated");
   expectRefusal(goodFile().substr(0, goodFile().size() - 1), "truncated");
   expectRefusal(withByte(offsetof(Elf64_Ehdr, e_machine), EM_X86_64), "another processor");
-  expectRefusal(withByte(offsetof(Elf64_Ehdr, e_flags), 0x3f), "another AMD GPU");
+  expectRefusal(withByte(offsetof(Elf64_Ehdr, e_flags), 0x2a), "another AMD GPU");
   expectRefusal(withByte(EI_ABIVERSION, 1), "version is 3");
   expectRefusal(assemble(textOf({"s_endpgm"}), false), "not linked");
   expectRefusal(assemble(textOf({"s_endpgm", 32, ".data | .quad elsewhere"})), "'elsewhere'");

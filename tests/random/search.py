@@ -11,7 +11,13 @@ from pathlib import Path
 
 import generate
 
-WAYS = ("--target sm_80", "--target gfx1100", "--target gfx1100 --wave64")
+WAYS = (
+    "--target sm_80",
+    "--target gfx1100",
+    "--target gfx1100 --wave64",
+    "--target gfx1201",
+    "--target gfx942",
+)
 KERNELS_IN_A_PROGRAM = 25
 
 

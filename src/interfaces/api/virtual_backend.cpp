@@ -151,7 +151,7 @@ std::unique_ptr<BackendModule> VirtualBackend::load(const std::string& image,
                                                     const std::string& name) {
   requireHealthy();
   const isa::Code code = isa::extractCode(image, device_.boundTarget());
-  if (code.empty()) fail("{} holds neither PTX nor RDNA3 code", name);
+  if (code.empty()) fail("{} holds neither PTX nor AMD's code", name);
   try {
     return std::make_unique<VirtualModule>(
         *this, std::make_shared<device::LoadedModule>(device_, code.set->read(code, name), name));

@@ -13,6 +13,7 @@
 #include "support/installation.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "target/amd_chips.h"
 #include "target/target.h"
 
 namespace lockstep::cli {
@@ -30,6 +31,7 @@ Settings withTarget(Settings settings, const Arguments& arguments, const Target&
       fail("code for {} runs only on the virtual GPU; leave out --device gpu", target.name);
     settings.choice = DeviceChoice::Virtual;
   }
+  requireRunnable(target);
   settings.target = &target;
   settings.waveSize = warpSize;
   return settings;
@@ -121,6 +123,8 @@ int runCommand(const Arguments& arguments, Settings settings) {
         options.target.empty() ? firstTargetOf(Vendor::Amd) : requireTarget(options.target);
     if (options.wave64 && !target.features.hasWave64) fail("--wave64 needs --target gfx1100");
     settings = withTarget(settings, arguments, target, options.wave64 ? 64 : 32);
+    // There it follows the code, since CUDA's warps are half a wave.
+    if (!options.wave64 && usualWaveSize(target) == 64) settings.waveSize.reset();
   }
   return runAndReport(arguments.rest, settings,
                       arguments.device != "gpu" ? virtualGpuEnvironment() : Environment());

@@ -24,7 +24,7 @@ For a Makefile that wants a whole toolkit: make CUDA_PATH=$(lockstep-nvcc --prin
   Phases        -c -dc -dlink -lib -shared -run -ptx -cubin -fatbin -E
   Rules         -M -MM -MD -MMD -MF FILE -MT NAME -MP
   Files         -o FILE -odir DIR -x c|c++|cu|hip -keep -keep-dir DIR -optf FILE
-  Device code   -arch=sm_NN|gfx1100 -gencode arch=compute_NN,... -rdc=true -G -lineinfo
+  Device code   -arch=sm_NN|gfxNNN -gencode arch=compute_NN,... -rdc=true -G -lineinfo
                 --use_fast_math -ftz= -prec-div= -prec-sqrt= -fmad= -maxrregcount=N
                 --default-stream per-thread --wave64
   Sources       -I -isystem -D -U -include -std= -w -Werror all-warnings

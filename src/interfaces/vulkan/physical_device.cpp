@@ -5,6 +5,7 @@
 
 #include "interfaces/vulkan/gpu.h"
 #include "support/process.h"
+#include "target/amd_chips.h"
 #include "virtual_gpu/settings/settings.h"
 
 struct VkInstance_T : lockstep::vulkan::Dispatchable {
@@ -15,10 +16,8 @@ namespace lockstep::vulkan {
 namespace {
 
 std::array<VkQueueFamilyProperties, 1> queueFamilies() {
-  // Some libraries pass over a device that cannot draw, even for programs that only compute.
-  const bool claimsGraphics = environmentVariable("LOCKSTEP_VULKAN_GRAPHICS") == "1";
   const VkQueueFlags flags =
-      VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT | (claimsGraphics ? VK_QUEUE_GRAPHICS_BIT : 0);
+      VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT | (claimsGraphics() ? VK_QUEUE_GRAPHICS_BIT : 0);
   return {{{flags, kQueues, 64, {1, 1, 1}}}};
 }
 
@@ -34,6 +33,8 @@ std::pair<size_t, size_t> measureMemory() {
 
 }  // namespace
 
+bool claimsGraphics() { return environmentVariable("LOCKSTEP_VULKAN_GRAPHICS") == "1"; }
+
 extern "C" {
 
 VkResult vkEnumerateInstanceVersion(uint32_t* version) {
@@ -46,12 +47,13 @@ VkResult vkCreateInstance(const VkInstanceCreateInfo*, const VkAllocationCallbac
   return create(instance, [] {
     const device::Settings settings = device::Settings::fromEnvironment();
     const Target* target = settings.target != nullptr ? settings.target : &defaultTarget();
-    return VkInstance_T{{},
-                        {{},
-                         target,
-                         target->features.hasWave64 ? settings.waveSize.value_or(32) : 32,
-                         settings.tool == "check",
-                         settings.verbose}};
+    return VkInstance_T{
+        {},
+        {{},
+         target,
+         target->features.pairsProcessors ? settings.waveSize.value_or(32) : usualWaveSize(*target),
+         settings.tool == "check",
+         settings.verbose}};
   });
 }
 

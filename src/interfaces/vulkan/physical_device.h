@@ -23,4 +23,7 @@ constexpr VkDeviceSize kMemoryAlignment = 256;
 /// All but the first can be mapped.
 enum MemoryType : uint32_t { kDeviceMemory, kHostMemory, kMappedDeviceMemory, kMemoryTypes };
 
+/// Some libraries pass over a device that cannot draw, even for programs that only compute.
+bool claimsGraphics();
+
 }  // namespace lockstep::vulkan

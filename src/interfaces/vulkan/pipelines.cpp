@@ -7,6 +7,7 @@
 #include "interfaces/vulkan/device.h"
 #include "support/error.h"
 #include "support/messages.h"
+#include "target/amd_chips.h"
 
 struct VkShaderModule_T {
   std::string code;
@@ -55,7 +56,7 @@ VkPipeline_T makePipeline(const VkDevice_T& device, const VkComputePipelineCreat
   const auto* size = findInChain<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
       stage.pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
   const unsigned waveSize = size != nullptr ? size->requiredSubgroupSize : device.physical.waveSize;
-  if (waveSize != 32 && (waveSize != 64 || !target.features.hasWave64))
+  if (waveSize != usualWaveSize(target) && (waveSize != 64 || !target.features.hasWave64))
     fail("{} has no subgroups of {} invocations", target.name, waveSize);
   if (stage.module == nullptr) refuse("a pipeline without a shader module");
   const CompileOptions options{

@@ -3,6 +3,7 @@
 
 #include "interfaces/vulkan/newer_extensions.h"
 #include "interfaces/vulkan/physical_device.h"
+#include "target/amd_chips.h"
 
 namespace lockstep::vulkan {
 namespace {
@@ -32,9 +33,8 @@ void addLeastGraphics(VkPhysicalDeviceLimits& l) {
   setAll(16, l.maxPerStageDescriptorSamplers, l.maxPerStageDescriptorSampledImages,
          l.maxVertexInputAttributes, l.maxVertexInputBindings);
   setAll(4, l.maxPerStageDescriptorStorageImages, l.maxPerStageDescriptorInputAttachments,
-         l.maxDescriptorSetInputAttachments, l.maxFragmentOutputAttachments,
-         l.maxFragmentCombinedOutputResources, l.maxColorAttachments, l.subPixelPrecisionBits,
-         l.subTexelPrecisionBits, l.mipmapPrecisionBits);
+         l.maxDescriptorSetInputAttachments, l.maxFragmentOutputAttachments, l.maxColorAttachments,
+         l.subPixelPrecisionBits, l.subTexelPrecisionBits, l.mipmapPrecisionBits);
   setAll(1, l.maxDrawIndirectCount, l.maxSamplerAnisotropy, l.maxViewports, l.maxSampleMaskWords,
          l.storageImageSampleCounts, l.pointSizeRange[0], l.pointSizeRange[1], l.lineWidthRange[0],
          l.lineWidthRange[1]);
@@ -80,7 +80,8 @@ VkPhysicalDeviceLimits limitsOf(const Target& target) {
       .nonCoherentAtomSize = 64};
   setAll(kManyDescriptors, l.maxPerStageDescriptorUniformBuffers,
          l.maxPerStageDescriptorStorageBuffers, l.maxPerStageResources,
-         l.maxDescriptorSetUniformBuffers, l.maxDescriptorSetStorageBuffers);
+         l.maxDescriptorSetUniformBuffers, l.maxDescriptorSetStorageBuffers,
+         l.maxFragmentCombinedOutputResources);
   setAll(kMostDynamicBuffers, l.maxDescriptorSetUniformBuffersDynamic,
          l.maxDescriptorSetStorageBuffersDynamic);
   addLeastGraphics(l);
@@ -92,7 +93,8 @@ void describe(VkPhysicalDeviceVulkan11Properties& p, const VkPhysicalDevice_T& p
   for (uint8_t* id : {p.deviceUUID, p.driverUUID})
     std::ranges::copy(std::string_view("lockstep"), id);
   p.subgroupSize = physical.waveSize;
-  p.subgroupSupportedStages = VK_SHADER_STAGE_COMPUTE_BIT;
+  p.subgroupSupportedStages =
+      VK_SHADER_STAGE_COMPUTE_BIT | (claimsGraphics() ? VK_SHADER_STAGE_FRAGMENT_BIT : 0);
   p.subgroupSupportedOperations = kBasicToQuad | kRotations;
   p.maxMultiviewViewCount = 6;
   p.maxMultiviewInstanceIndex = (1 << 27) - 1;
@@ -126,7 +128,7 @@ void describe(VkPhysicalDeviceVulkan12Properties& p) {
 }
 
 void describe(VkPhysicalDeviceVulkan13Properties& p, const Target& target) {
-  p.minSubgroupSize = 32;
+  p.minSubgroupSize = usualWaveSize(target);
   p.maxSubgroupSize = target.features.hasWave64 ? 64 : 32;
   p.maxComputeWorkgroupSubgroups = kMostThreads / p.minSubgroupSize;
   p.requiredSubgroupSizeStages = VK_SHADER_STAGE_COMPUTE_BIT;

@@ -6,6 +6,7 @@
 #include "isa/amdgpu/arguments.h"
 #include "isa/amdgpu/lift/kernel.h"
 #include "isa/amdgpu/print_buffer.h"
+#include "target/amd_chips.h"
 
 namespace lockstep::amdgpu {
 namespace {
@@ -38,6 +39,7 @@ void bindManagedVariables(std::span<const ir::Symbol> variables, ir::Segment& im
 CodeModule::CodeModule(std::span<const std::byte> image, std::string_view name)
     : object_(readCodeObject(image, name)),
       segments_{object_.image, {.name = "GDS", .size = kGdsBytes, .alignment = 16}} {
+  requireRunnable(*object_.target);
   bindManagedVariables(object_.variables, segments_[kImageSegment]);
   for (const KernelEntry& kernel : object_.kernels) kernels_.push_back(describeKernel(kernel));
 }

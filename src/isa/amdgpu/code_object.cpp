@@ -8,6 +8,7 @@
 #include "support/elf_file.h"
 #include "support/elf_image.h"
 #include "support/error.h"
+#include "target/amd_chips.h"
 
 namespace lockstep::amdgpu {
 namespace {
@@ -15,8 +16,6 @@ namespace {
 using Section = ElfFile::Section;
 
 // From LLVM's "User Guide for AMDGPU Backend".
-constexpr unsigned kMachineMask = 0xff;
-constexpr unsigned kGfx11Generic = 0x54;
 constexpr unsigned kHsaAbi = 64;
 constexpr uint32_t kMetadataNote = 32;
 enum Relocation : uint8_t { kNoRelocation = 0, kAbsolute64 = 3, kRelative64 = 13 };
@@ -31,13 +30,9 @@ const Target& targetOf(const Elf64_Ehdr& header) {
       header.e_machine != EM_AMDGPU) {
     fail("it is an ELF file for another processor; compile for gfx1100");
   }
-  const unsigned machine = header.e_flags & kMachineMask;
-  for (const Target& target : allTargets()) {
-    if (target.vendor() == Vendor::Amd &&
-        (machine == target.elfMachine || (machine == kGfx11Generic && target.major == 11)))
-      return target;
-  }
-  fail("it is for another AMD GPU (EF_AMDGPU_MACH {:#x}); compile for gfx1100", machine);
+  if (const Target* target = findAmdTarget(header.e_flags)) return *target;
+  fail("it is for another AMD GPU (EF_AMDGPU_MACH {:#x}); compile for gfx1100",
+       header.e_flags & 0xff);
 }
 
 void checkHeader(const Elf64_Ehdr& header) {

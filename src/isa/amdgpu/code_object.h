@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ir/module.h"
+#include "isa/amdgpu/decode/fields.h"
 #include "target/target.h"
 
 namespace lockstep::amdgpu {
@@ -52,6 +53,7 @@ struct Descriptor {
   std::vector<unsigned> groupIdAxes;
   bool groupInfo = false;
   unsigned threadIdAxes = 1;
+  Generation generation = Generation::Gfx11;
 };
 
 struct KernelEntry {

@@ -7,6 +7,7 @@
 
 #include "isa/amdgpu/mode.h"
 #include "support/error.h"
+#include "target/amd_chips.h"
 
 namespace lockstep::amdgpu {
 namespace {
@@ -54,14 +55,16 @@ uint32_t fieldOf(uint32_t word, int32_t mask) {
   return (word & mask) >> std::countr_zero(static_cast<uint32_t>(mask));
 }
 
-uint32_t firstMode(uint32_t resources) {
+uint32_t firstMode(uint32_t resources, Generation generation) {
   const auto flag = [&](int32_t mask, ModeBit bit) { return fieldOf(resources, mask) << bit; };
   const uint32_t roundingAndDenormals =
       resources >> COMPUTE_PGM_RSRC1_FLOAT_ROUND_MODE_32_SHIFT & 0xff;
-  return roundingAndDenormals |
-         flag(COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_DX10_CLAMP, kClampNanToZero) |
-         flag(COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_IEEE_MODE, kIeee) |
-         flag(COMPUTE_PGM_RSRC1_GFX9_PLUS_FP16_OVFL, kClampHalfOverflow);
+  const uint32_t common =
+      roundingAndDenormals | flag(COMPUTE_PGM_RSRC1_GFX9_PLUS_FP16_OVFL, kClampHalfOverflow);
+  // RDNA4 has dropped the choice of the other two.
+  if (generation == Generation::Gfx12) return common | 1U << kClampNanToZero;
+  return common | flag(COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_DX10_CLAMP, kClampNanToZero) |
+         flag(COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_IEEE_MODE, kIeee);
 }
 
 void readInitialRegisters(const kernel_descriptor_t& raw, Descriptor& descriptor) {
@@ -90,19 +93,27 @@ Descriptor readDescriptor(const CodeObject& object, uint64_t address) {
   }
   std::memcpy(&raw, &image[address], sizeof raw);
   const auto has = [&](int32_t property) { return (raw.kernel_code_properties & property) != 0; };
-  const unsigned lanes = has(KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32) ? 32 : 64;
+  const bool hasChoice = object.target->features.pairsProcessors;
+  const unsigned lanes = !hasChoice ? usualWaveSize(*object.target)
+                         : has(KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32) ? 32
+                                                                             : 64;
   const unsigned granules =
       fieldOf(raw.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT) + 1;
+  const Target& target = *object.target;
+  const auto generation = static_cast<Generation>(target.major);
+  const AmdChip& chip = chipOf(target);
   Descriptor descriptor{
       .address = address,
       .entry = address + raw.kernel_code_entry_byte_offset,
       .ldsBytes = raw.group_segment_fixed_size,
       .scratchBytes = raw.private_segment_fixed_size,
       .lanes = lanes,
-      .vgprs = std::min(granules * (lanes == 32 ? 8 : 4), 256U),
-      .mode = firstMode(raw.compute_pgm_rsrc1),
+      .vgprs = std::min(granules * chip.descriptorGranule * usualWaveSize(target) / lanes,
+                        target.features.pairsProcessors ? 256 : chip.vgprs),
+      .mode = firstMode(raw.compute_pgm_rsrc1, generation),
       .wgpMode = (raw.compute_pgm_rsrc1 & COMPUTE_PGM_RSRC1_GFX10_PLUS_WGP_MODE) != 0,
       .dynamicStack = has(KERNEL_CODE_PROPERTY_USES_DYNAMIC_STACK),
+      .generation = generation,
   };
   readInitialRegisters(raw, descriptor);
   return descriptor;

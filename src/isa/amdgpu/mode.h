@@ -13,6 +13,9 @@ enum ModeBit : uint8_t {
   kClampNanToZero = 8,
   kIeee = 9,
   kClampHalfOverflow = 23,
+  kIndexesVgprs = 27,  ///< On gfx9.
+  /// While it does, the four bits above have a copy of M0's choice of operands.
+  kIndexedOperands = 28,
 };
 
 /// What is known of the MODE register at a point of the code.

@@ -11,6 +11,7 @@
 #include "support/elf_image.h"
 #include "support/fat_binary_wrapper.h"
 #include "support/text.h"
+#include "target/amd_chips.h"
 
 namespace lockstep::isa {
 namespace {
@@ -40,24 +41,30 @@ struct BundleEntry {
   uint64_t nameBytes;
 };
 
-bool namesKnownTarget(std::string_view entry) {
-  return std::ranges::any_of(allTargets(), [&](const Target& target) {
-    return target.features.isMachineCode && contains(entry, target.name);
-  });
+/// Null unless the virtual GPU runs the entry, whose name ends as in "amdhsa--gfx942:xnack-".
+const Target* targetOfEntry(std::string_view name) {
+  const Target* target = findTarget(name.substr(std::min(name.find("gfx"), name.size())));
+  return target != nullptr && chipOf(*target).runsOnVirtualGpu ? target : nullptr;
 }
 
 /// A bundle does not state its size, so `bundle` may reach further than the bundle does.
-std::string_view codeObjectInBundle(std::string_view bundle) {
+std::string_view codeObjectInBundle(std::string_view bundle, const Target* device) {
+  std::string_view first;
   uint64_t position = kBundleMagic.size() + sizeof(uint64_t);
   for (auto left = readAt<uint64_t>(bundle, kBundleMagic.size()); left != 0; --left) {
     const auto entry = readAt<BundleEntry>(bundle, position);
     const std::string_view name = partOf(bundle, position + sizeof entry, entry.nameBytes);
-    if (namesKnownTarget(name)) {
-      return partOf(bundle, entry.offset, entry.size);
+    if (const Target* target = targetOfEntry(name)) {
+      const std::string_view object = partOf(bundle, entry.offset, entry.size);
+      if (device == nullptr || device->runs(*target)) return object;
+      if (first.empty()) first = object;
     }
     position += sizeof entry + name.size();
   }
-  fail("the offload bundle holds no code for gfx1100; rebuild with --offload-arch=gfx1100");
+  if (!first.empty()) return first;
+  fail(
+      "the offload bundle holds no code that the virtual GPU runs; rebuild with "
+      "--offload-arch=gfx1100");
 }
 
 std::vector<std::string> splitJoined(std::string_view text) {
@@ -88,7 +95,7 @@ Code extractWrapped(const FatBinaryWrapper& wrapper, const Target* target) {
 Code extractCode(std::string_view image, const Target* target) {
   if (image.starts_with(kFatBinaryMagic)) return codeInFatBinary(image, target);
   if (image.starts_with(kBundleMagic))
-    return {&amdgpu::instructionSet(), {std::string(codeObjectInBundle(image))}};
+    return {&amdgpu::instructionSet(), {std::string(codeObjectInBundle(image, target))}};
   if (elfMachineOf(image) == EM_CUDA) return {&ptx::instructionSet(), ptxInCubin(image)};
   if (image.starts_with(kJoinedMagic))
     return {&ptx::instructionSet(),

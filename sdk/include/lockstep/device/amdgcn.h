@@ -53,7 +53,7 @@ __LOCKSTEP_DEVICE void syncLanes(LaneMask) {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
-// ds_bpermute stays within the caller's half of a wave64, which is exactly a CUDA warp.
+// On gfx11, ds_bpermute stays within the caller's half of a wave64, which is exactly a CUDA warp.
 __LOCKSTEP_DEVICE int readLane(int word, int lane) {
   if (kWarpSize == 64) return waveShuffle(word, lane);
   int half = kWaveSize == 64 ? laneInWave() & 32 : 0;

@@ -1,6 +1,6 @@
-// wmma on gfx1100. A lane holds a whole row of A and a whole column of B, repeating across the
-// warp, and the accumulator is dealt out to the lanes in row-major order. For 16x16x16 in wave32
-// that is the layout of v_wmma. The other shapes, and wave64, multiply with shuffles.
+// wmma on AMD. A lane holds a whole row of A and a whole column of B, repeating across the warp,
+// and the accumulator is dealt out to the lanes in row-major order. For 16x16x16 in wave32 that is
+// the layout of gfx11's v_wmma. Other shapes and chips, and wave64, multiply with shuffles.
 #pragma once
 
 #include "fragment.h"
@@ -42,7 +42,7 @@ __LOCKSTEP_DEVICE bool multiplyInHardware(_Sum (&)[_Count], const _T (&)[_K], co
   return false;
 }
 
-#if __LOCKSTEP_WAVE_SIZE__ != 64
+#if __LOCKSTEP_WAVE_SIZE__ != 64 && defined(__GFX11__)
 
 template <class _T, int _Count>
 using Vector __attribute__((ext_vector_type(_Count))) = _T;

@@ -62,6 +62,8 @@ void waitForStoresInLoops(llvm::Module& module) {
   for (llvm::Function& function : module) {
     if (llvm::none_of(llvm::instructions(function), isBarrier)) continue;
     const llvm::DominatorTree dominators(function);
+    const llvm::StringRef gpu = function.getFnAttribute("target-cpu").getValueAsString();
+    const bool hasSplitCounters = gpu.starts_with("gfx12");
     for (llvm::BasicBlock& block : function) {
       bool fenced = false;
       for (llvm::Instruction& instruction : block) {
@@ -69,9 +71,13 @@ void waitForStoresInLoops(llvm::Module& module) {
         if (!fenced || !isBarrier(instruction)) continue;
         const std::set<unsigned> spaces = findCarriedStores(instruction, dominators);
         if (spaces.contains(kGenericSpace) || spaces.contains(kSharedSpace))
-          insertAssembly(instruction, "s_waitcnt lgkmcnt(0)");
+          insertAssembly(instruction,
+                         hasSplitCounters ? "s_wait_dscnt 0x0" : "s_waitcnt lgkmcnt(0)");
+        // A block of gfx9 has one cache, which keeps its accesses in order.
+        if (gpu.starts_with("gfx9")) continue;
         if (spaces.contains(kGenericSpace) || spaces.contains(kGlobalSpace))
-          insertAssembly(instruction, "s_waitcnt_vscnt null, 0x0");
+          insertAssembly(instruction,
+                         hasSplitCounters ? "s_wait_storecnt 0x0" : "s_waitcnt_vscnt null, 0x0");
       }
     }
   }

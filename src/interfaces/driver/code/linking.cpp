@@ -20,7 +20,7 @@ void addToLink(Link& link, CUjitInputType type, std::string_view input) {
     refuse("linking host objects, archives or NVVM IR; link PTX");
   }
   isa::Code code = codeIn(input, link.options);
-  if (!code.set->isText()) refuse("linking RDNA3 code objects");
+  if (!code.set->isText()) refuse("linking AMD code objects");
   std::ranges::move(code.files, std::back_inserter(link.files));
 }
 

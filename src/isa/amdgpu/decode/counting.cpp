@@ -10,11 +10,15 @@ ir::Pending pendingOf(const Instruction& in) {
   if (in.format == Format::Smem || in.is(Role::SendMessage)) return {.scalar = ir::kUnordered};
   if (in.format == Format::Ds)
     return {.scalar = in.fields.gds != 0 ? ir::kGlobalShareAccesses : ir::kSharedAccesses};
-  if (!in.isVectorMemory() || in.is(Role::InvalidateCache)) return {};
+  if (!in.isVectorMemory()) return {};
+  const bool invalidates = in.is(Role::InvalidateCache);
+  if (invalidates && in.generation != Generation::Gfx12) return {};
   const bool returns = std::ranges::any_of(in.registers, [](const RegisterOperand& operand) {
     return operand.written && operand.isVector();
   });
-  return {returns ? ir::kVectorLoads : ir::kVectorStores,
+  // gfx9 counts its stores among its loads.
+  return {returns || invalidates || in.generation == Generation::Gfx9 ? ir::kVectorLoads
+                                                                      : ir::kVectorStores,
           in.format == Format::Flat ? ir::kSharedAccesses : ir::kNoQueue};
 }
 
@@ -22,10 +26,22 @@ ir::Pending pendingOf(const Instruction& in) {
 ir::Counting::Waits waitsOf(const Instruction& in) {
   if (in.is(Role::WaitForAll)) return {};
   ir::Counting::Waits waits = ir::Counting::kNoWaits;
-  if (in.is(Role::Wait) || in.is(Role::WaitForLoads)) waits[ir::kLoadCounter] = in.fields.loadCount;
-  if (in.is(Role::Wait) || in.is(Role::WaitForScalars))
-    waits[ir::kScalarCounter] = in.fields.scalarCount;
-  if (in.is(Role::WaitForStores)) waits[ir::kStoreCounter] = in.fields.storeCount;
+  const Fields& fields = in.fields;
+  const bool waitsForTwo =
+      in.is(Role::WaitForLoadsAndShared) || in.is(Role::WaitForStoresAndShared);
+  if (in.is(Role::Wait) || in.is(Role::WaitForLoads) || in.is(Role::WaitForLoadsAndShared))
+    waits[ir::kLoadCounter] = fields.loadCount;
+  if (in.is(Role::WaitForStores) || in.is(Role::WaitForStoresAndShared))
+    waits[ir::kStoreCounter] = fields.storeCount;
+  if (in.is(Role::WaitForShared) || waitsForTwo) waits[ir::kSharedCounter] = fields.sharedCount;
+  // The greatest count that the field holds asks for no wait.
+  const unsigned none = in.generation == Generation::Gfx9    ? 15
+                        : in.generation == Generation::Gfx12 ? 31
+                                                             : ir::kMostOutstanding;
+  if ((in.is(Role::Wait) || in.is(Role::WaitForScalars)) && fields.scalarCount != none) {
+    waits[ir::kScalarCounter] = fields.scalarCount;
+    if (in.generation != Generation::Gfx12) waits[ir::kSharedCounter] = fields.scalarCount;
+  }
   return waits;
 }
 
@@ -43,7 +59,8 @@ const RegisterOperand* keptByHalfLoad(const Instruction& in) {
 }  // namespace
 
 ir::Counting countingOf(const Instruction& instruction) {
-  ir::Counting counting{pendingOf(instruction), waitsOf(instruction)};
+  ir::Counting counting{pendingOf(instruction), waitsOf(instruction),
+                        instruction.generation == Generation::Gfx12};
   const RegisterOperand* kept = keptByHalfLoad(instruction);
   for (const RegisterOperand& operand : instruction.registers) {
     // No load can write these, and most instructions use one of them.

@@ -15,7 +15,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "isa/amdgpu/decode/common_names.h"
 #include "isa/amdgpu/decode/encodings.h"
+#include "isa/amdgpu/decode/older_instructions.h"
 #include "support/bits.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -38,14 +40,14 @@ const llvm::Target& amdgpuTarget(const llvm::Triple& triple) {
 
 std::string mnemonicOf(llvm::StringRef text) {
   llvm::StringRef name = text.split(' ').first;
-  for (const char* suffix : {"_dpp", "_e64", "_e32"}) name.consume_back(suffix);
+  for (const char* suffix : {"_dpp", "_sdwa", "_e64", "_e32"}) name.consume_back(suffix);
   return name.str();
 }
 
 /// From LLVM's name for it, such as SGPR2_SGPR3, VGPR1_HI16 or VCC_LO.
 std::optional<RegisterOperand> registerNamed(llvm::StringRef name) {
   static constexpr std::pair<const char*, uint16_t> kFiles[] = {
-      {"VGPR", kFirstVgpr}, {"SGPR", 0}, {"TTMP", kFirstTrapTemporary}};
+      {"VGPR", kFirstVgpr}, {"AGPR", kFirstAgpr}, {"SGPR", 0}, {"TTMP", kFirstTrapTemporary}};
   for (const auto& [file, base] : kFiles) {
     llvm::StringRef rest = name;
     uint16_t index = 0;
@@ -157,7 +159,7 @@ Disassembler::Disassembler(const Target& target, unsigned lanes)
 Disassembler::~Disassembler() = default;
 
 Instruction Disassembler::decode(std::span<const std::byte> bytes, uint64_t address) {
-  Instruction instruction{.address = address};
+  Instruction instruction{.address = address, .generation = generation_};
   bytes = bytes.first(std::min(bytes.size(), sizeof instruction.words));
   std::ranges::copy(bytes, reinterpret_cast<std::byte*>(instruction.words.data()));
   const Format format = formatOf(generation_, instruction.words[0]);
@@ -177,14 +179,15 @@ Instruction Disassembler::decode(std::span<const std::byte> bytes, uint64_t addr
   instruction.size = size;
   instruction.format = format;
   instruction.text = parts_->print(decoded, address);
-  instruction.name = mnemonicOf(instruction.text);
-  instruction.traits = traitsNamed(instruction.name);
-  instruction.fields = fieldsOf(generation_, instruction);
+  const std::string ownName = mnemonicOf(instruction.text);
+  std::tie(instruction.name, instruction.traits) = named(ownName);
+  instruction.fields = fieldsOf(instruction);
+  if (generation_ < Generation::Gfx11) adaptOlderInstruction(ownName, instruction);
   if (format == Format::Vopd) {
     const auto [first, second] = llvm::StringRef(instruction.text).split(":: ");
     for (const llvm::StringRef text : {first, second}) {
-      const std::string name = replaceAll(mnemonicOf(text), "_dual", "");
-      instruction.pair.push_back({name, traitsNamed(name)});
+      const auto& [name, traits] = named(replaceAll(mnemonicOf(text), "_dual", ""));
+      instruction.pair.push_back({name, traits});
     }
   }
   instruction.flow = flowOf(instruction);
@@ -193,9 +196,11 @@ Instruction Disassembler::decode(std::span<const std::byte> bytes, uint64_t addr
   return instruction;
 }
 
-const Traits& Disassembler::traitsNamed(const std::string& name) {
-  const auto [known, isNew] = traits_.try_emplace(name);
-  if (isNew) known->second = traitsOf(name);
+const std::pair<std::string, Traits>& Disassembler::named(const std::string& ownName) {
+  const auto [known, isNew] = names_.try_emplace(ownName);
+  auto& [name, traits] = known->second;
+  if (isNew) name = commonName(generation_, ownName);
+  if (isNew) traits = traitsOf(name);
   return known->second;
 }
 

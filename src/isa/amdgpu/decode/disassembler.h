@@ -32,11 +32,12 @@ class Disassembler {
  private:
   struct Parts;
 
-  const Traits& traitsNamed(const std::string& name);
+  /// Its common name, and what that says.
+  const std::pair<std::string, Traits>& named(const std::string& ownName);
 
   Generation generation_;
   unsigned lanes_;
-  std::unordered_map<std::string, Traits> traits_;
+  std::unordered_map<std::string, std::pair<std::string, Traits>> names_;
   std::unique_ptr<Parts> parts_;
 };
 

@@ -13,7 +13,7 @@ Format formatOf(Generation generation, uint32_t firstWord);
 /// others, but LLVM wants them zero, and not every assembler makes them so.
 std::vector<uint64_t> optionalFields(Generation generation, Format format);
 
-/// Needs the instruction's words, size, format and traits.
-Fields fieldsOf(Generation generation, const Instruction& instruction);
+/// Needs the instruction's generation, words, size, format and traits.
+Fields fieldsOf(const Instruction& instruction);
 
 }  // namespace lockstep::amdgpu

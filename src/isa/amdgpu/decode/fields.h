@@ -7,7 +7,7 @@
 namespace lockstep::amdgpu {
 
 /// The chips that share their encodings, by the major number of their targets.
-enum class Generation : uint8_t { Gfx11 = 11 };
+enum class Generation : uint8_t { Gfx9 = 9, Gfx10, Gfx11, Gfx12 };
 
 enum class Dpp : uint8_t { None, Eight, EightFetchingInactive, Sixteen };
 
@@ -44,6 +44,19 @@ struct Fields {
   unsigned bankMask = 0;
   unsigned rowMask = 0;
 
+  // SDWA chooses a byte (0 to 3), a half (4 and 5) or the word (6).
+  bool isSdwa = false;
+  unsigned select0 = 0;
+  unsigned select1 = 0;
+  unsigned signExtend = 0;
+  unsigned selectDestination = 0;
+  unsigned unusedBits = 0;  ///< Of the destination: zero, the sign, or as they were.
+
+  // MFMA's broadcasts.
+  unsigned cbsz = 0;
+  unsigned abid = 0;
+  unsigned blgp = 0;
+
   unsigned vaddr = 0;
   unsigned vdata = 0;
   unsigned vdata1 = 0;
@@ -52,9 +65,12 @@ struct Fields {
   unsigned offset = 0;  ///< Sign-extended where the format has it signed.
   unsigned offset0 = 0;
   unsigned offset1 = 0;
-  unsigned glc = 0;
+  unsigned glc = 0;  ///< It misses the nearest cache or, as an atomic, returns the old value.
   unsigned slc = 0;
   unsigned dlc = 0;
+  unsigned scope = 0;  ///< With `hint`, what gfx942 and RDNA4 have in the place of those three.
+  unsigned hint = 0;
+  unsigned toLds = 0;
   unsigned gds = 0;
   unsigned offen = 0;  ///< Also SVE.
   unsigned idxen = 0;
@@ -63,6 +79,7 @@ struct Fields {
   // What some instructions keep in SIMM16.
   unsigned loadCount = 0;
   unsigned scalarCount = 0;
+  unsigned sharedCount = 0;
   unsigned storeCount = 0;
   unsigned vectorAluCount = 0;
   unsigned count = 0;  ///< Of s_nop and s_clause; one less than the cycles or instructions.

@@ -47,7 +47,8 @@ constexpr unsigned kFirstConstant = 128;
 constexpr unsigned kScc = 253;
 constexpr unsigned kLiteral = 255;
 constexpr unsigned kFirstVgpr = 256;
-constexpr unsigned kOperandCodes = 512;
+constexpr unsigned kFirstAgpr = 512;  ///< No field is so wide; a bit elsewhere chooses them.
+constexpr unsigned kOperandCodes = 768;
 
 /// The value of an operand that is one of the integers -16 to 64.
 constexpr std::optional<int32_t> inlineInteger(unsigned code) {
@@ -77,17 +78,19 @@ struct PairedOperation {
 struct Instruction {
   uint64_t address = 0;  ///< In the code object's image.
   unsigned size = 4;
+  Generation generation = Generation::Gfx11;
   Format format = Format::Illegal;
   Flow flow = Flow::Trap;
-  /// As the manual has it, in lower case and without _e32, _e64 or _dpp. It finds the lifting
-  /// function; all else goes by the traits.
+  /// As common_names.h has it. It finds the lifting function; all else goes by the traits.
   std::string name;
   std::string text;  ///< As LLVM prints it.
+  /// A 16-bit result clears the rest of its register, as most do on gfx9.
+  bool clearsOtherHalf = false;
   Traits traits;
   std::vector<PairedOperation> pair;
   Fields fields;
   std::vector<RegisterOperand> registers;
-  std::array<uint32_t, 3> words{};  ///< For the decoder.
+  std::array<uint32_t, 5> words{};  ///< For the decoder.
 
   bool is(Role role) const { return traits.role == role; }
   bool isScalar() const { return format <= Format::Smem; }

@@ -61,7 +61,7 @@ constexpr Row<Role> kRoles[] = {
     {"s_add_u32", Role::AddWord},
     {"s_sub_u32", Role::SubtractWord},
     {"v_mov_b32", Role::VectorMove},
-    {"*_movrel* v_swaprel_*", Role::IndexedMove},
+    {"*_movrel* v_swaprel_* s_set_gpr_idx_*", Role::IndexedMove},
     {"v_swap_*", Role::Swap},
     {"v_readfirstlane_b32", Role::ReadFirstLane},
     {"v_readlane_b32", Role::ReadLane},
@@ -71,19 +71,22 @@ constexpr Row<Role> kRoles[] = {
     {"v_div_fixup_f32 v_div_fixup_f64", Role::DivideFixup},
     {"v_rcp_f32 v_rcp_f64", Role::Reciprocal},
     {"v_mul_f32 v_mul_f64", Role::Multiply},
-    {"v_fma_f32 v_fma_f64 v_fmac_f32", Role::FusedMultiplyAdd},
+    {"v_fma_f32 v_fma_f64 v_fmac_f32 v_fmac_f64", Role::FusedMultiplyAdd},
     {"v_dot2acc_f32_f16", Role::DotOfHalves},
     {"v_dot2acc_f32_bf16", Role::DotOfBfloats},
     {"s_waitcnt", Role::Wait},
-    {"s_waitcnt_vmcnt", Role::WaitForLoads},
-    {"s_waitcnt_lgkmcnt", Role::WaitForScalars},
-    {"s_waitcnt_vscnt", Role::WaitForStores},
+    {"s_waitcnt_vmcnt s_wait_loadcnt", Role::WaitForLoads},
+    {"s_waitcnt_lgkmcnt s_wait_kmcnt", Role::WaitForScalars},
+    {"s_waitcnt_vscnt s_wait_storecnt", Role::WaitForStores},
+    {"s_wait_dscnt", Role::WaitForShared},
+    {"s_wait_loadcnt_dscnt", Role::WaitForLoadsAndShared},
+    {"s_wait_storecnt_dscnt", Role::WaitForStoresAndShared},
     {"s_wait_idle", Role::WaitForAll},
     {"s_waitcnt_depctr", Role::WaitForDependencies},
     {"s_delay_alu", Role::Delay},
     {"s_clause", Role::Clause},
     {"s_nop", Role::Nop},
-    {"s_barrier", Role::Barrier},
+    {"s_barrier s_barrier_signal*", Role::Barrier},
     {"*_inv", Role::InvalidateCache},
     {"s_getreg_*", Role::GetRegister},
     {"s_setreg_*", Role::SetRegister},
@@ -115,21 +118,21 @@ constexpr Row<Half> kHalves[] = {
 };
 
 constexpr Row<Kind> kKinds[] = {
-    {"s_wait* s_delay_alu s_clause s_nop s_sleep s_barrier s_setprio s_set_inst* s_dcache* "
-     "s_icache* s_gl1* buffer_gl* v_nop ds_nop",
+    {"s_wait* s_delay_alu s_clause s_nop s_sleep* s_barrier* s_setprio s_set_inst* s_dcache* "
+     "s_icache* s_gl1* buffer_gl* buffer_inv buffer_wbl2 global_inv global_wb* *_prefetch_* v_nop "
+     "ds_nop",
      Kind::Wait},
     {"s_branch s_cbranch* s_setpc* s_swappc* s_call* s_endpgm* s_trap s_sendmsg*", Kind::Control},
     {"ds_permute* ds_bpermute* ds_swizzle* v_readlane* v_readfirstlane* v_writelane* v_permlane*",
      Kind::CrossLane},
     {"s_load* s_buffer_load* ds_* global_* flat_* scratch_* buffer_*", Kind::Memory},
-    {"v_wmma_*", Kind::Matrix},
-    {"v_rcp_* v_rsq_* v_sqrt_* v_exp_* v_log_* v_sin_* v_cos_*", Kind::Special},
+    {"v_wmma_* v_swmmac_* v_mfma_* v_smfmac_*", Kind::Matrix},
+    {"v_rcp_* v_rsq_* v_sqrt_* v_exp_* v_log_* v_sin_* v_cos_* v_s_*", Kind::Special},
     {"*_f16* *_bf16* *_f32* *_f64*", Kind::Floating},
 };
 
 /// By the word after "v_" or "v_pk_".
 constexpr Row<uint32_t> kFlops[] = {
-    {"wmma", 2 * 16 * 16 * 16},
     {"dot2 dot2acc", 4},
     {"fma fmac fmaak fmamk", 2},
     {"add sub subrev mul rcp rsq sqrt exp log sin cos", 1},
@@ -164,6 +167,17 @@ std::string_view errorBoundOf(std::string_view name, uint64_t exponent) {
   return exponent == ir::kSingleExponent ? "1 ULP" : "0.51 ULP";
 }
 
+/// From the words of a name such as v_mfma_f32_32x32x4_2b_f16.
+uint32_t flopsOfProduct(const std::vector<std::string_view>& words) {
+  uint32_t flops = 2;
+  for (const std::string_view word : words) {
+    if (word.empty() || std::isdigit(word[0]) == 0) continue;
+    for (const std::string_view factor : split(word.substr(0, word.find('b')), 'x'))
+      flops *= parseInteger<uint32_t>(factor).value_or(1);
+  }
+  return flops;
+}
+
 void describeArithmetic(std::string_view name, Role role, ir::Facts& facts) {
   const std::vector<std::string_view> words = split(name, '_');
   const bool isPacked = words[1] == "pk";
@@ -171,7 +185,9 @@ void describeArithmetic(std::string_view name, Role role, ir::Facts& facts) {
   const uint64_t exponent = resultExponent(words);
   ir::Cost& cost = facts.cost;
   if (matches(name, "*_f16* *_bf16* *_f32* *_f64*"))
-    cost.flops = role == Role::DivideFmas ? 2 : lookUp(verb, kFlops, 0U) * (isPacked ? 2 : 1);
+    cost.flops = cost.kind == Kind::Matrix  ? flopsOfProduct(words)
+                 : role == Role::DivideFmas ? 2
+                                            : lookUp(verb, kFlops, 0U) * (isPacked ? 2 : 1);
   cost.precision =
       cost.kind == Kind::Matrix ? ir::Cost::Precision::Matrix : ir::precisionOf(exponent);
   if (cost.kind == Kind::Special) facts.errorBound = errorBoundOf(name, exponent);
@@ -198,7 +214,8 @@ Traits traitsOf(std::string_view name) {
       .twoAddresses = matches(name, "*_2addr_*"),
       .addsLane = matches(name, "*_addtid_*"),
       .facts = {.cost = {.kind = lookUp(name, kKinds, Kind::Integer),
-                         .scalar = matches(name, "s_* buffer_gl*"),
+                         .scalar = matches(
+                             name, "s_* buffer_gl* buffer_inv buffer_wbl2 global_inv global_wb*"),
                          .constantLoad = matches(name, "s_load* s_buffer_load*")},
                 .shuffles = matches(name, "ds_bpermute_*")},
   };

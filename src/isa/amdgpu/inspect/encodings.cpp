@@ -35,7 +35,20 @@ void markWidth(const Instruction& instruction, std::vector<InspectionNote>& note
   }
 }
 
+void markScope(const Instruction& instruction, std::vector<InspectionNote>& notes) {
+  const Access access = instruction.traits.access;
+  if (access != Access::None && instruction.fields.glc != 0) {
+    notes.push_back({"cache", access == Access::Atomic
+                                  ? "returns the old value"
+                                  : "goes past the caches that lie inside its scope"});
+  }
+  if (instruction.fields.slc != 0) notes.push_back({"cache", "non-temporal: first to be evicted"});
+}
+
 void markCacheControls(const Instruction& instruction, std::vector<InspectionNote>& notes) {
+  if (instruction.generation == amdgpu::Generation::Gfx9 ||
+      instruction.generation == amdgpu::Generation::Gfx12)
+    return markScope(instruction, notes);
   if (instruction.fields.glc != 0) {
     const char* meaning = instruction.traits.access == Access::Atomic ? "returns the old value"
                           : instruction.traits.access == Access::Store
@@ -54,7 +67,9 @@ void markCacheControls(const Instruction& instruction, std::vector<InspectionNot
 /// A VOPD pair has rules of its own, which the assembler enforces.
 void markBanks(const Instruction& instruction, std::vector<InspectionNote>& notes) {
   constexpr unsigned kBanks = 4;
-  if (!instruction.isVectorAlu() || instruction.format == Format::Vopd) return;
+  if (!instruction.isVectorAlu() || instruction.format == Format::Vopd ||
+      instruction.generation == amdgpu::Generation::Gfx9)
+    return;
   std::array<std::set<unsigned>, kBanks> banks;
   for (const amdgpu::RegisterOperand& operand : instruction.registers) {
     if (operand.written || !operand.isVector() || operand.count > 2) continue;

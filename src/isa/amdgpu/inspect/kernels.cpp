@@ -19,7 +19,7 @@ unsigned vgprsOf(const amdgpu::KernelEntry& source, const MachineCode& code) {
   if (alignUp(count, 8) < source.descriptor.vgprs) {
     for (const amdgpu::Instruction& instruction : code.instructions) {
       for (const amdgpu::RegisterOperand& operand : instruction.registers) {
-        if (operand.isVector())
+        if (operand.isVector() && operand.first < amdgpu::kFirstAgpr)
           count = std::max(count, operand.first + operand.count - amdgpu::kFirstVgpr);
       }
     }
@@ -47,7 +47,8 @@ InspectedKernel describeResources(const amdgpu::KernelEntry& source, const Machi
                      .blockThreads = options.blockThreads != 0 ? options.blockThreads : required,
                      .maxBlockThreads = source.maxThreads,
                      .lanes = descriptor.lanes,
-                     .wgpMode = descriptor.wgpMode},
+                     .wgpMode = descriptor.wgpMode,
+                     .scalarRegisters = source.sgprs},
                     kernel);
   return kernel;
 }
@@ -112,7 +113,7 @@ Inspection inspectCodeObject(std::string_view image, const InspectOptions& optio
   const amdgpu::CodeObject object =
       amdgpu::readCodeObject(std::as_bytes(std::span(image)), options.name);
   const Target& target = *object.target;
-  if (!options.target.empty() && options.target != target.name) {
+  if (!options.target.empty() && !requireTarget(options.target).runs(target)) {
     fail("'{}' is code for {}, not for {}", options.name, target.name, options.target);
   }
   amdgpu::SourceLines lines(object);

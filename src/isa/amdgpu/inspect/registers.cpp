@@ -32,6 +32,7 @@ RegisterUse useOf(const amdgpu::Instruction& instruction) {
 }
 
 std::string nameOf(unsigned code) {
+  if (code >= amdgpu::kFirstAgpr) return fmt::format("a{}", code - amdgpu::kFirstAgpr);
   if (code >= amdgpu::kFirstVgpr) return fmt::format("v{}", code - amdgpu::kFirstVgpr);
   if (code == amdgpu::kScc) return "scc";
   if (code == amdgpu::kM0) return "m0";
@@ -64,7 +65,7 @@ void addDependencies(const RegisterUse& use, std::map<uint32_t, History>& histor
   }
 }
 
-using Vgprs = std::bitset<256>;
+using Vgprs = std::bitset<amdgpu::kOperandCodes - amdgpu::kFirstVgpr>;
 
 /// Of each instruction, the VGPRs that are live before it. The SGPRs are counted in the listing.
 std::vector<Vgprs> findLive(const MachineCode& code, std::span<const RegisterUse> uses,

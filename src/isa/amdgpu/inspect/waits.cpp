@@ -40,12 +40,15 @@ void drain(Queue& queue, unsigned left, Indices& finished) {
   std::erase_if(queue, [](const auto& entry) { return entry.second == 0; });
 }
 
-InspectionNote wait(const MachineCode& code, ir::Counter counter, unsigned allowed, State& state) {
+InspectionNote wait(const MachineCode& code, const ir::Counting& counting, ir::Counter counter,
+                    State& state) {
+  const unsigned allowed = counting.waits[counter];
+  const std::string_view name = nameOf(counter, counting.hasSplitCounters);
   unsigned value = 0;
   Indices finished;
   for (unsigned index = ir::kNoQueue + 1; index < ir::kQueueCount; ++index) {
     const auto queue = static_cast<ir::Queue>(index);
-    if (counterOf(queue) != counter) continue;
+    if (nameOf(counterOf(queue), counting.hasSplitCounters) != name) continue;
     value = std::min(value + lengthOf(state[queue]), ir::kMostOutstanding);
     if (isBoundBy(queue, allowed)) drain(state[queue], allowed, finished);
   }
@@ -54,9 +57,8 @@ InspectionNote wait(const MachineCode& code, ir::Counter counter, unsigned allow
                                  ? "no load is sure to be done; scalar ones finish in any order"
                                  : "nothing to wait for";
   return {"wait",
-          fmt::format("{} {}{} -> {}: {}", ir::kCounterNames[counter],
-                      value == ir::kMostOutstanding ? "up to " : "", value,
-                      std::min(value, allowed), effect),
+          fmt::format("{} {}{} -> {}: {}", name, value == ir::kMostOutstanding ? "up to " : "",
+                      value, std::min(value, allowed), effect),
           std::move(finished)};
 }
 
@@ -67,9 +69,11 @@ State runBlock(const MachineCode& code, const InspectedBlock& block, State state
     for (const ir::Queue queue : {counting.pending.vector, counting.pending.scalar}) {
       if (queue != ir::kNoQueue) issue(state[queue], index);
     }
-    for (const ir::Counter counter : {ir::kLoadCounter, ir::kScalarCounter, ir::kStoreCounter}) {
+    for (const ir::Counter counter :
+         {ir::kLoadCounter, ir::kSharedCounter, ir::kScalarCounter, ir::kStoreCounter}) {
+      if (counter == ir::kSharedCounter && !counting.hasSplitCounters) continue;
       if (counting.waits[counter] == ir::kMostOutstanding) continue;
-      InspectionNote note = wait(code, counter, counting.waits[counter], state);
+      InspectionNote note = wait(code, counting, counter, state);
       if (!listing.empty()) listing[index].notes.push_back(std::move(note));
     }
   }

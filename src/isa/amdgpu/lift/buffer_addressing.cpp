@@ -56,6 +56,14 @@ Value isInRange(Wave& w, const BufferResource& buffer, Position at, Value scalar
   return w.bitAnd(inRange, w.bitOr(hasFormat, addsLane(w, buffer)));
 }
 
+/// gfx9 goes by the instruction, and leaves the scalar offset out.
+Value isInOlderRange(Wave& w, const Instruction& in, const BufferResource& buffer, Position at) {
+  const Value hasBytes = w.ltU(at.offset, buffer.records);
+  if (in.fields.idxen == 0) return w.bitOr(hasBytes, addsLane(w, buffer));
+  const Value hasRecord = w.ltU(at.index, buffer.records);
+  return w.select(w.eq(buffer.stride, 0), hasBytes, hasRecord);
+}
+
 Value baseOf(Wave& w, unsigned code) { return field(w, w.read(code, Type::B64), 0, 48); }
 
 }  // namespace
@@ -63,7 +71,8 @@ Value baseOf(Wave& w, unsigned code) { return field(w, w.read(code, Type::B64), 
 BufferResource::BufferResource(Wave& w, unsigned code)
     : base(baseOf(w, code)),
       stride(field(w, w.read(code + 1), 16, 14)),
-      swizzle(field(w, w.read(code + 1), 30, 2)),
+      swizzle(w.generation() == Generation::Gfx9 ? w.shrU(w.read(code + 1), 31)
+                                                 : field(w, w.read(code + 1), 30, 2)),
       records(w.read(code + 2)),
       lastWord(w.read(code + 3)) {}
 
@@ -75,7 +84,8 @@ Place bufferPlace(Wave& w, const Instruction& in, unsigned offset, unsigned byte
   const Value swizzled = swizzledOffset(w, buffer, at);
   const Value inBuffer = w.zeroExtend(w.select(w.eq(buffer.swizzle, 0), linear, swizzled));
   return {ir::Space::Global, w.add(w.add(buffer.base, scalarOffset), inBuffer),
-          isInRange(w, buffer, at, scalarOffset, bytes)};
+          in.generation == Generation::Gfx9 ? isInOlderRange(w, in, buffer, at)
+                                            : isInRange(w, buffer, at, scalarOffset, bytes)};
 }
 
 }  // namespace lockstep::amdgpu

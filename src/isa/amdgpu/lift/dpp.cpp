@@ -11,7 +11,31 @@ struct Route {
   std::optional<Value> inRange = {};
 };
 
+/// Those that cross rows, which only gfx9 has.
+std::optional<Route> routeAcrossRows(Wave& w, unsigned control) {
+  const Value lane = w.lane();
+  switch (control) {
+    case 0x130:  // wave_shl
+      return Route{w.add(lane, 1), w.ltU(lane, 63)};
+    case 0x134:  // wave_rol
+      return Route{w.bitAnd(w.add(lane, 1), 63)};
+    case 0x138:  // wave_shr
+      return Route{w.sub(lane, 1), w.ne(lane, 0)};
+    case 0x13c:  // wave_ror
+      return Route{w.bitAnd(w.sub(lane, 1), 63)};
+    case 0x142:  // row_bcast:15
+      return Route{w.sub(w.bitAnd(lane, ~15U), 1), w.leU(w.b32(16), lane)};
+    case 0x143:  // row_bcast:31
+      return Route{w.b32(31), w.leU(w.b32(32), lane)};
+    default:
+      return std::nullopt;
+  }
+}
+
 Route routeOf(Wave& w, unsigned control) {
+  if (w.generation() == Generation::Gfx9) {
+    if (const std::optional<Route> route = routeAcrossRows(w, control)) return *route;
+  }
   const Value lane = w.lane();
   if (control <= 0xff) return {laneFromTable(w, w.b32(control), 2)};
   const unsigned count = control & 15;
@@ -36,7 +60,7 @@ Route routeOf(Wave& w, unsigned control) {
     default:
       break;
   }
-  fail("RDNA3 has no DPP control {:#x}", control);
+  fail("this chip has no DPP control {:#x}", control);
 }
 
 std::optional<Value> both(Wave& w, std::optional<Value> a, std::optional<Value> b) {
@@ -59,8 +83,9 @@ void decodeDpp(Wave& w, const Instruction& in, OperandType type, VectorFields& f
   if (own.dpp == Dpp::None) return;
   VectorSource& source = fields.sources[0];
   source.code = own.dppSource;
-  if (in.format < Format::Vop3 && type.bits == 16) splitHalf(source.code, source.high);
-  const Value value = w.read(source.code);
+  if (in.generation >= Generation::Gfx11 && in.format < Format::Vop3 && type.bits == 16)
+    splitHalf(source.code, source.high);
+  const Value value = w.read(source.code, type.type());
 
   if (own.dpp != Dpp::Sixteen) {
     const Value lane = laneFromTable(w, w.b32(own.dppControl), 3);
@@ -73,7 +98,12 @@ void decodeDpp(Wave& w, const Instruction& in, OperandType type, VectorFields& f
   const bool zeroIfInvalid = own.boundControl != 0;
   const std::optional<Value> valid =
       fetchInactive ? inRange : both(w, inRange, isLaneActive(w, lane));
-  fields.permuted = w.permute(value, lane);
+  if (value.type == Type::B64) {
+    const Value low = w.permute(w.truncate(value), lane);
+    fields.permuted = w.join(low, w.permute(w.highHalf(value), lane));
+  } else {
+    fields.permuted = w.permute(value, lane);
+  }
   fields.enabled = unmaskedLanes(w, own.rowMask, own.bankMask);
   if (valid && zeroIfInvalid) fields.permuted = w.select(*valid, *fields.permuted, 0);
   if (!zeroIfInvalid) fields.enabled = both(w, fields.enabled, valid);

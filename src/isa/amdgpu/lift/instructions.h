@@ -13,6 +13,9 @@ namespace lockstep::amdgpu {
 /// For an instruction of Flow::Next. Fails with the reason if it is refused.
 void liftInstruction(Wave& wave, const Instruction& instruction);
 
+/// For gfx9's vector instructions, between s_set_gpr_idx_on and s_set_gpr_idx_off.
+void liftWithIndexedVgprs(Wave& wave, const Instruction& instruction);
+
 /// Whether an instruction of Flow::ConditionalBranch is taken.
 Value branchCondition(Wave& wave, const Instruction& branch);
 
@@ -26,12 +29,14 @@ Lift withRow(Function function, Contents... contents) {
 }
 
 void addScalarAlu(Table& table);
+void addScalarFloat(Table& table);
 void addScalarControl(Table& table);
 void addVectorAlu(Table& table);
 void addVectorPacked(Table& table);
 void addLaneAccess(Table& table);
 void addRelativeMoves(Table& table);
 void addMatrix(Table& table);
+void addFusedMatrix(Table& table);
 void addScalarMemory(Table& table);
 void addVectorMemory(Table& table);
 void addDataShare(Table& table);

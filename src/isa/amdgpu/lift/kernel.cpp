@@ -2,9 +2,11 @@
 // setting of the MODE register with which it is reached, so both are known inside a block.
 #include "isa/amdgpu/lift/kernel.h"
 
+#include <utility>
 #include "isa/amdgpu/arguments.h"
 #include "isa/amdgpu/decode/counting.h"
 #include "isa/amdgpu/decode/facts.h"
+#include "isa/amdgpu/hazards.h"
 #include "isa/amdgpu/lift/call_plan.h"
 #include "isa/amdgpu/lift/division_finder.h"
 #include "isa/amdgpu/lift/instructions.h"
@@ -75,8 +77,10 @@ class KernelLifter {
       origin.counting = countingOf(instruction);
       origin.facts =
           factsOf(instruction, next != code_.instructions.end() ? &next->second : nullptr);
-      if (instruction.format == Format::Flat)
-        origin.facts.flatOffset = static_cast<int16_t>(instruction.fields.offset);
+      origin.counting.hazard = hazardOf(code_, instruction);
+      if (instruction.format == Format::Flat &&
+          std::in_range<int16_t>(instruction.fields.signedOffset()))
+        origin.facts.flatOffset = static_cast<int16_t>(instruction.fields.signedOffset());
       const auto loop = std::ranges::find(waterfalls_, instruction.address, &Waterfall::repeat);
       if (loop != waterfalls_.end()) origin.facts.waterfallHead = loop->head;
     }

@@ -30,11 +30,17 @@ void writelane(Wave& w, const Instruction& in) {
   w.writeAllLanes(destination, w.select(chosen, value, w.read(destination)));
 }
 
-template <unsigned RowFlip>
+/// From a table in two scalars, or from each lane's own choice.
+Value laneInRow(Wave& w, const Instruction& in, bool hasTable) {
+  const Value first = w.source(in, in.fields.src1, kU32);
+  if (hasTable) return laneFromTable(w, w.join(first, w.source(in, in.fields.src2, kU32)), 4);
+  const Value row = w.bitAnd(w.lane(), ~15U);
+  return w.bitOr(row, w.bitAnd(first, 15));
+}
+
+template <unsigned RowFlip, bool HasTable = true>
 void permlane16(Wave& w, const Instruction& in) {
-  const Value low = w.source(in, in.fields.src1, kU32);
-  const Value table = w.join(low, w.source(in, in.fields.src2, kU32));
-  const Value lane = w.bitXor(laneFromTable(w, table, 4), RowFlip);
+  const Value lane = w.bitXor(laneInRow(w, in, HasTable), RowFlip);
   const unsigned destination = kFirstVgpr + in.fields.vdst;
   const bool fetchInactive = hasBit(in.fields.opsel, 0);
   const bool zeroIfInactive = hasBit(in.fields.opsel, 1);
@@ -52,20 +58,22 @@ void permlane64(Wave& w, const Instruction& in) {
   w.write(kFirstVgpr + in.fields.vdst, w.permute(value, w.bitXor(w.lane(), 32)));
 }
 
-/// LDS moves data within each half of a wave64.
 Value inOwnHalf(Wave& w, Value lane) {
   if (w.lanes() == 32) return lane;
   const Value half = w.bitAnd(w.lane(), 32);
   return w.bitOr(half, w.bitAnd(lane, 31));
 }
 
-template <bool Forward>
+/// RDNA3's LDS moves data within each half of a wave64.
+template <bool Forward, bool FetchesInactive = false>
 void dsPermute(Wave& w, const Instruction& in) {
   const Value address = plus(w, w.read(in.fields.vaddr), in.fields.offset);
-  const Value lane = inOwnHalf(w, field(w, address, 2, 5));
+  const bool isWaveWide = w.lanes() == 64 && in.generation != Generation::Gfx11;
+  const Value lane = isWaveWide ? field(w, address, 2, 6) : inOwnHalf(w, field(w, address, 2, 5));
   const Value value = w.read(in.fields.vdata);
-  w.write(kFirstVgpr + in.fields.vdst,
-          Forward ? w.permuteTo(value, lane) : fromActiveLane(w, value, lane));
+  w.write(kFirstVgpr + in.fields.vdst, Forward           ? w.permuteTo(value, lane)
+                                       : FetchesInactive ? w.permute(value, lane)
+                                                         : fromActiveLane(w, value, lane));
 }
 
 Value swizzledLane(Wave& w, const Instruction& in) {
@@ -138,6 +146,9 @@ void addLaneAccess(Table& table) {
   table["v_writelane_b32"] = writelane;
   table["v_permlane16_b32"] = permlane16<0>;
   table["v_permlanex16_b32"] = permlane16<16>;
+  table["v_permlane16_var_b32"] = permlane16<0, false>;
+  table["v_permlanex16_var_b32"] = permlane16<16, false>;
+  table["ds_bpermute_fi_b32"] = dsPermute<false, true>;
   table["v_permlane64_b32"] = permlane64;
   table["v_swap_b32"] = swap<kU32>;
   table["v_swap_b16"] = swap<kU16>;

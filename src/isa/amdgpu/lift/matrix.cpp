@@ -1,5 +1,6 @@
 // WMMA: D = A * B + C on 16 x 16 matrices, in all lanes whatever EXEC holds. Each group of 16 lanes
-// computes from its own copy of A and B, so a program that does not repeat them is wrong here too.
+// of RDNA3 computes from its own copy of A and B, so a program that does not repeat them is wrong
+// here too. RDNA4 deals them out to the lanes, from which they are first gathered into that form.
 #include "isa/amdgpu/lift/floats.h"
 #include "isa/amdgpu/lift/packed.h"
 
@@ -12,6 +13,8 @@ struct Row {
   const char* name;
   ir::Element factors;  ///< Integers are unsigned, unless NEG says otherwise.
   Number sums;
+  uint16_t k = kSize;
+  std::optional<ir::Element> second = {};  ///< B's, if it is not A's.
 };
 
 constexpr Row kRows[] = {
@@ -21,6 +24,11 @@ constexpr Row kRows[] = {
     {"v_wmma_bf16_16x16x16_bf16", ir::Element::BF16, Number::BF16},
     {"v_wmma_i32_16x16x16_iu8", ir::Element::U8, Number::S32},
     {"v_wmma_i32_16x16x16_iu4", ir::Element::U4, Number::S32},
+    {"v_wmma_i32_16x16x32_iu4", ir::Element::U4, Number::S32, 32},
+    {"v_wmma_f32_16x16x16_fp8_fp8", ir::Element::E4M3, Number::F32},
+    {"v_wmma_f32_16x16x16_bf8_bf8", ir::Element::E5M2, Number::F32},
+    {"v_wmma_f32_16x16x16_fp8_bf8", ir::Element::E4M3, Number::F32, kSize, ir::Element::E5M2},
+    {"v_wmma_f32_16x16x16_bf8_fp8", ir::Element::E5M2, Number::F32, kSize, ir::Element::E4M3},
 };
 
 class Multiplication {
@@ -32,7 +40,7 @@ class Multiplication {
     const ir::MatrixProduct product{.m = kSize,
                                     .n = kSize,
                                     .fragments = ir::Fragments::Columns,
-                                    .k = kSize,
+                                    .k = row_.k,
                                     .a = elementOf(0),
                                     .b = elementOf(1)};
     const ir::MatrixRegisters registers = registersOf(product, w_.lanes());
@@ -54,16 +62,42 @@ class Multiplication {
   bool isInteger() const { return row_.sums == Number::S32; }
   bool isNarrow() const { return row_.sums == Number::F16 || row_.sums == Number::BF16; }
 
+  bool isDealtOut() const { return in_.generation == Generation::Gfx12; }
+  bool isPacked() const { return isDealtOut() && isNarrow(); }
+
   ir::Element elementOf(unsigned source) const {
+    if (source == 1 && row_.second) return *row_.second;
     if (!isInteger() || !low_.sources[source].negate) return row_.factors;
     return row_.factors == ir::Element::U8 ? ir::Element::S8 : ir::Element::S4;
   }
 
+  /// The group of 16 lanes, and the register there, in which RDNA4 has a word of each line.
+  std::pair<unsigned, unsigned> homeOf(unsigned word) const {
+    const unsigned words = row_.k * bitWidth(row_.factors) / 32;
+    if (words == 2) return {word, 0};
+    if (w_.lanes() == 64)
+      return words == 4 ? std::pair(word % 2 * 2 + word / 2, 0U) : std::pair(word / 2, word % 2);
+    return {word / 2 % 2, word / 4 * 2 + word % 2};
+  }
+
+  /// The rows of A change places, so that the sums come out where RDNA4 has them.
+  Value gathered(unsigned source, unsigned word) {
+    const auto [group, index] = homeOf(word);
+    Value line = field(w_, w_.lane(), 0, 4);
+    if (source == 0) {
+      const Value upper = w_.shl(w_.bitAnd(line, 1), 3);
+      const Value middle = w_.lanes() == 32 ? w_.b32(0) : w_.shl(w_.bitAnd(line, 2), 1);
+      line = w_.bitOr(w_.bitOr(upper, middle), w_.shrU(line, w_.lanes() / 32));
+    }
+    return w_.permute(w_.read(low_.sources[source].code + index), w_.bitOr(line, group * kSize));
+  }
+
   Value factors(unsigned source, unsigned index) {
-    const Value word = w_.read(low_.sources[source].code + index);
+    const Value word =
+        isDealtOut() ? gathered(source, index) : w_.read(low_.sources[source].code + index);
     const uint32_t signs = (low_.sources[source].negate ? 0x8000 : 0) |
                            (high_.sources[source].negate ? 0x80000000 : 0);
-    return isInteger() || signs == 0 ? word : w_.bitXor(word, signs);
+    return bitWidth(row_.factors) != 16 || signs == 0 ? word : w_.bitXor(word, signs);
   }
 
   Value addend(unsigned index) {
@@ -71,8 +105,9 @@ class Multiplication {
     source.absolute = high_.sources[2].negate;
     const bool isConstant = source.code < kFirstVgpr;
     Value value = isConstant ? w_.source(in_, source.code, row_.sums == Number::F16 ? kF16 : kU32)
-                             : w_.read(source.code + index);
+                             : w_.read(source.code + (isPacked() ? index / 2 : index));
     if (isInteger()) return value;
+    if (isPacked()) source.high = index % 2 != 0;
     if (isConstant) source.high = row_.sums == Number::BF16;
     if (isNarrow()) return widenedHalf(w_, value, row_.sums, source);
     if (source.absolute) value = magnitude(w_, value);
@@ -80,12 +115,12 @@ class Multiplication {
   }
 
   void write(unsigned index, Value sum) {
-    const unsigned code = low_.destination + index;
+    const unsigned code = low_.destination + (isPacked() ? index / 2 : index);
+    const bool isHigh = isPacked() ? index % 2 != 0 : low_.sources[2].high;
     if (isNarrow()) {
       const Value half = w_.convert(sum, Number::F32, row_.sums);
       const Value old = w_.read(code);
-      sum =
-          low_.sources[2].high ? packHalves(w_, old, half) : packHalves(w_, half, w_.shrU(old, 16));
+      sum = isHigh ? packHalves(w_, old, half) : packHalves(w_, half, w_.shrU(old, 16));
     }
     w_.writeAllLanes(code, sum);
   }

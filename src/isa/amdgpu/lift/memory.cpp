@@ -1,5 +1,6 @@
 #include "isa/amdgpu/lift/memory.h"
 
+#include "ir/expansions.h"
 #include "isa/amdgpu/lift/floats.h"
 
 namespace lockstep::amdgpu {
@@ -69,6 +70,15 @@ Value addByMode(Wave& w, Value old, Value addend, Value /*second*/) {
   return finishFloat(w, kF32, sum, /*clamp=*/false, /*outputScale=*/0);
 }
 
+Value addPairs(Wave& w, Number format, Value a, Value b) {
+  const auto half = [&](unsigned offset) {
+    return ir::narrowArithmetic(w, Opcode::FAdd, format,
+                                {field(w, a, offset, 16), field(w, b, offset, 16)});
+  };
+  const Value low = half(0);
+  return packHalves(w, low, half(16));
+}
+
 bool surelyKeepsDenormals(const Wave& w) {
   constexpr uint32_t kBoth = 1U << kKeepInputDenormals | 1U << kKeepOutputDenormals;
   return (w.knownMode().known & w.knownMode().bits & kBoth) == kBoth;
@@ -115,6 +125,22 @@ Value update(Wave& w, const Place& place, const Update& operation, unsigned firs
                    other);
   });
   return place.inRange ? w.select(*place.inRange, old, 0) : old;
+}
+
+Value subtractToZero(Wave& w, Value old, Value value, Value) {
+  return subtractSaturating(w, old, value, false);
+}
+
+Value subtractIfEnough(Wave& w, Value old, Value value, Value) {
+  const Value lowered = w.sub(old, value);
+  return w.select(w.ltU(old, value), old, lowered);
+}
+
+Value addHalves(Wave& w, Value old, Value pair, Value) {
+  return addPairs(w, Number::F16, old, pair);
+}
+Value addBfloats(Wave& w, Value old, Value pair, Value) {
+  return addPairs(w, Number::BF16, old, pair);
 }
 
 Value swapIfEqualFloat(Wave& w, Value old, Value replacement, Value expected) {

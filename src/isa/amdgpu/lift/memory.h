@@ -43,6 +43,12 @@ Value update(Wave& w, const Place& place, const Update& operation, unsigned firs
 /// The Combine of the floating-point compare-and-swap.
 Value swapIfEqualFloat(Wave& w, Value old, Value replacement, Value expected);
 
+// Those of the atomics that LDS and memory share.
+Value subtractToZero(Wave& w, Value old, Value value, Value);
+Value subtractIfEnough(Wave& w, Value old, Value value, Value);
+Value addHalves(Wave& w, Value old, Value pair, Value);
+Value addBfloats(Wave& w, Value old, Value pair, Value);
+
 /// The fields of a buffer resource descriptor.
 struct BufferResource {
   BufferResource(Wave& w, unsigned code);

@@ -2,6 +2,7 @@
 // the two operations of a VOPD instruction.
 #include "isa/amdgpu/lift/packed.h"
 
+#include <utility>
 #include "ir/expansions.h"
 #include "isa/amdgpu/lift/floats.h"
 #include "support/error.h"
@@ -21,7 +22,8 @@ constexpr std::pair<const char*, std::string_view> kPairs[] = {
     {"v_pk_lshrrev_b16", "v_lshrrev_b16"}, {"v_pk_ashrrev_i16", "v_ashrrev_i16"},
     {"v_pk_add_f16", "v_add_f16"},         {"v_pk_mul_f16", "v_mul_f16"},
     {"v_pk_min_f16", "v_min_f16"},         {"v_pk_max_f16", "v_max_f16"},
-    {"v_pk_fma_f16", "v_fma_f16"},
+    {"v_pk_fma_f16", "v_fma_f16"},         {"v_pk_minimum_f16", "v_minimum_f16"},
+    {"v_pk_maximum_f16", "v_maximum_f16"},
 };
 
 bool isInlineConstant(unsigned code) {
@@ -45,6 +47,44 @@ void liftPair(Wave& w, const Instruction& in, const VectorRow& row, const Vector
 void pkFmac(Wave& w, const Instruction& in) {
   const VectorFields fields = decodeFields(w, in, {"", kU32, {}, nullptr, Form::Accumulate});
   liftPair(w, in, vectorRow("v_fma_f16"), fields, takingHalf(fields, true, 3));
+}
+
+/// CDNA's pairs of words, whose OPSEL chooses a register. A constant has only the lower one.
+VectorFields takingWords(VectorFields fields) {
+  for (VectorSource& source : fields.sources) {
+    if (!std::exchange(source.high, false)) continue;
+    const bool isNegative = inlineInteger(source.code).value_or(0) < 0;
+    source.code =
+        !isInlineConstant(source.code) ? source.code + 1 : kFirstConstant + (isNegative ? 65 : 0);
+  }
+  return fields;
+}
+
+void liftWords(Wave& w, const Instruction& in, const VectorRow& row, const VectorFields& low,
+               const VectorFields& high) {
+  const Value first = computeResult(w, in, row, takingWords(low));
+  const Value second = computeResult(w, in, row, takingWords(high));
+  w.write(low.destination, first);
+  w.write(low.destination + 1, second);
+}
+
+void pkMov(Wave& w, const Instruction& in) {
+  const VectorFields low = decodePacked(w, in);
+  liftWords(w, in, vectorRow("v_mov_b32"), low, {.sources = {low.sources[1]}});
+}
+
+template <bool FirstIsWide, bool SecondIsWide>
+void dot4Floats(Wave& w, const Instruction& in) {
+  VectorFields fields = decodePacked(w, in);
+  const auto word = [&](unsigned index) { return rawSource(w, in, fields, index, kF32); };
+  const Value a = word(0), b = word(1);
+  Value sum = hasBit(in.fields.negHi, 2) ? magnitude(w, word(2)) : word(2);
+  if (fields.sources[2].negate) sum = w.pure(FNeg, {sum});
+  for (unsigned offset = 0; offset < 32; offset += 8) {
+    const Value x = widenByteFloat(w, w.shrU(a, offset), FirstIsWide);
+    sum = w.pure(FFma, {x, widenByteFloat(w, w.shrU(b, offset), SecondIsWide), sum});
+  }
+  writeResult(w, kF32, fields, sum);
 }
 
 Value singleFma(Wave& w, const Operands& v) { return arithmetic(w, kF32, FFma, {v.a, v.b, v.c}); }
@@ -108,11 +148,13 @@ void dot2Narrow(Wave& w, const Instruction& in) {
   writeResult(w, kU16, fields, All == Number::BF16 ? ir::flushDenormal(w, sum, All) : sum);
 }
 
-/// NEG tells whether a source's parts are signed.
+/// From RDNA3 on, NEG tells whether a source's parts are signed.
 template <unsigned Width, OperandType Result>
 void integerDot(Wave& w, const Instruction& in) {
-  static constexpr VectorRow kRow{"", Result};
-  const VectorFields fields = decodePacked(w, in);
+  static constexpr VectorRow kRow{"", Result, {}, nullptr, Form::Accumulate};
+  VectorFields fields =
+      in.format == Format::Vop3p ? decodePacked(w, in) : decodeFields(w, in, kRow);
+  if (in.generation < Generation::Gfx11) fields.sources[0].negate = fields.sources[1].negate = true;
   const auto word = [&](unsigned index) { return rawSource(w, in, fields, index, kU32); };
   const Operands v{word(0), word(1), word(2), kRow, fields};
   Value sum = w.b32(0);
@@ -187,6 +229,22 @@ void addVectorPacked(Table& table) {
       liftPair(w, in, row, low, forHighHalf(in, low));
     };
   }
+  for (const char* verb : {"add", "mul", "fma"}) {
+    table[fmt::format("v_pk_{}_f32", verb)] = [row = vectorRow(fmt::format("v_{}_f32", verb))](
+                                                  Wave& w, const Instruction& in) {
+      const VectorFields low = decodePacked(w, in);
+      liftWords(w, in, row, low, forHighHalf(in, low));
+    };
+  }
+  table["v_pk_mov_b32"] = pkMov;
+  table["v_dot4_f32_fp8_fp8"] = dot4Floats<false, false>;
+  table["v_dot4_f32_fp8_bf8"] = dot4Floats<false, true>;
+  table["v_dot4_f32_bf8_fp8"] = dot4Floats<true, false>;
+  table["v_dot4_f32_bf8_bf8"] = dot4Floats<true, true>;
+  table["v_dot2_i32_i16"] = table["v_dot2c_i32_i16"] = integerDot<16, kI32>;
+  table["v_dot2_u32_u16"] = integerDot<16, kU32>;
+  table["v_dot4_i32_i8"] = table["v_dot4c_i32_i8"] = integerDot<8, kI32>;
+  table["v_dot8_i32_i4"] = table["v_dot8c_i32_i4"] = integerDot<4, kI32>;
   table["v_pk_fmac_f16"] = pkFmac;
   table["v_fma_mix_f32"] = fmaMix<Half::Both>;
   table["v_fma_mixlo_f16"] = fmaMix<Half::Low>;

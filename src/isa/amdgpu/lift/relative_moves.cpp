@@ -83,7 +83,35 @@ void swaprel(Wave& w, const Instruction& in) {
   writeIndexed(w, source, indices.source, second, enabled);
 }
 
+void setIndex(Wave& w, const Instruction& in) {
+  const Value kept = w.bitAnd(w.read(kM0), ~0xffU);
+  w.write(kM0, w.bitOr(kept, field(w, w.source(in, in.fields.ssrc0, kU32), 0, 8)));
+}
+
+void chooseOperands(Wave& w, unsigned operands) {
+  w.write(kM0, w.bitOr(w.bitAnd(w.read(kM0), ~0xf000U), (operands & 15) << 12));
+  w.setMode(15U << kIndexedOperands, w.b32(operands << kIndexedOperands));
+}
+
+void startIndexing(Wave& w, const Instruction& in) {
+  setIndex(w, in);
+  chooseOperands(w, in.fields.ssrc1);
+  w.setMode(1U << kIndexesVgprs, w.b32(UINT32_MAX));
+}
+
 }  // namespace
+
+void liftWithIndexedVgprs(Wave& w, const Instruction& in) {
+  if (!in.is(Role::VectorMove) || in.fields.dpp != Dpp::None || in.fields.isSdwa)
+    fail("only v_mov_b32 is supported while VGPRs are indexed");
+  const unsigned operands = w.knownMode().bits >> kIndexedOperands;
+  const Value index = field(w, w.read(kM0), 0, 8);
+  const unsigned source = in.fields.src0, destination = kFirstVgpr + in.fields.vdst;
+  const Value value = hasBit(operands, 0) && source >= kFirstVgpr ? readIndexed(w, source, index)
+                                                                  : w.source(in, source, kU32);
+  hasBit(operands, 3) ? writeIndexed(w, destination, index, value, {})
+                      : w.write(destination, value);
+}
 
 void addRelativeMoves(Table& table) {
   table["s_movrels_b32"] = scalarMove<Indexed::Source, kU32>;
@@ -96,6 +124,14 @@ void addRelativeMoves(Table& table) {
   table["v_movrelsd_b32"] = vectorMove<Indexed::Both>;
   table["v_movrelsd_2_b32"] = vectorMove<Indexed::Separately>;
   table["v_swaprel_b32"] = swaprel;
+  table["s_set_gpr_idx_on"] = startIndexing;
+  table["s_set_gpr_idx_idx"] = setIndex;
+  table["s_set_gpr_idx_mode"] = [](Wave& w, const Instruction& in) {
+    chooseOperands(w, in.fields.simm16);
+  };
+  table["s_set_gpr_idx_off"] = [](Wave& w, const Instruction&) {
+    w.setMode(~0U << kIndexesVgprs, w.b32(0));
+  };
 }
 
 }  // namespace lockstep::amdgpu

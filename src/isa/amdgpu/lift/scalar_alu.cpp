@@ -84,6 +84,7 @@ Value cmovk(Wave& w, Value old, Value immediate) { return cselect(w, immediate, 
 Value bitNot(Wave& w, Value a, Value) { return w.bitNot(a); }
 Value brev(Wave& w, Value a, Value) { return w.pure(Opcode::BitReverse, {a}); }
 Value bcnt0(Wave& w, Value a, Value) { return countOnes(w, w.bitNot(a)); }
+Value firstZero(Wave& w, Value a, Value) { return firstOneFromBottom(w, w.bitNot(a)); }
 template <unsigned Width>
 Value sext(Wave& w, Value a, Value) {
   return field(w, a, 0, Width, true);
@@ -167,6 +168,9 @@ constexpr Row kRows[] = {
     {"s_max_u32", Written, kU32, kU32, extreme<MaxU, swapped<LtU>>},
     {"s_mul_i32", Written, kI32, kI32, binary<Mul>},
     {"s_mulk_i32", Written, kI32, kI32, binary<Mul>},
+    {"s_add_nc_u64", Written, kU64, kU64, binary<Add>},
+    {"s_sub_nc_u64", Written, kU64, kU64, binary<Sub>},
+    {"s_mul_u64", Written, kU64, kU64, binary<Mul>},
     {"s_mul_hi_u32", Written, kU32, kU32, binary<MulHighU>},
     {"s_mul_hi_i32", Written, kI32, kI32, binary<MulHighS>},
 
@@ -204,6 +208,8 @@ constexpr Row kRows[] = {
     {"s_brev_b64", Written, kU64, kNone, brev},
     {"s_ctz_i32_b32", Written, kU32, kNone, unary<firstOneFromBottom>},
     {"s_ctz_i32_b64", Written, kU64, kNone, unary<firstOneFromBottom>},
+    {"s_ff0_i32_b32", Written, kU32, kNone, firstZero},
+    {"s_ff0_i32_b64", Written, kU64, kNone, firstZero},
     {"s_clz_i32_u32", Written, kU32, kNone, unary<firstOneFromTop>},
     {"s_clz_i32_u64", Written, kU64, kNone, unary<firstOneFromTop>},
     {"s_cls_i32", Written, kI32, kNone, unary<firstUnlikeSign>},

@@ -35,16 +35,37 @@ constexpr const char* kWithoutEffect[] = {
     "v_nop",
     "v_pipeflush",
     "ds_nop",
+    "s_wait_loadcnt",
+    "s_wait_loadcnt_dscnt",
+    "s_wait_dscnt",
+    "s_wait_kmcnt",
+    "s_wait_expcnt",
+    "s_wait_samplecnt",
+    "s_wait_bvhcnt",
+    "s_prefetch_data",
+    "s_prefetch_data_pc_rel",
+    "s_prefetch_inst",
+    "s_prefetch_inst_pc_rel",
+    "s_buffer_prefetch_data",
+    "s_dcache_inv_vol",
+    "s_dcache_wb",
+    "s_dcache_wb_vol",
+    "s_dcache_discard",
+    "s_dcache_discard_x2",
+    "v_clrexcp",
 };
 
 enum HardwareRegister : uint8_t {
   kModeRegister = 1,
   kStatus = 2,
   kTrapStatus = 3,
+  kHardwareId = 4,
   kMemoryBases = 15,
+  kChipletId = 20,
   kHardwareId1 = 23,
   kHardwareId2 = 24,
   kShaderCycles = 29,
+  kShaderCyclesHigh = 30,
 };
 
 struct RegisterField {
@@ -75,13 +96,17 @@ Value hardwareRegister(Wave& w, unsigned id) {
       return status(w);
     case kMemoryBases:
       return w.b32(ir::kSharedAperture >> 32 | ir::kLocalAperture >> 48);
+    case kHardwareId:
     case kHardwareId1:
       return w.special(ir::Special::Wave);
     case kTrapStatus:
+    case kChipletId:
     case kHardwareId2:
       return w.b32(0);
     case kShaderCycles:
-      return field(w, w.truncate(w.clock()), 0, 20);
+      return field(w, w.truncate(w.clock()), 0, w.generation() == Generation::Gfx12 ? 32 : 20);
+    case kShaderCyclesHigh:
+      return w.highHalf(w.clock());
     default:
       fail("hardware register {} is not modelled", id);
   }
@@ -113,12 +138,16 @@ void sendmsg(Wave&, const Instruction& in) {
   if (in.fields.id != kDeallocateVgprs) fail("nothing receives this message");
 }
 
+Value realTime(Wave& w) {
+  constexpr unsigned kNanosecondsPerTick = 10;
+  return w.binary(Opcode::DivU, w.clock(), kNanosecondsPerTick);
+}
+
 template <Type Result>
 void sendmsgRtn(Wave& w, const Instruction& in) {
   constexpr unsigned kGetRealTime = 0x83;
-  constexpr unsigned kNanosecondsPerTick = 10;
   if (in.fields.ssrc0 != kGetRealTime) fail("nothing answers this message");
-  const Value ticks = w.binary(Opcode::DivU, w.clock(), kNanosecondsPerTick);
+  const Value ticks = realTime(w);
   w.write(in.fields.sdst, Result == Type::B64 ? ticks : w.truncate(ticks));
 }
 
@@ -130,6 +159,25 @@ void sleep(Wave& w, const Instruction&) { w.sleep(); }
 void barrier(Wave& w, const Instruction&) {
   const Value zero = w.b32(0);
   w.barrier(zero, zero, w.b1(false));
+}
+
+/// Of RDNA4's two halves of a barrier, the first does all the waiting.
+template <bool TellsFirst>
+void signalBarrier(Wave& w, const Instruction& in) {
+  if (inlineInteger(in.fields.ssrc0) != -1) fail("named barriers are not supported");
+  barrier(w, in);
+  if (TellsFirst) w.setScc(w.eq(w.special(ir::Special::Wave), 0));
+}
+
+void waitAtBarrier(Wave&, const Instruction& in) {
+  if (in.fields.signedImmediate() != -1) fail("named barriers are not supported");
+}
+
+/// gfx942 and RDNA4 both number the device's scope 2.
+void invalidate(Wave& w, const Instruction& in) {
+  constexpr unsigned kDeviceScope = 2;
+  in.fields.scope >= kDeviceScope ? w.fence(ir::Order::Sequential, ir::Scope::Device)
+                                  : w.fence(ir::Order::Acquire, ir::Scope::Block);
 }
 
 template <ir::Order Order, ir::Scope Scope>
@@ -163,8 +211,19 @@ void addScalarControl(Table& table) {
   table["s_getpc_b64"] = getpc;
   table["s_sleep"] = sleep;
   table["s_barrier"] = barrier;
-  // Compilers build fences from these three, so they must order the host's accesses.
-  table["s_waitcnt_vscnt"] = fence<ir::Order::Release, ir::Scope::Device>;
+  table["s_sleep_var"] = sleep;
+  table["s_barrier_signal"] = signalBarrier<false>;
+  table["s_barrier_signal_isfirst"] = signalBarrier<true>;
+  table["s_barrier_wait"] = waitAtBarrier;
+  table["s_memtime"] = [](Wave& w, const Instruction& in) { w.write(in.fields.sdst, w.clock()); };
+  table["s_memrealtime"] = [](Wave& w, const Instruction& in) {
+    w.write(in.fields.sdst, realTime(w));
+  };
+  // Compilers build fences from these, so they must order the host's accesses.
+  for (const char* name :
+       {"s_waitcnt_vscnt", "s_wait_storecnt", "s_wait_storecnt_dscnt", "global_wb", "buffer_wbl2"})
+    table[name] = fence<ir::Order::Release, ir::Scope::Device>;
+  for (const char* name : {"global_inv", "global_wbinv", "buffer_inv"}) table[name] = invalidate;
   table["buffer_gl0_inv"] = fence<ir::Order::Acquire, ir::Scope::Block>;
   table["buffer_gl1_inv"] = fence<ir::Order::Sequential, ir::Scope::Device>;
 }

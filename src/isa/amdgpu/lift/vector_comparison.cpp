@@ -106,6 +106,10 @@ void addPair(Table& table, std::string_view name, char letter, OperandType a, Op
 
 }  // namespace
 
+std::span<const std::pair<std::string_view, VectorCompute>> floatComparisons() {
+  return kFloatComparisons;
+}
+
 void addComparisons(Table& table) {
   for (const OperandType type : {kF16, kF32, kF64}) {
     for (const auto& [name, compute] : kFloatComparisons) {

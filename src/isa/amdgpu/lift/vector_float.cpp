@@ -25,6 +25,24 @@ Value fma(Wave& w, const Operands& v) {
   return arithmetic(w, v.row.result, FFma, {wide(v.a), wide(v.b), wide(v.c)});
 }
 
+/// The product is rounded first.
+Value madHalves(Wave& w, const Operands& v) {
+  const Value product = finishFloat(w, kF16, basic<FMul>(w, v), /*clamp=*/false, /*outputScale=*/0);
+  return arithmetic(w, kF16, FAdd, {w.convert(product, Number::F16, Number::F32), v.c});
+}
+
+/// Unlike FMin and FMax, it passes a NaN on.
+Value extremeOrNan(Wave& w, Opcode extreme, Value a, Value b) {
+  const Value sum = w.binary(FAdd, a, b), chosen = w.binary(extreme, a, b);
+  return w.select(w.binary(FUnordered, a, b), sum, chosen);
+}
+
+template <Opcode First, Opcode Second = First>
+Value strict(Wave& w, const Operands& v) {
+  const Value first = extremeOrNan(w, First, v.a, v.b);
+  return v.row.sources[2] == kNone ? first : extremeOrNan(w, Second, first, v.c);
+}
+
 Value hasZeroFactor(Wave& w, const Operands& v) {
   const Value first = isZero(w, v.a);
   return w.bitOr(first, isZero(w, v.b));
@@ -174,6 +192,11 @@ constexpr VectorRow kRows[] = {
     {"v_fma_f64", kF64, {kF64, kF64, kF64}, fma},
     {"v_fmac_f16", kF16, kThreeF16, fma, Form::Accumulate},
     {"v_fmac_f32", kF32, kThreeF32, fma, Form::Accumulate},
+    {"v_fmac_f64", kF64, {kF64, kF64, kF64}, fma, Form::Accumulate},
+    {"v_mad_f16", kF16, kThreeF16, madHalves},
+    {"v_mac_f16", kF16, kThreeF16, madHalves, Form::Accumulate},
+    {"v_madmk_f16", kF16, kThreeF16, madHalves, Form::MultiplyLiteral},
+    {"v_madak_f16", kF16, kThreeF16, madHalves, Form::AddLiteral},
     {"v_fmamk_f16", kF16, kThreeF16, fma, Form::MultiplyLiteral},
     {"v_fmamk_f32", kF32, kThreeF32, fma, Form::MultiplyLiteral},
     {"v_fmaak_f16", kF16, kThreeF16, fma, Form::AddLiteral},
@@ -200,6 +223,20 @@ constexpr VectorRow kRows[] = {
     {"v_maxmin_f32", kF32Bits, kThreeF32, chained<FMax, FMin>},
     {"v_minmax_f16", kF16Bits, kThreeF16, chained<FMin, FMax>},
     {"v_minmax_f32", kF32Bits, kThreeF32, chained<FMin, FMax>},
+    {"v_minimum_f16", kF16Bits, {kF16, kF16}, strict<FMin>},
+    {"v_minimum_f32", kF32Bits, {kF32, kF32}, strict<FMin>},
+    {"v_minimum_f64", kF64Bits, {kF64, kF64}, strict<FMin>},
+    {"v_minimum3_f16", kF16Bits, kThreeF16, strict<FMin>},
+    {"v_minimum3_f32", kF32Bits, kThreeF32, strict<FMin>},
+    {"v_maximum_f16", kF16Bits, {kF16, kF16}, strict<FMax>},
+    {"v_maximum_f32", kF32Bits, {kF32, kF32}, strict<FMax>},
+    {"v_maximum_f64", kF64Bits, {kF64, kF64}, strict<FMax>},
+    {"v_maximum3_f16", kF16Bits, kThreeF16, strict<FMax>},
+    {"v_maximum3_f32", kF32Bits, kThreeF32, strict<FMax>},
+    {"v_minimummaximum_f16", kF16Bits, kThreeF16, strict<FMin, FMax>},
+    {"v_minimummaximum_f32", kF32Bits, kThreeF32, strict<FMin, FMax>},
+    {"v_maximumminimum_f16", kF16Bits, kThreeF16, strict<FMax, FMin>},
+    {"v_maximumminimum_f32", kF32Bits, kThreeF32, strict<FMax, FMin>},
 
     {"v_trunc_f16", kF16, {kF16}, whole<Rounding::TowardZero>},
     {"v_trunc_f32", kF32, {kF32}, whole<Rounding::TowardZero>},

@@ -17,6 +17,15 @@ Value sub(Wave& w, const Operands& v) { return subtractClamping(w, v, v.a, v.b);
 Value subrev(Wave& w, const Operands& v) { return subtractClamping(w, v, v.b, v.a); }
 Value mad(Wave& w, const Operands& v) { return addClamping(w, v, w.mul(v.a, v.b), v.c); }
 
+/// A count above 4 is taken for none.
+Value lshlAdd64(Wave& w, const Operands& v) {
+  constexpr unsigned kLongest = 4;
+  if (const std::optional<uint64_t> known = w.constantBits(v.b))
+    return w.add(*known % 8 == 0 || *known % 8 > kLongest ? v.a : w.shl(v.a, *known % 8), v.c);
+  const Value count = field(w, v.b, 0, 3);
+  return w.add(w.shl(v.a, w.select(w.leU(count, kLongest), count, 0)), v.c);
+}
+
 std::optional<Value> carryIn(const Operands& v) {
   return v.row.sources[2] == kMask ? std::optional(v.c) : std::nullopt;
 }
@@ -147,6 +156,7 @@ constexpr std::array kThreeI32{kI32, kI32, kI32};
 
 constexpr VectorRow kRows[] = {
     {"v_mov_b32", kU32, {kU32}, unchanged},
+    {"v_mov_b64", kU64, {kU64}, unchanged},
     {"v_mov_b16", kU16, {kU16}, unchanged},
     {"v_cndmask_b32", kU32, {kU32, kU32, kMask}, cndmask},
     {"v_cndmask_b16", kU16, {kU16, kU16, kMask}, cndmask},
@@ -160,6 +170,8 @@ constexpr VectorRow kRows[] = {
     {"v_sub_nc_u16", kU16, {kU16, kU16}, sub},
     {"v_sub_nc_i16", kI16, {kI16, kI16}, sub},
     {"v_subrev_nc_u32", kU32, {kU32, kU32}, subrev},
+    {"v_subrev_nc_u16", kU16, {kU16, kU16}, subrev},
+    {"v_lshl_add_u64", kU64, {kU64, kU32, kU64}, lshlAdd64},
     {"v_add_co_u32", kU32, {kU32, kU32}, addCo, Form::CarryOut},
     {"v_sub_co_u32", kU32, {kU32, kU32}, subCo, Form::CarryOut},
     {"v_subrev_co_u32", kU32, {kU32, kU32}, subrevCo, Form::CarryOut},

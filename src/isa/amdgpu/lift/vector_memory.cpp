@@ -36,10 +36,6 @@ constexpr std::pair<std::string_view, Transfer> kStores[] = {
     {"d16_hi_b16", {2, false, Half::High}},
 };
 
-Value csub(Wave& w, Value old, Value value, Value) {
-  return subtractSaturating(w, old, value, false);
-}
-
 constexpr std::pair<std::string_view, Update> kAtomics[] = {
     {"swap_b32", {Exchange, Number::U32}},
     {"swap_b64", {Exchange, Number::U64}},
@@ -51,7 +47,13 @@ constexpr std::pair<std::string_view, Update> kAtomics[] = {
     {"add_f32", {AddFlushing, Number::F32}},
     {"sub_u32", {.number = Number::U32, .negates = true}},
     {"sub_u64", {.number = Number::U64, .negates = true}},
-    {"csub_u32", {.combine = csub}},
+    {"csub_u32", {.combine = subtractToZero}},
+    {"cond_sub_u32", {.combine = subtractIfEnough}},
+    {"pk_add_f16", {.combine = addHalves}},
+    {"pk_add_bf16", {.combine = addBfloats}},
+    {"add_f64", {Add, Number::F64}},
+    {"min_f64", {Min, Number::F64}},
+    {"max_f64", {Max, Number::F64}},
     {"min_i32", {Min, Number::S32}},
     {"min_u32", {Min, Number::U32}},
     {"min_i64", {Min, Number::S64}},
@@ -105,13 +107,15 @@ Value scratchAddress(Wave& w, const Instruction& in) {
 Place placeOf(Wave& w, const Instruction& in, unsigned offset, unsigned bytes) {
   switch (in.format) {
     case Format::Flat:
-      return {ir::Space::Generic, plus(w, w.read(in.fields.vaddr, Type::B64), in.fields.offset)};
+      return {ir::Space::Generic,
+              plus(w, w.read(in.fields.vaddr, Type::B64), in.fields.signedOffset())};
     case Format::Global:
       return {ir::Space::Global, plus(w, globalAddress(w, in), in.fields.signedOffset())};
     case Format::Scratch:
       return {ir::Space::Local, plus(w, scratchAddress(w, in), in.fields.signedOffset())};
     default:
       if (in.fields.tfe != 0) fail("partially resident buffers (tfe) are not supported");
+      if (in.fields.toLds != 0) fail("loads that go straight to LDS are not supported");
       return bufferPlace(w, in, offset, bytes);
   }
 }
@@ -140,7 +144,9 @@ void liftStore(Wave& w, const Instruction& in, Transfer transfer) {
   }
 }
 
-void liftAtomic(Wave& w, const Instruction& in, const Update& operation) {
+void liftAtomic(Wave& w, const Instruction& in, Update operation) {
+  // Only RDNA3 flushes whatever the mode.
+  if (operation.kind == AddFlushing && in.generation != Generation::Gfx11) operation.kind = Add;
   const unsigned words = ir::bitWidth(ir::typeOf(operation.number)) / 32;
   const Value old =
       update(w, placeOf(w, in, 0, 4 * words), operation, in.fields.vdata, in.fields.vdata + words);

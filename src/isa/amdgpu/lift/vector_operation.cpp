@@ -9,14 +9,47 @@
 namespace lockstep::amdgpu {
 namespace {
 
+Part partOf(unsigned selector, bool extendsSign) {
+  constexpr unsigned kFirstHalf = 4, kWord = 6;
+  if (selector >= kWord) return {};
+  return selector < kFirstHalf ? Part{8 * selector, 8, extendsSign}
+                               : Part{16 * (selector - kFirstHalf), 16, extendsSign};
+}
+
+void decodeSdwa(const Instruction& in, VectorFields& fields) {
+  const Fields& own = in.fields;
+  fields.sourceParts = {partOf(own.select0, hasBit(own.signExtend, 0)),
+                        partOf(own.select1, hasBit(own.signExtend, 1))};
+  if (in.format == Format::Vopc) {
+    fields.maskDestination = own.vdst;
+    return;
+  }
+  fields.destinationPart = partOf(own.selectDestination, own.unusedBits == 1);
+  fields.destinationPart->keepsRest = own.unusedBits == 2;
+  fields.clamp = own.clamp != 0;
+  fields.outputScale = own.omod;
+}
+
+/// The whole word of a result that has only a part of its register.
+Value placed(Wave& w, const VectorFields& fields, OperandType type, Value result) {
+  const auto [offset, width, extendsSign, keepsRest] = *fields.destinationPart;
+  if (type.bits == 16 && width == 32) return field(w, result, 0, 16);
+  if (width == 32) return result;
+  const Value moved = w.shl(field(w, result, 0, width, extendsSign), offset);
+  if (!keepsRest) return moved;
+  return w.bitOr(moved, w.bitAnd(w.read(fields.destination), ~(((1U << width) - 1) << offset)));
+}
+
 VectorFields decodeShort(const Instruction& in, const VectorRow& row) {
+  const bool namesHalves = in.generation >= Generation::Gfx11;
   VectorFields fields{.destination = kFirstVgpr + in.fields.vdst};
   for (unsigned index = 0; index < 2; ++index) {
     VectorSource& source = fields.sources[index];
     source = sourceOf(in, index);
-    if (row.sources[index].bits == 16) splitHalf(source.code, source.high);
+    if (namesHalves && row.sources[index].bits == 16) splitHalf(source.code, source.high);
   }
-  if (row.result.bits == 16) splitHalf(fields.destination, fields.destinationHigh);
+  if (namesHalves && row.result.bits == 16) splitHalf(fields.destination, fields.destinationHigh);
+  if (in.fields.isSdwa) decodeSdwa(in, fields);
   return fields;
 }
 
@@ -57,7 +90,8 @@ Value readSource(Wave& w, const Instruction& in, const VectorFields& fields, uns
 }
 
 auto allRows() {
-  return std::array{floatRows(), integerRows(), conversionRows(), divisionRows(), pixelRows()};
+  return std::array{floatRows(),    integerRows(), conversionRows(),
+                    divisionRows(), pixelRows(),   byteFloatRows()};
 }
 
 }  // namespace
@@ -85,6 +119,11 @@ void applyForm(Form form, VectorFields& fields) {
 
 VectorFields decodeWithoutDpp(const Instruction& in, const VectorRow& row) {
   VectorFields fields = in.format == Format::Vop3 ? decodeLong(in, row) : decodeShort(in, row);
+  if (in.clearsOtherHalf && row.result.bits == 16 && !fields.destinationHigh &&
+      !fields.destinationPart)
+    fields.destinationPart.emplace();
+  if (in.generation == Generation::Gfx9 && row.form == Form::WriteExec)
+    fields.otherMaskDestination = fields.maskDestination;
   applyForm(row.form, fields);
   return fields;
 }
@@ -98,7 +137,11 @@ VectorFields decodeFields(Wave& w, const Instruction& in, const VectorRow& row) 
 Value rawSource(Wave& w, const Instruction& in, const VectorFields& fields, unsigned index,
                 OperandType type) {
   if (index == 0 && fields.permuted) return *fields.permuted;
-  return w.source(in, fields.sources[index].code, type);
+  const Value whole = w.source(in, fields.sources[index].code, type);
+  const Part part = index < fields.sourceParts.size() ? fields.sourceParts[index] : Part();
+  return part.width == 32 || whole.type != Type::B32
+             ? whole
+             : field(w, whole, part.offset, part.width, part.extendsSign);
 }
 
 Value computeResult(Wave& w, const Instruction& in, const VectorRow& row,
@@ -117,12 +160,15 @@ Value computeResult(Wave& w, const Instruction& in, const VectorRow& row,
 
 void writeResult(Wave& w, OperandType type, const VectorFields& fields, Value result) {
   if (type == kMask) {
-    return w.writeMask(fields.maskDestination,
-                       fields.enabled ? w.bitAnd(result, *fields.enabled) : result);
+    if (fields.enabled) result = w.bitAnd(result, *fields.enabled);
+    w.writeMask(fields.otherMaskDestination, result);
+    return w.writeMask(fields.maskDestination, result);
   }
-  const Half half = type.bits != 16 ? Half::Both : fields.destinationHigh ? Half::High : Half::Low;
+  const bool isHalf = type.bits == 16 && !fields.destinationPart;
+  const Half half = !isHalf ? Half::Both : fields.destinationHigh ? Half::High : Half::Low;
+  if (fields.destinationPart && result.type == Type::B32) result = placed(w, fields, type, result);
   if (fields.enabled) {
-    const Value old = w.read(fields.destination);
+    const Value old = w.read(fields.destination, result.type);
     result = w.select(*fields.enabled, result, half == Half::High ? w.shrU(old, 16) : old);
   }
   w.writeHalf(fields.destination, half, result);

@@ -17,6 +17,14 @@ struct VectorSource {
   bool absolute = false;
 };
 
+/// What SDWA takes of a register, or writes.
+struct Part {
+  unsigned offset = 0;
+  unsigned width = 32;
+  bool extendsSign = false;
+  bool keepsRest = false;
+};
+
 struct VectorFields {
   std::array<VectorSource, 3> sources;
   unsigned destination = 0;
@@ -26,6 +34,11 @@ struct VectorFields {
   unsigned outputScale = 0;
   std::optional<Value> permuted;  ///< Under DPP, the first source as fetched from another lane.
   std::optional<Value> enabled;   ///< Under DPP, the lanes that write a result.
+  std::array<Part, 2> sourceParts = {};
+  /// If empty, a 16-bit result changes only its half.
+  std::optional<Part> destinationPart = {};
+  /// gfx9's v_cmpx writes this besides EXEC.
+  unsigned otherMaskDestination = kNull;
 };
 
 struct VectorRow;
@@ -66,7 +79,12 @@ std::span<const VectorRow> floatRows();
 std::span<const VectorRow> conversionRows();
 std::span<const VectorRow> divisionRows();
 std::span<const VectorRow> pixelRows();
+std::span<const VectorRow> byteFloatRows();
+std::span<const std::pair<std::string_view, VectorCompute>> floatComparisons();
 void addComparisons(Table& table);
+
+/// The binary32 for the low byte: E5M2 if `isWide`, else E4M3, in the chip's own variant.
+Value widenByteFloat(Wave& w, Value byte, bool isWide);
 
 /// Among the lists above.
 const VectorRow& vectorRow(std::string_view name);

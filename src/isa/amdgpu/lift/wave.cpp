@@ -43,6 +43,7 @@ bool isVoid(unsigned code) { return code >= kFirstTrapTemporary && code <= kNull
 
 Wave::Wave(ir::Function& function, const Descriptor& descriptor)
     : Builder(function, descriptor.lanes),
+      generation_(descriptor.generation),
       vgprCount_(descriptor.vgprs),
       mode_{.bits = descriptor.mode},
       modeVariable_(newVariable(Type::B32, ir::Shape::PerWave)) {}
@@ -54,7 +55,9 @@ bool Wave::isInWideMask(unsigned code) const {
 
 ir::Variable Wave::variable(unsigned code) {
   const uint64_t allocated = std::min<uint64_t>(alignUp(vgprCount_, lanes() == 32 ? 24 : 12), 256);
-  if (code >= kFirstVgpr + allocated) {
+  if (code >= kOperandCodes) fail("a register is beyond the last");
+  if (code >= (code >= kFirstAgpr && generation_ == Generation::Gfx9 ? kFirstAgpr : kFirstVgpr) +
+                  allocated) {
     fail("v{} is beyond the {} VGPRs of the kernel's descriptor; raise .amdhsa_next_free_vgpr",
          code - kFirstVgpr, vgprCount_);
   }
@@ -79,9 +82,19 @@ Value Wave::constantOperand(unsigned code, OperandType type) {
   return b32(type.bits == 16 && isFloat(type) ? number.f16 : number.f32);
 }
 
+/// RDNA4 gives a wave its group's ids and its own in these.
+Value Wave::trapTemporary(unsigned index) {
+  constexpr uint32_t kHasYAndZ = 1 << 30;
+  if (generation_ != Generation::Gfx12 || index < 7 || index > 9) return b32(0);
+  if (index == 9) return special(ir::Special::BlockX);
+  if (index == 8) return bitOr(shl(special(ir::Special::Wave), 25), kHasYAndZ);
+  const Value y = special(ir::Special::BlockY);
+  return bitOr(y, shl(special(ir::Special::BlockZ), 16));
+}
+
 Value Wave::read(unsigned code, Type type) {
   if (isConstant(code)) return constantOperand(code, type == Type::B64 ? kU64 : kU32);
-  if (isVoid(code)) return constant(type, 0);
+  if (isVoid(code)) return type == Type::B32 ? trapTemporary(code - kFirstTrapTemporary) : b64(0);
   if (code == kScc) return select(scc(), constant(type, 1), 0);
   if (isInWideMask(code)) {
     const Value mask = get(variable(code & ~1U));

@@ -71,8 +71,9 @@ class Wave : public ir::Builder {
   void writeMask(unsigned code, Value condition);
   Value lane() { return special(ir::Special::Lane); }
   Value imageAddress(uint64_t offset) { return add(segmentAddress(kImageSegment), offset); }
+  Generation generation() const { return generation_; }
   /// How many VGPRs the descriptor declares.
-  unsigned vgprCount() const { return vgprCount_; }
+  unsigned vgprCount() const { return std::min(vgprCount_, kFirstAgpr - kFirstVgpr); }
 
   /// Runs `body` with only those active lanes in which `condition` holds.
   void onlyWhere(Value condition, const std::function<void()>& body);
@@ -97,6 +98,9 @@ class Wave : public ir::Builder {
   bool isInWideMask(unsigned code) const;
   Value constantOperand(unsigned code, OperandType type);
 
+  Value trapTemporary(unsigned index);
+
+  Generation generation_;
   unsigned vgprCount_;
   KnownMode mode_;
   ir::Variable modeVariable_;

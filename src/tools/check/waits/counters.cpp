@@ -43,6 +43,7 @@ void Counters::execute(const ir::Counting& instruction, uint32_t origin) {
   }
   const ir::Pending queues = instruction.pending;
   if (queues == ir::Pending()) return;
+  areSplit_ = instruction.hasSplitCounters;
   const auto enter = [&](ir::Queue queue) -> uint64_t {
     if (queue == ir::kNoQueue) return 0;
     ++issued_[queue];
@@ -58,14 +59,19 @@ void Counters::execute(const ir::Counting& instruction, uint32_t origin) {
 }
 
 std::string Counters::cureFor(const Ticket& ticket) const {
-  if (ticket.queues.vector == ir::kVectorStores && ticket.vector > completed_[ir::kVectorStores])
-    return fmt::format("s_waitcnt_vscnt null, {}", issued_[ir::kVectorStores] - ticket.vector);
-  std::string text = "s_waitcnt";
+  std::string text;
   for (const auto& [queue, place] : {std::pair(ticket.queues.vector, ticket.vector),
                                      std::pair(ticket.queues.scalar, ticket.scalar)}) {
     if (place <= completed_[queue]) continue;
-    text += fmt::format(" {}({})", ir::kCounterNames[counterOf(queue)],
-                        queue == ir::kUnordered ? 0 : issued_[queue] - place);
+    const std::string_view name = nameOf(counterOf(queue), areSplit_);
+    const uint64_t left = queue == ir::kUnordered ? 0 : issued_[queue] - place;
+    if (areSplit_) {
+      text += fmt::format("{}s_wait_{} {}", text.empty() ? "" : "; ", name, left);
+    } else if (queue == ir::kVectorStores) {
+      return fmt::format("s_waitcnt_vscnt null, {}", left);
+    } else {
+      text += fmt::format("{} {}({})", text.empty() ? "s_waitcnt" : "", name, left);
+    }
   }
   return text;
 }

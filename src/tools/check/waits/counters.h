@@ -44,6 +44,7 @@ class Counters {
   std::array<uint64_t, ir::kQueueCount> issued_{};
   std::array<uint64_t, ir::kQueueCount> completed_{};
   Ticket latest_;
+  bool areSplit_ = false;
   std::array<std::array<Ticket, 2>, ir::RegisterUse::kCount> loads_{};  ///< By register and half.
 };
 

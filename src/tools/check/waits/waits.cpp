@@ -13,6 +13,8 @@ namespace {
 std::string nameOf(ir::RegisterUse use) {
   constexpr unsigned kVcc = 106;
   constexpr unsigned kFirstVector = ir::RegisterUse::kFirstVector;
+  if (use.index >= ir::RegisterUse::kFirstAccumulator)
+    return fmt::format("a{}", use.index - ir::RegisterUse::kFirstAccumulator);
   if (use.index >= kFirstVector) return fmt::format("v{}", use.index - kFirstVector);
   if (use.index / 2 == kVcc / 2) return use.index == kVcc ? "vcc_lo" : "vcc_hi";
   return fmt::format("s{}", use.index);
@@ -50,6 +52,12 @@ void Waits::instruction(const engine::Event& event) {
     });
     // As if the cure were there, so that one missing wait is one finding.
     counters.waitFor(hazard->load);
+  }
+  if (!counting.hazard.empty()) {
+    scene_.report({FindingKind::Waitcnt, origin, origin}, 1, [&] {
+      return scene_.finding(counting.hazard,
+                            {scene_.place(origin, scene_.firstThread(event.wave, event.lanes))});
+    });
   }
   counters.execute(counting, origin);
 }

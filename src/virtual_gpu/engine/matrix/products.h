@@ -7,7 +7,7 @@
 namespace lockstep::engine {
 
 /// The operands of any MatrixProduct fit in this many bytes.
-constexpr size_t kMostMatrixBytes = 8192;
+constexpr size_t kMostMatrixBytes = 9216;
 
 /// Where the operands of a product are. Each is its registers for all lanes, one after another.
 struct Matrices {

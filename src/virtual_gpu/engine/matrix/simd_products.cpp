@@ -1,6 +1,7 @@
 // Built once for each SIMD level. Every layout is first turned into lines side by side, so that one
 // routine serves them all: a vector of one matrix times an element of the other.
 #include "ir/evaluate.h"
+#include "virtual_gpu/engine/matrix/matrix_core.h"
 #include "virtual_gpu/engine/matrix/products.h"
 #include "virtual_gpu/engine/matrix/tensor_core.h"
 
@@ -331,6 +332,10 @@ class Multiplication {
 template <>
 void multiplyAt<LOCKSTEP_SIMD_LEVEL>(ir::MatrixProduct product, const ir::Program& program,
                                      const Matrices& matrices) {
+  if (product.fragments == ir::Fragments::Blocks)
+    return MatrixCore(product, matrices,
+                      product.a == ir::Element::F64 ? program.nans.f64 : program.nans.f32)
+        .run();
   const auto run = [&]<class Number, unsigned Bits>() {
     Multiplication<Number, Bits>(product, program, matrices).run();
   };
