@@ -16,7 +16,7 @@ set(components support target ir compiler
                virtual_gpu/settings virtual_gpu/device
                tools/check tools/profile tools/inspect tools/report tools/factory
                interfaces/driver interfaces/runtime interfaces/api interfaces/cli interfaces/nvcc
-               interfaces/rustc interfaces/libraries interfaces/vulkan
+               interfaces/hipcc interfaces/rustc interfaces/libraries interfaces/vulkan
                interfaces/forwarder interfaces/python)
 foreach(component IN LISTS components)
   add_subdirectory(src/${component})

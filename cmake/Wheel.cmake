@@ -40,6 +40,11 @@ install(DIRECTORY ${LOCKSTEP_SHARE_DIR}/include
         DESTINATION ${toolkit}/targets/${CMAKE_SYSTEM_PROCESSOR}-linux
         REGEX "/include/(cccl|cub|cuda|nv|thrust)$" EXCLUDE)
 
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/lockstep-rocm DESTINATION lib USE_SOURCE_PERMISSIONS
+        REGEX /include$ EXCLUDE)
+install(DIRECTORY ${LOCKSTEP_SHARE_DIR}/include DESTINATION lib/lockstep-rocm
+        REGEX "/include/(cccl|cub|cuda|nv|thrust)$" EXCLUDE)
+
 # The licences of what is linked in or copied beside, where Debian keeps them.
 foreach(package llvm-22-dev libfmt9 libxxhash0 libzstd1 liblz4-1 libdw1 libelf1 liblzma5 libbz2-1.0
                 libopenblas-pthread-dev libkissfft-dev spirv-tools)

@@ -17,6 +17,10 @@ def lockstep() -> NoReturn:
     become("lockstep")
 
 
+def hipcc() -> NoReturn:
+    become("lockstep-hipcc")
+
+
 def nvcc() -> NoReturn:
     become("lockstep-nvcc")
 

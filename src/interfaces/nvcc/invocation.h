@@ -20,6 +20,9 @@ enum class Phase {
   Ptx,
   Cubin,
   Fatbin,
+  // These two are hipcc's.
+  Assembly,
+  CodeObject,
   HostSource,
   Expand,
   Rules

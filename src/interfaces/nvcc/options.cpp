@@ -219,7 +219,7 @@ std::span<const Option> allOptions() { return kOptions; }
 
 void forwardToHost(Invocation& invocation, const std::string& option) {
   if (!startsWithAny(option, {"-f", "-W", "-m", "-g", "-p", "-static", "-rdynamic", "-no-pie"}))
-    fail("there is no option '{}'; see 'lockstep-nvcc --help'", option);
+    fail("there is no option '{}'; see --help", option);
   CompileOptions& options = invocation.build.compile;
   (option.starts_with("-Wl,") ? options.linkOptions : options.hostOptions).push_back(option);
 }

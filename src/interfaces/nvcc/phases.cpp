@@ -168,8 +168,7 @@ int perform(const Invocation& invocation) {
     if (isAmong(option, "--version -dumpversion -dumpmachine"))
       return runInForeground({compiler::requireTool(compiler::kClang), option}).code;
   }
-  if (invocation.build.inputs.empty())
-    fail("there is nothing to build; see 'lockstep-nvcc --help'");
+  if (invocation.build.inputs.empty()) fail("there is nothing to build; see --help");
   const Build build(invocation);
   switch (invocation.phase) {
     case Phase::Run:
@@ -195,6 +194,12 @@ int perform(const Invocation& invocation) {
       break;
     case Phase::Fatbin:
       build.translate(Emit::Module, ".fatbin");
+      break;
+    case Phase::Assembly:
+      build.translate(Emit::Assembly, ".s");
+      break;
+    case Phase::CodeObject:
+      build.translate(Emit::Module, ".hsaco");
       break;
     case Phase::HostSource:
       build.declineHostSource();
