@@ -41,7 +41,7 @@ Real clamp(const Real& x, const Real& least, const Real& most) {
 Real length(const Reals& x) { return x.size() == 1 ? x[0].apply("fabs") : dot(x, x).apply("sqrt"); }
 
 template <class Leaf>
-Reals eachOf(const Reals& like, Leaf leaf) {
+Reals eachOf(const Reals& like, const Leaf& leaf) {
   Reals result;
   for (size_t at = 0; at < like.size(); ++at) result.push_back(leaf(at));
   return result;

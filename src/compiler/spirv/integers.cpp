@@ -39,8 +39,7 @@ Scalar modulo(Builder& code, const Scalar& a, const Scalar& b) {
 
 Scalar extractField(Builder& code, const Scalars& x, bool isSigned) {
   const Kind kind = x[0].kind;
-  const Scalar field =
-      code.binary("and", shift(code, "lshr", x[0], x[1]), lowOnes(code, x[2], kind));
+  Scalar field = code.binary("and", shift(code, "lshr", x[0], x[1]), lowOnes(code, x[2], kind));
   if (!isSigned) return field;
   const Scalar unused = code.binary("sub", constant(kind, 0), code.resize(x[2], kind));
   return shift(code, "ashr", shift(code, "shl", field, unused), unused);

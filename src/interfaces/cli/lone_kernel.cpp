@@ -116,6 +116,7 @@ void LoneKernel::run(const Device& device, const Module& module) {
   }
   if (shader_) {
     std::vector<Buffer> all;
+    all.reserve(buffers.size());
     for (const auto& [index, buffer] : buffers) all.push_back(buffer);
     arguments = shaderArguments(device, *shader_, all, push_);
   }

@@ -79,6 +79,7 @@ void launch(const Bindings& bound, Groups base, Groups groups, CUstream stream) 
   Arguments arguments(bound, stream);
   arguments.words.insert(arguments.words.end(), base.begin(), base.end());
   std::vector<void*> pointers;
+  pointers.reserve(arguments.words.size());
   for (uint64_t& word : arguments.words) pointers.push_back(&word);
   const auto [x, y, z] = shader.blockSize;
   check(Gpu()->cuLaunchKernel(bound.pipeline->function, groups[0], groups[1], groups[2], x, y, z, 0,

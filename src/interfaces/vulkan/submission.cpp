@@ -52,8 +52,8 @@ Step signal(VkSemaphore semaphore, uint64_t value) {
   };
 }
 
-void append(VkQueue queue, Step step) {
-  queue->backlog.push_back({std::make_shared<const Steps>(1, std::move(step))});
+void append(VkQueue queue, const Step& step) {
+  queue->backlog.push_back({std::make_shared<const Steps>(1, step)});
 }
 
 void append(VkQueue queue, const VkSubmitInfo& info) {
@@ -180,6 +180,7 @@ VkResult vkGetSemaphoreCounterValue(VkDevice device, VkSemaphore semaphore, uint
 
 VkResult vkWaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo* info, uint64_t timeout) {
   std::vector<VkDevice_T::Goal> goals;
+  goals.reserve(info->semaphoreCount);
   for (uint32_t index = 0; index < info->semaphoreCount; ++index)
     goals.emplace_back([=] { return info->pSemaphores[index]->signalOf(info->pValues[index]); });
   return device->wait(goals, (info->flags & VK_SEMAPHORE_WAIT_ANY_BIT) == 0, timeout);
