@@ -29,14 +29,14 @@ constexpr auto kIfOnlyExitsRepeat = 5s;
 constexpr auto kIfAnotherHostThreadCan = 10s;
 constexpr auto kIfHostIsBusy = 30s;
 
-/// The threads of the process, but for those that only run blocks.
+/// The threads of the process, but for our own.
 int countHostThreads() {
   int count = 0;
   std::error_code ignored;
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
     std::string name;
     std::getline(std::ifstream(task.path() / "comm"), name);
-    count += name != "lockstep worker" && name != "lockstep-guard";
+    count += !name.starts_with("lockstep ") && name != "lockstep-guard";
   }
   return count;
 }
