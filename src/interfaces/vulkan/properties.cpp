@@ -172,8 +172,8 @@ void vkGetPhysicalDeviceProperties(VkPhysicalDevice physical, VkPhysicalDevicePr
 
 void vkGetPhysicalDeviceProperties2(VkPhysicalDevice physical, VkPhysicalDeviceProperties2* out) {
   vkGetPhysicalDeviceProperties(physical, &out->properties);
-  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): Khronos has given us no driver
-  // id.
+  // Khronos has given us no driver id.
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization)
   CoreProperties all{};
   describe(all.v11, *physical);
   describe(all.v12);

@@ -29,14 +29,16 @@ constexpr auto kIfOnlyExitsRepeat = 5s;
 constexpr auto kIfAnotherHostThreadCan = 10s;
 constexpr auto kIfHostIsBusy = 30s;
 
-/// The threads of the process, but for our own.
+/// The threads of the process, but for those that never run its code.
 int countHostThreads() {
+  constexpr std::string_view kOwn[] = {"lockstep worker", "lockstep watch", "lockstep jit",
+                                       "lockstep-guard"};
   int count = 0;
   std::error_code ignored;
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
     std::string name;
     std::getline(std::ifstream(task.path() / "comm"), name);
-    count += !name.starts_with("lockstep ") && name != "lockstep-guard";
+    count += std::ranges::count(kOwn, name) == 0;
   }
   return count;
 }
