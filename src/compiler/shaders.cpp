@@ -46,7 +46,7 @@ bool isPiped(const Input& input) {
   return !input.onDisk || fs::file_size(input.name, ignored) != input.contents.size();
 }
 
-std::string compileGlsl(Session& session, const Input& input) {
+std::string compileGlsl(Session& session, const Input& input, bool piped) {
   const std::optional<fs::path> glslang = findGlslang();
   if (!glslang)
     fail("cannot find glslangValidator, which compiles GLSL; on Debian: apt install glslang-tools");
@@ -56,14 +56,14 @@ std::string compileGlsl(Session& session, const Input& input) {
     if (isAmong(option.substr(0, 2), "-D -U -I")) command.push_back(option);
     if (option.starts_with("-I")) folders.insert(option.substr(2));
   }
-  if (isPiped(input)) command.push_back("-I" + fs::absolute(input.name).parent_path().string());
-  command.insert(command.end(), {isPiped(input) ? "--stdin" : input.argument(), "-S", "comp"});
+  if (piped) command.push_back("-I" + fs::absolute(input.name).parent_path().string());
+  command.insert(command.end(), {piped ? "--stdin" : input.argument(), "-S", "comp"});
   std::vector key{identityOf(*glslang), fs::current_path().string(), input.name, input.contents};
   key.insert(key.end(), command.begin(), command.end());
   const auto make = [&] {
     const fs::path output = session.scratchFile(".spv"), rule = session.scratchFile(".d");
     command.insert(command.end(), {"-o", output, "--depfile", rule});
-    const CapturedRun run = session.runTool(command, isPiped(input) ? input.contents : "");
+    const CapturedRun run = session.runTool(command, piped ? input.contents : "");
     const std::string messages = inUsualForm(input, run.output + '\n' + run.errors);
     if (!run.status.succeeded() && contains(messages, "extension not supported"))
       throw Error::fromDiagnostics(
@@ -73,7 +73,7 @@ std::string compileGlsl(Session& session, const Input& input) {
       throw Error::fromDiagnostics(messages.empty() ? diagnosticsOf(command, run) : messages);
     StageResult result{
         readFile(output), messages, {parseDependencyFile(readFile(rule)), folders, {}}};
-    if (isPiped(input)) result.dependencies.files.erase(kPipedName);
+    if (piped) result.dependencies.files.erase(kPipedName);
     return result;
   };
   StageResult result = session.run({"compile " + input.name, key, make});
@@ -86,10 +86,11 @@ std::string compileGlsl(Session& session, const Input& input) {
 
 std::string translateShader(Session& session, const Input& input) {
   const bool isGlsl = input.language == Language::Glsl;
+  const bool piped = isGlsl && isPiped(input);
   const ShaderOptions& options = session.options().shader;
   const ShaderRequest request{.name = input.name,
-                              .bytes = isGlsl ? compileGlsl(session, input) : input.contents,
-                              .sourceAlias = isGlsl && isPiped(input) ? kPipedName : "",
+                              .bytes = isGlsl ? compileGlsl(session, input, piped) : input.contents,
+                              .sourceAlias = piped ? kPipedName : "",
                               .options = options,
                               .isAmd = session.isAmd(),
                               .waveSize = session.waveSize(),

@@ -117,9 +117,8 @@ class Translation {
   /// hipcc takes C++ for HIP.
   void addInput(const std::string& name) {
     const std::string extension = std::filesystem::path(name).extension();
-    const bool isBuilt = isAmong(extension, ".o .a .so") || contains(name, ".so.");
     Source& input = inputs_.emplace_back(name);
-    if (!isBuilt) input.language = language_;
+    if (!nvcc::isBuilt(name)) input.language = language_;
     if (input.language.empty() && isAmong(extension, ".cpp .cc .cxx .cu")) input.language = ".hip";
   }
 

@@ -88,6 +88,11 @@ const Target* targetFor(const std::string& name) {
 
 }  // namespace
 
+bool isBuilt(const std::string& file) {
+  return isAmong(std::filesystem::path(file).extension().string(), ".o .a .so") ||
+         contains(file, ".so.");
+}
+
 Invocation parseInvocation(std::span<const std::string> given) {
   Invocation invocation;
   const std::vector<std::string> words = expandFiles(given);
@@ -116,10 +121,7 @@ Invocation parseInvocation(std::span<const std::string> given) {
   }
   // Unlike other compilers', nvcc's -x holds for all sources.
   for (Source& input : invocation.build.inputs) {
-    const std::string extension = std::filesystem::path(input.name).extension();
-    const bool isBuilt = extension == ".o" || extension == ".a" || extension == ".so" ||
-                         contains(input.name, ".so.");
-    if (!isBuilt) input.language = invocation.build.language;
+    if (!isBuilt(input.name)) input.language = invocation.build.language;
   }
   return invocation;
 }

@@ -54,6 +54,9 @@ struct Invocation {
   std::vector<std::string> ignored;
 };
 
+/// An object or a library, to which -x does not apply.
+bool isBuilt(const std::string& file);
+
 Invocation parseInvocation(std::span<const std::string> words);
 
 /// The words of an options file or of a variable. Quotes and backslashes work as in a shell.
