@@ -40,6 +40,34 @@ template <class Word>
   return spread;
 }
 
+/// The commonest case, which needs no masks: two rows of a block, along which the addresses all
+/// follow one another or all repeat.
+template <class Word>
+[[gnu::always_inline]] inline bool spreadOfRows(const Word* words, unsigned bytes, Spread& spread) {
+  constexpr unsigned kRow = kHalf / 2;
+  using Row = Word __attribute__((ext_vector_type(kRow)));
+  constexpr Row kLanes{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const Word first = words[0];
+  const Word second = words[kRow];
+  const uint32_t stride = words[1] == first ? 0 : bytes;
+  const Word length = Word{stride} * (kRow - 1);
+  if (words[kRow - 1] - first != length) return false;
+  std::array<Row, 2> rows;
+  std::memcpy(&rows, words, sizeof rows);
+  const Row steps = kLanes * Word{stride};
+  const Word highest = std::max(first, second) + length;
+  if (__builtin_reduce_or((rows[0] - steps - first) | (rows[1] - steps - second)) != 0 ||
+      highest < length)
+    return false;
+  constexpr uint32_t kWithinRows = 0xfffefffe;
+  const Word gap = second - first - length;
+  spread = {std::min(first, second), highest,
+            (stride != 0 ? kWithinRows : 0) | uint32_t{gap == bytes} << kRow,
+            (stride == 0 ? kWithinRows : 0) | uint32_t{gap == 0} << kRow,
+            static_cast<uint32_t>(first | second) | stride};
+  return true;
+}
+
 /// Copies the words to `copy`, unless that is null.
 template <class Word>
 [[gnu::always_inline]] inline Spread spreadOfHalf(const Word* words, uint32_t lanes, unsigned bytes,
@@ -49,8 +77,11 @@ template <class Word>
   const Words<uint64_t> wide = __builtin_convertvector(all, Words<uint64_t>);
   if (copy != nullptr) std::memcpy(copy, &wide, sizeof wide);
   const Word first = words[std::countr_zero(lanes)];
+  if (Spread rows{0, 0, 0, 0, 0}; lanes == UINT32_MAX && spreadOfRows(words, bytes, rows))
+    return rows;
   // Narrow words take half the work, and most waves stay within 4 GiB.
-  if (sizeof(Word) == 8 && (BITS_OF((wide ^ first) > uint64_t{UINT32_MAX}) & lanes) != 0)
+  if (sizeof(Word) == 8 && __builtin_reduce_or(wide ^ first) > UINT32_MAX &&
+      (BITS_OF((wide ^ first) > uint64_t{UINT32_MAX}) & lanes) != 0)
     return spreadOfWords<Word>(all, 0, first, lanes, bytes);
   return spreadOfWords<uint32_t>(__builtin_convertvector(all, Words<uint32_t>),
                                  uint64_t{first} >> 32 << 32, first, lanes, bytes);
@@ -77,6 +108,23 @@ LOCKSTEP_EACH_SIMD_LEVEL void findWideSpread(const uint64_t* words, uint64_t lan
 LOCKSTEP_EACH_SIMD_LEVEL void findNarrowSpread(const uint32_t* words, uint64_t lanes,
                                                unsigned bytes, uint64_t* copy, Spread& spread) {
   findSpread(words, lanes, bytes, copy, spread);
+}
+
+/// For the first half, idle lanes too. Sign bits cost far less than comparisons of such words.
+LOCKSTEP_EACH_SIMD_LEVEL bool areAllWithin(const uint64_t* words, uint64_t begin, uint64_t size,
+                                           uint64_t lowPart) {
+  using Quad = uint64_t __attribute__((ext_vector_type(4)));
+  constexpr uint64_t kSign = uint64_t{1} << 63;
+  const uint64_t last = begin + std::min(size, kSign) - 1;
+  Quad signs = 0;
+  Quad bits = 0;
+  for (unsigned lane = 0; lane < kHalf; lane += 4) {
+    Quad some;
+    std::memcpy(&some, words + lane, sizeof some);
+    signs |= (some - begin) | (last - some);
+    bits |= some;
+  }
+  return __builtin_reduce_or((signs & kSign) | (bits & lowPart)) == 0;
 }
 
 LOCKSTEP_EACH_SIMD_LEVEL bool areWithin(const uint64_t* words, uint64_t lanes, uint64_t begin,
@@ -109,7 +157,8 @@ void Spread::read(const engine::Row& row, uint64_t lanes, unsigned bytes,
 
 bool areAlignedWithin(const uint64_t* addresses, uint64_t lanes, const engine::Range& range,
                       unsigned alignment) {
-  return areWithin(addresses, lanes, range.begin, range.size, alignment - 1);
+  return (lanes >> kHalf == 0 && areAllWithin(addresses, range.begin, range.size, alignment - 1)) ||
+         areWithin(addresses, lanes, range.begin, range.size, alignment - 1);
 }
 
 }  // namespace lockstep::check

@@ -23,10 +23,6 @@ void Barriers::reset(unsigned threads, unsigned lanesPerWave) {
   }
 }
 
-bool Barriers::isValid(uint32_t barrier, uint32_t threads) const {
-  return barrier < kCount && (threads & (lanesPerWave_ - 1)) == 0;
-}
-
 void Barriers::arrive(unsigned wave, uint64_t lanes, uint32_t barrier, uint32_t threads,
                       uint64_t votes, bool waits) {
   usedBarriers_ |= 1U << barrier;
@@ -43,12 +39,6 @@ void Barriers::retire(unsigned wave, uint64_t lanes) {
   live_[wave] &= ~lanes;
   if (live_[wave] == 0) liveWaves_ &= ~(1U << wave);
   forEachBit(usedBarriers_, [&](unsigned index) { advance(barriers_[index], wave); });
-}
-
-std::optional<Barriers::Tally> Barriers::released(unsigned wave, uint64_t lanes,
-                                                  uint32_t barrier) const {
-  const Seat& seat = barriers_[barrier].seats[wave];
-  return (seat.waiting & lanes) == 0 ? std::optional(seat.outcome) : std::nullopt;
 }
 
 /// Counts the wave if all its live lanes are present, and completes the barrier if that is due.

@@ -26,8 +26,13 @@ class Barriers {
   uint64_t liveLanes(unsigned wave) const { return live_[wave]; }
   const uint64_t* liveLanes() const { return live_.data(); }
 
+  /// A bit for each barrier at which lanes have arrived since the reset.
+  uint32_t used() const { return usedBarriers_; }
+
   /// Whether the operands name a barrier, and a count that is whole waves.
-  bool isValid(uint32_t barrier, uint32_t threads) const;
+  bool isValid(uint32_t barrier, uint32_t threads) const {
+    return barrier < kCount && (threads & (lanesPerWave_ - 1)) == 0;
+  }
 
   /// `votes` are the arriving lanes that vote true. If `waits`, ask released() until it answers.
   void arrive(unsigned wave, uint64_t lanes, uint32_t barrier, uint32_t threads, uint64_t votes,
@@ -37,7 +42,10 @@ class Barriers {
   void retire(unsigned wave, uint64_t lanes);
 
   /// The outcome, once the barrier at which these lanes last arrived has completed.
-  std::optional<Tally> released(unsigned wave, uint64_t lanes, uint32_t barrier) const;
+  std::optional<Tally> released(unsigned wave, uint64_t lanes, uint32_t barrier) const {
+    const Seat& seat = barriers_[barrier].seats[wave];
+    return (seat.waiting & lanes) == 0 ? std::optional(seat.outcome) : std::nullopt;
+  }
 
  private:
   /// One wave's part in one barrier.

@@ -1,6 +1,7 @@
 #include "tools/check/memory/byte_set.h"
 
 #include <functional>
+#include <utility>
 
 namespace lockstep::check {
 
@@ -28,9 +29,19 @@ ByteSet::Directory& ByteSet::findDirectory(uint64_t number) { return directories
 
 void ByteSet::addLines(uint64_t begin, uint64_t bytes) {
   if (bytes >= kPageBytes) return addLarge(begin, bytes);
-  const uint64_t end = begin + bytes;
-  for (uint64_t start = begin & -kLineBytes; start < end && bytes != 0; start += kLineBytes)
-    addInLine(start, maskIn(start, begin, end));
+  if (bytes == 0) return;
+  const uint64_t first = begin % kPageBytes;
+  if (first + bytes > kPageBytes) {
+    add(begin, kPageBytes - first);
+    return add(begin - first + kPageBytes, first + bytes - kPageBytes);
+  }
+  Page* page = pageAt(begin);
+  if (page == nullptr) return;
+  const uint64_t last = first + bytes - 1;
+  uint64_t mask = ~uint64_t{0} << first % kLineBytes;
+  for (size_t line = first / kLineBytes; line < last / kLineBytes; ++line)
+    (*page)[line] |= std::exchange(mask, ~uint64_t{0});
+  (*page)[last / kLineBytes] |= mask & ~uint64_t{0} >> (~last % kLineBytes);
 }
 
 void ByteSet::addLarge(uint64_t begin, uint64_t bytes) {

@@ -37,11 +37,7 @@ class ByteSet {
   }
 
   [[gnu::always_inline]] void addInLine(uint64_t address, uint64_t mask) {
-    Directory& directory = directoryAt(address);
-    const size_t index = address / kPageBytes % kPages;
-    Page* page = directory.pages[index].get();
-    if (page == nullptr) page = newPage(directory, index);
-    if (page != nullptr) (*page)[address % kPageBytes / kLineBytes] |= mask;
+    if (Page* page = pageAt(address)) (*page)[address % kPageBytes / kLineBytes] |= mask;
   }
 
   /// The mask of the line that holds `address`.
@@ -111,7 +107,13 @@ class ByteSet {
     return *recent.directory;
   }
 
-  /// Null for one that is full.
+  // These two give null for a page that is full.
+  [[gnu::always_inline]] Page* pageAt(uint64_t address) {
+    Directory& directory = directoryAt(address);
+    const size_t index = address / kPageBytes % kPages;
+    Page* page = directory.pages[index].get();
+    return page != nullptr ? page : newPage(directory, index);
+  }
   static Page* newPage(Directory& directory, size_t index);
   void addLines(uint64_t begin, uint64_t bytes);
   Directory& findDirectory(uint64_t number);

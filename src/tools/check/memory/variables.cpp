@@ -6,6 +6,8 @@
 namespace lockstep::check {
 
 void Variables::declare(uint32_t offset, const Variable& variable) {
+  if (last_ == std::pair(offset, variable)) return;
+  last_ = {offset, variable};
   const auto known = variables_.find(offset);
   if (known != variables_.end() && known->second.size == variable.size) {
     known->second = variable;

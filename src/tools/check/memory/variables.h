@@ -13,6 +13,8 @@ class Variables {
     uint32_t size = 0;
     uint32_t redZone = 0;
     uint64_t nameAddress = 0;
+
+    bool operator==(const Variable&) const = default;
   };
 
   /// Replaces those that it overlaps.
@@ -23,6 +25,7 @@ class Variables {
 
  private:
   std::map<uint32_t, Variable> variables_;
+  std::optional<std::pair<uint32_t, Variable>> last_;  ///< Each lane declares the same.
 };
 
 /// As in "the 64-byte variable 'tile'", from the symbol that the compiler gave it.

@@ -1,4 +1,5 @@
 #include "tools/check/sync/block_barriers.h"
+#include "support/bits.h"
 
 #include <fmt/core.h>
 
@@ -7,8 +8,8 @@
 namespace lockstep::check {
 
 void BlockBarriers::beginBlock() {
+  forEachBit(barriers_.used(), [&](unsigned barrier) { visitors_[barrier].clear(); });
   barriers_.reset(scene_.threads, scene_.waveSize);
-  for (std::vector<Visitor>& visitors : visitors_) visitors.clear();
   std::ranges::fill(announced_, 0);
   diverged_ = needsAll_ = false;
 }
@@ -48,10 +49,10 @@ bool BlockBarriers::arrive(const engine::Event& event, const CheckSite& site) {
 bool BlockBarriers::exit(const engine::Event& event) {
   barriers_.retire(event.wave, scene_.kernel.masksLanes() ? liveLanes(event.wave) : event.lanes);
   bool completed = false;
-  for (unsigned barrier = 0; barrier < visitors_.size(); ++barrier) {
+  forEachBit(barriers_.used(), [&](unsigned barrier) {
     for (size_t index = 0; index < visitors_[barrier].size(); ++index)
       completed |= completeIfDue(barrier, Visitor(visitors_[barrier][index]));
-  }
+  });
   return completed;
 }
 

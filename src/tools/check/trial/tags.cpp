@@ -1,6 +1,10 @@
 #include "tools/check/trial/tags.h"
 
+#include <cstring>
 #include "virtual_gpu/host/host.h"
+
+// What takes or gives vectors here is always inlined.
+#pragma clang diagnostic ignored "-Wpsabi"
 
 namespace lockstep::check {
 namespace {
@@ -22,16 +26,36 @@ struct Horizon {
   Tag sync;     ///< And these, if they are the wave's.
   Tag waveBits;
 
-  bool isOfWave(Tag old, Tag own) const { return ((old ^ own) & waveBits) == 0; }
-  bool isOver(Tag old, Tag own) const {
-    return (unsigned{old < barrier} | unsigned{((old ^ own) & kWho) == 0} |
-            (unsigned{isOfWave(old, own)} & unsigned{old < sync})) != 0;
+  // `Tags` is one tag or a vector of them. A truth has all of its bits set.
+
+  template <class Tags>
+  [[gnu::always_inline]] Tags areOfWave(const Tags& old, const Tags& own) const {
+    return truth<Tags>(((old ^ own) & waveBits) == 0);
   }
-  Tag joined(Tag old, Tag own) const { return own | (isOfWave(old, own) ? kOfWave : kOfBlock); }
+  template <class Tags>
+  [[gnu::always_inline]] Tags areOver(const Tags& old, const Tags& own) const {
+    return truth<Tags>(old < barrier) | truth<Tags>(((old ^ own) & kWho) == 0) |
+           (areOfWave(old, own) & truth<Tags>(old < sync));
+  }
+  bool isOver(Tag old, Tag own) const { return areOver(old, own) != 0; }
+  template <class Tags>
+  [[gnu::always_inline]] Tags joined(const Tags& old, const Tags& own) const {
+    return own | (kOfBlock ^ (areOfWave(old, own) & (kOfWave | kOfBlock)));
+  }
   /// For an `old` tag of the same role, which is over if the role is Writer.
-  Tag next(Role role, Tag old, Tag own) const {
-    if (role == kWriter) return own | (old < barrier ? 0 : kAgain);
-    return isOver(old, own) ? own : joined(old, own);
+  template <class Tags>
+  [[gnu::always_inline]] Tags next(Role role, const Tags& old, const Tags& own) const {
+    if (role == kWriter) return own | (truth<Tags>(old >= barrier) & kAgain);
+    return own | (~areOver(old, own) & joined(old, own));
+  }
+
+  template <class Tags, class Comparison>
+  [[gnu::always_inline]] static Tags truth(const Comparison& comparison) {
+    if constexpr (std::is_same_v<Comparison, bool>) {
+      return comparison ? ~Tag{0} : 0;
+    } else {
+      return __builtin_bit_cast(Tags, comparison);
+    }
   }
 };
 
@@ -42,44 +66,46 @@ struct Stretch {
   unsigned skipped;  ///< Of the first lane's, on the page before.
   unsigned laneBits;
   Tag first;
-
-  Tag tagAt(unsigned step) const { return first + ((skipped + step) >> laneBits); }
 };
 
 /// Changes nothing, and gives false, unless all that conflicts is plainly over.
-template <Role kRole, unsigned kStep>
+template <Role kRole, int kStep>
 [[gnu::always_inline]] inline bool markIfOver(TagPage& page, const Stretch stretch,
                                               const Horizon horizon) {
-  // Steps of one size become a vector each, with no loop for the rest.
-  const auto forEachGranule = [&](auto visit) __attribute__((always_inline)) {
-    for (unsigned done = 0; done < stretch.count; done += kStep) {
-#pragma clang loop unroll(disable)
-      for (unsigned step = 0; step < kStep; ++step)
-        visit(size_t{done} + step, stretch.tagAt(done + step), done + step < stretch.count);
+  using Step = Tag __attribute__((ext_vector_type(kStep)));
+  const auto forEachStep = [&](Role role, auto visit) __attribute__((always_inline)) {
+    Tag* tags = &page.tags[role][stretch.index];
+    Step at;
+    for (int index = 0; index < kStep; ++index) at[index] = index;
+    for (unsigned done = 0; done < stretch.count; done += kStep, at += kStep) {
+      Step old;
+      std::memcpy(&old, tags + done, sizeof old);
+      const Step own = stretch.first + ((stretch.skipped + at) >> stretch.laneBits);
+      visit(old, own, __builtin_bit_cast(Step, at < stretch.count), tags + done);
     }
   };
-  const auto tagsOf = [&](Role role) {
-    return reinterpret_cast<Tag*>(&page.tags) + role * kGranules + stretch.index;
-  };
-  unsigned doubts = 0;
+  // The tags of what this block has not claimed are all in its past.
+  const uint64_t granules = lowBits(stretch.count) << stretch.index;
+  Step doubts = 0;
   for (const Role other : {kReader, kUpdater, kWriter}) {
-    if (!conflict(kRole, other) || page.claim[other] == 0) continue;
-    forEachGranule([&, tags = tagsOf(other)](size_t at, Tag own, bool isInside) {
-      doubts |= unsigned{isInside} & unsigned{!horizon.isOver(tags[at], own)};
+    if (!conflict(kRole, other) || (page.claim[other] & granules) == 0) continue;
+    forEachStep(other, [&](const Step& old, const Step& own, const Step& inside, Tag*) {
+      doubts |= inside & ~horizon.areOver(old, own);
     });
   }
-  if (doubts != 0) return false;
-  forEachGranule([&, tags = tagsOf(kRole)](size_t at, Tag own, bool isInside) {
-    const Tag old = tags[at];
-    tags[at] = isInside ? horizon.next(kRole, old, own) : old;
+  if (__builtin_reduce_or(doubts) != 0) return false;
+  const bool isFirst = (page.claim[kRole] & granules) == 0;
+  forEachStep(kRole, [&](const Step& old, const Step& own, const Step& inside, Tag* tags) {
+    const Step next = (inside & (isFirst ? own : horizon.next(kRole, old, own))) | (~inside & old);
+    std::memcpy(tags, &next, sizeof next);
   });
-  page.claim[kRole] |= lowBits(stretch.count) << stretch.index;
+  page.claim[kRole] |= granules;
   return true;
 }
 
 LOCKSTEP_EACH_SIMD_LEVEL bool markStretchIfOver(Role role, TagPage& page, const Stretch& stretch,
                                                 const Horizon& horizon) {
-  constexpr unsigned kStep = TagPage::kStep;
+  constexpr int kStep = TagPage::kStep;
   return role == kWriter   ? markIfOver<kWriter, kStep>(page, stretch, horizon)
          : role == kReader ? markIfOver<kReader, kStep>(page, stretch, horizon)
                            : markIfOver<kUpdater, kStep>(page, stretch, horizon);
@@ -129,6 +155,7 @@ class Tags::Marker {
       if (!precedes(tags[kReader][index], kReader, own) ||
           !precedes(tags[kUpdater][index], kUpdater, own))
         return false;
+      pageOf(granule).claim[kWriter] |= uint64_t{1} << index;
       Tag& writer = tags[kWriter][index];
       writer = (horizon_.isOver(writer, own) ? own : horizon_.joined(writer, own)) | kAgain;
     }

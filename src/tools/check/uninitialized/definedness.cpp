@@ -50,6 +50,15 @@ void Definedness::undefine(uint64_t offset, uint64_t bytes, Handling handling, u
     markWhole(offset / 4, prefix_ / 4);
     prefix_ = offset / 4 * 4;
   }
+  if ((offset | bytes) % 4 == 0) {
+    const uint64_t end = (offset + bytes) / 4;
+    for (uint64_t start = offset / 4 & -64; start < end; start += 64)
+      whole()[start / 64] &= ~ByteSet::maskIn(start, offset / 4, end);
+    std::fill(words() + offset / 4, words() + end,
+              Word{0, static_cast<uint16_t>(handling), static_cast<uint16_t>(source)});
+    hasUsedWords_ = true;
+    return;
+  }
   forEachWord(offset, bytes, [&](uint64_t index, unsigned mask) {
     Word& word = words()[index];
     if (isWhole(index)) word.defined = 15;

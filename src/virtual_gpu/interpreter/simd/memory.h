@@ -88,12 +88,17 @@ bool locate(Frame* frame, const Instruction* instruction, uint32_t lanes, Places
     if (alignment < kWithinWords) alignment = kWithinWords;
   }
   const auto offsets = addresses - static_cast<Address>(target.begin);
-  const uint32_t outside = bitsOf(offsets > static_cast<Address>(target.window.size - bytes));
-  const uint32_t misaligned = bitsOf((convert<uint32_t>(addresses) & (alignment - 1)) != 0);
-  if (((outside | misaligned) & lanes) != 0) return false;
-
   places.base = target.window.base;
   places.offsets = convert<uint32_t>(offsets);
+  // No mask is made unless some lane, which may be idle, is wrong.
+  const uint32_t last = target.window.size - bytes;
+  const Offsets faults = ((places.offsets | (last - places.offsets)) & 1U << 31) |
+                         ((places.offsets + static_cast<uint32_t>(target.begin)) & (alignment - 1));
+  if (__builtin_reduce_or(faults) != 0 || uint64_t{__builtin_reduce_or(offsets)} >> 32 != 0) {
+    const uint32_t outside = bitsOf(offsets > Address{last});
+    const uint32_t misaligned = bitsOf((convert<uint32_t>(addresses) & (alignment - 1)) != 0);
+    if (((outside | misaligned) & lanes) != 0) return false;
+  }
   if (target.isLocal) {
     const Offsets lane = concatenate(kRunLanes, kRunLanes + kRun) + instruction->b * kHalf;
     places.rowBytes = frame->lanes * 4;
@@ -101,6 +106,43 @@ bool locate(Frame* frame, const Instruction* instruction, uint32_t lanes, Places
   }
   return true;
 }
+
+/// The commonest case: in each run, all lanes take one element each in order, or all the same.
+template <class Address, class Element>
+struct Rows {
+  Rows(Frame* frame, const Instruction* instruction) {
+    const auto addressOf = [&](unsigned lane) {
+      return read<Address>(frame, instruction->a + lane * sizeof(Address));
+    };
+    repeats = addressOf(0) == addressOf(1);
+    const Address stride = repeats ? 0 : sizeof(Element);
+    if (read<uint32_t>(frame, instruction->mask) != kAllLanes ||
+        addressOf(kRun - 1) - addressOf(0) != stride * (kRun - 1))
+      return;
+    const OperationDetail& site = frame->sites[instruction->site];
+    const auto all = read<Vector<Address, kHalf>>(frame, instruction->a);
+    const auto steps =
+        (convert<Address>(kRunLanes) * sizeof(Element)) & (repeats ? 0 : ~Address{0});
+    if (site.access.count != 1 || site.access.alignment > sizeof(Element) ||
+        __builtin_reduce_or((all.lo - steps - addressOf(0)) | (all.hi - steps - addressOf(kRun))) !=
+            0)
+      return;
+    const Address low = addressOf(0) + site.displacement;
+    const Address high = addressOf(kRun) + site.displacement;
+    const Target target = targetOf(frame, instruction, site.access.space, low);
+    const uint64_t bytes = stride * (kRun - 1) + sizeof(Element);
+    const uint64_t last = target.window.size - bytes;
+    if (target.isLocal || target.window.size < bytes || low - target.begin > last ||
+        high - target.begin > last || (low | high) % sizeof(Element) != 0)
+      return;
+    first = target.window.base + (low - target.begin);
+    second = target.window.base + (high - target.begin);
+  }
+
+  std::byte* first = nullptr;  ///< Null in any other case.
+  std::byte* second = nullptr;
+  bool repeats;
+};
 
 /// Half of a half's lanes.
 struct Run {
@@ -112,6 +154,7 @@ struct Run {
         first(lanes == kWholeRun ? offsets[0] : offsets[firstLane]) {}
 
   bool hasStride(uint32_t bytes) const {
+    if (lanes == kWholeRun) return __builtin_reduce_or(offsets - kRunLanes * bytes - first) == 0;
     return (bitsOf(offsets != (kRunLanes - firstLane) * bytes + first) & lanes) == 0;
   }
 
@@ -129,7 +172,7 @@ struct Run {
 };
 
 template <class Element>
-Vector<Element, kRun> fetchRun(std::byte* base, const Run& run) {
+[[gnu::always_inline]] inline Vector<Element, kRun> fetchRun(std::byte* base, const Run& run) {
   using Elements = Vector<Element, kRun>;
   if (run.lanes == 0) return Elements(0);
   if (run.hasStride(sizeof(Element))) {
@@ -157,7 +200,8 @@ Vector<Word<Element>, kHalf> fetch(std::byte* base, const Places& places, uint32
 }
 
 template <class Element>
-void putRun(std::byte* base, const Run& run, Vector<Element, kRun> elements) {
+[[gnu::always_inline]] inline void putRun(std::byte* base, const Run& run,
+                                          Vector<Element, kRun> elements) {
   if (run.lanes == 0) return;
   if (!run.hasStride(sizeof(Element))) {
     const InMemory offsets(run.offsets);
@@ -191,7 +235,7 @@ uint32_t elementStride(const Places& places) {
 }
 
 template <class Address, class Element>
-LOCKSTEP_HANDLER load(const Instruction* instruction, Frame* frame) {
+[[gnu::noinline]] LOCKSTEP_HANDLER loadScattered(const Instruction* instruction, Frame* frame) {
   if (const auto lanes = read<uint32_t>(frame, instruction->mask); lanes != 0) {
     Places places;
     if (!locate<Address, Element>(frame, instruction, lanes, places)) {
@@ -209,6 +253,20 @@ LOCKSTEP_HANDLER load(const Instruction* instruction, Frame* frame) {
   LOCKSTEP_GO_TO(instruction + 1);
 }
 
+template <class Address, class Element>
+LOCKSTEP_HANDLER load(const Instruction* instruction, Frame* frame) {
+  const Rows<Address, Element> rows(frame, instruction);
+  if (rows.first == nullptr) [[clang::musttail]]
+    return loadScattered<Address, Element>(instruction, frame);
+  using Elements = Vector<Element, kRun>;
+  const auto fetchRow = [&](const std::byte* row) {
+    return convert<Word<Element>>(rows.repeats ? Elements(readAt<Element>(row))
+                                               : readAt<Elements>(row));
+  };
+  write(frame, instruction->result, concatenate(fetchRow(rows.first), fetchRow(rows.second)));
+  LOCKSTEP_GO_TO(instruction + 1);
+}
+
 /// Whether the elements of colliding lanes could be stored in another order than lane by lane.
 bool mayOverlapInPart(const Places& places, const ir::Access& access, uint32_t lanes) {
   if (access.count == 1 || access.alignment >= access.bytes() || places.rowBytes != 0) return false;
@@ -218,7 +276,7 @@ bool mayOverlapInPart(const Places& places, const ir::Access& access, uint32_t l
 }
 
 template <class Address, class Element>
-LOCKSTEP_HANDLER store(const Instruction* instruction, Frame* frame) {
+[[gnu::noinline]] LOCKSTEP_HANDLER storeScattered(const Instruction* instruction, Frame* frame) {
   if (const auto lanes = read<uint32_t>(frame, instruction->mask); lanes != 0) {
     const OperationDetail& site = frame->sites[instruction->site];
     Places places;
@@ -234,6 +292,17 @@ LOCKSTEP_HANDLER store(const Instruction* instruction, Frame* frame) {
       places.base += elementStride<Element>(places);
     }
   }
+  LOCKSTEP_GO_TO(instruction + 1);
+}
+
+template <class Address, class Element>
+LOCKSTEP_HANDLER store(const Instruction* instruction, Frame* frame) {
+  const Rows<Address, Element> rows(frame, instruction);
+  if (rows.first == nullptr || rows.repeats) [[clang::musttail]]
+    return storeScattered<Address, Element>(instruction, frame);
+  const auto words = read<Vector<Word<Element>, kHalf>>(frame, instruction->c);
+  writeAt(rows.first, convert<Element>(words.lo));
+  writeAt(rows.second, convert<Element>(words.hi));
   LOCKSTEP_GO_TO(instruction + 1);
 }
 
