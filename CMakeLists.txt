@@ -17,7 +17,7 @@ set(components support target ir compiler
                tools/check tools/profile tools/inspect tools/report tools/factory
                interfaces/driver interfaces/runtime interfaces/api interfaces/cli interfaces/nvcc
                interfaces/hipcc interfaces/rustc interfaces/libraries interfaces/vulkan
-               interfaces/forwarder interfaces/python)
+               interfaces/rocm interfaces/forwarder interfaces/python)
 foreach(component IN LISTS components)
   add_subdirectory(src/${component})
 endforeach()

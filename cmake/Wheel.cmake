@@ -7,7 +7,11 @@ set(toolkit lib/lockstep-toolkit)
 install(DIRECTORY ${LOCKSTEP_BIN_DIR} DESTINATION . USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${LOCKSTEP_SHARE_DIR} DESTINATION share REGEX /include/cccl$ EXCLUDE)
 install(DIRECTORY ${libraries} DESTINATION lib USE_SOURCE_PERMISSIONS
-        REGEX "/(python|runtime|libcuda\\.so|libcudart\\.so)$" EXCLUDE)
+        REGEX "/(python|runtime|libcuda\\.so|libcudart\\.so|lib(amd)?hip.*)$" EXCLUDE)
+file(GLOB names RELATIVE ${libraries} ${libraries}/libamdhip* ${libraries}/libhip*)
+foreach(name libamdhip64.so.6 ${names})
+  install(PROGRAMS $<TARGET_FILE:lockstep_amdhip64> DESTINATION lib/lockstep RENAME ${name})
+endforeach()
 install(FILES $<TARGET_FILE:lockstep_python> DESTINATION .)
 
 # A second copy of the runtime does no harm, since the device's state is the driver's.

@@ -12,6 +12,8 @@ foreach(header IN LISTS headers)
 endforeach()
 list(TRANSFORM headers PREPEND ${LOCKSTEP_SHARE_DIR}/)
 add_custom_target(lockstep_sdk ALL DEPENDS ${headers})
+add_subdirectory(hip)
+add_dependencies(lockstep_sdk lockstep_hip_api)
 
 # Thrust, CUB and libcu++ come from the Python package cuda-cccl, and keep their own licences.
 execute_process(

@@ -8,6 +8,7 @@
 #include "lockstep/driver_symbols.h"
 #include "lockstep/driver_tensor_maps.h"
 #include "lockstep/driver_textures.h"
+#include "lockstep/uuid.h"
 
 #define CUDA_VERSION 13000
 

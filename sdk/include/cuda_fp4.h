@@ -3,6 +3,7 @@
 #define __CUDA_FP4_H__
 
 #include "cuda_fp6.h"
+#include "device_types.h"
 
 #define __CUDA_FP4_TYPES_EXIST__
 

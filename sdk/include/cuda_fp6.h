@@ -3,6 +3,7 @@
 #define __CUDA_FP6_H__
 
 #include "cuda_fp8.h"
+#include "device_types.h"
 
 #define __CUDA_FP6_TYPES_EXIST__
 

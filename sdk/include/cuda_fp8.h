@@ -2,6 +2,7 @@
 #ifndef __CUDA_FP8_H__
 #define __CUDA_FP8_H__
 
+#include "device_types.h"
 #include "lockstep/small_float/minifloat_api.h"
 
 #define __CUDA_FP8_TYPES_EXIST__

@@ -7,8 +7,12 @@
 #include "host_defines.h"
 #include "lockstep/api_common.h"
 #include "lockstep/runtime_enums.h"
+#include "lockstep/uuid.h"
 #include "vector_types.h"
 
+#ifndef CUDARTAPI
+#define CUDARTAPI
+#endif
 #define CUDART_CB
 
 #define cudaHostAllocDefault 0x00
@@ -72,14 +76,6 @@ typedef unsigned long long cudaGraphConditionalHandle;
 typedef void (*cudaHostFn_t)(void* data);
 typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void* data);
 
-typedef struct hipDeviceArch_t {
-  unsigned hasGlobalInt32Atomics : 1, hasGlobalFloatAtomicExch : 1, hasSharedInt32Atomics : 1;
-  unsigned hasSharedFloatAtomicExch : 1, hasFloatAtomicAdd : 1, hasGlobalInt64Atomics : 1;
-  unsigned hasSharedInt64Atomics : 1, hasDoubles : 1, hasWarpVote : 1, hasWarpBallot : 1;
-  unsigned hasWarpShuffle : 1, hasFunnelShift : 1, hasThreadFenceSystem : 1, hasSyncThreadsExt : 1;
-  unsigned hasSurfaceFuncs : 1, has3dGrid : 1, hasDynamicParallelism : 1;
-} hipDeviceArch_t;
-
 typedef struct cudaDeviceProp {
   char name[256];
   cudaUUID_t uuid;
@@ -122,13 +118,10 @@ typedef struct cudaDeviceProp {
   unsigned gpuPciDeviceID, gpuPciSubsystemID;
   int hostNumaMultinodeIpcSupported;
 
-  // CUDA 13 reserves the rest. Here it holds what older programs and HIP programs still read.
+  // CUDA 13 reserves the rest. Here it holds what older programs still read.
   int clockRate, memoryClockRate, computeMode, deviceOverlap, kernelExecTimeoutEnabled;
   int cooperativeMultiDeviceLaunch, singleToDoublePrecisionPerfRatio, maxTexture1DLinear;
-  size_t maxSharedMemoryPerMultiProcessor;
-  int clockInstructionRate, isLargeBar, asicRevision;
-  hipDeviceArch_t arch;
-  char gcnArchName[168];
+  int reserved[48];
 } cudaDeviceProp;
 
 typedef struct cudaFuncAttributes {

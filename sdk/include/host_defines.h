@@ -62,8 +62,4 @@
 #define __LOCKSTEP_INLINE __inline__
 #endif
 
-#ifndef CUDARTAPI
-#define CUDARTAPI
-#endif
-
 #endif

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -64,6 +65,7 @@ struct KernelInfo {
   bool needsCluster = false;    ///< A launch must say how large it is.
   bool countsClusters = false;  ///< A launch's grid is in clusters, not blocks.
   bool printsToBuffer = false;  ///< It needs LaunchFacts::printBuffer.
+  bool callsHost = false;       ///< It needs LaunchFacts::hostCalls.
   bool usesHeap = false;        ///< It needs LaunchFacts::heap.
 };
 
@@ -78,7 +80,8 @@ struct LaunchFacts {
   uint64_t argumentAddress = 0;
   uint64_t printBuffer = 0;  ///< Zeroed memory, of printBufferBytes.
   std::span<std::byte> printBufferBytes;
-  uint64_t heap = 0;  ///< Of heapBytes; zero at first, and kept from launch to launch.
+  uint64_t hostCalls = 0;  ///< Zeroed memory, of HostCalls::kBytes.
+  uint64_t heap = 0;       ///< Of heapBytes; zero at first, and kept from launch to launch.
   std::span<std::byte> heapBytes;
   uint64_t gridWorkspace = 0;  ///< 256 zeroed bytes in a cooperative launch, else 0.
   std::span<const uint64_t> segmentAddresses;
@@ -89,6 +92,17 @@ struct PrintedText {
   std::string output;
   std::string failedAssertions;
   bool overflowed = false;  ///< The last records did not fit.
+};
+
+/// Answers the requests that the waves of one launch leave in memory, and then wait on.
+class HostCalls {
+ public:
+  static constexpr uint64_t kBytes = 17 << 20;
+
+  virtual ~HostCalls() = default;
+  /// Any thread may call it. Fails on a request that it does not know.
+  virtual void answer() = 0;
+  virtual PrintedText text() const = 0;
 };
 
 /// Immutable once read, so any thread may use it.
@@ -117,6 +131,10 @@ class ModuleContents {
                                  std::span<std::byte> arguments) const = 0;
 
   virtual PrintedText readPrintBuffer(std::span<const std::byte> /*buffer*/) const { return {}; }
+  virtual std::unique_ptr<HostCalls> startHostCalls(uint64_t /*address*/,
+                                                    std::byte* /*storage*/) const {
+    return nullptr;
+  }
 
  private:
   virtual Program liftFor(size_t kernel, unsigned capability) const = 0;

@@ -52,6 +52,7 @@ Environment virtualGpuEnvironment() {
   // The second is the name that older Vulkan loaders know.
   for (const char* variable : {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"})
     environment[variable] = privateLibraryFolder() / "vulkan_icd.json";
+  environment["TRITON_LIBHIP_PATH"] = privateLibraryFolder() / "libamdhip64.so";
   const auto prepend = [&](const char* variable, const std::string& folder) {
     const std::string inherited = environmentVariable(variable);
     if (split(inherited, ':').front() == folder) return;

@@ -19,7 +19,6 @@ constexpr Features kPtx{
     .assemblySuffix = ".ptx",
     .waveNoun = "warp",
     .registerNoun = "register",
-    .runsOnRealGpu = true,
     .unaskedSharedBytes = 48 * kKiB,
     .mostRegisters = 255,
     .clockKilohertz = 1'000'000,

@@ -32,7 +32,6 @@ struct Features {
 
   /// Its modules are machine code, with registers allotted. Else a driver still compiles them.
   bool isMachineCode = false;
-  bool runsOnRealGpu = false;  ///< lockstep can hand its code to a real driver.
   bool hasWave64 = false;
   bool pairsProcessors = false;  ///< A block may span two, as in RDNA's WGP mode.
   /// A dispatch counts the threads along each axis in 32 bits.

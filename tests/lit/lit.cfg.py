@@ -11,7 +11,8 @@ virtual GPU.
     %passes LIST FILE   runs the JIT's passes on wave IR: see tests/jit/run_passes.cpp
     %python             this Python
 
-REQUIRES may name tinygrad, numba, chromium-headless-shell, ptxas, nvcc, nvcc-13, llc-21, make,
+REQUIRES may name tinygrad, numba, triton, rocm_include, rocm_bitcode,
+ chromium-headless-shell, ptxas, nvcc, nvcc-13, llc-21, make,
 libomp and numpy.
 """
 
@@ -57,7 +58,7 @@ if ctypes.util.find_library("omp"):
 if importlib.util.find_spec("numpy"):
     config.available_features.add("numpy")
 
-for package in ("tinygrad", "numba"):
+for package in ("tinygrad", "numba", "rocm_include", "rocm_bitcode", "triton"):
     if python := os.environ.get(f"LOCKSTEP_{package.upper()}"):
         config.available_features.add(package)
         config.substitutions.append((f"%{package}", shlex.quote(python)))

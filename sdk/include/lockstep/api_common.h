@@ -13,8 +13,4 @@
 #define __LOCKSTEP_DEFAULT(value)
 #endif
 
-typedef struct CUuuid_st {
-  char bytes[16];
-} CUuuid;
-
 #endif

@@ -27,26 +27,33 @@
 #include <type_traits>
 #include <utility>
 
+#ifdef __CUDACC__
 #include "../builtin_types.h"
 #include "../cuda_runtime.h"
+#endif
+
 #include "../vector_functions.h"
 #include "device/aligned_new.h"
 #include "device/atomics.h"
-#include "device/cccl.h"
-#include "device/clusters.h"
 #include "device/conversions.h"
-#include "device/dynamic_programming.h"
 #include "device/float_intrinsics.h"
 #include "device/indices.h"
 #include "device/integer.h"
 #include "device/math_overloads.h"
 #include "device/memory.h"
 #include "device/min_max.h"
-#include "device/ordered_atomics.h"
-#include "device/packed.h"
 #include "device/surfaces.h"
 #include "device/textures.h"
 #include "device/warp.h"
+
+// HIP for AMD lacks these, and ports define their own.
+#ifdef __CUDACC__
+#include "device/cccl.h"
+#include "device/clusters.h"
+#include "device/dynamic_programming.h"
+#include "device/ordered_atomics.h"
+#include "device/packed.h"
+#endif
 
 #if defined(__CLANG_RDC__) && !defined(__LOCKSTEP_DEVICE_PASS__)
 // Only the device link defines this. Without that step, the program would have no kernels.
@@ -55,9 +62,10 @@ __attribute__((used, retain)) static const void* const __lockstep_needs_device_l
     &__lockstep_device_link;
 #endif
 
-// In its HIP mode, clang launches kernels through HIP's functions.
-#if defined(__LOCKSTEP_AMDGCN__) || defined(__LOCKSTEP_HIP_SOURCE__)
+#if defined(__LOCKSTEP_HIP_SOURCE__)
 #include "../hip/hip_runtime_api.h"
+#elif defined(__LOCKSTEP_AMDGCN__)
+#include "hip/launch.h"
 #endif
 
 // With this macro, libraries would take nvcc's features away, such as __grid_constant__. Without it

@@ -13,14 +13,10 @@ __LOCKSTEP_API cudaError_t
 __lockstepPush(dim3 grid, dim3 block, size_t sharedBytes,
                cudaStream_t stream) __asm__("__cudaPushCallConfiguration");
 
-#define __LOCKSTEP_PER_THREAD_PUSH(name)                                                    \
-  static inline cudaError_t name(dim3 grid, dim3 block, size_t sharedBytes = 0,             \
-                                 cudaStream_t stream = 0) {                                 \
-    return __lockstepPush(grid, block, sharedBytes, stream ? stream : cudaStreamPerThread); \
-  }
-
-__LOCKSTEP_PER_THREAD_PUSH(__cudaPushCallConfiguration)
-__LOCKSTEP_PER_THREAD_PUSH(__hipPushCallConfiguration)
+static inline cudaError_t __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes = 0,
+                                                      cudaStream_t stream = 0) {
+  return __lockstepPush(grid, block, sharedBytes, stream ? stream : cudaStreamPerThread);
+}
 
 #endif
 

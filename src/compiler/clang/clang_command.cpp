@@ -66,7 +66,7 @@ Command offloadOptions(const Session& session, const Input& input) {
     options = {"-x", "hip", "-D__LOCKSTEP_AMD__", "-mprintf-kind=buffered",
                "--rocm-path=/nonexistent"};
     // For a recent HIP, clang makes <new>, <algorithm> and <complex> usable in kernels.
-    options.push_back("--hip-version=6.0.0");
+    options.push_back("--hip-version=6.3.0");
     if (session.waveSize() == 64) options.push_back("-mwavefrontsize64");
   } else {
     // Every builtin is on offer here; the PTX version is settled when llc runs. The SDK version
@@ -153,10 +153,16 @@ Command clangCommand(const Session& session, const Input& input, Side side) {
             "-Wno-error=int-conversion", "-Wno-error=incompatible-pointer-types",
             "-Wno-error=incompatible-function-pointer-types", "-Wno-error=return-mismatch"});
   }
+  // As under hipcc, where rocPRIM counts on __int128 being no integral type.
+  if (input.language == Language::Hip && session.isAmd())
+    append(command, {"-std=c++17", "-fgnu-keywords"});
   // clang would warn of libstdc++'s own use of what it deprecates, as in std::stable_sort.
   command.push_back("-Wno-deprecated-declarations");
   append(command, input.isSingleSource() ? offloadOptions(session, input)
                                          : Command{"-x", isC ? "c" : "c++"});
+  // HIP's handles must have the same types as in the kernels' sources.
+  if (!input.isSingleSource() && !session.isAmd())
+    command.push_back("-D__LOCKSTEP_HIP_OVER_CUDA__");
   if (input.isSingleSource() && side == Side::Host) command.push_back("--cuda-host-only");
   append(command, side == Side::Device ? deviceOptions(session, input) : hostOptions(session));
   for (const std::string& option : session.options().clangOptions) {

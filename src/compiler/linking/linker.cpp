@@ -15,12 +15,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Our runtime, the forwarder or one of our headers takes the place of these libraries of NVIDIA's.
+/// Our runtime, the forwarder or one of our headers takes the place of these vendors' libraries.
 bool isReplacedLibrary(std::string_view option) {
   return option.starts_with("-l") &&
          isAmong(replaceAll(option.substr(2), "_static", ""),
                  "cuda cudart cudadevrt culibos cublas cublasLt curand cufft nvrtc nvrtc-builtins "
-                 "nvidia-ml nccl nvToolsExt");
+                 "nvidia-ml nccl nvToolsExt amdhip64 hiprtc hipblas hiprand");
 }
 
 /// The command that links `files`, which hold `inputs`, less what names its outputs.

@@ -60,6 +60,7 @@ std::string describeRealGpu() {
   std::string whyNot;
   const std::optional<runtime::GpuDescription> gpu = runtime::findRealGpu(&whyNot);
   if (!gpu) fail("kernels will run on the virtual GPU ({})", whyNot);
+  if (!gpu->amdTarget.empty()) return gpu->name + ", through ROCm";
   return fmt::format("{}, compute capability {}.{}, driver for CUDA {}.{}", gpu->name, gpu->major,
                      gpu->minor, gpu->driverVersion / 1000, gpu->driverVersion % 1000 / 10);
 }
@@ -93,7 +94,7 @@ std::vector<SurveyItem> surveyInstallation() {
   items.push_back(examine("Rust", describeRust, State::Optional));
 
   items.push_back(examine("ptxas", describePtxas, State::Optional));
-  items.push_back(examine("NVIDIA GPU", describeRealGpu, State::Optional));
+  items.push_back(examine("real GPU", describeRealGpu, State::Optional));
   items.push_back(examine("default target", [] { return std::string(detectTarget().name); }));
   // Last, because once it is loaded it answers to the name of NVIDIA's driver.
   items.push_back(examine("virtual GPU", describeVirtualGpu));

@@ -7,6 +7,7 @@
 #include "interfaces/cli/lone_kernel.h"
 #include "interfaces/cli/outputs.h"
 #include "interfaces/cli/supervisor.h"
+#include "interfaces/runtime/driver_library.h"
 #include "support/error.h"
 #include "support/fault_watcher.h"
 #include "support/files.h"
@@ -24,14 +25,12 @@ namespace fs = std::filesystem;
 using device::DeviceChoice;
 using device::Settings;
 
-Settings withTarget(Settings settings, const Arguments& arguments, const Target& target,
-                    unsigned warpSize) {
-  if (!target.features.runsOnRealGpu) {
-    if (arguments.device == "gpu")
-      fail("code for {} runs only on the virtual GPU; leave out --device gpu", target.name);
+Settings withTarget(Settings settings, const Target& target, unsigned warpSize) {
+  if (target.vendor() == Vendor::Amd && settings.choice != DeviceChoice::Gpu &&
+      (settings.choice == DeviceChoice::Virtual || !runtime::findAmdGpu())) {
+    requireRunnable(target);
     settings.choice = DeviceChoice::Virtual;
   }
-  requireRunnable(target);
   settings.target = &target;
   settings.waveSize = warpSize;
   return settings;
@@ -74,8 +73,8 @@ int runProgram(const fs::path& folder, const Arguments& arguments, const Setting
          folder.parent_path().string());
   }
   command.insert(command.end(), arguments.rest.begin(), arguments.rest.end());
-  return runAndReport(
-      command, withTarget(settings, arguments, requireTarget(program.target), program.warpSize));
+  return runAndReport(command,
+                      withTarget(settings, requireTarget(program.target), program.warpSize));
 }
 
 /// Messages about code that the user wrote should name the user's file.
@@ -101,10 +100,9 @@ int runKernel(const Arguments& arguments, const Settings& settings) {
   const Compiled compiled =
       api::compile(arguments.inputs, Emit::Module, reportingOptions(arguments), settings.choice);
   const Device device = api::openDevice(
-      withTarget(settings, arguments, requireTarget(compiled.target), compiled.warpSize),
-      compiled.bytes);
+      withTarget(settings, requireTarget(compiled.target), compiled.warpSize), compiled.bytes);
   if (arguments.verbose)
-    printMessage(device.isVirtual() ? "device: the virtual GPU" : "device: an NVIDIA GPU");
+    printMessage(device.isVirtual() ? "device: the virtual GPU" : "device: a real GPU");
   const Source& input = arguments.inputs.front();
   const Module module = isLoadedAsItIs(input, compiled) ? device.load(compiled.bytes, input.name)
                                                         : device.load(compiled.bytes);
@@ -121,8 +119,9 @@ int runCommand(const Arguments& arguments, Settings settings) {
   if (options.wave64 || !options.target.empty()) {
     const Target& target =
         options.target.empty() ? firstTargetOf(Vendor::Amd) : requireTarget(options.target);
-    if (options.wave64 && !target.features.hasWave64) fail("--wave64 needs --target gfx1100");
-    settings = withTarget(settings, arguments, target, options.wave64 ? 64 : 32);
+    if (options.wave64 && !target.features.hasWave64)
+      fail("--wave64 needs one of AMD's targets, such as gfx1100");
+    settings = withTarget(settings, target, options.wave64 ? 64 : 32);
     // There it follows the code, since CUDA's warps are half a wave.
     if (!options.wave64 && usualWaveSize(target) == 64) settings.waveSize.reset();
   }

@@ -101,6 +101,14 @@ extern "C" CUresult cuInit(unsigned flags) {
   });
 }
 
+/// Unless the user has chosen a target, or one is in use.
+extern "C" __LOCKSTEP_API void cuLockstepPreferAmd() {
+  guarded([] {
+    if (theDevice().settings().target == nullptr)
+      theDevice().admit(firstTargetOf(Vendor::Amd).name);
+  });
+}
+
 extern "C" CUresult cuDriverGetVersion(int* version) {
   return guarded([&] { deref(version) = CUDA_VERSION; });
 }

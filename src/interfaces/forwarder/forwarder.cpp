@@ -11,6 +11,10 @@
 #include "support/process.h"
 
 namespace lockstep {
+
+/// Defined in the copy that has the names of ROCm's libraries.
+[[gnu::weak]] extern const bool kStandsForRocm;
+
 namespace {
 
 constexpr std::string_view kDriver = "libcuda.so.1";
@@ -50,8 +54,11 @@ void* openOwn(std::string_view name) {
 void* runtime() {
   static void* const library = [] {
     void* loaded = open(kRuntime, RTLD_NOLOAD);
-    return loaded != nullptr && ::dlsym(loaded, kDriverFunction) != nullptr ? loaded
-                                                                            : openOwn(kRuntime);
+    if (loaded == nullptr || ::dlsym(loaded, kDriverFunction) == nullptr)
+      loaded = openOwn(kRuntime);
+    if (&kStandsForRocm != nullptr)
+      reinterpret_cast<void (*)()>(::dlsym(loaded, "__cudaLockstepPreferAmd"))();
+    return loaded;
   }();
   return library;
 }
@@ -66,6 +73,9 @@ bool usesRealGpu() {
 
 /// Where the loader looks, and then where a toolkit usually is.
 void* openNvidias(const std::string& name) {
+  if (driverFunction("cuLockstepUseRocm") != nullptr)
+    giveUp(fmt::format("the stand-in for {} needs the virtual GPU; set LOCKSTEP_DEVICE=virtual",
+                       name));
   for (const std::string& toolkit :
        {std::string(), environmentVariable("CUDA_HOME"), environmentVariable("CUDA_PATH"),
         std::string("/usr/local/cuda")}) {

@@ -1,4 +1,4 @@
-# Both find_package(hip) and the package that CMake's HIP language loads.
+# For find_package(hip), hiprtc, hipblas and hiprand, and the package that CMake's HIP language loads.
 get_filename_component(HIP_PATH "${CMAKE_CURRENT_LIST_DIR}/../../.." REALPATH)
 set(HIP_PLATFORM amd)
 set(HIP_COMPILER clang)
@@ -21,6 +21,12 @@ add_library(hip::host INTERFACE IMPORTED)
 set_target_properties(hip::host PROPERTIES
   INTERFACE_LINK_LIBRARIES hip::amdhip64
   INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__=1)
+
+foreach(lockstep_library hiprtc::hiprtc roc::hipblas hip::hiprand)
+  add_library(${lockstep_library} INTERFACE IMPORTED)
+  set_target_properties(${lockstep_library} PROPERTIES
+    INTERFACE_LINK_LIBRARIES "hip::host;${HIP_PATH}/../lockstep/liblockstep-cuda.so")
+endforeach()
 
 # For projects whose C++ compiler is hipcc.
 add_library(hip::device INTERFACE IMPORTED)

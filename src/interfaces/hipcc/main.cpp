@@ -4,6 +4,7 @@
 #include "interfaces/cli/supervisor.h"
 #include "interfaces/hipcc/options.h"
 #include "interfaces/nvcc/phases.h"
+#include "interfaces/runtime/driver_library.h"
 #include "support/installation.h"
 #include "support/process.h"
 
@@ -11,7 +12,7 @@ namespace lockstep::hipcc {
 namespace {
 
 constexpr std::string_view kVersion =
-    "HIP version: 6.0.0\nlockstep-hipcc " LOCKSTEP_VERSION ", which is not AMD's\n";
+    "HIP version: 6.3.0\nlockstep-hipcc " LOCKSTEP_VERSION ", which is not AMD's\n";
 
 constexpr std::string_view kHelp = R"(usage: lockstep-hipcc [OPTIONS] INPUT...
 
@@ -28,20 +29,21 @@ For CMake: ROCM_PATH=$(lockstep-hipcc --print-toolkit) PATH=$ROCM_PATH/bin:$PATH
   Host code     -O -g -Xarch_host -L -l -Xlinker; other -f, -W and -m options go to clang
 
 C++ sources are taken for HIP, and device code is always optimised. Of several architectures,
-one is built: the first that the virtual GPU runs. The default is gfx1100.
+one is built: the first that the virtual GPU runs. The default is this machine's, or gfx1100.
 )";
 
 int dispatch(std::span<const std::string> given) {
   const std::string toolkit = privateLibraryFolder().string() + "-rocm";
   // CMake asks clang for ROCm's folder in this way.
   if (std::ranges::count(given, "-print-targets") != 0) {
-    cli::printDiagnostics("Found HIP installation: " + toolkit + ", version 6.0.0");
+    cli::printDiagnostics("Found HIP installation: " + toolkit + ", version 6.3.0");
     return 0;
   }
   std::vector<std::string> words(given.begin(), given.end());
   std::ranges::move(nvcc::wordsOf(environmentVariable("HIPCC_COMPILE_FLAGS_APPEND")),
                     std::back_inserter(words));
-  const nvcc::Invocation invocation = parseInvocation(words);
+  const nvcc::Invocation invocation =
+      parseInvocation(words, runtime::findAmdGpu().value_or(runtime::GpuDescription()).amdTarget);
   if (invocation.showsToolkit) {
     cli::printOutput(toolkit + "\n");
   } else if (invocation.showsVersion || invocation.build.help) {

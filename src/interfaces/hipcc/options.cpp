@@ -29,7 +29,6 @@ const std::map<std::string_view, std::string_view> kRenamed{
     {"-fgpu-default-stream=per-thread", "--default-stream=per-thread"},
     {"-fgpu-default-stream=legacy", ""},
     {"-Rpass-analysis=kernel-resource-usage", "-res-usage"},
-    {"-lamdhip64", ""},
     {"--cuda-host-only", ""},
     {"--offload-host-only", ""},
     {"--offload-compress", ""},
@@ -57,10 +56,11 @@ class Translation {
     }
   }
 
-  nvcc::Invocation invocation() const {
+  nvcc::Invocation invocation(std::string_view usualTarget) const {
     nvcc::Invocation result = nvcc::parseInvocation(words_);
     result.build.inputs = inputs_;
-    result.architectures = {chooseTarget()};
+    result.architectures = {chooseTarget(usualTarget.empty() ? firstTargetOf(Vendor::Amd)
+                                                             : requireTarget(usualTarget))};
     result.ignored = ignored_;
     if (wantsAssembly_ && !isForDevice_) fail("-S needs --cuda-device-only here");
     if (isForDevice_ && result.phase != nvcc::Phase::Expand)
@@ -73,7 +73,7 @@ class Translation {
     if (name == "-x") {
       if (!isAmong(value, "hip cu c c++ none")) fail("-x {}: expected hip, c++, c or none", value);
       language_ = value == "none" ? "" : value == "c++" ? ".cpp" : value == "c" ? ".c" : ".hip";
-    } else if (isAmong(name, "--offload-arch --amdgpu-target --cuda-gpu-arch")) {
+    } else if (isAmong(name, "--offload-arch --amdgpu-target --cuda-gpu-arch --gpu-architecture")) {
       for (const std::string_view each : split(value, ',')) targets_.emplace_back(each);
     } else if (name == "-Xarch_host") {
       words_.insert(words_.end(), {"-Xcompiler", escaped(value)});
@@ -123,14 +123,14 @@ class Translation {
   }
 
   /// An object holds the code of one target: the first that the virtual GPU runs, else the first.
-  std::string chooseTarget() const {
+  std::string chooseTarget(const Target& usual) const {
     std::vector<const Target*> known;
     for (const std::string& name : targets_) {
-      const Target& target = name == "native" ? firstTargetOf(Vendor::Amd) : requireTarget(name);
+      const Target& target = name == "native" ? usual : requireTarget(name);
       if (target.vendor() != Vendor::Amd) fail("{} is NVIDIA's; use lockstep-nvcc -x hip", name);
       known.push_back(&target);
     }
-    if (known.empty()) known.push_back(&firstTargetOf(Vendor::Amd));
+    if (known.empty()) known.push_back(&usual);
     const auto runs = std::ranges::find_if(
         known, [](const Target* each) { return chipOf(*each).runsOnVirtualGpu; });
     return std::string((runs != known.end() ? *runs : known.front())->name);
@@ -145,8 +145,8 @@ class Translation {
 
 }  // namespace
 
-nvcc::Invocation parseInvocation(std::span<const std::string> words) {
-  return Translation(words).invocation();
+nvcc::Invocation parseInvocation(std::span<const std::string> words, std::string_view usualTarget) {
+  return Translation(words).invocation(usualTarget);
 }
 
 }  // namespace lockstep::hipcc

@@ -5,6 +5,7 @@
 
 namespace lockstep::hipcc {
 
-nvcc::Invocation parseInvocation(std::span<const std::string> words);
+nvcc::Invocation parseInvocation(std::span<const std::string> words,
+                                 std::string_view usualTarget = "");
 
 }  // namespace lockstep::hipcc

@@ -32,7 +32,7 @@ lockstep_stand_in(fft cufft 12 "libcufft.so.12 { global: cufft*; local: *; };")
 target_include_directories(lockstep_cufft SYSTEM PRIVATE ${LOCKSTEP_KISS_FFT})
 # Otherwise each product of complex numbers is a call that looks for infinities.
 target_compile_options(lockstep_cufft PRIVATE -fcx-limited-range)
-lockstep_stand_in(rtc nvrtc 13 "libnvrtc.so.13 { global: nvrtc*; local: *; };" lockstep_nvcc)
+lockstep_stand_in(rtc nvrtc 13 "libnvrtc.so.13 { global: nvrtc*; local: *; };" lockstep_hipcc)
 lockstep_stand_in(nvml nvidia-ml 1 "{ global: nvml*; local: *; };")
 lockstep_stand_in(nccl nccl 2 "{ global: nccl*; local: *; };")
 

@@ -3,7 +3,7 @@ target_include_directories(lockstep_driver_library SYSTEM PUBLIC ${PROJECT_SOURC
 target_link_libraries(lockstep_driver_library PUBLIC lockstep_settings)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(driver_library|version_[0-9]+)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(driver_library|version_[0-9]+|hip/.*)\\.cpp$")
 add_library(lockstep_runtime OBJECT ${sources})
 target_link_libraries(lockstep_runtime PUBLIC lockstep_driver_library)
 
@@ -21,3 +21,7 @@ foreach(version 12 13)
                         SOURCES entry_points/version_${version}.cpp USES lockstep_runtime)
   add_dependencies(${target} lockstep_cuda)
 endforeach()
+
+file(GLOB hip CONFIGURE_DEPENDS hip/*.cpp)
+target_sources(lockstep_cudart PRIVATE ${hip})
+target_link_libraries(lockstep_cudart PRIVATE lockstep_hip_headers)

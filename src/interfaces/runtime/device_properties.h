@@ -48,8 +48,8 @@ void describeTextureLimits(Properties& properties, Ask ask) {
   properties.maxTexture2DGather[1] = ask(cudaDevAttrMaxTexture2DGatherHeight);
 }
 
-/// Fills in either version of cudaDeviceProp. What concerns features that this runtime lacks, such
-/// as interoperation, stays 0.
+/// Fills in any version of cudaDeviceProp, or HIP's. What concerns features that this runtime
+/// lacks, such as interoperation, stays 0.
 template <class Properties>
 void describeDevice(Properties& properties, int device) {
   const DriverFunctions& functions = driver();

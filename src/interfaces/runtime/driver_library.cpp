@@ -2,12 +2,15 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
 #include "support/elf_image.h"
 #include "support/error.h"
 #include "support/installation.h"
+#include "support/offload_bundle.h"
+#include "support/process.h"
 
 #define LOCKSTEP_QUOTE(text) #text
 #define LOCKSTEP_SYMBOL_OF(name) LOCKSTEP_QUOTE(name)
@@ -87,6 +90,31 @@ DriverLibrary openRealDriver() {
   return library;
 }
 
+void* openRocmRuntime() {
+  const std::string chosen = environmentVariable("ROCM_PATH");
+  for (const std::string& folder :
+       {chosen.empty() ? "" : chosen + "/lib/", std::string(), std::string("/opt/rocm/lib/")}) {
+    for (const char* name : {"libamdhip64.so.7", "libamdhip64.so.6"}) {
+      void* runtime = ::dlopen((folder + name).c_str(), RTLD_LAZY | RTLD_LOCAL);
+      // Ours has hipBLAS in it too.
+      if (runtime != nullptr && ::dlsym(runtime, "hipblasCreate") == nullptr) return runtime;
+    }
+  }
+  fail("ROCm 6 or later is not installed");
+}
+
+DriverLibrary openRocm() {
+  void* const runtime = openRocmRuntime();
+  DriverLibrary library = load(pluginPath("rocm"));
+  library.isRocm = true;
+  reinterpret_cast<void (*)(void*)>(::dlsym(library.handle, "cuLockstepUseRocm"))(runtime);
+  int devices = 0;
+  if (library.functions.cuInit(0) != CUDA_SUCCESS ||
+      library.functions.cuDeviceGetCount(&devices) != CUDA_SUCCESS || devices == 0)
+    fail("ROCm finds no GPU");
+  return library;
+}
+
 /// Only the driver knows which architectures and PTX versions it accepts, so it is asked.
 CUresult tryLoading(const DriverFunctions& driver, std::span<const void* const> images) {
   for (const void* image : images) {
@@ -114,18 +142,53 @@ void requireRunnable(const DriverLibrary& library, std::span<const void* const> 
   library.check(result, "loading the program's device code on the GPU");
 }
 
-DriverLibrary openGpuFor(std::span<const void* const> images) {
-  for (const void* image : images) {
-    if (isAmdCodeObject(image)) fail("code for AMD GPUs runs only on the virtual GPU");
+DriverLibrary openEither() {
+  try {
+    return openRealDriver();
+  } catch (const Error& error) {
+    try {
+      return openRocm();
+    } catch (const Error& other) {
+      fail("{}, and {}", error.what(), other.what());
+    }
   }
-  DriverLibrary library = openRealDriver();
+}
+
+DriverLibrary openGpuFor(std::span<const void* const> images, bool prefersAmd) {
+  const bool isForAmd = images.empty() ? prefersAmd : std::ranges::any_of(images, isAmdCodeObject);
+  DriverLibrary library = isForAmd ? openRocm() : images.empty() ? openEither() : openRealDriver();
   requireRunnable(library, images);
   return library;
 }
 
+GpuDescription describeGpu(const DriverLibrary& library) {
+  const DriverFunctions& driver = library.functions;
+  const auto ask = [&](CUresult result) { library.check(result, "asking about the GPU"); };
+  GpuDescription gpu;
+  std::array<char, 256> name{};
+  ask(driver.cuDeviceGetName(name.data(), name.size() - 1, 0));
+  ask(driver.cuDeviceGetAttribute(&gpu.major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 0));
+  ask(driver.cuDeviceGetAttribute(&gpu.minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0));
+  ask(driver.cuDriverGetVersion(&gpu.driverVersion));
+  gpu.name = name.data();
+  if (library.isRocm) gpu.amdTarget = targetInName(gpu.name);
+  return gpu;
+}
+
 }  // namespace
 
-bool isAmdCodeObject(const void* image) { return elfMachineAt(image) == EM_AMDGPU; }
+bool isAmdCodeObject(const void* image) {
+  return elfMachineAt(image) == EM_AMDGPU || isOffloadBundleAt(image);
+}
+
+std::string targetInName(std::string_view name) {
+  const size_t open = name.rfind('(') + 1;
+  return std::string(name.substr(open, name.size() - open - 1));
+}
+
+std::string DriverLibrary::title() const {
+  return isVirtual ? "the virtual GPU" : isRocm ? "ROCm" : "NVIDIA's driver, " + path;
+}
 
 std::string DriverLibrary::describe(CUresult result) const {
   const char* name = nullptr;
@@ -140,10 +203,11 @@ void DriverLibrary::check(CUresult result, std::string_view action) const {
   if (result != CUDA_SUCCESS) fail("{} failed: {}", action, describe(result));
 }
 
-DriverLibrary openDriver(DeviceChoice choice, std::span<const void* const> images) {
+DriverLibrary openDriver(DeviceChoice choice, std::span<const void* const> images,
+                         bool prefersAmd) {
   if (choice == DeviceChoice::Virtual) return openVirtualDriver();
   try {
-    return openGpuFor(images);
+    return openGpuFor(images, prefersAmd);
   } catch (const Error& error) {
     if (choice == DeviceChoice::Gpu) {
       fail("cannot use a real GPU: {}; choose the device 'virtual' or 'auto' to run without one",
@@ -157,21 +221,17 @@ DriverLibrary openDriver(DeviceChoice choice, std::span<const void* const> image
 
 std::optional<GpuDescription> findRealGpu(std::string* whyNot) {
   try {
-    const DriverLibrary library = openRealDriver();
-    const DriverFunctions& driver = library.functions;
-    const auto ask = [&](CUresult result) { library.check(result, "asking about the GPU"); };
-    GpuDescription gpu;
-    std::array<char, 256> name{};
-    ask(driver.cuDeviceGetName(name.data(), name.size() - 1, 0));
-    ask(driver.cuDeviceGetAttribute(&gpu.major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 0));
-    ask(driver.cuDeviceGetAttribute(&gpu.minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0));
-    ask(driver.cuDriverGetVersion(&gpu.driverVersion));
-    gpu.name = name.data();
-    return gpu;
+    return describeGpu(openEither());
   } catch (const Error& error) {
     if (whyNot != nullptr) *whyNot = error.what();
     return std::nullopt;
   }
+}
+
+std::optional<GpuDescription> findAmdGpu() try {
+  return describeGpu(openRocm());
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 }  // namespace lockstep::runtime

@@ -1,4 +1,4 @@
-// Chooses between NVIDIA's driver and the virtual GPU, and opens that libcuda.
+// Chooses between NVIDIA's driver, ROCm and the virtual GPU, and opens that libcuda.
 #pragma once
 
 #include <cuda.h>
@@ -31,12 +31,16 @@ struct DriverLibrary {
   DriverFunctions perThreadFunctions;
   void* handle = nullptr;  ///< For dlsym.
   std::string path;
+  bool isRocm = false;
   bool isVirtual = false;
   // Null unless it is.
   TellRefusal* tellRefusal = nullptr;
   TellErrorRead* tellErrorRead = nullptr;
   /// Why DeviceChoice::Auto passed over the real GPU.
   std::string whyNotGpu;
+
+  /// As in "the virtual GPU".
+  std::string title() const;
 
   /// As in "CUDA_ERROR_INVALID_VALUE (invalid argument)".
   std::string describe(CUresult result) const;
@@ -47,18 +51,25 @@ struct DriverLibrary {
 
 bool isAmdCodeObject(const void* image);
 
+/// The driver API has no call for this, but our own drivers end a device's name with it, in
+/// brackets.
+std::string targetInName(std::string_view name);
+
 /// `images` are what the program will load, as cuModuleLoadData takes them. Auto uses the real GPU
 /// if it accepts them all; Gpu fails, with the reason, where Auto would fall back.
-DriverLibrary openDriver(device::DeviceChoice choice, std::span<const void* const> images = {});
+DriverLibrary openDriver(device::DeviceChoice choice, std::span<const void* const> images = {},
+                         bool prefersAmd = false);
 
 struct GpuDescription {
   std::string name;
   int major = 0;  ///< Compute capability.
   int minor = 0;
-  int driverVersion = 0;  ///< 13000 for CUDA 13.0.
+  int driverVersion = 0;       ///< 13000 for CUDA 13.0.
+  std::string amdTarget = {};  ///< Empty for an NVIDIA GPU.
 };
 
-/// Device 0 of NVIDIA's driver. If there is none, `whyNot` receives the reason.
+/// Device 0 of NVIDIA's driver, or else of ROCm. If there is none, `whyNot` receives the reason.
 std::optional<GpuDescription> findRealGpu(std::string* whyNot = nullptr);
+std::optional<GpuDescription> findAmdGpu();
 
 }  // namespace lockstep::runtime

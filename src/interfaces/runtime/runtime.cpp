@@ -23,6 +23,7 @@ struct ThreadState {
 thread_local ThreadState thisThread;
 
 std::atomic<bool> followsFirstImage = true;
+std::atomic<bool> prefersAmd = false;
 
 struct Runtime {
   const DriverLibrary* library = nullptr;  ///< Null if there is no device.
@@ -33,14 +34,14 @@ struct Runtime {
 void announce(const DriverLibrary& library) {
   const char* verbose = std::getenv("LOCKSTEP_VERBOSE");
   if (verbose == nullptr || *verbose == '\0' || std::string_view(verbose) == "0") return;
-  note("device: {}{}", library.isVirtual ? "the virtual GPU" : "NVIDIA's driver, " + library.path,
+  note("device: {}{}", library.title(),
        library.whyNotGpu.empty() ? "" : " (" + library.whyNotGpu + ")");
 }
 
 const DriverLibrary* openLibrary() {
   try {
-    const auto* library =
-        new DriverLibrary(openDriver(device::deviceChoiceFromEnvironment(), registry().images()));
+    const auto* library = new DriverLibrary(
+        openDriver(device::deviceChoiceFromEnvironment(), registry().images(), prefersAmd));
     announce(*library);
     return library;
   } catch (const Error& error) {
@@ -58,13 +59,15 @@ const DriverLibrary* chosenLibrary() {
 const DriverLibrary* startedLibrary() {
   const DriverLibrary* library = chosenLibrary();
   if (library == nullptr || !library->isVirtual) return library;
-  if (std::ranges::any_of(registry().images(), isAmdCodeObject) &&
+  if ((prefersAmd || std::ranges::any_of(registry().images(), isAmdCodeObject)) &&
       visibleDevices("HIP_VISIBLE_DEVICES", device::gpuCountFromEnvironment()).empty())
     return nullptr;
   // The driver has said why it does not start.
   if (library->functions.cuInit(0) != CUDA_SUCCESS) return nullptr;
   // The virtual GPU presents itself as the target of the first code that it is given.
   if (followsFirstImage) registry().loadFirstImage(*library);
+  if (prefersAmd && registry().images().empty())
+    reinterpret_cast<void (*)()>(::dlsym(library->handle, "cuLockstepPreferAmd"))();
   return library;
 }
 
@@ -155,6 +158,9 @@ __LOCKSTEP_API void* __cudaLockstepDriverFunction(const char* name) {
 
 /// For an interpreter, whose libraries come in any order and with code for any GPU.
 __LOCKSTEP_API void __cudaLockstepIgnoreFirstImage() { followsFirstImage = false; }
+
+/// For a program that has loaded the library in the place of ROCm's.
+__LOCKSTEP_API void __cudaLockstepPreferAmd() { prefersAmd = true; }
 
 // A context that the program made with the driver API stays, and only our part in it starts afresh.
 cudaError_t cudaDeviceReset() {

@@ -16,7 +16,7 @@ uint16_t dimensionsOf(const ir::LaunchFacts& facts) {
   return count;
 }
 
-/// The rest are zero: there are no partial groups, global offsets, queues or host calls.
+/// The rest are zero: there are no partial groups, global offsets or queues.
 uint64_t hiddenValue(std::string_view kind, const ir::LaunchFacts& facts) {
   const std::pair<std::string_view, uint64_t> values[] = {
       {"hidden_block_count_x", facts.grid.x},
@@ -27,6 +27,7 @@ uint64_t hiddenValue(std::string_view kind, const ir::LaunchFacts& facts) {
       {"hidden_group_size_z", facts.block.z},
       {"hidden_grid_dims", dimensionsOf(facts)},
       {"hidden_printf_buffer", facts.printBuffer},
+      {"hidden_hostcall_buffer", facts.hostCalls},
       {"hidden_heap_v1", facts.heap},
       {"hidden_multigrid_sync_arg", facts.gridWorkspace},
       {"hidden_dynamic_lds_size", facts.dynamicSharedBytes},
@@ -88,6 +89,7 @@ ir::KernelInfo describeKernel(const KernelEntry& kernel) {
   for (const Argument& argument : kernel.arguments) {
     if (!argument.isHidden()) info.parameters.push_back({argument.offset, argument.size});
     info.printsToBuffer |= argument.kind == "hidden_printf_buffer";
+    info.callsHost |= argument.kind == "hidden_hostcall_buffer";
     info.usesHeap |= argument.kind == "hidden_heap_v1";
   }
   return info;

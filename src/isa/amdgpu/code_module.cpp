@@ -4,9 +4,9 @@
 #include <cstring>
 
 #include "isa/amdgpu/arguments.h"
+#include "isa/amdgpu/host_calls.h"
 #include "isa/amdgpu/lift/kernel.h"
 #include "isa/amdgpu/print_buffer.h"
-#include "target/amd_chips.h"
 
 namespace lockstep::amdgpu {
 namespace {
@@ -39,7 +39,6 @@ void bindManagedVariables(std::span<const ir::Symbol> variables, ir::Segment& im
 CodeModule::CodeModule(std::span<const std::byte> image, std::string_view name)
     : object_(readCodeObject(image, name)),
       segments_{object_.image, {.name = "GDS", .size = kGdsBytes, .alignment = 16}} {
-  requireRunnable(*object_.target);
   bindManagedVariables(object_.variables, segments_[kImageSegment]);
   for (const KernelEntry& kernel : object_.kernels) kernels_.push_back(describeKernel(kernel));
 }
@@ -57,6 +56,11 @@ void CodeModule::completeArguments(size_t kernel, const ir::LaunchFacts& facts,
 
 ir::PrintedText CodeModule::readPrintBuffer(std::span<const std::byte> buffer) const {
   return decodePrintBuffer(object_.printFormats, buffer);
+}
+
+std::unique_ptr<ir::HostCalls> CodeModule::startHostCalls(uint64_t address,
+                                                          std::byte* storage) const {
+  return makeHostCalls(address, storage);
 }
 
 }  // namespace lockstep::amdgpu

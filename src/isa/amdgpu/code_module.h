@@ -18,6 +18,8 @@ class CodeModule final : public ir::ModuleContents {
   void completeArguments(size_t kernel, const ir::LaunchFacts& facts,
                          std::span<std::byte> arguments) const override;
   ir::PrintedText readPrintBuffer(std::span<const std::byte> buffer) const override;
+  std::unique_ptr<ir::HostCalls> startHostCalls(uint64_t address,
+                                                std::byte* storage) const override;
 
  private:
   CodeObject object_;

@@ -129,6 +129,12 @@ class Formats {
 
 }  // namespace
 
+std::string formatRecord(std::string_view record) {
+  Record arguments(record);
+  const std::string format = arguments.nextString(record.size());
+  return formatPrintf(format, arguments);
+}
+
 void startPrintBuffer(std::span<std::byte> buffer) {
   if (buffer.size() < sizeof(Header)) return;
   const Header header{.capacity = static_cast<uint32_t>(

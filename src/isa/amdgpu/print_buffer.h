@@ -9,6 +9,9 @@ namespace lockstep::amdgpu {
 /// Makes zeroed memory ready for a launch.
 void startPrintBuffer(std::span<std::byte> buffer);
 
+/// A format and its arguments, as HIP lays them out.
+std::string formatRecord(std::string_view record);
+
 /// `formats` are the entries of the metadata's amdhsa.printf.
 ir::PrintedText decodePrintBuffer(std::span<const std::string> formats,
                                   std::span<const std::byte> buffer);

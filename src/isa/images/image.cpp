@@ -5,18 +5,16 @@
 #include <cstring>
 
 #include "isa/amdgpu/instruction_set.h"
+#include "isa/images/bundle.h"
 #include "isa/images/fat_binary.h"
 #include "isa/images/image_bytes.h"
 #include "isa/ptx/instruction_set.h"
 #include "support/elf_image.h"
 #include "support/fat_binary_wrapper.h"
 #include "support/text.h"
-#include "target/amd_chips.h"
 
 namespace lockstep::isa {
 namespace {
-
-constexpr std::string_view kBundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
 
 /// Joined files are one string, so that they can go wherever PTX text can.
 constexpr std::string_view kJoinedMagic = "// lockstep: linked PTX\n";
@@ -33,38 +31,6 @@ Code loneFile(std::string_view file) {
   const InstructionSet* set =
       *std::ranges::find_if(sets, [&](const auto* each) { return each->recognises(file); });
   return {set, {std::string(set->isText() ? file.substr(0, file.find('\0')) : file)}};
-}
-
-struct BundleEntry {
-  uint64_t offset;
-  uint64_t size;
-  uint64_t nameBytes;
-};
-
-/// Null unless the virtual GPU runs the entry, whose name ends as in "amdhsa--gfx942:xnack-".
-const Target* targetOfEntry(std::string_view name) {
-  const Target* target = findTarget(name.substr(std::min(name.find("gfx"), name.size())));
-  return target != nullptr && chipOf(*target).runsOnVirtualGpu ? target : nullptr;
-}
-
-/// A bundle does not state its size, so `bundle` may reach further than the bundle does.
-std::string_view codeObjectInBundle(std::string_view bundle, const Target* device) {
-  std::string_view first;
-  uint64_t position = kBundleMagic.size() + sizeof(uint64_t);
-  for (auto left = readAt<uint64_t>(bundle, kBundleMagic.size()); left != 0; --left) {
-    const auto entry = readAt<BundleEntry>(bundle, position);
-    const std::string_view name = partOf(bundle, position + sizeof entry, entry.nameBytes);
-    if (const Target* target = targetOfEntry(name)) {
-      const std::string_view object = partOf(bundle, entry.offset, entry.size);
-      if (device == nullptr || device->runs(*target)) return object;
-      if (first.empty()) first = object;
-    }
-    position += sizeof entry + name.size();
-  }
-  if (!first.empty()) return first;
-  fail(
-      "the offload bundle holds no code that the virtual GPU runs; rebuild with "
-      "--offload-arch=gfx1100");
 }
 
 std::vector<std::string> splitJoined(std::string_view text) {
@@ -94,8 +60,8 @@ Code extractWrapped(const FatBinaryWrapper& wrapper, const Target* target) {
 
 Code extractCode(std::string_view image, const Target* target) {
   if (image.starts_with(kFatBinaryMagic)) return codeInFatBinary(image, target);
-  if (image.starts_with(kBundleMagic))
-    return {&amdgpu::instructionSet(), {std::string(codeObjectInBundle(image, target))}};
+  if (isOffloadBundle(image))
+    return {&amdgpu::instructionSet(), {codeObjectInBundle(image, target)}};
   if (elfMachineOf(image) == EM_CUDA) return {&ptx::instructionSet(), ptxInCubin(image)};
   if (image.starts_with(kJoinedMagic))
     return {&ptx::instructionSet(),
@@ -110,7 +76,7 @@ Code extractCodeAt(const void* image, const Target* target) {
   const auto* bytes = static_cast<const char*>(image);
   if (startsWith(image, kFatBinaryMagic)) return extractCode({bytes, fatBinarySize(image)}, target);
   if (startsWith(image, ELFMAG)) return extractCode({bytes, elfImageSize(image)}, target);
-  if (startsWith(image, kBundleMagic)) return extractCode({bytes, size_t{1} << 40}, target);
+  if (isOffloadBundleAt(image)) return extractCode({bytes, size_t{1} << 40}, target);
   return extractCode(bytes, target);
 }
 

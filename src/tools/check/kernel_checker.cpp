@@ -135,7 +135,7 @@ class KernelChecker final : public engine::KernelObserver {
         kernel_{kernel.name,          kernel.moduleName, kernel.program,     id,
                 Plan(kernel.program), Reporter(sink),    kernel.info.wgpMode},
         lessons_(kernel_.plan.places()),
-        usesHeap_(kernel.info.usesHeap || kernel_.plan.callsHeap()),
+        isIrreversible_(kernel.info.usesHeap || kernel.info.callsHost || kernel_.plan.callsHeap()),
         hasSchedule_(hasSchedule) {}
 
   engine::Watch watch(const ir::Function& /*function*/, const ir::BasicBlock& /*block*/,
@@ -146,14 +146,14 @@ class KernelChecker final : public engine::KernelObserver {
   }
 
   std::unique_ptr<engine::LaunchObserver> beginLaunch(const engine::Launch& launch) override {
-    return std::make_unique<LaunchChecker>(device_, kernel_, lessons_, launch, !usesHeap_);
+    return std::make_unique<LaunchChecker>(device_, kernel_, lessons_, launch, !isIrreversible_);
   }
 
  private:
   DeviceState& device_;
   CheckedKernel kernel_;
   Lessons lessons_;
-  bool usesHeap_;  ///< What it does there cannot be undone.
+  bool isIrreversible_;  ///< It uses the heap, or calls the host.
   bool hasSchedule_;
 };
 

@@ -1,6 +1,7 @@
 #include "virtual_gpu/device/device.h"
 
 #include "support/error.h"
+#include "target/amd_chips.h"
 
 namespace lockstep::device {
 
@@ -24,6 +25,7 @@ void Device::replaceObserver(std::unique_ptr<engine::DeviceObserver> observer) {
 void Device::admit(std::string_view codeTarget) {
   const std::scoped_lock lock(targetMutex_);
   const Target* code = findTarget(codeTarget);
+  if (code != nullptr) requireRunnable(*code);
   const Target* own = target_;
   if (!isBound_) {
     // A program whose parts are built for several GPUs is meant for one that runs them all.

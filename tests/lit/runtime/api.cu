@@ -26,8 +26,8 @@ cudaMemoryType typeOf(const void* pointer) {
 int main() {
   cudaDeviceProp properties;
   OK(cudaGetDeviceProperties(&properties, 0));
-  // CHECK: [[ARCH]] [[MAJOR]] 32
-  printf("%s %d %d\n", properties.gcnArchName, properties.major, properties.warpSize);
+  // CHECK: ([[ARCH]]) [[MAJOR]] 32
+  printf("%s %d %d\n", strrchr(properties.name, '('), properties.major, properties.warpSize);
 
   const int values[] = {3, 5};
   OK(cudaMemcpyToSymbol(factors, values, sizeof values));

@@ -175,8 +175,16 @@ __device__ inline __attribute__((noinline, nodebug)) void __lockstep_report_asse
          blockIndex(2), threadIndex(0), threadIndex(1), threadIndex(2), condition);
 }
 
+// Under ROCm a trap ends the process before anything is printed. There lockstep's runtime points
+// this at a word of the host's, which is set instead.
+extern "C" {
+inline __device__ unsigned* __lockstep_assertion_flag;
+}
+
 __LOCKSTEP_DEVICE void __assert_fail(const char* condition, const char* file, unsigned line,
                                      const char* function) {
   __lockstep_report_assertion(condition, file, line, function);
-  __builtin_trap();
+  if (__lockstep_assertion_flag == nullptr) __builtin_trap();
+  __atomic_store_n(__lockstep_assertion_flag, 1, __ATOMIC_RELAXED);
+  __builtin_amdgcn_endpgm();
 }

@@ -1,7 +1,6 @@
 // The basics that the device headers share. Plain C++ can include this too.
 #pragma once
 
-#include "../../device_types.h"
 #include "../../host_defines.h"
 
 #ifdef __LOCKSTEP_SINGLE_SOURCE__
@@ -19,11 +18,11 @@
 #define __LOCKSTEP_HOST_DEVICE __host__ __device__ __LOCKSTEP_INLINE
 
 // X(suffix, mode, ...) for each rounding mode.
-#define __LOCKSTEP_ROUNDING_MODES(X, ...) \
-  X(rn, cudaRoundNearest, __VA_ARGS__)    \
-  X(rz, cudaRoundZero, __VA_ARGS__)       \
-  X(ru, cudaRoundPosInf, __VA_ARGS__)     \
-  X(rd, cudaRoundMinInf, __VA_ARGS__)
+#define __LOCKSTEP_ROUNDING_MODES(X, ...)       \
+  X(rn, __lockstep::kRoundNearest, __VA_ARGS__) \
+  X(rz, __lockstep::kRoundZero, __VA_ARGS__)    \
+  X(ru, __lockstep::kRoundPosInf, __VA_ARGS__)  \
+  X(rd, __lockstep::kRoundMinInf, __VA_ARGS__)
 
 namespace __lockstep {
 
@@ -33,6 +32,10 @@ using u16 = unsigned short;
 using u32 = unsigned;
 using u64 = unsigned long long;
 using i64 = long long;
+
+// With the values of CUDA's own enumeration.
+using Rounding = int;
+constexpr Rounding kRoundNearest = 0, kRoundZero = 1, kRoundPosInf = 2, kRoundMinInf = 3;
 
 // One bit for each lane of a warp, as the source language sees it.
 #ifdef __LOCKSTEP_HIP_SOURCE__

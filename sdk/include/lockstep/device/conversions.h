@@ -8,16 +8,16 @@
 namespace __lockstep {
 
 template <class _T>
-__LOCKSTEP_DEVICE _T roundToWhole(_T x, cudaRoundMode mode) {
-  return mode == cudaRoundNearest  ? __builtin_elementwise_roundeven(x)
-         : mode == cudaRoundZero   ? __builtin_elementwise_trunc(x)
-         : mode == cudaRoundPosInf ? __builtin_elementwise_ceil(x)
-                                   : __builtin_elementwise_floor(x);
+__LOCKSTEP_DEVICE _T roundToWhole(_T x, Rounding mode) {
+  return mode == kRoundNearest  ? __builtin_elementwise_roundeven(x)
+         : mode == kRoundZero   ? __builtin_elementwise_trunc(x)
+         : mode == kRoundPosInf ? __builtin_elementwise_ceil(x)
+                                : __builtin_elementwise_floor(x);
 }
 
 // Saturates as PTX's cvt does. NaN gives 0 between 32-bit types, and otherwise the top bit alone.
 template <class _To, class _From>
-__LOCKSTEP_DEVICE _To toInteger(_From x, cudaRoundMode mode) {
+__LOCKSTEP_DEVICE _To toInteger(_From x, Rounding mode) {
   constexpr _To kTopBit = _To(u64(1) << (8 * sizeof(_To) - 1));
   constexpr _To kLowest = kTopBit < 0 ? kTopBit : 0, kHighest = ~kLowest;
   constexpr _From kBeyond = 2 * _From(kHighest / 2 + 1);
@@ -27,16 +27,16 @@ __LOCKSTEP_DEVICE _To toInteger(_From x, cudaRoundMode mode) {
 }
 
 template <class _To, class _From>
-__LOCKSTEP_DEVICE _To fromInteger(_From x, cudaRoundMode mode) {
-  if (mode == cudaRoundNearest) return _To(x);
+__LOCKSTEP_DEVICE _To fromInteger(_From x, Rounding mode) {
+  if (mode == kRoundNearest) return _To(x);
   if (sizeof(_From) == 4 || x == 0) return narrowed<_To>(x, mode);
   _From low = u32(x);  // Each half is exact as a double.
   return narrowed<_To>(__lockstep_directed_add(x - low, low, mode), mode);
 }
 
 template <class _To>
-__LOCKSTEP_DEVICE _To fromDouble(double x, cudaRoundMode mode) {
-  return mode == cudaRoundNearest ? _To(x) : narrowed<_To>(x, mode);
+__LOCKSTEP_DEVICE _To fromDouble(double x, Rounding mode) {
+  return mode == kRoundNearest ? _To(x) : narrowed<_To>(x, mode);
 }
 
 }  // namespace __lockstep

@@ -36,10 +36,10 @@ __LOCKSTEP_DEVICE _T sqrtNearest(_T x) {
 }
 }  // namespace __lockstep
 
-#define __LOCKSTEP_ROUNDED(suffix, mode, T, name, operation, nvvmType, parameters, ...)       \
-  __LOCKSTEP_DEVICE T name##_##suffix parameters {                                            \
-    if (mode == cudaRoundNearest) return __lockstep::operation##Nearest<T>(__VA_ARGS__);      \
-    return __lockstep::narrowed<T>(__lockstep_directed_##operation(__VA_ARGS__, mode), mode); \
+#define __LOCKSTEP_ROUNDED(suffix, mode, T, name, operation, nvvmType, parameters, ...)           \
+  __LOCKSTEP_DEVICE T name##_##suffix parameters {                                                \
+    if (mode == __lockstep::kRoundNearest) return __lockstep::operation##Nearest<T>(__VA_ARGS__); \
+    return __lockstep::narrowed<T>(__lockstep_directed_##operation(__VA_ARGS__, mode), mode);     \
   }
 
 #else

@@ -26,6 +26,12 @@
 #endif
 #endif
 
+// clang no longer defines these, and libraries still read them.
+#if defined(__LOCKSTEP_AMD__) && !defined(__AMDGCN_WAVEFRONT_SIZE)
+#define __AMDGCN_WAVEFRONT_SIZE __LOCKSTEP_WAVE_SIZE__
+#define __AMDGCN_WAVEFRONT_SIZE__ __LOCKSTEP_WAVE_SIZE__
+#endif
+
 #else
 
 // A CUDA program sees CUDA on every target.

@@ -5,13 +5,13 @@
 #include "config.h"
 
 extern "C" {
-__device__ double __lockstep_directed_add(double x, double y, cudaRoundMode mode) noexcept;
-__device__ double __lockstep_directed_mul(double x, double y, cudaRoundMode mode) noexcept;
-__device__ double __lockstep_directed_div(double x, double y, cudaRoundMode mode) noexcept;
+__device__ double __lockstep_directed_add(double x, double y, __lockstep::Rounding mode) noexcept;
+__device__ double __lockstep_directed_mul(double x, double y, __lockstep::Rounding mode) noexcept;
+__device__ double __lockstep_directed_div(double x, double y, __lockstep::Rounding mode) noexcept;
 __device__ double __lockstep_directed_fma(double x, double y, double z,
-                                          cudaRoundMode mode) noexcept;
-__device__ double __lockstep_directed_sqrt(double x, cudaRoundMode mode) noexcept;
-__device__ float __lockstep_directed_narrow(double x, cudaRoundMode mode) noexcept;
+                                          __lockstep::Rounding mode) noexcept;
+__device__ double __lockstep_directed_sqrt(double x, __lockstep::Rounding mode) noexcept;
+__device__ float __lockstep_directed_narrow(double x, __lockstep::Rounding mode) noexcept;
 __device__ float __lockstep_nearest_divf(float x, float y) noexcept;
 __device__ float __lockstep_nearest_sqrtf(float x) noexcept;
 }
@@ -19,13 +19,13 @@ __device__ float __lockstep_nearest_sqrtf(float x) noexcept;
 namespace __lockstep {
 
 template <class _T>
-__device__ _T narrowed(double x, cudaRoundMode mode);
+__device__ _T narrowed(double x, Rounding mode);
 template <>
-__LOCKSTEP_DEVICE double narrowed<double>(double x, cudaRoundMode) {
+__LOCKSTEP_DEVICE double narrowed<double>(double x, Rounding) {
   return x;
 }
 template <>
-__LOCKSTEP_DEVICE float narrowed<float>(double x, cudaRoundMode mode) {
+__LOCKSTEP_DEVICE float narrowed<float>(double x, Rounding mode) {
   return __lockstep_directed_narrow(x, mode);
 }
 

@@ -1,10 +1,12 @@
 // Reads and writes of surface objects. x counts bytes.
 #pragma once
 
-#include "../../surface_types.h"
 #include "config.h"
 
 namespace __lockstep {
+
+// With the values of the APIs' boundary modes.
+constexpr int kBoundaryZero = 0, kBoundaryClamp = 1, kBoundaryTrap = 2;
 
 // In a surface instruction, %0 to %3 are words of data, %4 is the data if it is narrower, %5 is the
 // object and the coordinates follow.
@@ -24,9 +26,9 @@ namespace __lockstep {
 #endif
 
 #define __LOCKSTEP_BY_MODE(access, form, data, vector) \
-  if (mode == cudaBoundaryModeZero) {                  \
+  if (mode == __lockstep::kBoundaryZero) {             \
     access(form ".zero", data, vector);                \
-  } else if (mode == cudaBoundaryModeClamp) {          \
+  } else if (mode == __lockstep::kBoundaryClamp) {     \
     access(form ".clamp", data, vector);               \
   } else {                                             \
     access(form ".trap", data, vector);                \
@@ -49,8 +51,8 @@ namespace __lockstep {
 
 #define __LOCKSTEP_SURFACE_GEOMETRY(name, geometry, vector) \
   struct name {                                             \
-    cudaSurfaceObject_t surface;                            \
-    cudaSurfaceBoundaryMode mode;                           \
+    __lockstep::u64 surface;                                \
+    int mode;                                               \
     int a, b = 0, c = 0;                                    \
                                                             \
     template <class _T>                                     \
@@ -88,23 +90,23 @@ __LOCKSTEP_SURFACE_GEOMETRY(InLayeredPlane, "a2d", "{%6,%7,%8,%8}")
 }  // namespace __lockstep
 
 #define __LOCKSTEP_LIST(...) __VA_ARGS__
-#define __LOCKSTEP_MODE cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap
+#define __LOCKSTEP_MODE int mode = __lockstep::kBoundaryTrap
 
-#define __LOCKSTEP_SURFACE(name, Place, parameters, coordinates)                           \
-  template <class _T>                                                                      \
-  __LOCKSTEP_DEVICE _T name##read(cudaSurfaceObject_t surface, __LOCKSTEP_LIST parameters, \
-                                  __LOCKSTEP_MODE) {                                       \
-    return __lockstep::Place{surface, mode, __LOCKSTEP_LIST coordinates}.read<_T>();       \
-  }                                                                                        \
-  template <class _T>                                                                      \
-  __LOCKSTEP_DEVICE void name##read(_T* value, cudaSurfaceObject_t surface,                \
-                                    __LOCKSTEP_LIST parameters, __LOCKSTEP_MODE) {         \
-    *value = __lockstep::Place{surface, mode, __LOCKSTEP_LIST coordinates}.read<_T>();     \
-  }                                                                                        \
-  template <class _T>                                                                      \
-  __LOCKSTEP_DEVICE void name##write(_T value, cudaSurfaceObject_t surface,                \
-                                     __LOCKSTEP_LIST parameters, __LOCKSTEP_MODE) {        \
-    __lockstep::Place{surface, mode, __LOCKSTEP_LIST coordinates}.write(value);            \
+#define __LOCKSTEP_SURFACE(name, Place, parameters, coordinates)                       \
+  template <class _T>                                                                  \
+  __LOCKSTEP_DEVICE _T name##read(__lockstep::u64 surface, __LOCKSTEP_LIST parameters, \
+                                  __LOCKSTEP_MODE) {                                   \
+    return __lockstep::Place{surface, mode, __LOCKSTEP_LIST coordinates}.read<_T>();   \
+  }                                                                                    \
+  template <class _T>                                                                  \
+  __LOCKSTEP_DEVICE void name##read(_T* value, __lockstep::u64 surface,                \
+                                    __LOCKSTEP_LIST parameters, __LOCKSTEP_MODE) {     \
+    *value = __lockstep::Place{surface, mode, __LOCKSTEP_LIST coordinates}.read<_T>(); \
+  }                                                                                    \
+  template <class _T>                                                                  \
+  __LOCKSTEP_DEVICE void name##write(_T value, __lockstep::u64 surface,                \
+                                     __LOCKSTEP_LIST parameters, __LOCKSTEP_MODE) {    \
+    __lockstep::Place{surface, mode, __LOCKSTEP_LIST coordinates}.write(value);        \
   }
 
 __LOCKSTEP_SURFACE(surf1D, InRow, (int x), (x))

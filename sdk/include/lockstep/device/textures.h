@@ -2,7 +2,7 @@
 // argument.
 #pragma once
 
-#include "../../channel_descriptor.h"
+#include "../texel.h"
 #include "config.h"
 
 namespace __lockstep {
@@ -39,9 +39,9 @@ __LOCKSTEP_DEVICE _T texelOf(const u32 (&words)[4]) {
 #endif
 
 #define __LOCKSTEP_FETCH(opcode, coordinateType, operands)                                      \
-  if constexpr (kind == cudaChannelFormatKindFloat) {                                           \
+  if constexpr (kind == __lockstep::kFloatChannel) {                                            \
     __LOCKSTEP_FETCH_AS(opcode ".v4.f32." coordinateType " {%0,%1,%2,%3}, [%4, " operands ";"); \
-  } else if constexpr (kind == cudaChannelFormatKindSigned) {                                   \
+  } else if constexpr (kind == __lockstep::kSignedChannel) {                                    \
     __LOCKSTEP_FETCH_AS(opcode ".v4.s32." coordinateType " {%0,%1,%2,%3}, [%4, " operands ";"); \
   } else {                                                                                      \
     __LOCKSTEP_FETCH_AS(opcode ".v4.u32." coordinateType " {%0,%1,%2,%3}, [%4, " operands ";"); \
@@ -49,20 +49,19 @@ __LOCKSTEP_DEVICE _T texelOf(const u32 (&words)[4]) {
 
 #define __LOCKSTEP_LIST(...) __VA_ARGS__
 
-#define __LOCKSTEP_TEXTURE_FUNCTION(name, parameters, arguments, words, fetch)           \
-  template <class _T>                                                                    \
-  __LOCKSTEP_DEVICE _T name(cudaTextureObject_t texture, __LOCKSTEP_LIST parameters) {   \
-    using __lockstep::channelKind, __lockstep::Texel, __lockstep::u32, __lockstep::word; \
-    [[maybe_unused]] constexpr auto kind = channelKind<typename Texel<_T>::Channel>();   \
-    [[maybe_unused]] const u32 in[10] = {__LOCKSTEP_LIST words};                         \
-    u32 out[4] = {};                                                                     \
-    fetch;                                                                               \
-    return __lockstep::texelOf<_T>(out);                                                 \
-  }                                                                                      \
-  template <class _T>                                                                    \
-  __LOCKSTEP_DEVICE void name(_T* texel, cudaTextureObject_t texture,                    \
-                              __LOCKSTEP_LIST parameters) {                              \
-    *texel = name<_T>(texture, __LOCKSTEP_LIST arguments);                               \
+#define __LOCKSTEP_TEXTURE_FUNCTION(name, parameters, arguments, words, fetch)                  \
+  template <class _T>                                                                           \
+  __LOCKSTEP_DEVICE _T name(__lockstep::u64 texture, __LOCKSTEP_LIST parameters) {              \
+    using __lockstep::channelKind, __lockstep::Texel, __lockstep::u32, __lockstep::word;        \
+    [[maybe_unused]] constexpr auto kind = channelKind<typename Texel<_T>::Channel>();          \
+    [[maybe_unused]] const u32 in[10] = {__LOCKSTEP_LIST words};                                \
+    u32 out[4] = {};                                                                            \
+    fetch;                                                                                      \
+    return __lockstep::texelOf<_T>(out);                                                        \
+  }                                                                                             \
+  template <class _T>                                                                           \
+  __LOCKSTEP_DEVICE void name(_T* texel, __lockstep::u64 texture, __LOCKSTEP_LIST parameters) { \
+    *texel = name<_T>(texture, __LOCKSTEP_LIST arguments);                                      \
   }
 
 // A geometry's plain function and the one with a level. `next` is the operand after the words.

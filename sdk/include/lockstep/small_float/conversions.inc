@@ -22,8 +22,8 @@ __BOTH_WAYS(int, int)
 __BOTH_WAYS(uint, unsigned)
 __BOTH_WAYS(ll, long long)
 __BOTH_WAYS(ull, unsigned long long)
-__TO(rz, cudaRoundZero, char, signed char)
-__TO(rz, cudaRoundZero, uchar, unsigned char)
+__TO(rz, __lockstep::kRoundZero, char, signed char)
+__TO(rz, __lockstep::kRoundZero, uchar, unsigned char)
 #undef __FROM
 #undef __TO
 #undef __BOTH_WAYS
@@ -31,7 +31,7 @@ __TO(rz, cudaRoundZero, uchar, unsigned char)
 __API float __NAME(__, 2float)(__One x) { return __lockstep::floatOf(x); }
 __API __One __NAME(__float2, )(float x) { return __NAME(__float2, _rn)(x); }
 __API __One __NAME(__double2, )(double x) {
-  return __OneRaw{__lockstep::narrow<__Format>(x, cudaRoundNearest)};
+  return __OneRaw{__lockstep::narrow<__Format>(x, __lockstep::kRoundNearest)};
 }
 
 __API float __low2float(__Two pair) { return __lockstep::floatOf(pair.x); }

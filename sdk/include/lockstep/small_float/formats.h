@@ -40,14 +40,14 @@ __LOCKSTEP_HOST_DEVICE float widen(u16 bits) {
 }
 
 template <class _Format>
-__LOCKSTEP_HOST_DEVICE u16 narrow(double x, cudaRoundMode mode) {
+__LOCKSTEP_HOST_DEVICE u16 narrow(double x, Rounding mode) {
   if (x != x) return kNan16;
   u64 bits = bitCast<u64>(x);
   u16 sign = bits >> 48 & kSignBit16;
-  bool away = mode == (sign ? cudaRoundMinInf : cudaRoundPosInf);
+  bool away = mode == (sign ? kRoundMinInf : kRoundPosInf);
   int exponent = int(bits >> 52 & 0x7ff) - 1023 + _Format::kBias;
   if (exponent > 2 * _Format::kBias) {
-    bool infinite = away || mode == cudaRoundNearest || __builtin_isinf(x);
+    bool infinite = away || mode == kRoundNearest || __builtin_isinf(x);
     return sign | (_Format::kInfinity - !infinite);
   }
 
@@ -56,14 +56,14 @@ __LOCKSTEP_HOST_DEVICE u16 narrow(double x, cudaRoundMode mode) {
   int dropped = 52 - _Format::kFractionBits + (exponent < 1 ? 1 - exponent : 0);
   u64 unit = 1ull << (dropped < 60 ? dropped : 60), kept = significand / unit;
   u64 rest = significand % unit;
-  bool up = mode == cudaRoundNearest ? rest + kept % 2 > unit / 2 : away && rest != 0;
+  bool up = mode == kRoundNearest ? rest + kept % 2 > unit / 2 : away && rest != 0;
   return sign | (((exponent < 1 ? 0 : exponent - 1) << _Format::kFractionBits) + kept + up);
 }
 
 template <class _Format>
-__LOCKSTEP_HOST_DEVICE u16 narrow(float x, cudaRoundMode mode = cudaRoundNearest) {
+__LOCKSTEP_HOST_DEVICE u16 narrow(float x, Rounding mode = kRoundNearest) {
 #ifdef __LOCKSTEP_DEVICE_PASS__
-  if (mode == cudaRoundNearest) return bitCast<u16>(typename _Format::Native(x));
+  if (mode == kRoundNearest) return bitCast<u16>(typename _Format::Native(x));
 #endif
   return narrow<_Format>(double(x), mode);
 }
@@ -77,7 +77,7 @@ __LOCKSTEP_HOST_DEVICE double roundedToOdd(_Integer x) {
 }
 
 template <class _Format, class _Integer>
-__LOCKSTEP_HOST_DEVICE u16 narrow(_Integer x, cudaRoundMode mode) {
+__LOCKSTEP_HOST_DEVICE u16 narrow(_Integer x, Rounding mode) {
   // An integer that a float cannot hold is far beyond the largest half.
   if (sizeof x <= 2 || _Format::kBias < 24) return narrow<_Format>(float(x), mode);
   return narrow<_Format>(roundedToOdd(x), mode);
@@ -85,14 +85,14 @@ __LOCKSTEP_HOST_DEVICE u16 narrow(_Integer x, cudaRoundMode mode) {
 
 // Saturates. NaN gives zero, or the top bit alone in a 64-bit type.
 template <class _Integer>
-__LOCKSTEP_HOST_DEVICE _Integer saturate(float x, cudaRoundMode mode) {
+__LOCKSTEP_HOST_DEVICE _Integer saturate(float x, Rounding mode) {
   constexpr _Integer kTopBit = _Integer(1ull << (8 * sizeof(_Integer) - 1));
   constexpr _Integer kLowest = kTopBit > 0 ? 0 : kTopBit, kHighest = _Integer(~kLowest);
   if (x != x) return sizeof(_Integer) == 8 ? kTopBit : 0;
-  float whole = mode == cudaRoundNearest  ? __builtin_rintf(x)
-                : mode == cudaRoundZero   ? __builtin_truncf(x)
-                : mode == cudaRoundPosInf ? __builtin_ceilf(x)
-                                          : __builtin_floorf(x);
+  float whole = mode == kRoundNearest  ? __builtin_rintf(x)
+                : mode == kRoundZero   ? __builtin_truncf(x)
+                : mode == kRoundPosInf ? __builtin_ceilf(x)
+                                       : __builtin_floorf(x);
   return whole <= float(kLowest) ? kLowest : whole >= float(kHighest) ? kHighest : _Integer(whole);
 }
 
@@ -104,7 +104,7 @@ __LOCKSTEP_HOST_DEVICE u16 softwareFma(u16 x, u16 y, u16 z) {
   double error = (product - (sum - fromAddend)) + (addend - fromAddend);
   u64 bits = bitCast<u64>(sum);
   if (error < 0 || error > 0) bits = (bits - ((error < 0) != (sum < 0))) | 1;
-  return narrow<_Format>(bitCast<double>(bits), cudaRoundNearest);
+  return narrow<_Format>(bitCast<double>(bits), kRoundNearest);
 }
 
 __LOCKSTEP_HOST_DEVICE u32 pack(u16 low, u16 high) { return low | u32(high) << 16; }

@@ -27,7 +27,7 @@ struct MinifloatOne {
 
 #define __INTEGER(T)                                                  \
   __API explicit MinifloatOne(T x) : MinifloatOne(roundedToOdd(x)) {} \
-  __API explicit operator T() const { return saturate<T>(float(*this), cudaRoundZero); }
+  __API explicit operator T() const { return saturate<T>(float(*this), kRoundZero); }
 #define __INTEGERS(T) __INTEGER(signed T) __INTEGER(unsigned T)
   __INTEGER(char)
   __INTEGERS(char)

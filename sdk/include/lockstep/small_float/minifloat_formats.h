@@ -26,7 +26,7 @@ struct Minifloat {
   // Rounds to nearest or toward zero.
   template <class _T>
   static __LOCKSTEP_HOST_DEVICE u8 encode(_T x, bool saturates = true,
-                                          cudaRoundMode mode = cudaRoundNearest) {
+                                          Rounding mode = kRoundNearest) {
     if (x != x) return kNan;
     constexpr int kLeast = 1 - kBias;
     const _T size = x < -1e6f || x > 1e6f ? 1e6f : x < 0 ? -x : x;
@@ -35,7 +35,7 @@ struct Minifloat {
     const _T units = size * powerOfTwo(_FractionBits - exponent);
     // The leading bit adds one to the exponent field, as does a carry out of the fraction.
     int code = ((exponent - kLeast) << _FractionBits) +
-               int(mode == cudaRoundNearest ? nearestWhole(units) : units);
+               int(mode == kRoundNearest ? nearestWhole(units) : units);
     if (code > kLargest) code = kLargest + !saturates;
     return u8(__builtin_signbit(x) && !(kHasOneZero && code == 0) ? code | kSign : code);
   }
@@ -72,10 +72,10 @@ struct E8M0 {
 
   // Rounds the magnitude up or toward zero.
   static __LOCKSTEP_HOST_DEVICE u8 encode(double x, bool saturates = true,
-                                          cudaRoundMode mode = cudaRoundPosInf) {
+                                          Rounding mode = kRoundPosInf) {
     if (x != x) return kNan;
     const u64 bits = bitCast<u64>(x);
-    const int code = int(bits >> 52 & 0x7ff) - 1023 + 127 + (mode == cudaRoundPosInf && bits << 12);
+    const int code = int(bits >> 52 & 0x7ff) - 1023 + 127 + (mode == kRoundPosInf && bits << 12);
     return u8(code < 0 ? 0 : code < kNan ? code : kNan - saturates);
   }
 

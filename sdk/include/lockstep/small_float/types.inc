@@ -26,11 +26,11 @@ struct __align__(2) __One {
   __API explicit __One(__Other value);
 
 #ifdef __CONVERSIONS
-#define __FROM(T)                                                                      \
-  __API __One(T value) : __x(__lockstep::narrow<__Format>(value, cudaRoundNearest)) {} \
+#define __FROM(T)                                                                               \
+  __API __One(T value) : __x(__lockstep::narrow<__Format>(value, __lockstep::kRoundNearest)) {} \
   __API __One& operator=(T value) { return *this = __One(value); }
 #define __TO(T) \
-  __API operator T() const { return __lockstep::saturate<T>(float(*this), cudaRoundZero); }
+  __API operator T() const { return __lockstep::saturate<T>(float(*this), __lockstep::kRoundZero); }
 #define __BOTH_WAYS(T) __FROM(T) __FROM(unsigned T) __TO(T) __TO(unsigned T)
   __API operator float() const { return __lockstep::widen<__Format>(__x); }
   __API constexpr operator bool() const { return (__x & ~__lockstep::kSignBit16) != 0; }

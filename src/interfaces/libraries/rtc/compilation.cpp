@@ -4,6 +4,7 @@
 
 #include <regex>
 #include <set>
+#include "interfaces/hipcc/options.h"
 #include "interfaces/nvcc/invocation.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -40,7 +41,9 @@ std::string textOf(const Request& request, const Choices& choices,
   for (const std::string& name : renamed)
     text += fmt::format("#undef {0}\n#define {0} {0}_own\n", name);
   text +=
-      fmt::format("#define __CUDACC_RTC__ 1\n{}#line 1\n{}\n",
+      fmt::format("{}\n{}#line 1\n{}\n",
+                  choices.isHip ? "#define __HIPCC_RTC__ 1\n#include <hip/hip_runtime.h>"
+                                : "#define __CUDACC_RTC__ 1",
                   choices.defaultsToDevice ? "#pragma clang force_cuda_host_device begin\n" : "",
                   withoutByteOrderMark(request.source));
   if (choices.defaultsToDevice) text += "#pragma clang force_cuda_host_device end\n";
@@ -69,12 +72,12 @@ bool addClashes(std::string_view diagnostics, std::set<std::string>& names) {
   return names.size() != before;
 }
 
-std::string compileRenaming(const Request& request, const Choices& choices) {
-  const Emit emit = choices.options.relocatable ? Emit::Assembly : Emit::Module;
+std::string compileRenaming(const Request& request, const Choices& choices, Emit emit) {
   for (std::set<std::string> renamed;;) {
     try {
-      return compile({{request.name, textOf(request, choices, renamed), ".cu"}}, emit,
-                     choices.options)
+      return compile({{request.name, textOf(request, choices, renamed),
+                       choices.isHip ? ".hip" : ".cu"}},
+                     emit, choices.options)
           .bytes;
     } catch (const Error& error) {
       if (!addClashes(error.what(), renamed)) throw;
@@ -96,7 +99,33 @@ std::string takeSymbol(std::string& ptx, size_t index, const std::string& expres
   return symbol;
 }
 
+/// The variable's line has it as its last name, as in "@probe = global ptr @symbol, align 8".
+std::string findSymbol(std::string_view llvmIr, size_t index, const std::string& expression) {
+  const std::regex line(fmt::format(R"(@{}{} = [^@\n]*@"?([\w.$]+))", kProbe, index));
+  std::cmatch found;
+  if (!std::regex_search(llvmIr.data(), llvmIr.data() + llvmIr.size(), found, line))
+    fail("'{}' is not the address of a kernel or of a device variable", expression);
+  return found[1];
+}
+
 }  // namespace
+
+Choices parseHipOptions(std::span<const std::string> words, std::string_view usualTarget) {
+  if (usualTarget.starts_with("sm_")) {
+    std::vector<std::string> all(words.begin(), words.end());
+    if (std::ranges::none_of(all, [](const std::string& word) { return contains(word, "arch"); }))
+      all.push_back(fmt::format("-arch={}", usualTarget));
+    Choices choices = parseOptions(all);
+    choices.isHip = true;
+    return choices;
+  }
+  const nvcc::Invocation invocation = hipcc::parseInvocation(words, usualTarget);
+  if (!invocation.build.inputs.empty())
+    fail("there is no option '{}'", invocation.build.inputs.front().name);
+  Choices choices{.options = invocation.build.compile, .isHip = true};
+  choices.options.target = invocation.architectures.front();
+  return choices;
+}
 
 Choices parseOptions(std::span<const std::string> words) {
   Choices choices;
@@ -135,9 +164,16 @@ Result compileProgram(const Request& request, Choices choices) {
     writeHeaders(request, folder.emplace().path());
     clangOptions.insert(clangOptions.begin(), "-I" + folder->path().string());
   }
-  Result result{.ptx = compileRenaming(request, choices)};
-  for (const std::string& expression : request.expressions)
-    result.symbols.push_back(takeSymbol(result.ptx, result.symbols.size(), expression));
+  const bool isPtx = !requireTarget(choices.options.target).features.isMachineCode;
+  const Emit emit = choices.options.relocatable && isPtx ? Emit::Assembly : Emit::Module;
+  Result result{.code = compileRenaming(request, choices, emit)};
+  const std::string llvmIr =
+      isPtx || request.expressions.empty() ? "" : compileRenaming(request, choices, Emit::LlvmIr);
+  for (const std::string& expression : request.expressions) {
+    const size_t index = result.symbols.size();
+    result.symbols.push_back(isPtx ? takeSymbol(result.code, index, expression)
+                                   : findSymbol(llvmIr, index, expression));
+  }
   return result;
 }
 

@@ -22,13 +22,15 @@ struct Choices {
   /// The architecture is a real one, for which NVRTC makes a cubin.
   bool isForHardware = false;
   bool defaultsToDevice = false;
+  bool isHip = false;
 };
 
 /// Fails on an option that it does not know.
 Choices parseOptions(std::span<const std::string> words);
+Choices parseHipOptions(std::span<const std::string> words, std::string_view usualTarget);
 
 struct Result {
-  std::string ptx;
+  std::string code;
   std::vector<std::string> symbols;  ///< One for each expression.
 };
 

@@ -48,18 +48,23 @@ std::set<int> architectures() {
 
 std::string_view terminated(const std::string& text) { return {text.c_str(), text.size() + 1}; }
 std::string_view logOf(const Program& program) { return terminated(program.log); }
-std::string_view ptxOf(const Program& program) { return terminated(program.result.ptx); }
+std::string_view ptxOf(const Program& program) { return terminated(program.result.code); }
 
 /// Drivers tell the kind of a module from its contents, so this can hold PTX.
 std::string_view cubinOf(const Program& program) {
   return program.isForHardware ? ptxOf(program) : std::string_view();
 }
 
-void build(Program& program, std::span<const std::string> words) {
+template <class Parse>
+void build(Program& program, int optionCount, const char* const* options, Parse parse) {
+  kRtc.require(optionCount == 0 || (optionCount > 0 && options != nullptr));
+  std::vector<std::string> words;
+  for (const char* option : std::span(options, optionCount))
+    words.emplace_back(&kRtc.deref(option));
   program.log.clear();
   nvrtcResult failure = NVRTC_ERROR_INVALID_OPTION;
   try {
-    Choices choices = parseOptions(words);
+    Choices choices = parse(words);
     failure = NVRTC_ERROR_COMPILATION;
     choices.options.onWarning = [&](std::string_view text) {
       program.log.append(text).push_back('\n');
@@ -76,6 +81,7 @@ void build(Program& program, std::span<const std::string> words) {
 }  // namespace
 
 #define UNSUPPORTED(name) LOCKSTEP_UNSUPPORTED(kRtc, name)
+#include "interfaces/libraries/rtc/hip_entry.h"
 #include "interfaces/libraries/rtc/unsupported.inc"
 
 extern "C" {
@@ -139,13 +145,15 @@ nvrtcResult nvrtcAddNameExpression(nvrtcProgram program, const char* expression)
 }
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int optionCount, const char* const* options) {
-  return with(program, [&](Program& own) {
-    kRtc.require(optionCount == 0 || (optionCount > 0 && options != nullptr));
-    std::vector<std::string> words;
-    for (const char* option : std::span(options, optionCount))
-      words.emplace_back(&kRtc.deref(option));
-    build(own, words);
-  });
+  return with(program, [&](Program& own) { build(own, optionCount, options, parseOptions); });
+}
+
+nvrtcResult nvrtcLockstepCompileHip(nvrtcProgram program, int optionCount,
+                                    const char* const* options, const char* target) {
+  const auto parse = [&](std::span<const std::string> words) {
+    return parseHipOptions(words, target);
+  };
+  return with(program, [&](Program& own) { build(own, optionCount, options, parse); });
 }
 
 nvrtcResult nvrtcGetLoweredName(nvrtcProgram program, const char* expression, const char** name) {

@@ -20,6 +20,41 @@ hipError_t waitFor(auto wait, hipStream_t stream, void* pointer, Word value, uns
 
 extern "C" {
 
+// Unlike CUDA, HIP gives a null pointer for no bytes.
+hipError_t hipMallocManaged(void** pointer, size_t bytes, unsigned flags) {
+  return bytes == 0 ? cudaMalloc(pointer, 0) : cudaMallocManaged(pointer, bytes, flags);
+}
+
+hipError_t hipHostMalloc(void** pointer, size_t bytes, unsigned flags) {
+  return cudaHostAlloc(
+      pointer, bytes,
+      flags & ~(hipHostMallocNumaUser | hipHostMallocCoherent | hipHostMallocNonCoherent));
+}
+
+hipError_t hipHostAlloc(void** pointer, size_t bytes, unsigned flags) {
+  return hipHostMalloc(pointer, bytes, flags);
+}
+
+#define COPIES(direction, From, kind)                                                              \
+  hipError_t hipMemcpy##direction(void* to, From* from, size_t bytes) {                            \
+    return cudaMemcpy(to, from, bytes, kind);                                                      \
+  }                                                                                                \
+  hipError_t hipMemcpy##direction##Async(void* to, From* from, size_t bytes, hipStream_t stream) { \
+    return cudaMemcpyAsync(to, from, bytes, kind, stream);                                         \
+  }
+COPIES(HtoD, const void, cudaMemcpyHostToDevice)
+COPIES(DtoH, void, cudaMemcpyDeviceToHost)
+COPIES(DtoD, void, cudaMemcpyDeviceToDevice)
+
+hipError_t hipMemsetD8(hipDeviceptr_t to, unsigned char value, size_t count) {
+  return cudaMemset(to, value, count);
+}
+
+hipError_t hipMemsetD8Async(hipDeviceptr_t to, unsigned char value, size_t count,
+                            hipStream_t stream) {
+  return cudaMemsetAsync(to, value, count, stream);
+}
+
 hipError_t hipMemsetD32(hipDeviceptr_t to, int value, size_t count) {
   return forward(&Driver::cuMemsetD32, addressOf(to), value, count);
 }
@@ -74,7 +109,7 @@ hipError_t hipMemPrefetchAsync(const void* pointer, size_t bytes, int device, hi
 }
 
 // All memory is coherent here, whatever its grain.
-hipError_t hipMemAdvise(const void* pointer, size_t bytes, int advice, int device) {
+hipError_t hipMemAdvise(const void* pointer, size_t bytes, hipMemoryAdvise advice, int device) {
   if (advice == hipMemAdviseSetCoarseGrain || advice == hipMemAdviseUnsetCoarseGrain) {
     int unused = 0;
     return cudaMemRangeGetAttribute(&unused, sizeof unused, cudaMemRangeAttributeReadMostly,
@@ -102,7 +137,7 @@ hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void
   return guarded([&] {
     cudaPointerAttributes found{};
     const cudaError_t error = cudaPointerGetAttributes(&found, pointer);
-    deref(attributes) = {{found.type},
+    deref(attributes) = {{static_cast<hipMemoryType>(found.type)},
                          found.device,
                          found.devicePointer,
                          found.hostPointer,

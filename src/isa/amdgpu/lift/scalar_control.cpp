@@ -134,8 +134,10 @@ void setModeField(Wave& w, const Instruction& in) {
 }
 
 void sendmsg(Wave&, const Instruction& in) {
-  constexpr unsigned kDeallocateVgprs = 3;
-  if (in.fields.id != kDeallocateVgprs) fail("nothing receives this message");
+  // The host looks for its calls without being told.
+  constexpr unsigned kInterrupt = 1, kDeallocateVgprs = 3;
+  if (in.fields.id != kInterrupt && in.fields.id != kDeallocateVgprs)
+    fail("nothing receives this message");
 }
 
 Value realTime(Wave& w) {

@@ -244,6 +244,8 @@ engine::RunStatus Launch::run(Assignment& assignment, Clock::time_point& now, Ti
     const uint64_t next = assignment.blocks.next;
     const RunStatus status =
         assignment.runner->run(assignment.kernel != nullptr ? assignment.blocks : none);
+    if (status == RunStatus::Yielded && memory_->hostCalls() != nullptr)
+      memory_->hostCalls()->answer();
     const Clock::time_point before = std::exchange(now, Clock::now());
     if (assignment.kernel == nullptr) spent.takenOver += now - before;
     if (!code_->isInterpreter(assignment.kernel)) return status;
@@ -308,6 +310,7 @@ void Launch::finish() {
 
 ir::PrintedText Launch::collectText() const {
   if (!function().info().printsToBuffer) {
+    if (const ir::HostCalls* calls = memory_->hostCalls()) return calls->text();
     return {services_->printedText(), services_->failedAssertion()};
   }
   return function().module().contents().readPrintBuffer(memory_->printBuffer());

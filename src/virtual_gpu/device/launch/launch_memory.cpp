@@ -31,6 +31,11 @@ LaunchMemory::LaunchMemory(Context& context, const LaunchRequest& request, uint6
     printBufferBytes_ = context.limits().printBytes;
     printBuffer_ = allocateInternal(memory, printBufferBytes_, "print buffer");
   }
+  if (info.callsHost) {
+    hostCallBuffer_ = allocateInternal(memory, ir::HostCalls::kBytes, "host calls");
+    hostCalls_ = function.module().contents().startHostCalls(hostCallBuffer_.address(),
+                                                             hostCallBuffer_.storage());
+  }
   if (request.cooperative) {
     gridWorkspace_ = allocateInternal(memory, kGridWorkspaceBytes, "grid workspace");
   }
@@ -46,6 +51,7 @@ LaunchMemory::LaunchMemory(Context& context, const LaunchRequest& request, uint6
        .argumentAddress = argumentRange_.address(),
        .printBuffer = printBuffer_.address(),
        .printBufferBytes = {printBuffer_.storage(), printBufferBytes_},
+       .hostCalls = hostCallBuffer_.address(),
        .heap = heap,
        .heapBytes = info.usesHeap ? std::span(memory.storageOf(heap), context.heapBytes())
                                   : std::span<std::byte>(),

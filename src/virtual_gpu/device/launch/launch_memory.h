@@ -20,6 +20,9 @@ class LaunchMemory {
     return {printBuffer_.storage(), printBufferBytes_};
   }
 
+  /// Null unless the kernel can call the host.
+  ir::HostCalls* hostCalls() const { return hostCalls_.get(); }
+
  private:
   void placeArguments(Memory& memory, uint64_t size);
 
@@ -29,6 +32,8 @@ class LaunchMemory {
   OwnedMemory printBuffer_;
   uint64_t printBufferBytes_ = 0;
   OwnedMemory gridWorkspace_;
+  OwnedMemory hostCallBuffer_;
+  std::unique_ptr<ir::HostCalls> hostCalls_;
 };
 
 }  // namespace lockstep::device

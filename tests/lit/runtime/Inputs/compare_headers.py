@@ -1,4 +1,4 @@
-"""Checks our host API headers against an installed CUDA SDK's: compare_headers.py OURS THEIRS.
+"""Checks our host API headers against a vendor's: compare_headers.py OURS THEIRS [hip].
 
 Every value, layout and function type in ours becomes a static_assert that theirs must satisfy.
 """
@@ -11,28 +11,33 @@ from collections.abc import Iterator
 from typing import Any
 
 Node = dict[str, Any]
-HEADERS = "cuda cuda_runtime_api cublas_v2 cublasLt curand cufftXt nvrtc nccl"
+IS_HIP = sys.argv[3:] == ["hip"]
+CUDA_HEADERS = "cuda cuda_runtime_api cublas_v2 cublasLt curand cufftXt nvrtc nccl"
+HEADERS = "hip/hip_runtime_api hip/library_types" if IS_HIP else CUDA_HEADERS
 PRELUDE = "".join(f"#include <{name}.h>\n" for name in HEADERS.split())
 
-# What we keep for older programs and for HIP.
+# What we keep for older programs. In AMD's HIP, texture handles are pointers, and some
+# parameters lack a const.
 EXTRA = re.compile(
     r"cudaThread(Synchronize|Exit|[GS]etLimit|[GS]etCacheConfig)|cudaProfiler|cuProfiler"
-    r"|cudaDeviceProp, (clockRate|memoryClockRate|computeMode|deviceOverlap|gcnArchName"
+    r"|cudaDeviceProp, (clockRate|memoryClockRate|computeMode|deviceOverlap|reserved"
     r"|kernelExecTimeoutEnabled|cooperativeMultiDeviceLaunch|maxTexture1DLinear"
-    r"|singleToDoublePrecisionPerfRatio|maxSharedMemoryPerMultiProcessor|clockInstructionRate"
-    r"|isLargeBar|asicRevision|arch)"
+    r"|singleToDoublePrecisionPerfRatio)"
+    r"|^hip.*(Texture|Surface)Object|hipMemPoolProps, (usage|reserved)|, memoryType"
+    r"|hipMemcpy3DPeer|hipGraphExecMemcpyNodeSetParams$|hipOccupancyAvailable"
 )
 
 
 def clang(include: str, source: str, *options: str) -> str:
     command = ["clang", "-w", "-ferror-limit=0", f"-I{include}", *options, "-"]
+    command += ["-D__HIP_PLATFORM_AMD__"] if IS_HIP else []
     return subprocess.run(
         command, input=source, stdout=subprocess.PIPE, text=True, check=True
     ).stdout
 
 
 def is_api(name: str) -> bool:
-    return re.match(r"(cuda|cu|CU|nvrtc|nccl)[A-Za-z_]", name) is not None
+    return re.match(r"(cuda|cu|CU|nvrtc|nccl|hip)[A-Za-z_]", name) is not None
 
 
 def fields_of(members: list[Node], prefix: str = "") -> Iterator[str]:
@@ -41,7 +46,7 @@ def fields_of(members: list[Node], prefix: str = "") -> Iterator[str]:
     for member in members:
         if member["kind"] == "RecordDecl":
             nested = member.get("inner", [])
-        elif member["kind"] == "FieldDecl":
+        elif member["kind"] == "FieldDecl" and not member.get("isBitfield"):
             path = prefix + member.get("name", "")
             if "name" in member:
                 yield path
@@ -62,7 +67,7 @@ def quantities(declarations: list[Node], macros: str) -> Iterator[str]:
             for field in fields_of(members):
                 yield f"__builtin_offsetof({name}, {field})"
                 yield f"sizeof((({name}*)0)->{field}) /* {name}, {field} */"
-    yield from re.findall(r"^#define ((?:cuda|CU_)\w+) \(?-?\d", macros, re.MULTILINE)
+    yield from re.findall(r"^#define ((?:cuda|CU_|hip(?!Error))\w+) \(?-?\d", macros, re.MULTILINE)
 
 
 def values_of(include: str, expressions: list[str]) -> list[str]:
@@ -88,4 +93,4 @@ def main(ours: str, theirs: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*sys.argv[1:3])

@@ -1,6 +1,8 @@
 // Checks inside kernels. A program ends with `return verdict();`.
 #pragma once
 
+#include <cuda_runtime.h>
+
 #include <cstdio>
 
 __device__ unsigned checksMade, checksFailed;

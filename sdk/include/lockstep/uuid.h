@@ -1,0 +1,5 @@
+#pragma once
+
+typedef struct CUuuid_st {
+  char bytes[16];
+} CUuuid;

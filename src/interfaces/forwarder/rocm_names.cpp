@@ -1,0 +1,5 @@
+namespace lockstep {
+
+extern const bool kStandsForRocm = true;
+
+}  // namespace lockstep

@@ -1,0 +1,10 @@
+// The functions that HIP shares with CUDA, which the build makes, and those that do nothing.
+#include "interfaces/runtime/entry_points/per_thread.h"
+#include "interfaces/runtime/entry_points/unsupported.h"
+#include "interfaces/runtime/hip/conversions.h"
+
+using lockstep::as;
+
+#include <hip_runtime.inc>
+
+#include "interfaces/runtime/hip/unsupported.inc"
