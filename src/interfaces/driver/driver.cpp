@@ -9,6 +9,7 @@
 #include "interfaces/driver/tools.h"
 #include "support/messages.h"
 #include "support/visible_devices.h"
+#include "target/amd_chips.h"
 #include "tools/factory/factory.h"
 
 namespace lockstep::driver {
@@ -101,11 +102,14 @@ extern "C" CUresult cuInit(unsigned flags) {
   });
 }
 
-/// Unless the user has chosen a target, or one is in use.
-extern "C" __LOCKSTEP_API void cuLockstepPreferAmd() {
-  guarded([] {
-    if (theDevice().settings().target == nullptr)
-      theDevice().admit(firstTargetOf(Vendor::Amd).name);
+/// For a program that takes us for ROCm, whose warps are whole waves.
+extern "C" __LOCKSTEP_API void cuLockstepPreferAmd(bool hasCode) {
+  guarded([&] {
+    device::Device& device = theDevice();
+    if (!hasCode && device.settings().target == nullptr)
+      device.admit(firstTargetOf(Vendor::Amd).name);
+    if (device.target().vendor() == Vendor::Amd)
+      device.offerWarpSize(usualWaveSize(device.target()));
   });
 }
 

@@ -66,8 +66,9 @@ const DriverLibrary* startedLibrary() {
   if (library->functions.cuInit(0) != CUDA_SUCCESS) return nullptr;
   // The virtual GPU presents itself as the target of the first code that it is given.
   if (followsFirstImage) registry().loadFirstImage(*library);
-  if (prefersAmd && registry().images().empty())
-    reinterpret_cast<void (*)()>(::dlsym(library->handle, "cuLockstepPreferAmd"))();
+  if (prefersAmd)
+    reinterpret_cast<void (*)(bool)>(::dlsym(library->handle, "cuLockstepPreferAmd"))(
+        !registry().images().empty());
   return library;
 }
 

@@ -79,7 +79,7 @@ class LaunchChecker final : public engine::LaunchObserver {
   void noteForeignCode() {
     kernel_.reporter.note(fmt::format(
         "some {} was not built by check: shared and local memory are checked only as a whole{}",
-        kernel_.masksLanes() ? "AMD's code" : "PTX",
+        kernel_.masksLanes() ? "machine code" : "PTX",
         kernel_.masksLanes() ? ", and the lanes of a wave are taken to be in step" : ""));
   }
 

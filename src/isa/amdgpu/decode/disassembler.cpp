@@ -85,12 +85,15 @@ Flow flowOf(const Instruction& instruction) {
 }  // namespace
 
 struct Disassembler::Parts {
+  // For RDNA4, LLVM knows the high halves of registers only if it is asked to.
   Parts(std::string_view processor, unsigned lanes)
       : target(amdgpuTarget(triple)),
         registers(target.createMCRegInfo(triple)),
         assembly(target.createMCAsmInfo(*registers, triple, options)),
-        subtarget(target.createMCSubtargetInfo(triple, processor,
-                                               fmt::format("+wavefrontsize{}", lanes))),
+        subtarget(target.createMCSubtargetInfo(
+            triple, processor,
+            fmt::format("+wavefrontsize{}{}", lanes,
+                        processor.starts_with("gfx12") ? ",+real-true16" : ""))),
         instructions(target.createMCInstrInfo()),
         context(triple, assembly.get(), registers.get(), subtarget.get()),
         disassembler(target.createMCDisassembler(*subtarget, context)),
