@@ -14,7 +14,7 @@ set(components support target ir compiler
                isa/common isa/ptx isa/amdgpu isa/images
                virtual_gpu/host virtual_gpu/engine virtual_gpu/interpreter virtual_gpu/jit
                virtual_gpu/settings virtual_gpu/device
-               tools/check tools/profile tools/inspect tools/report tools/factory
+               tools/check tools/profile tools/debug tools/inspect tools/report tools/factory
                interfaces/driver interfaces/runtime interfaces/api interfaces/cli interfaces/nvcc
                interfaces/hipcc interfaces/rustc interfaces/libraries interfaces/vulkan
                interfaces/rocm interfaces/forwarder interfaces/python)

@@ -116,6 +116,8 @@ struct CompileOptions {
   std::function<void(std::string_view)> onProgress = {};
 
   ShaderOptions shader = {};
+  /// Adds what `lockstep debug` needs to show variables. The code runs as usual without it.
+  bool forDebugger = false;
 };
 
 struct Compiled {

@@ -39,14 +39,15 @@ std::string optimize(Session& session, std::vector<IrModule> modules, Emit emit,
                                  .keepLines = session.options().debugInfo,
                                  .forCheck = session.options().forCheck && !onlyForRegisters,
                                  .checkedKernels = session.checkedKernels(),
+                                 .forDebugger = session.options().forDebugger && !onlyForRegisters,
                                  .onlyForRegisters = onlyForRegisters,
                                  .mustBeComplete = emit == Emit::Module,
                                  .deviceLibrary = shareFolder() / library,
                                  .marks = session.functionMarks()};
-  std::vector key{
-      pluginIdentity("optimizer"), identityOf(request.deviceLibrary),
-      fmt::format("{} {} {} {} {} {} {}", request.gpu, request.waveSize, request.optimization,
-                  request.keepLines, request.forCheck, onlyForRegisters, request.mustBeComplete)};
+  std::vector key{pluginIdentity("optimizer"), identityOf(request.deviceLibrary),
+                  fmt::format("{} {} {} {} {} {} {} {}", request.gpu, request.waveSize,
+                              request.optimization, request.keepLines, request.forCheck,
+                              request.forDebugger, onlyForRegisters, request.mustBeComplete)};
   key.insert(key.end(),
              {join(request.marks, " "), join(request.checkedKernels, "\n"), keptLlcFault()});
   for (const IrModule& module : request.modules)

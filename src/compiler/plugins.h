@@ -29,6 +29,7 @@ struct OptimizerRequest {
   bool keepLines;
   bool forCheck;
   std::vector<std::string> checkedKernels;
+  bool forDebugger;
   /// Kernels with launch bounds are left out, since their registers always fit.
   bool onlyForRegisters;
   /// Whether the result is to be loaded, so that whatever it uses must be defined.

@@ -95,7 +95,8 @@ std::string translateShader(Session& session, const Input& input) {
                               .isAmd = session.isAmd(),
                               .waveSize = session.waveSize(),
                               .forCheck = session.options().forCheck,
-                              .checkedKernels = session.checkedKernels()};
+                              .checkedKernels = session.checkedKernels(),
+                              .forDebugger = session.options().forDebugger};
   std::vector key{
       identityOf(pluginPath("spirv")),
       request.name,
@@ -103,8 +104,8 @@ std::string translateShader(Session& session, const Input& input) {
       request.sourceAlias,
       options.entryPoint,
       join(request.checkedKernels, "\n"),
-      fmt::format("{} {} {} {} {} {}", request.isAmd, request.waveSize, request.forCheck,
-                  options.isRobust, options.hasBaseGroup, options.isForDriver)};
+      fmt::format("{} {} {} {} {} {} {}", request.forDebugger, request.isAmd, request.waveSize,
+                  request.forCheck, options.isRobust, options.hasBaseGroup, options.isForDriver)};
   for (const auto& [id, value] : options.constants) key.push_back(fmt::format("{}={}", id, value));
   const auto make = [&] {
     TranslatedShader shader;

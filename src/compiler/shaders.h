@@ -22,6 +22,7 @@ struct ShaderRequest {
   unsigned waveSize = 32;
   bool forCheck = false;
   std::vector<std::string> checkedKernels = {};
+  bool forDebugger = false;
 };
 
 struct TranslatedShader {

@@ -34,6 +34,11 @@ class Builder {
   void moveTo(BlockId block) { block_ = block; }
   bool isTerminated() const;
   Variable newVariable(Type type, Shape shape = Shape::PerLane);
+  Variable newRegister(std::string name, Type type, Shape shape = Shape::PerLane) {
+    const Variable variable = newVariable(type, shape);
+    function_.registerNames.emplace_back(variable.id, std::move(name));
+    return variable;
+  }
 
   /// Gives the following operations this origin; the first also emits the instruction's Mark.
   void beginInstruction(uint32_t origin);

@@ -26,6 +26,8 @@ struct Function {
   std::vector<Type> resultTypes;
   std::vector<BasicBlock> blocks;  ///< The first is the entry.
   uint32_t valueCount = 0;
+  /// The variables that are machine registers, with their names. Only ever shown.
+  std::vector<std::pair<uint32_t, std::string>> registerNames = {};
 };
 
 /// The machine instruction that an operation came from.

@@ -28,10 +28,11 @@ enum class NoteKind : uint8_t {
   HeapCallStarts,
   HeapCallEnds,
   Ordered,  ///< `size` is a NoteOrder and `detail` a NoteScope, up to the next such note.
-  // The rest are for RDNA3 only.
+  // These three are for AMD only.
   Fence,  ///< Of that order and scope.
   LanesSynchronise,
   Members,  ///< The word is the mask given to a warp function, of `size` bits.
+  Debug,    ///< For the debugger: see debug_info.h.
 };
 
 enum class NoteOrder : uint8_t { Plain, Volatile, Relaxed, Acquire, Release, AcquireRelease };

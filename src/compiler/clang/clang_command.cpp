@@ -108,6 +108,7 @@ Command deviceOptions(const Session& session, const Input& input) {
   append(options, {"-fno-strict-aliasing", "-fno-delete-null-pointer-checks", "-fwrapv-pointer",
                    "-fno-finite-loops", "-fno-strict-float-cast-overflow", "-Xclang",
                    "-no-enable-noundef-analysis"});
+  if (session.options().forDebugger) append(options, {"-Xclang", "-debug-info-kind=standalone"});
   if (session.options().forCheck) options.push_back("-fno-discard-value-names");
   std::vector<std::string> marks = session.functionMarks();
   if (session.isAmd() && input.language == Language::Hip) marks.emplace_back(kHipccMark);

@@ -232,6 +232,7 @@ OptimizerResult optimize(const OptimizerRequest& request) {
 
   const std::string parameterTypes = takeParameterTypes(*module);
   const UsageCheck usage(*module);
+  if (request.forDebugger) addTwinsForDebugger(*module);
   reduceDebugInfo(*module, request);
   const bool fromClang = std::ranges::all_of(request.modules, &IrModule::fromClang);
   if (fromClang) {

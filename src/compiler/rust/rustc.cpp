@@ -120,7 +120,10 @@ std::vector<std::string> keyFor(const Session& session, const Rustc& rustc, cons
 StageResult compileAndImport(Session& session, const Rustc& rustc, const Input& input) {
   SourceBuild build(session, rustc, input, RustSide::Device);
   const auto compileAs = [&](const char* type) {
-    return build.run({"--crate-type", type, "-Cdebuginfo=line-tables-only"}, "llvm-bc");
+    return build.run(
+        {"--crate-type", type,
+         session.options().forDebugger ? "-Cdebuginfo=2" : "-Cdebuginfo=line-tables-only"},
+        "llvm-bc");
   };
   // Generic kernels exist only where `main` reaches them, and a program's types have other ids.
   std::optional<StageResult> program = mayHaveMain(input) ? compileAs("bin") : std::nullopt;
@@ -133,8 +136,9 @@ StageResult compileAndImport(Session& session, const Rustc& rustc, const Input& 
 
 std::string kernelsOf(Session& session, const Rustc& rustc, const Input& input) {
   std::vector<std::string> key = keyFor(session, rustc, input);
-  append(key, {identityOf(privateLibraryFolder() / "liblockstep-optimizer.so"),
-               std::string(session.target().name)});
+  append(key,
+         {identityOf(privateLibraryFolder() / "liblockstep-optimizer.so"),
+          std::string(session.target().name), session.options().forDebugger ? "variables" : ""});
   const auto make = [&] { return compileAndImport(session, rustc, input); };
   std::string text = session.run({"rustc, kernels of " + input.name, key, make}).product;
   session.keep(input.stem() + ".rustc.ll", text);

@@ -326,33 +326,62 @@ std::string Builder::fileNode(const std::string& file) {
   return addMetadata(fmt::format("!DIFile(filename: {}, directory: \"\")", quote(file)));
 }
 
-void Builder::startLines(const SourceLocation& start, const std::string& symbol) {
-  const std::string file = fileNode(start.file);
-  const std::string unit = addMetadata(fmt::format(
-      "distinct !DICompileUnit(language: DW_LANG_C, file: {}, emissionKind: LineTablesOnly)",
-      file));
-  subprogram_ = addMetadata(
+Builder::Frame Builder::newFrame(const std::string& name, const SourceLocation& start) {
+  const std::string subprogram = addMetadata(
       fmt::format("distinct !DISubprogram(name: {}, file: {}, line: {}, type: "
                   "!DISubroutineType(types: !{{}}), spFlags: DISPFlagDefinition, unit: {})",
-                  quote(symbol), file, start.line, unit));
+                  quote(name), fileNode(start.file), start.line, unit_));
+  return {.subprogram = subprogram, .scopes = {{start.file, subprogram}}};
+}
+
+void Builder::startLines(const SourceLocation& start, const std::string& symbol) {
+  unit_ = addMetadata(fmt::format(
+      "distinct !DICompileUnit(language: DW_LANG_C, file: {}, emissionKind: LineTablesOnly)",
+      fileNode(start.file)));
   const std::string version = addMetadata("!{i32 2, !\"Debug Info Version\", i32 3}");
-  metadata_ += fmt::format("!llvm.dbg.cu = !{{{}}}\n!llvm.module.flags = !{{{}}}\n", unit, version);
-  scopes_[start.file] = subprogram_;
+  metadata_ +=
+      fmt::format("!llvm.dbg.cu = !{{{}}}\n!llvm.module.flags = !{{{}}}\n", unit_, version);
+  frames_ = {newFrame(symbol, start)};
   setPlace(start);
   entryPlace_ = place_;
 }
 
+void Builder::enterFunction(const std::string& name, const SourceLocation& start) {
+  if (frames_.empty()) return;
+  frames_.push_back(newFrame(name, start));
+  frames_.back().inlinedAt = ", inlinedAt: " + place_.substr(place_.rfind('!'));
+  setPlace(start);
+}
+
+void Builder::leaveFunction() {
+  if (!frames_.empty()) frames_.pop_back();
+}
+
 void Builder::setPlace(const SourceLocation& place) {
   constexpr unsigned kLastColumn = 65535;
-  if (subprogram_.empty() || place.line == 0) return;
-  std::string& scope = scopes_[place.file];
+  if (frames_.empty() || place.line == 0) return;
+  Frame& frame = frames_.back();
+  std::string& scope = frame.scopes[place.file];
   if (scope.empty()) {
     scope = addMetadata(fmt::format("!DILexicalBlockFile(scope: {}, file: {}, discriminator: 0)",
-                                    subprogram_, fileNode(place.file)));
+                                    frame.subprogram, fileNode(place.file)));
   }
-  place_ =
-      ", !dbg " + addMetadata(fmt::format("!DILocation(line: {}, column: {}, scope: {})",
-                                          place.line, std::min(place.column, kLastColumn), scope));
+  place_ = ", !dbg " +
+           addMetadata(fmt::format("!DILocation(line: {}, column: {}, scope: {}{})", place.line,
+                                   std::min(place.column, kLastColumn), scope, frame.inlinedAt));
+}
+
+void Builder::describeVariable(const Scalar& address, const std::string& name,
+                               const std::string& type, bool isGlobal, unsigned parameter) {
+  if (frames_.empty()) return;
+  const Frame& frame = isGlobal ? frames_.front() : frames_.back();
+  *code_ += fmt::format(
+      "  #dbg_declare({}, {}, !DIExpression(), {})\n", address.typed(),
+      addMetadata(fmt::format("distinct !DILocalVariable(name: {}, arg: {}, scope: {}, type: {}{})",
+                              quote(name), parameter, frame.subprogram, type,
+                              isGlobal ? ", flags: DIFlagStaticMember" : "")),
+      addMetadata(
+          fmt::format("!DILocation(line: 0, scope: {}{})", frame.subprogram, frame.inlinedAt)));
 }
 
 std::string Builder::finish(std::string_view header, const std::string& firstLabel) {
@@ -360,8 +389,8 @@ std::string Builder::finish(std::string_view header, const std::string& firstLab
   std::string text = globals_;
   for (const std::string& declaration : declarations_) text += declaration + '\n';
   return fmt::format("{}{}{} {{\nentry:\n{}{}{}}}\n{}", text, header,
-                     subprogram_.empty() ? "" : " !dbg " + subprogram_, slots_, entry_, body_,
-                     metadata_);
+                     frames_.empty() ? "" : " !dbg " + frames_.front().subprogram, slots_, entry_,
+                     body_, metadata_);
 }
 
 }  // namespace lockstep::compiler::spirv

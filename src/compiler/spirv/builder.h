@@ -109,20 +109,33 @@ class Builder {
 
   void startLines(const SourceLocation& start, const std::string& symbol);
   void setPlace(const SourceLocation& place);
+  /// Lines and variables belong to an inlined call of this function, until leaveFunction().
+  void enterFunction(const std::string& name, const SourceLocation& start);
+  void leaveFunction();
+  /// For the debugger. `type` is metadata, and a `parameter` counts from 1.
+  void describeVariable(const Scalar& address, const std::string& name, const std::string& type,
+                        bool isGlobal, unsigned parameter = 0);
   size_t size() const { return values_; }
 
   /// `header` is all that comes before the kernel's brace.
   std::string finish(std::string_view header, const std::string& firstLabel);
 
  private:
+  struct Frame {
+    std::string subprogram;
+    std::string inlinedAt = {};                      ///< As a field of a location.
+    std::map<std::string, std::string> scopes = {};  ///< By file.
+  };
+
   std::string fileNode(const std::string& file);
+  Frame newFrame(const std::string& name, const SourceLocation& start);
 
   std::string globals_, slots_, entry_, body_, metadata_;
   std::string* code_ = &body_;
-  std::string label_, place_, entryPlace_, subprogram_;
+  std::string label_, place_, entryPlace_, unit_;
+  std::vector<Frame> frames_;
   std::set<std::string> declarations_;
   std::map<std::string, Scalar, std::less<>> strings_;
-  std::map<std::string, std::string> scopes_;
   size_t values_ = 0, nodes_ = 0;
 };
 

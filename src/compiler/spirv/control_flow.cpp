@@ -48,6 +48,7 @@ class Call {
       : t_(t),
         code_(t.code),
         graphs_(graphs),
+        id_(function),
         function_(t.module.functions.at(function)),
         nodes_(graphs.of(function)),
         depth_(depth),
@@ -62,6 +63,14 @@ class Call {
   Scalars run(std::span<const Id> arguments, const Type* result) {
     for (size_t index = 0; index < arguments.size(); ++index)
       values_[function_.parameters.at(index)] = t_.valueOf(arguments[index]);
+    const bool hasFrame = t_.request.forDebugger && depth_ != 0;
+    if (hasFrame) {
+      const std::string name = t_.module.nameOf(id_);
+      code_.enterFunction(name.substr(0, name.find('(')),
+                          t_.module.locate(t_.module.firstLineOf(id_)));
+      for (unsigned number = 0; const Id parameter : function_.parameters)
+        describeVariable(t_, parameter, values_[parameter], ++number);
+    }
     auto* const callers = std::exchange(t_.locals, &values_);
     const Scalar lanes = t_.lanes;
     if (result != nullptr && result->leaves != 0) result_ = makeSlot(t_, *result, "result");
@@ -73,6 +82,7 @@ class Call {
     for (size_t index = 0; index < nodes_.size(); ++index) translateBlock(index);
     code_.startBlock(end_);
     for (const Scalar& array : arrays_) code_.call("llvm.lifetime.end", {array});
+    if (hasFrame) code_.leaveFunction();
     t_.locals = callers;
     t_.lanes = lanes;
     return result_.leaves.empty() ? Scalars() : loadFrom(t_, result_, *result);
@@ -241,6 +251,7 @@ class Call {
   Translation& t_;
   Builder& code_;
   Graphs& graphs_;
+  const Id id_;
   const Function& function_;
   const std::vector<FlowNode>& nodes_;
   const unsigned depth_;

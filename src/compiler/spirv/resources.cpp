@@ -140,6 +140,16 @@ Value bindBuffer(Translation& t, const Instruction& variable) {
   return buffer;
 }
 
+std::optional<Scalar> addressOfBuffer(const Translation& t, Id variable) {
+  const std::vector<ShaderBinding>& bindings = t.interface.bindings;
+  for (size_t index = 0; index < bindings.size(); ++index) {
+    const ShaderBinding& each = bindings[index];
+    if (std::pair(each.set, each.binding) == placeOf(t.module, variable) && !each.isArray)
+      return Scalar{Kind::Global, fmt::format("%buffer{}", index)};
+  }
+  return std::nullopt;
+}
+
 Value bindPushConstants(Translation& t, const Instruction& variable) {
   const uint64_t bytes = alignUp(t.interface.pushBytes, 4);
   const Scalar copy = t.code.allocate(bytes, 8, /*isArray=*/false, nameOfBuffer(t, variable));

@@ -88,9 +88,15 @@ void zeroSharedVariables(Translation& t);
 /// Stack memory for a value, which SROA will mostly remove.
 Value makeSlot(Translation& t, const Type& type, std::string_view name);
 
+// debug_variables.cpp
+/// Tells the debugger of the variable or parameter `id`, which `pointer` leads to.
+void describeVariable(Translation& t, Id id, const Value& pointer, unsigned parameter = 0);
+
 // resources.cpp
 void declareParameters(Translation& t);
 Value bindBuffer(Translation& t, const Instruction& variable);
+/// The address of a buffer that is not one of an array.
+std::optional<Scalar> addressOfBuffer(const Translation& t, Id variable);
 Value bindPushConstants(Translation& t, const Instruction& variable);
 /// Makes a table's pointer lead to one of its buffers.
 void chooseDescriptor(Translation& t, Value& table, const Scalar& index);

@@ -165,6 +165,7 @@ Value makeVariable(Translation& t, const Instruction& variable) {
     }
   }();
   value.type = &pointer;
+  describeVariable(t, variable.result, value);
   return value;
 }
 

@@ -90,12 +90,13 @@ class VirtualModule final : public BackendModule {
 
   std::vector<std::string> kernelSymbols() override {
     std::vector<std::string> symbols(module_->functions().size());
-    std::ranges::transform(module_->contents().kernels(), symbols.begin(), &ir::KernelInfo::name);
+    std::ranges::transform(module_->functions(), symbols.begin(),
+                           [](const device::Function& each) { return each.info().name; });
     return symbols;
   }
 
   KernelSignature signatureOf(size_t kernel) override {
-    const ir::KernelInfo& info = module_->contents().kernels()[kernel];
+    const ir::KernelInfo& info = module_->functions()[kernel].info();
     KernelSignature signature{
         {}, std::min(info.maxThreadsPerBlock, device::kMaxThreadsPerBlock), info.staticSharedBytes};
     for (const ir::Parameter& parameter : info.parameters) {

@@ -3,7 +3,7 @@ set(arrays array.cpp numpy.cpp)
 add_library(lockstep_arrays STATIC ${arrays})
 target_link_libraries(lockstep_arrays PUBLIC lockstep_support)
 
-lockstep_component(cli USES lockstep_arrays lockstep_api lockstep_profile lockstep_report
+lockstep_component(cli USES lockstep_arrays lockstep_api lockstep_profile lockstep_debug lockstep_report
                    EXCLUDE main.cpp ${arrays})
 
 add_executable(lockstep main.cpp)

@@ -82,6 +82,8 @@ std::string_view titleOf(OptionGroup group) {
       return "One kernel";
     case kReportOptions:
       return "Reports";
+    case kDebugOptions:
+      return "Debugging";
     case kCheckOptions:
       return "Checks";
   }

@@ -22,6 +22,7 @@ enum OptionGroup : unsigned {
   kCheckOptions = 32,
   kProfileOptions = 64,
   kInspectOptions = 128,
+  kDebugOptions = 256,
 };
 
 struct KernelArguments {
@@ -64,6 +65,10 @@ struct Arguments {
   uint32_t schedules = 0;
   uint32_t seed = 0;
   bool lines = false;
+  std::string baseline;
+  std::optional<double> failAbove;
+  std::vector<std::string> debugCommands;
+  bool isBatch = false, isAdapter = false;
   InspectOptions inspect;
   bool code = false, dependencies = false;
   std::optional<double> timeoutSeconds;

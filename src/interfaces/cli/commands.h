@@ -23,6 +23,7 @@ device::Settings settingsOf(const Arguments& arguments);
 int runIn(const std::filesystem::path& folder, const Arguments& arguments,
           const device::Settings& settings);
 int check(const Arguments& arguments);
+int debugKernels(const Arguments& arguments);
 int inspect(const Arguments& arguments);
 int profile(const Arguments& arguments);
 int doctor(const Arguments& arguments);

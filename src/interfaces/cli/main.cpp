@@ -50,6 +50,19 @@ With a program or a command, each --kernel names one to check, and the rest run 
   lockstep check main.cu --kernel reduce --schedules 8 --sarif findings.sarif
   lockstep check k.s --kernel k --block 64 --arg in.npy --arg 'u32[64]'
 )"},
+    Verb{"debug", "the same, stopping in kernels to step through them, forwards and backwards",
+         kDebugOptions | kKernelOptions | kDeviceOptions | kCompileOptions, debugKernels,
+         R"(usage: lockstep debug INPUT... [OPTIONS] [-- ARGS]     a program
+       lockstep debug INPUT... --kernel NAME [OPTIONS]  one kernel
+       lockstep debug [OPTIONS] -- COMMAND [ARGS]       a command
+
+It runs on the virtual GPU. The commands have gdb's names, and 'help' lists them.
+)",
+         R"(  lockstep debug main.cu -- 1024
+  lockstep debug main.cu -ex 'break 12 if threadIdx.x == 37' -ex run
+  lockstep debug main.cu --target gfx1100 --batch -ex 'catch nan' -ex run -ex bt
+  lockstep debug -ex 'break softmax.py:20' -ex run -- python3 softmax.py
+)"},
     Verb{"profile", "the same, counting what the hardware would do at each source line",
          kProfileOptions | kReportOptions | kKernelOptions | kDeviceOptions | kCompileOptions,
          profile,

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 #include "virtual_gpu/settings/settings.h"
 
@@ -117,6 +118,12 @@ void setTimeout(Arguments& arguments, Value value) {
   arguments.timeoutSeconds = seconds;
 }
 
+void addScript(Arguments& arguments, Value value) {
+  const std::string script = readFile(value);
+  for (const std::string_view line : split(withoutByteOrderMark(script), '\n'))
+    arguments.debugCommands.emplace_back(line);
+}
+
 void setDebugInfo(Arguments& arguments, Value) { arguments.compile.debugInfo = true; }
 void setFastMath(Arguments& arguments, Value) { arguments.compile.fastMath = true; }
 void setDeviceDebug(Arguments& arguments, Value value) {
@@ -161,6 +168,14 @@ constexpr auto kOptions = std::to_array<Option>({
     {kCheckOptions, "--sarif", "FILE", "write the report as SARIF, for a pull request's lines",
      [](Arguments& a, Value v) { a.sarif = v; }},
 
+    {kDebugOptions, "-ex", "COMMAND", "give this command first",
+     [](Arguments& a, Value v) { a.debugCommands.push_back(v); }},
+    {kDebugOptions, "--command", "FILE", "the same for each line of FILE", addScript},
+    {kDebugOptions, "--batch", "", "then quit; the exit status is 2 if a command failed",
+     [](Arguments& a, Value) { a.isBatch = true; }},
+    {kDebugOptions, "--dap", "", "serve an editor on standard input and output",
+     [](Arguments& a, Value) { a.isAdapter = true; }},
+
     {kInspectOptions, "--kernel", "NAME", "only this kernel, by its plain or mangled name",
      [](Arguments& a, Value v) { a.inspect.kernel = v; }},
     {kInspectOptions, "--block", "X[,Y[,Z]]", "the block to work out occupancy for (default: the best one)",
@@ -193,7 +208,7 @@ constexpr auto kOptions = std::to_array<Option>({
      [](Arguments& a, Value v) { (launch(a).push += launch(a).push.empty() ? "" : ",") += v; }},
     {kKernelOptions, "--save", "N=FILE", "write buffer argument N (from 0) as .npy or .csv", addSave},
 
-    {kDeviceOptions, "--device", kDevices, "auto uses an NVIDIA GPU if one can run the code",
+    {kDeviceOptions, "--device", kDevices, "auto uses a real GPU if one can run the code",
      [](Arguments& a, Value v) { a.device = split(kDevices, '|')[choose(v, kDevices)]; }},
     {kDeviceOptions, "--devices", "N", "present N virtual GPUs",
      [](Arguments& a, Value v) { a.gpus = device::parseGpuCount(v); }},

@@ -46,7 +46,7 @@ int runAndReport(const Command& command, const Settings& settings, Environment e
                              status.describe()));
   }
   // Otherwise the virtual GPU has said so, if that was the cause.
-  if (status.signal == SIGSEGV && settings.tool != "check" && !FaultWatcher().works()) {
+  if (status.signal == SIGSEGV && !settings.isChecked() && !FaultWatcher().works()) {
     printMessage(
         "one cause is host code that reads or writes device memory, which only kernels and "
         "copies such as cudaMemcpy can reach");

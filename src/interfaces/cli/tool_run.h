@@ -2,8 +2,12 @@
 
 #include "interfaces/cli/arguments.h"
 #include "support/files.h"
+#include "virtual_gpu/settings/settings.h"
 
 namespace lockstep::cli {
+
+/// Asks for the virtual GPU and for line tables. Fails if `arguments` rule a tool out.
+device::Settings prepareForTool(Arguments& arguments, const char* tool);
 
 /// Runs the subject of `arguments` on the virtual GPU, with line tables, watched by a tool.
 class ToolRun {

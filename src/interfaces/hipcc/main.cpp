@@ -25,7 +25,8 @@ For CMake: ROCM_PATH=$(lockstep-hipcc --print-toolkit) PATH=$ROCM_PATH/bin:$PATH
   Device code   --offload-arch=gfxNNN -fgpu-rdc -mwavefrontsize64 -ffast-math -ffp-contract=off
                 -fgpu-flush-denormals-to-zero -fgpu-default-stream=per-thread
   Sources       -I -isystem -D -U -include -std= -w -Werror
-  Tools         --check (for 'lockstep check') -Rpass-analysis=kernel-resource-usage
+  Tools         --check --debugger (for 'lockstep check' and 'debug')
+                -Rpass-analysis=kernel-resource-usage
   Host code     -O -g -Xarch_host -L -l -Xlinker; other -f, -W and -m options go to clang
 
 C++ sources are taken for HIP, and device code is always optimised. Of several architectures,

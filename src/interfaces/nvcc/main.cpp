@@ -28,7 +28,7 @@ For a Makefile that wants a whole toolkit: make CUDA_PATH=$(lockstep-nvcc --prin
                 --use_fast_math -ftz= -prec-div= -prec-sqrt= -fmad= -maxrregcount=N
                 --default-stream per-thread --wave64
   Sources       -I -isystem -D -U -include -std= -w -Werror all-warnings
-  Tools         --check (for 'lockstep check') -res-usage -Xptxas -v
+  Tools         --check --debugger (for 'lockstep check' and 'debug') -res-usage -Xptxas -v
   Host code     -O -g -Xcompiler -L -l -Xlinker; other -f, -W and -m options go to clang
 
 Options that only choose or tune NVIDIA's tools, such as -ccbin and -cudart, have no effect.

@@ -101,6 +101,11 @@ void buildForCheck(Invocation& invocation, Value) {
   asBuild(invocation, "-g");
 }
 
+void buildForDebugger(Invocation& invocation, Value) {
+  invocation.build.compile.forDebugger = true;
+  asBuild(invocation, "-g");
+}
+
 void setErrors(Invocation& invocation, Value value) {
   if (value == "all-warnings") asBuild(invocation, "-W", "error");
 }
@@ -169,6 +174,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {"-prec-sqrt --prec-sqrt", Word, [](Invocation& i, Value v) { asBuild(i, "--prec-sqrt", v); }},
     {"-maxrregcount --maxrregcount", Word, [](Invocation& i, Value v) { asBuild(i, "--maxrregcount", v); }},
     {"-Xptxas --ptxas-options", List, addAssemblerOption},
+    {"--debugger", Nothing, buildForDebugger},
     {"-G --device-debug", Nothing, [](Invocation& i, Value) { asBuild(i, "-G"); }},
     {"-default-stream --default-stream", Word, setDefaultStream},
     {"-restrict --restrict", Nothing, [](Invocation& i, Value) { i.ignored.emplace_back("--restrict"); }},

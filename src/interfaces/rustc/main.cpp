@@ -28,9 +28,10 @@ CompileOptions optionsFromEnvironment() {
   return {.target = std::string(target.name),
           .wave64 = settings.waveSize == 64 && target.features.hasWave64,
           .debugInfo = !settings.tool.empty(),
-          .forCheck = settings.tool == "check",
+          .forCheck = settings.isChecked(),
           .checkedKernels = settings.kernels,
-          .onWarning = cli::printDiagnostics};
+          .onWarning = cli::printDiagnostics,
+          .forDebugger = settings.isDebugged()};
 }
 
 int dispatch(const Command& command) {

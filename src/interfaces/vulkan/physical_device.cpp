@@ -52,7 +52,8 @@ VkResult vkCreateInstance(const VkInstanceCreateInfo*, const VkAllocationCallbac
         {{},
          target,
          target->features.pairsProcessors ? settings.waveSize.value_or(32) : usualWaveSize(*target),
-         settings.tool == "check",
+         settings.isChecked(),
+         settings.isDebugged(),
          settings.verbose}};
   });
 }

@@ -7,6 +7,7 @@ struct VkPhysicalDevice_T : lockstep::vulkan::Dispatchable {
   const lockstep::Target* target = nullptr;
   unsigned waveSize = 32;  ///< Unless a pipeline asks for another.
   bool isChecked = false;
+  bool isDebugged = false;
   bool isVerbose = false;
 };
 

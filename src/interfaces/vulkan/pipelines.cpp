@@ -72,7 +72,8 @@ VkPipeline_T makePipeline(const VkDevice_T& device, const VkComputePipelineCreat
                  .constants = constantsOf(stage.pSpecializationInfo),
                  .isRobust = isRobust(device, info),
                  .hasBaseGroup = (info.flags & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT) != 0,
-                 .isForDriver = true}};
+                 .isForDriver = true},
+      .forDebugger = device.physical.isDebugged};
   Compiled compiled = compiler::compile({{"shader.spv", stage.module->code}}, Emit::Module, options,
                                         [&]() -> const Target& { return target; });
   const Gpu gpu;

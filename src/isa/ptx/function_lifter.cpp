@@ -21,7 +21,8 @@ FunctionLifter::FunctionLifter(KernelContext& context, uint32_t index)
 
 void FunctionLifter::lift() {
   for (const DataType& type : function_.registers) {
-    registers_.push_back(builder_.newVariable(type.carrier()));
+    registers_.push_back(builder_.newRegister(
+        std::string(function_.registerNames[registers_.size()]), type.carrier()));
   }
   std::set<uint32_t> targets(function_.labelTargets.begin(), function_.labelTargets.end());
   for (const uint32_t target : targets) blocks_[target] = builder_.newBlock();

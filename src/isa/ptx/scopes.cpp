@@ -10,6 +10,7 @@ Operand newRegister(Function& function, std::string_view name, const RegisterSha
   if (shape.vectorLength == 1 && !split) {
     const auto index = static_cast<uint32_t>(function.registers.size());
     function.registers.push_back(shape.type);
+    function.registerNames.push_back(name);
     return {.kind = Operand::Kind::Register, .index = index, .name = name};
   }
   Operand vector{.kind = Operand::Kind::Vector, .name = name};

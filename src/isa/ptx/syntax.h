@@ -142,6 +142,7 @@ struct Function {
   Signature signature;
   std::unordered_map<std::string_view, std::vector<uint32_t>> directives;  ///< As .maxntid.
   std::vector<DataType> registers;
+  std::vector<std::string_view> registerNames;
   std::vector<Statement> statements;
   std::vector<uint32_t> labelTargets;  ///< A statement, or one past the last.
   std::vector<std::vector<Operand>> branchTables;

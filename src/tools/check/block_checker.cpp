@@ -336,7 +336,8 @@ Strength BlockChecker::strengthOf(const Access& access) const {
 bool BlockChecker::isNote(const engine::Event& event, uint64_t address) const {
   return Note::isAt(address) && event.operation.opcode == Opcode::Store &&
          event.operation.access.bytes() == 16 &&
-         (Note::at(address).kind == NoteKind::Instrumented || scene_.kernel.build.forCheck);
+         (Note::at(address).kind == NoteKind::Instrumented ||
+          Note::at(address).kind == NoteKind::Debug || scene_.kernel.build.forCheck);
 }
 
 /// The optimiser may have merged the notes of two paths into one store.
@@ -412,6 +413,8 @@ void BlockChecker::readNote(const engine::Event& event, const CheckSite& site, N
       return;
     case NoteKind::LanesSynchronise:
       return warpFunctions_.synchronise(event);
+    case NoteKind::Debug:
+      return;
     case NoteKind::Members:
       return warpFunctions_.announce(event, site, note, words(0));
   }

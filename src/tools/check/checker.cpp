@@ -62,6 +62,7 @@ class Checker final : public engine::DeviceObserver {
   void refused(const engine::Refusal& refusal) override { calls_.refused(refusal); }
   void errorRead() override { calls_.errorRead(); }
 
+  bool wantsTwins() const override { return options_.wrap != nullptr; }
   bool followsWork() const override { return true; }
   engine::WorkPointer submitted(const engine::WorkFacts& facts,
                                 std::span<const engine::WorkPointer> after) override {
@@ -121,7 +122,9 @@ class Checker final : public engine::DeviceObserver {
       sink_(std::string(kKernelChosen) + wanted);
       isChosen = true;
     }
-    return isChosen ? makeKernelChecker(state_, kernel, id, sink_, options_.hasSchedule) : nullptr;
+    if (!isChosen) return nullptr;
+    auto checker = makeKernelChecker(state_, kernel, id, sink_, options_);
+    return options_.wrap ? options_.wrap(kernel, std::move(checker)) : std::move(checker);
   }
 
  private:

@@ -12,6 +12,10 @@ struct CheckerOptions {
   bool hasSchedule = false;  ///< The device follows a seeded one.
   /// It then handles SIGSEGV, which only one device of a process can.
   bool watchesHost = false;
+  /// For a debugger, which then sees each event first. Launches do not go on trial.
+  std::function<std::unique_ptr<engine::KernelObserver>(const engine::ObservedKernel&,
+                                                        std::unique_ptr<engine::KernelObserver>)>
+      wrap = {};
 };
 
 /// The records of a launch have been sent by the time it ends.

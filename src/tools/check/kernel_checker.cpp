@@ -130,13 +130,14 @@ class LaunchChecker final : public engine::LaunchObserver {
 class KernelChecker final : public engine::KernelObserver {
  public:
   KernelChecker(DeviceState& device, const engine::ObservedKernel& kernel, uint64_t id,
-                const RecordSink& sink, bool hasSchedule)
+                const RecordSink& sink, const CheckerOptions& options)
       : device_(device),
         kernel_{kernel.name,          kernel.moduleName, kernel.program,     id,
                 Plan(kernel.program), Reporter(sink),    kernel.info.wgpMode},
         lessons_(kernel_.plan.places()),
-        isIrreversible_(kernel.info.usesHeap || kernel.info.callsHost || kernel_.plan.callsHeap()),
-        hasSchedule_(hasSchedule) {}
+        mayGoOnTrial_(!kernel.info.usesHeap && !kernel.info.callsHost &&
+                      !kernel_.plan.callsHeap() && !options.wrap),
+        hasSchedule_(options.hasSchedule) {}
 
   engine::Watch watch(const ir::Function& /*function*/, const ir::BasicBlock& /*block*/,
                       const ir::Operation& operation) override {
@@ -146,14 +147,14 @@ class KernelChecker final : public engine::KernelObserver {
   }
 
   std::unique_ptr<engine::LaunchObserver> beginLaunch(const engine::Launch& launch) override {
-    return std::make_unique<LaunchChecker>(device_, kernel_, lessons_, launch, !isIrreversible_);
+    return std::make_unique<LaunchChecker>(device_, kernel_, lessons_, launch, mayGoOnTrial_);
   }
 
  private:
   DeviceState& device_;
   CheckedKernel kernel_;
   Lessons lessons_;
-  bool isIrreversible_;  ///< It uses the heap, or calls the host.
+  bool mayGoOnTrial_;  ///< What it does to the heap or asks of the host cannot be undone.
   bool hasSchedule_;
 };
 
@@ -162,8 +163,8 @@ class KernelChecker final : public engine::KernelObserver {
 std::unique_ptr<engine::KernelObserver> makeKernelChecker(DeviceState& device,
                                                           const engine::ObservedKernel& kernel,
                                                           uint64_t id, const RecordSink& sink,
-                                                          bool hasSchedule) {
-  return std::make_unique<KernelChecker>(device, kernel, id, sink, hasSchedule);
+                                                          const CheckerOptions& options) {
+  return std::make_unique<KernelChecker>(device, kernel, id, sink, options);
 }
 
 }  // namespace lockstep::check

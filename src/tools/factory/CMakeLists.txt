@@ -1,1 +1,1 @@
-lockstep_component(tools USES lockstep_check lockstep_profile lockstep_settings)
+lockstep_component(tools USES lockstep_check lockstep_profile lockstep_debug lockstep_settings)

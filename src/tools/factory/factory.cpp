@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "tools/check/checker.h"
+#include "tools/debug/debugger.h"
 #include "tools/profile/profiler.h"
 
 namespace lockstep::tools {
@@ -29,10 +30,13 @@ std::unique_ptr<engine::DeviceObserver> makeTool(const device::Settings& setting
   const RecordSink sink = [folder = settings.records](const std::string& line) {
     appendRecord(folder, line);
   };
-  return makeTool(settings.tool, sink, /*showsProgress=*/true,
-                  {.kernels = settings.kernels,
-                   .hasSchedule = settings.schedule != 0,
-                   .watchesHost = watchesHost});
+  check::CheckerOptions options{.kernels = settings.kernels,
+                                .hasSchedule = settings.schedule != 0,
+                                .watchesHost = watchesHost};
+  if (settings.isDebugged())
+    return debug::makeDebugger(settings.records,
+                               settings.isChecked() ? std::optional(options) : std::nullopt);
+  return makeTool(settings.tool, sink, /*showsProgress=*/true, std::move(options));
 }
 
 }  // namespace lockstep::tools

@@ -19,6 +19,7 @@ struct ObservedKernel {
   const ir::Program& program;
   const Target& target;    ///< The GPU that it is taken to run on.
   std::string_view image;  ///< Its module's PTX or code object; empty for linked files of PTX.
+  std::string_view debugInfo = {};  ///< Its module's, if it is a twin: see support/debug_info.h.
 };
 
 /// What a program says about the pieces that its own allocator cuts from a pool.
@@ -106,6 +107,12 @@ class DeviceObserver {
 
   /// The operation `user` has used the uninitialised byte at `address`.
   virtual void usedUndefined(uint64_t /*address*/, std::string_view /*user*/) {}
+
+  /// A launch that had no observer has faulted.
+  virtual void faultedUnwatched() {}
+
+  /// Then a kernel that has a twin for the debugger is observed in that.
+  virtual bool wantsTwins() const { return false; }
 
   /// Called before a kernel's first launch. If it gets an observer, it runs in the interpreter.
   virtual std::unique_ptr<KernelObserver> observeKernel(const ObservedKernel& /*kernel*/) {

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -169,6 +170,8 @@ struct Launch {
   LaunchControl* control = nullptr;
   const SourceLocation* caller = nullptr;  ///< The line of a script, if one launched it.
   LaunchObserver* observer = nullptr;      ///< Only for a kernel that was prepared for an observer.
+  /// Only with an observer. One line, with the cause and the place.
+  std::function<std::string(const Fault&)> describeFault = {};
 
   /// Those that make an atomic operation after the other lanes of their wave.
   uint64_t lateLanesIn(uint64_t block) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "virtual_gpu/engine/row.h"
@@ -69,6 +70,11 @@ class BlockObserver : public UnitObserver {
   virtual void yielded(std::span<const Standstill> /*lanes*/) {}
   /// Nothing in the block can run; the launch is about to fault.
   virtual void deadlocked(std::span<const Standstill> /*lanes*/) {}
+  /// The block has stopped where it stands, and Launch::control may have a fault.
+  virtual void stopped() {}
+
+  /// The observer that this one passes its events on to, or itself.
+  virtual BlockObserver& innermost() { return *this; }
 
   uint32_t tracedWaves = 0;  ///< A bit for each.
 };
@@ -99,6 +105,13 @@ class KernelObserver {
   /// machine instruction, or more cheaply the terminators and count whole basic blocks.
   virtual Watch watch(const ir::Function& function, const ir::BasicBlock& block,
                       const ir::Operation& operation) = 0;
+
+  /// Then each variable holds its value at each Mark, and placed() tells where.
+  virtual bool readsVariables() const { return false; }
+  virtual void placed(uint32_t /*function*/, std::span<const std::optional<Slot>> /*variables*/) {}
+
+  /// Asked as a launch is submitted. If not, it runs as it would with no observer.
+  virtual bool wantsLaunch() { return true; }
 
   /// The result goes into `launch.observer`. The launch outlives it.
   virtual std::unique_ptr<LaunchObserver> beginLaunch(const Launch& launch) = 0;

@@ -367,6 +367,8 @@ Code decode(const ir::Program& program, const Handlers& handlers,
   FrameLayout layout(code);
   for (const ir::Function& function : program.functions) {
     code.functions.push_back(FunctionDecoder(code, layout, handlers, function, observer).run());
+    if (observer != nullptr)
+      observer->placed(code.functions.size() - 1, code.functions.back().variables);
   }
   return code;
 }

@@ -101,7 +101,9 @@ RunStatus Runner::run(engine::BlockRange& blocks) {
   while (hasBlock_ || blocks.next < blocks.end) {
     if (launch_.control->stopped()) return RunStatus::Stopped;
     if (!hasBlock_) start(blocks.next++);
-    if (const RunStatus status = continueBlock(); status != RunStatus::Finished) return status;
+    const RunStatus status = continueBlock();
+    if (status == RunStatus::Stopped && observer_) observer_->stopped();
+    if (status != RunStatus::Finished) return status;
     hasBlock_ = false;
     if (observer_) observer_->endBlock();
   }

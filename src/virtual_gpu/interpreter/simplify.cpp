@@ -24,11 +24,12 @@ class Simplifier {
   Simplifier(const ir::Function& function, engine::KernelObserver* observer)
       : function_(function),
         observer_(observer),
+        keepsSets_(observer != nullptr && observer->readsVariables()),
         values_(function.valueCount),
         known_(function.variables.size()),
         overwritten_(function.variables.size()) {
     result_.exposed.resize(function.valueCount);
-    result_.isRead.resize(function.variables.size());
+    result_.isRead.resize(function.variables.size(), keepsSets_);
   }
 
   SimplifiedFunction run() {
@@ -234,6 +235,7 @@ class Simplifier {
 
   bool isDead(const Step& step) const {
     if (step.isSet()) {
+      if (keepsSets_) return false;
       return !result_.isRead[step.immediate] ||
              (step.opcode == Opcode::Set && overwritten_[step.immediate] == era_);
     }
@@ -242,6 +244,7 @@ class Simplifier {
 
   const ir::Function& function_;
   engine::KernelObserver* observer_;
+  bool keepsSets_;
   SimplifiedFunction result_;
   std::vector<ValueFacts> values_;
   std::vector<Known> known_;

@@ -120,7 +120,7 @@ Environment Settings::toEnvironment() const {
                           {"LOCKSTEP_SCHEDULE", schedule != 0 ? std::to_string(schedule) : ""},
                           {"LOCKSTEP_STOP_REQUESTS", stopRequests}};
   // NVIDIA's own NVTX headers then pass their memory annotations on.
-  if (tool == "check" && !variable("NVTX_INJECTION64_PATH"))
+  if (isChecked() && !variable("NVTX_INJECTION64_PATH"))
     environment["NVTX_INJECTION64_PATH"] = privateLibraryFolder() / "libcuda.so.1";
   std::erase_if(environment, [](const auto& entry) { return entry.second.empty(); });
   return environment;

@@ -49,6 +49,10 @@ struct Settings {
   uint64_t schedule = 0;     ///< See engine::Launch.
   std::string stopRequests;  ///< A StopSender's path.
 
+  bool isChecked() const { return tool.ends_with("check"); }
+  /// The tool is "debug" or "debug+check".
+  bool isDebugged() const { return tool.starts_with("debug"); }
+
   /// Fails, naming the variable, on a value that means nothing.
   static Settings fromEnvironment();
 

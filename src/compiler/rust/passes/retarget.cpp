@@ -160,6 +160,7 @@ void placeGlobals(llvm::Module& module) {
         old.getThreadLocalMode(), old.hasAttribute(kSharedMark) ? kSharedSpace : kGlobalSpace);
     moved->copyAttributesFrom(&old);
     moved->setAttributes({});
+    moved->copyMetadata(&old, 0);
     moved->takeName(&old);
     old.replaceAllUsesWith(llvm::ConstantExpr::getAddrSpaceCast(moved, old.getType()));
     old.eraseFromParent();

@@ -36,6 +36,17 @@ bool isConstant(unsigned code) {
   return code >= kFirstConstant && code < kFirstVgpr && code != kScc;
 }
 
+std::string registerName(unsigned code, bool isWide) {
+  if (code / 2 == kVcc / 2 || code / 2 == kExec / 2)
+    return fmt::format("{}{}", code / 2 == kVcc / 2 ? "vcc" : "exec",
+                       isWide || code % 2 == 0 ? "" : "_hi");
+  return code >= kFirstAgpr   ? fmt::format("a{}", code - kFirstAgpr)
+         : code >= kFirstVgpr ? fmt::format("v{}", code - kFirstVgpr)
+         : code == kScc       ? "scc"
+         : code == kM0        ? "m0"
+                              : fmt::format("s{}", code);
+}
+
 /// NULL, and the trap handler's registers, read as zero and ignore writes.
 bool isVoid(unsigned code) { return code >= kFirstTrapTemporary && code <= kNull; }
 
@@ -64,7 +75,8 @@ ir::Variable Wave::variable(unsigned code) {
   std::optional<ir::Variable>& slot = variables_[code];
   if (!slot) {
     const Type type = code == kScc ? Type::B1 : isInWideMask(code) ? Type::B64 : Type::B32;
-    slot = newVariable(type, code >= kFirstVgpr ? ir::Shape::PerLane : ir::Shape::PerWave);
+    slot = newRegister(registerName(code, isInWideMask(code)), type,
+                       code >= kFirstVgpr ? ir::Shape::PerLane : ir::Shape::PerWave);
   }
   return *slot;
 }

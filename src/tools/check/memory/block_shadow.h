@@ -52,7 +52,7 @@ class ShadowedBlock : public engine::BlockObserver {
 };
 
 inline BlockShadow& shadowOf(const engine::BlockState& block) {
-  return static_cast<ShadowedBlock*>(block.observer)->shadow;
+  return static_cast<ShadowedBlock&>(block.observer->innermost()).shadow;
 }
 
 }  // namespace lockstep::check

@@ -6,6 +6,7 @@
 #include "ir/unused_loads.h"
 #include "ir/verifier.h"
 #include "support/cache.h"
+#include "support/debug_info.h"
 #include "support/kernel_names.h"
 #include "support/messages.h"
 #include "virtual_gpu/interpreter/interpreter.h"
@@ -15,12 +16,12 @@ namespace lockstep::device {
 using namespace std::chrono_literals;
 using Advice = CompileTrigger::Advice;
 
-KernelCode::KernelCode(const Function& function, ir::Program program)
+KernelCode::KernelCode(const Function& function, ir::Program program, bool isObserved)
     : device_(function.module().device()),
       program_(std::move(program)),
-      name_(demangle(function.info().name)),
+      name_(demangle(withoutTwinPrefix(function.info().name))),
       trigger_(program_),
-      tool_(device_.sharedObserver()) {
+      tool_(isObserved ? device_.sharedObserver() : nullptr) {
   const auto verify = [this] { ir::verify(program_); };
   ir::verifyIfAsked("lifting", verify);
   ir::orderBlocks(program_);
@@ -49,8 +50,10 @@ KernelCode::KernelCode(const Function& function, ir::Program program)
     }
   }
   if (tool_) {
-    observer_ = tool_->observeKernel({name_, function.module().name(), function.info(), program_,
-                                      function.module().hardware(), function.module().image()});
+    observer_ = tool_->observeKernel(
+        {name_, function.module().name(), function.info(), program_, function.module().hardware(),
+         function.module().image(),
+         function.info().name.starts_with(kTwinPrefix) ? function.module().debugInfo() : ""});
   }
 }
 

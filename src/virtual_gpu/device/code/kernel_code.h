@@ -46,7 +46,7 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
     }
   };
 
-  KernelCode(const Function& function, ir::Program program);
+  KernelCode(const Function& function, ir::Program program, bool isObserved);
 
   const ir::Program& program() const { return program_; }
   bool prints() const { return prints_; }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "support/check_notes.h"
+#include "support/debug_info.h"
 #include "support/error.h"
 #include "support/kernel_names.h"
 #include "target/residency.h"
@@ -23,16 +24,27 @@ Function::Function(LoadedModule& module, size_t index, uint32_t redZoneBytes)
 
 const ir::KernelInfo& Function::info() const { return module_.contents().kernels()[index_]; }
 
-std::string Function::displayName() const { return abbreviate(demangle(info().name)); }
+std::string Function::displayName() const {
+  return abbreviate(demangle(withoutTwinPrefix(info().name)));
+}
 
 std::shared_ptr<KernelCode> Function::code() {
   const std::scoped_lock lock(mutex_);
   const engine::DeviceObserver* tool = module_.device().observer();
   if (observedCode_ && observedCode_->tool() != tool) observedCode_.reset();
-  std::shared_ptr<KernelCode>& code = tool != nullptr ? observedCode_ : plainCode_;
+  return lift(tool != nullptr);
+}
+
+std::shared_ptr<KernelCode> Function::plainCode() {
+  const std::scoped_lock lock(mutex_);
+  return lift(false);
+}
+
+std::shared_ptr<KernelCode> Function::lift(bool isObserved) {
+  std::shared_ptr<KernelCode>& code = isObserved ? observedCode_ : plainCode_;
   if (!code)
     code = std::make_shared<KernelCode>(
-        *this, module_.contents().lift(index_, module_.hardware().number()));
+        *this, module_.contents().lift(index_, module_.hardware().number()), isObserved);
   return code;
 }
 
@@ -123,8 +135,23 @@ LoadedModule::LoadedModule(Device& device, std::unique_ptr<ir::ModuleContents> c
       redZones[std::string_view(symbol.name).substr(kRedZonesSymbol.size())] = symbol.size;
   }
   for (size_t index = 0; index < contents_->kernels().size(); ++index) {
-    functions_.emplace_back(*this, index, redZones[contents_->kernels()[index].name]);
+    const std::string& name = contents_->kernels()[index].name;
+    (name.starts_with(kTwinPrefix) ? twins_ : functions_)
+        .emplace_back(*this, index, redZones[name]);
   }
+  for (Function& twin : twins_) {
+    if (Function* function = findFunction(withoutTwinPrefix(twin.info().name)))
+      function->twin = &twin;
+  }
+}
+
+std::string_view LoadedModule::debugInfo() const {
+  const auto symbols = contents_->symbols();
+  const auto found = std::ranges::find(symbols, kDebugInfoSymbol, &ir::Symbol::name);
+  if (found == symbols.end()) return {};
+  const std::vector<std::byte>& bytes = contents_->segments()[found->segment].contents;
+  const std::string_view segment(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  return segment.substr(std::min(found->offset, segment.size()), found->size);
 }
 
 const Target& LoadedModule::hardware() const {
@@ -135,9 +162,10 @@ const Target& LoadedModule::hardware() const {
 }
 
 Function* LoadedModule::findFunction(std::string_view name) {
-  const auto kernels = contents_->kernels();
-  const auto found = std::ranges::find(kernels, name, &ir::KernelInfo::name);
-  return found != kernels.end() ? &functions_[found - kernels.begin()] : nullptr;
+  const auto found = std::ranges::find(
+      functions_, name,
+      [](const Function& each) -> const std::string& { return each.info().name; });
+  return found != functions_.end() ? &*found : nullptr;
 }
 
 std::optional<engine::Range> LoadedModule::findVariable(std::string_view name,

@@ -32,6 +32,11 @@ class Function {
   /// For the device's present observer. Lifts it on first use, and fails if it needs an
   /// unsupported instruction.
   std::shared_ptr<KernelCode> code();
+  /// The same for no observer.
+  std::shared_ptr<KernelCode> plainCode();
+
+  /// What a debugger runs in its place, if it was built for one.
+  Function* twin = nullptr;
 
   /// What counts against the limits, which the red zones of a build for `check` do not.
   uint32_t staticSharedBytes() const { return staticSharedBytes_; }
@@ -65,6 +70,7 @@ class Function {
   std::atomic<int> carveout = -1;
 
  private:
+  std::shared_ptr<KernelCode> lift(bool isObserved);
   uint32_t blocksWith(uint32_t registers, uint32_t threads, uint64_t sharedBytes) const;
 
   LoadedModule& module_;
@@ -95,6 +101,8 @@ class LoadedModule {
     return variables_.in(context);
   }
   void forget(const Context& context, bool wasTheLast) { variables_.forget(context, wasTheLast); }
+  /// Empty unless it has twins.
+  std::string_view debugInfo() const;
   std::deque<Function>& functions() { return functions_; }
 
   /// Null if there is none.
@@ -108,6 +116,7 @@ class LoadedModule {
   std::string image_;
   VariableSets variables_;
   std::deque<Function> functions_;
+  std::deque<Function> twins_;
 };
 
 /// A function that keeps its module loaded.

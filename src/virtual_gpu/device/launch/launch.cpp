@@ -28,6 +28,18 @@ constexpr uint64_t kStallTurns = 16;
 /// A prime, so that a block is not always caught at the same place.
 constexpr uint32_t kTripsPerInterruption = 509;
 
+/// Puts a twin in the kernel's place, if the observer wants to watch that.
+std::shared_ptr<KernelCode> chooseCode(FunctionPointer& function) {
+  const engine::DeviceObserver* tool = function->module().device().observer();
+  Function* const watched = tool != nullptr && tool->wantsTwins() && function->twin != nullptr
+                                ? function->twin
+                                : function.get();
+  std::shared_ptr<KernelCode> code = watched->code();
+  if (code->observer() != nullptr && !code->observer()->wantsLaunch()) return function->plainCode();
+  if (watched != function.get()) function = FunctionPointer(function, watched);
+  return code;
+}
+
 class Launch final : public Command {
  public:
   Launch(Context& context, LaunchRequest request);
@@ -130,7 +142,7 @@ Launch::Launch(Context& context, LaunchRequest request)
     : context_(context),
       request_(inBlocks(std::move(request))),
       variables_(function().module().variablesIn(context)),
-      code_(function().code()),
+      code_(chooseCode(request_.function)),
       variant_(code_->variantFor(
           {request_.block, function().info().staticSharedBytes, function().info().argumentBytes})),
       id_(context.device().nextLaunchId()) {
@@ -174,6 +186,10 @@ void Launch::start() {
   memory_.emplace(context_, request_, id_, launch_.localBytes, launch_.segmentAddresses);
   launch_.arguments = memory_->arguments();
   if (code_->observer() == nullptr) return;
+  launch_.describeFault = [this](const engine::Fault& fault) {
+    return describeFault(fault, function().displayName(), code_->program(), launch_,
+                         context_.device().memory());
+  };
   observer_ = code_->observer()->beginLaunch(launch_);
   launch_.observer = observer_.get();
   prepareBlocks();
@@ -327,6 +343,8 @@ void Launch::reportFault(engine::Fault fault, const std::string& failedAssertion
   if (const SourceLocation* caller = launch_.caller)
     message += fmt::format("; launched at {}:{}", caller->file, caller->line);
   context_.reportFailure(message, failedAssertions);
+  engine::DeviceObserver* tool = context_.device().observer();
+  if (tool != nullptr && code_->observer() == nullptr) tool->faultedUnwatched();
   context_.fail(failureOf(fault));
 }
 

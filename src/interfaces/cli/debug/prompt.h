@@ -1,0 +1,10 @@
+#pragma once
+
+#include "interfaces/cli/arguments.h"
+
+namespace lockstep::cli {
+
+/// Takes the commands of -ex and -x, and then those of standard input. Gives the exit status.
+int runPrompt(const Arguments& arguments);
+
+}  // namespace lockstep::cli

@@ -1,0 +1,1 @@
+lockstep_component(debug USES lockstep_check lockstep_profile)
