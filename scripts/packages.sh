@@ -29,7 +29,7 @@ python_build_packages=(nanobind==3.1.0)
 # Only its headers are used, so it comes without what it depends on. The first is the nearest to
 # CUDA 13.0's: later headers include less, which breaks programs.
 cccl_packages=("cuda-cccl==0.3.0; python_version < '3.14'" "cuda-cccl==1.0.2; python_version >= '3.14'")
-python_test_packages=(numpy==2.2.6 pytest==9.2.0 pytest-xdist==3.9.0)
+python_test_packages=(numpy==2.2.6 pytest==9.2.0 pytest-xdist==3.9.0 pexpect==4.9.0 debugpy==1.8.17)
 python_lint_packages=(ruff==0.14.0 mypy==1.18.2)
 python_packaging_packages=(scikit-build-core==1.2.1 auditwheel==6.4.2 patchelf==0.17.2.4)
 

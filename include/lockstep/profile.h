@@ -94,6 +94,15 @@ struct Roofline {
   double peakGigabytesPerSecond = 0;
   double attainableGigaflops = 0;
   bool memoryBound = false;
+  double achievedGigaflops = 0;  ///< In the estimated time.
+};
+
+/// On the whole GPU, without what it takes to start a launch.
+struct TimeEstimate {
+  double microseconds = 0;
+  /// What takes longest: "instructions", "arithmetic", "latency", "shared memory and L1", "L2" or
+  /// "DRAM".
+  std::string limit;
 };
 
 /// The costliest run of a memory instruction, or the first divergent run of a branch.
@@ -128,6 +137,8 @@ struct ProfiledLine {
   unsigned line = 0;
   Counters counters;
   double estimatedCostShare = 0;  ///< From 0 to 1.
+  /// Of its text, by which a later profile finds it again. Empty if that could not be read.
+  std::string sourceHash = {};
 };
 
 /// An instruction that gave some threads their first value of a kind.
@@ -164,6 +175,7 @@ struct ProfiledKernel {
   std::vector<ProfiledInstruction> instructions;  ///< By position, whether they ran or not.
   std::vector<FloatEvent> floatEvents;            ///< In the order in which they appeared.
   std::vector<Advice> advice;                     ///< The weightiest first.
+  TimeEstimate estimatedTime = {};
 };
 
 /// After a run's first 1,000 launches and its kernel's first 64, one of these is the sum of all
@@ -177,6 +189,7 @@ struct ProfiledLaunch {
   Roofline estimatedRoofline;
   std::vector<ProfiledLine> lines;
   uint64_t count = 1;  ///< The launches that it stands for.
+  TimeEstimate estimatedTime = {};
 };
 
 struct Profile {

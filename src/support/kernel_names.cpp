@@ -75,6 +75,22 @@ bool namesKernel(std::string_view wanted, const std::string& symbol) {
          names(replaceAll(wanted, " ", ""), replaceAll(demangle(symbol), " ", ""));
 }
 
+bool isChosen(std::span<const std::string> wanted, const std::string& symbol) {
+  return wanted.empty() || std::ranges::any_of(wanted, [&](const std::string& name) {
+           return namesKernel(name, symbol);
+         });
+}
+
+std::string withoutParameters(std::string_view name) {
+  if (!name.ends_with(')')) return std::string(name);
+  size_t end = name.size() - 1;
+  for (int depth = 1; depth != 0 && end != 0;) {
+    const char letter = name[--end];
+    depth += letter == ')' ? 1 : letter == '(' ? -1 : 0;
+  }
+  return std::string(end == 0 ? name : name.substr(0, end));
+}
+
 size_t selectKernel(std::span<const std::string> symbols, std::string_view wanted) {
   if (symbols.empty()) fail("there is no kernel in this code; mark one __global__ or gpu_kernel");
   if (const auto exact = std::ranges::find(symbols, wanted); exact != symbols.end()) {

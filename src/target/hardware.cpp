@@ -11,8 +11,9 @@ constexpr uint32_t kKiB = 1024;
 constexpr uint32_t kMiB = 1024 * kKiB;
 
 constexpr Hardware nvidia(std::string_view name, uint32_t processors, uint32_t l1Bytes,
-                          uint32_t l2Bytes, Gigaflops gigaflops, double gigabytesPerSecond) {
-  Hardware gpu{name, processors, gigaflops, gigabytesPerSecond, {}};
+                          uint32_t l2Bytes, Gigaflops gigaflops, double gigabytesPerSecond,
+                          double gigahertz) {
+  Hardware gpu{name, processors, gigaflops, gigabytesPerSecond, {}, gigahertz};
   gpu.caches.l1 = {.bytes = l1Bytes, .ways = 8, .sectored = true};
   gpu.caches.l2 = {.bytes = l2Bytes, .sharedBy = processors, .sectored = true};
   return gpu;
@@ -20,17 +21,19 @@ constexpr Hardware nvidia(std::string_view name, uint32_t processors, uint32_t l
 
 /// By compute capability, times ten.
 constexpr std::pair<unsigned, Hardware> kNvidia[] = {
-    {61, nvidia("GeForce GTX 1080", 20, 48 * kKiB, 2 * kMiB, {139, 8870, 277, 8870}, 320)},
-    {70, nvidia("V100 SXM2", 80, 128 * kKiB, 6 * kMiB, {31300, 15700, 7800, 125000}, 900)},
-    {75, nvidia("T4", 40, 96 * kKiB, 4 * kMiB, {16300, 8100, 254, 65000}, 320)},
-    {80, nvidia("A100 40GB", 108, 192 * kKiB, 40 * kMiB, {78000, 19500, 9700, 312000}, 1555)},
-    {86, nvidia("GeForce RTX 3090", 82, 128 * kKiB, 6 * kMiB, {35600, 35600, 556, 71000}, 936)},
-    {89,
-     nvidia("GeForce RTX 4090", 128, 128 * kKiB, 72 * kMiB, {82600, 82600, 1290, 165000}, 1008)},
-    {90, nvidia("H100 SXM", 132, 256 * kKiB, 50 * kMiB, {134000, 67000, 34000, 989000}, 3350)},
-    {100, nvidia("B200", 148, 256 * kKiB, 126 * kMiB, {150000, 75000, 37000, 2250000}, 8000)},
-    {120,
-     nvidia("GeForce RTX 5090", 170, 128 * kKiB, 96 * kMiB, {104800, 104800, 1640, 209500}, 1792)},
+    {61, nvidia("GeForce GTX 1080", 20, 48 * kKiB, 2 * kMiB, {139, 8870, 277, 8870}, 320, 1.73)},
+    {70, nvidia("V100 SXM2", 80, 128 * kKiB, 6 * kMiB, {31300, 15700, 7800, 125000}, 900, 1.53)},
+    {75, nvidia("T4", 40, 96 * kKiB, 4 * kMiB, {16300, 8100, 254, 65000}, 320, 1.59)},
+    {80, nvidia("A100 40GB", 108, 192 * kKiB, 40 * kMiB, {78000, 19500, 9700, 312000}, 1555, 1.41)},
+    {86,
+     nvidia("GeForce RTX 3090", 82, 128 * kKiB, 6 * kMiB, {35600, 35600, 556, 71000}, 936, 1.70)},
+    {89, nvidia("GeForce RTX 4090", 128, 128 * kKiB, 72 * kMiB, {82600, 82600, 1290, 165000}, 1008,
+                2.52)},
+    {90,
+     nvidia("H100 SXM", 132, 256 * kKiB, 50 * kMiB, {134000, 67000, 34000, 989000}, 3350, 1.98)},
+    {100, nvidia("B200", 148, 256 * kKiB, 126 * kMiB, {150000, 75000, 37000, 2250000}, 8000, 1.98)},
+    {120, nvidia("GeForce RTX 5090", 170, 128 * kKiB, 96 * kMiB, {104800, 104800, 1640, 209500},
+                 1792, 2.41)},
 };
 
 constexpr Hardware kNavi31{
@@ -47,6 +50,8 @@ constexpr Hardware kNavi31{
             .l2 = {.bytes = 6 * kMiB, .sharedBy = 96},
             .infinity = {.bytes = 96 * kMiB, .sharedBy = 96},
         },
+    .gigahertz = 2.5,
+    .issueWidth = 2,
 };
 
 constexpr Hardware kNavi48{
@@ -62,6 +67,8 @@ constexpr Hardware kNavi48{
             .l2 = {.bytes = 8 * kMiB, .sharedBy = 64},
             .infinity = {.bytes = 64 * kMiB, .sharedBy = 64},
         },
+    .gigahertz = 2.97,
+    .issueWidth = 2,
 };
 
 constexpr Hardware kMi300x{
@@ -77,6 +84,8 @@ constexpr Hardware kMi300x{
             .l2 = {.bytes = 4 * kMiB, .sharedBy = 38},
             .infinity = {.bytes = 256 * kMiB, .sharedBy = 304},
         },
+    .gigahertz = 2.1,
+    .issueWidth = 2,
 };
 
 }  // namespace

@@ -38,6 +38,9 @@ struct Hardware {
   Gigaflops gigaflops;
   double gigabytesPerSecond = 0;
   Caches caches;
+  double gigahertz = 0;
+  /// What a processor can start in a cycle, in instructions of 32 lanes.
+  unsigned issueWidth = 4;
 };
 
 /// A target without a GPU of its own in the table gets that of the nearest earlier one.

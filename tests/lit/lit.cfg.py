@@ -11,9 +11,8 @@ virtual GPU.
     %passes LIST FILE   runs the JIT's passes on wave IR: see tests/jit/run_passes.cpp
     %python             this Python
 
-REQUIRES may name tinygrad, numba, triton, rocm_include, rocm_bitcode,
- chromium-headless-shell, ptxas, nvcc, nvcc-13, llc-21, make,
-libomp and numpy.
+REQUIRES may name tinygrad, numba, rocm_include, chromium-headless-shell, ptxas, nvcc, nvcc-13,
+llc-21, make, libomp and numpy.
 """
 
 import ctypes.util
@@ -58,7 +57,7 @@ if ctypes.util.find_library("omp"):
 if importlib.util.find_spec("numpy"):
     config.available_features.add("numpy")
 
-for package in ("tinygrad", "numba", "rocm_include", "rocm_bitcode", "triton"):
+for package in ("tinygrad", "numba", "rocm_include"):
     if python := os.environ.get(f"LOCKSTEP_{package.upper()}"):
         config.available_features.add(package)
         config.substitutions.append((f"%{package}", shlex.quote(python)))

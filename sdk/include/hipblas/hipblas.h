@@ -10,6 +10,7 @@
 #define hipblasVersionPatch 0
 
 typedef void* hipblasHandle_t;
+typedef int64_t hipblasStride;
 typedef uint16_t hipblasHalf;
 typedef struct hipblasBfloat16 {
   uint16_t data;

@@ -1,4 +1,5 @@
-// A build for `debug`, before optimisation: see support/debug_info.h.
+#include "compiler/optimizer/debug_twins.h"
+
 #include <llvm/Analysis/CFG.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Demangle/Demangle.h>
@@ -192,19 +193,15 @@ class Instrumenter {
 };
 
 /// Of each kernel and all that it may call. Gives the copies of the kernels.
-std::vector<llvm::Function*> makeCopies(llvm::Module& module) {
-  std::vector<llvm::Function*> kernels;
-  for (llvm::Function& function : module) {
-    if (!function.isDeclaration() && isKernel(function)) kernels.push_back(&function);
-  }
+std::vector<llvm::Function*> makeCopies(std::vector<llvm::Function*> kernels) {
   llvm::DenseMap<llvm::Function*, llvm::Function*> copies;
   for (llvm::Function* function : reachableFrom(kernels)) {
     llvm::ValueToValueMapTy values;
     llvm::Function* copy = copies[function] = llvm::CloneFunction(function, values);
     copy->setName(std::string(kTwinPrefix) + function->getName());
     copy->setComdat(nullptr);
-    copy->setLinkage(isKernel(*copy) ? llvm::GlobalValue::ExternalLinkage
-                                     : llvm::GlobalValue::InternalLinkage);
+    copy->setLinkage(llvm::is_contained(kernels, function) ? llvm::GlobalValue::ExternalLinkage
+                                                           : llvm::GlobalValue::InternalLinkage);
     // Its notes are effects, whatever the source has promised.
     copy->removeFnAttr(llvm::Attribute::Memory);
   }
@@ -223,14 +220,15 @@ std::vector<llvm::Function*> makeCopies(llvm::Module& module) {
 
 }  // namespace
 
-void addTwinsForDebugger(llvm::Module& module) {
+DebugInfo makeTwins(llvm::Module& module, std::vector<llvm::Function*> kernels, bool areWrappers) {
   DebugInfo info;
   Instrumenter instrumenter(info);
   llvm::DenseMap<llvm::Function*, std::pair<uint32_t, uint32_t>> statements;
-  for (llvm::Function* twin : makeCopies(module)) {
+  for (llvm::Function* twin : makeCopies(std::move(kernels))) {
     auto& reach = info.reach[twin->getName().str()];
     for (llvm::Function* function : reachableFrom(twin)) {
-      if (!function->getName().starts_with(kTwinPrefix)) continue;
+      if (!function->getName().starts_with(kTwinPrefix) || (areWrappers && function == twin))
+        continue;
       if (!statements.contains(function)) {
         const uint32_t first = info.statements.size();
         instrumenter.run(*function);
@@ -239,12 +237,25 @@ void addTwinsForDebugger(llvm::Module& module) {
       reach.push_back(statements[function]);
     }
   }
+  llvm::stripNonLineTableDebugInfo(module);
+  return info;
+}
+
+void embed(llvm::Module& module, const DebugInfo& info) {
   llvm::Constant* text = llvm::ConstantDataArray::getString(module.getContext(), toText(info));
   // The module owns it.
   new llvm::GlobalVariable(module, text->getType(), /*isConstant=*/true,
                            llvm::GlobalValue::ExternalLinkage, text, kDebugInfoSymbol, nullptr,
                            llvm::GlobalValue::NotThreadLocal, kGlobalSpace);
-  llvm::stripNonLineTableDebugInfo(module);
+}
+
+void addTwinsForDebugger(llvm::Module& module) {
+  if (module.getNamedGlobal(kDebugInfoSymbol) != nullptr) return;
+  std::vector<llvm::Function*> kernels;
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration() && isKernel(function)) kernels.push_back(&function);
+  }
+  embed(module, makeTwins(module, std::move(kernels), /*areWrappers=*/false));
 }
 
 }  // namespace lockstep::compiler

@@ -49,6 +49,7 @@ uint32_t DebugTypes::of(const llvm::DIType* type) {
       add({.name = type->getName().str(), .bytes = type->getSizeInBits() / 8});
   DebugType described = describe(*type);
   if (described.name.empty()) described.name = types_[index].name;
+  if (described.name.empty()) described.name = "(unnamed)";
   if (described.bytes == 0) described.bytes = types_[index].bytes;
   types_[index] = std::move(described);
   return index;
@@ -57,8 +58,9 @@ uint32_t DebugTypes::of(const llvm::DIType* type) {
 DebugType DebugTypes::describe(const llvm::DIType& type) {
   if (const auto* basic = llvm::dyn_cast<llvm::DIBasicType>(&type)) return {kindOf(*basic)};
   if (const auto* pointer = llvm::dyn_cast<llvm::DIDerivedType>(&type)) {
-    const bool isReference =
-        type.getTag() == DW_TAG_reference_type || type.getTag() == DW_TAG_rvalue_reference_type;
+    const bool isReference = type.getTag() == DW_TAG_reference_type ||
+                             type.getTag() == DW_TAG_rvalue_reference_type ||
+                             type.getName().starts_with("&");
     const uint32_t element = of(pointer->getBaseType());
     return {isReference ? Kind::Reference : Kind::Pointer,
             type.getName().empty() ? types_[element].name + (isReference ? " &" : " *") : "", 8,

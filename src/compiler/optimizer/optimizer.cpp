@@ -11,6 +11,7 @@
 
 #include "compiler/host_symbols.h"
 #include "compiler/optimizer/check_functions.h"
+#include "compiler/optimizer/debug_twins.h"
 #include "compiler/optimizer/llc_faults/passes.h"
 #include "compiler/optimizer/passes.h"
 #include "compiler/rust/passes/guards.h"

@@ -43,9 +43,6 @@ void limitRegisters(llvm::Module& module);
 /// Lists NVIDIA kernels in !nvvm.annotations, where tools other than llc look for them.
 void annotateKernels(llvm::Module& module);
 
-/// Gives each kernel the twin that support/debug_info.h describes.
-void addTwinsForDebugger(llvm::Module& module);
-
 /// Adds an entry to !nvvm.annotations.
 void annotateForNvvm(llvm::GlobalValue& value, llvm::StringRef property);
 

@@ -10,6 +10,7 @@ std::string importKernels(const Session& session, const Rustc& rustc, RustImport
   crates.standardLibraries = rustc.libraries;
   crates.triple = session.triple();
   crates.gpu = session.target().name;
+  crates.forDebugger = session.options().forDebugger;
   std::string text;
   loadPlugin<decltype(lockstepImportRust)>("optimizer", "lockstepImportRust")(crates, text);
   return text;

@@ -34,8 +34,8 @@ struct KernelArguments {
   std::string push;  ///< A shader's push constants.
   bool hasBlock = false;
   std::vector<std::pair<size_t, std::string>> saves;
-  /// Those of each --kernel. `check` takes them to choose among a program's kernels, if nothing
-  /// else speaks of a launch.
+  /// Those of each --kernel. `check` and `profile` take them to choose among a program's kernels,
+  /// if nothing else speaks of a launch.
   std::vector<std::string> names;
   bool describesLaunch = false;
   bool printsDigests = false;  ///< Of all buffers, to tell whether any byte differs.
@@ -69,6 +69,7 @@ struct Arguments {
   std::optional<double> failAbove;
   std::vector<std::string> debugCommands;
   bool isBatch = false, isAdapter = false;
+  bool keepsCode = false;  ///< The debugger is to show the code that `run` runs.
   InspectOptions inspect;
   bool code = false, dependencies = false;
   std::optional<double> timeoutSeconds;

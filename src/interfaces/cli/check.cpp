@@ -15,29 +15,6 @@
 namespace lockstep::cli {
 namespace {
 
-bool holdsOnlyKernels(const Source& input) {
-  return input.language.empty() && isAmong(std::filesystem::path(input.name).extension().string(),
-                                           ".mlir .ll .bc .ptx .s .hsaco");
-}
-
-/// Takes --kernel for a choice among a program's kernels where it can, and then changes
-/// `arguments`.
-std::unique_ptr<ToolRun> runSubject(Arguments& arguments) {
-  if (arguments.kernel && !arguments.kernel->describesLaunch &&
-      std::ranges::none_of(arguments.inputs, holdsOnlyKernels)) {
-    Arguments program = arguments;
-    program.compile.checkedKernels = std::exchange(program.kernel, {})->names;
-    try {
-      auto run = std::make_unique<ToolRun>(program, "check");
-      arguments = std::move(program);
-      return run;
-    } catch (const NoMain&) {
-      if (arguments.kernel->names.size() > 1) throw;
-    }
-  }
-  return std::make_unique<ToolRun>(arguments, "check");
-}
-
 void writeReports(const Arguments& arguments, const CheckReport& found) {
   printDiagnostics(trim(report::toText(found)));
   if (!arguments.json.empty()) writeOutput(arguments.json, report::toJson(found));
@@ -55,7 +32,7 @@ int check(const Arguments& arguments) {
   Arguments subject = arguments;
   subject.compile.forCheck = true;
   if (arguments.schedules != 0) subject.seed = 0;
-  const std::unique_ptr<ToolRun> run = runSubject(subject);
+  const std::unique_ptr<ToolRun> run = runChosenKernels(subject, "check");
   const std::vector<std::string> lines = takeRecords(run->records());
   findings.add(lines, subject.seed);
   subject.seed = arguments.seed;

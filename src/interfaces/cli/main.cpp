@@ -71,8 +71,10 @@ It runs on the virtual GPU. The commands have gdb's names, and 'help' lists them
        lockstep profile [OPTIONS] -- COMMAND [ARGS]       a command
 
 It runs on the virtual GPU. The report goes to standard error; the exit status is the program's.
+With a program or a command, each --kernel names one to profile, and the rest run at full speed.
 )",
          R"(  lockstep profile main.cu -- 1024
+  lockstep profile main.cu --kernel gemm --baseline old.json --fail-above 5
   lockstep profile main.cu --target gfx1100 --html profile.html
   lockstep profile k.ptx --kernel k --grid 16 --block 256 --arg 'f32[4096]' --lines
 )"},

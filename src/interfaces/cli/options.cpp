@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "support/error.h"
 #include "support/files.h"
@@ -109,13 +110,24 @@ void setContraction(Arguments& arguments, Value value) {
   if (choose(value, "false|true") == 0) addClangOption(arguments, "-ffp-contract=off");
 }
 
+/// NaN if it is no number.
+double real(std::string_view text) {
+  const char* end = std::to_address(text.end());
+  double number = 0;
+  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, number);
+  return error == std::errc() && stop == end ? number : NAN;
+}
+
 void setTimeout(Arguments& arguments, Value value) {
-  const char* end = std::to_address(value.end());
-  double seconds = 0;
-  const auto [stop, error] = std::from_chars(value.data(), end, seconds);
-  if (error != std::errc() || stop != end || !(seconds > 0))
-    fail("expected a number of seconds above 0");
-  arguments.timeoutSeconds = seconds;
+  arguments.timeoutSeconds = real(value);
+  if (!(real(value) > 0)) fail("expected a number of seconds above 0");
+}
+
+void setThreshold(Arguments& arguments, Value value) {
+  const double percent =
+      real(std::string_view(value).substr(0, value.size() - (value.ends_with('%') ? 1 : 0)));
+  if (!(percent >= 0)) fail("expected a percentage from 0");
+  arguments.failAbove = percent;
 }
 
 void addScript(Arguments& arguments, Value value) {
@@ -173,6 +185,8 @@ constexpr auto kOptions = std::to_array<Option>({
     {kDebugOptions, "--command", "FILE", "the same for each line of FILE", addScript},
     {kDebugOptions, "--batch", "", "then quit; the exit status is 2 if a command failed",
      [](Arguments& a, Value) { a.isBatch = true; }},
+    {kDebugOptions, "--no-variables", "", "step through the very instructions that run runs",
+     [](Arguments& a, Value) { a.keepsCode = true; }},
     {kDebugOptions, "--dap", "", "serve an editor on standard input and output",
      [](Arguments& a, Value) { a.isAdapter = true; }},
 
@@ -188,6 +202,9 @@ constexpr auto kOptions = std::to_array<Option>({
 
     {kProfileOptions, "--lines", "", "show every kernel and source line, not one screen",
      [](Arguments& a, Value) { a.lines = true; }},
+    {kProfileOptions, "--baseline", "FILE", "show what has changed since this --json report",
+     [](Arguments& a, Value v) { a.baseline = v; }},
+    {kProfileOptions, "--fail-above", "PERCENT", "exit with 1 if an estimated time has grown by more", setThreshold},
 
     {kReportOptions, "--json", "FILE", "write the report as JSON; - is standard output",
      [](Arguments& a, Value v) { a.json = v; }},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include "interfaces/cli/arguments.h"
 #include "support/files.h"
 #include "virtual_gpu/settings/settings.h"
@@ -22,5 +23,9 @@ class ToolRun {
   TemporaryFolder folder_;  ///< It also holds the program, whose addresses records may name.
   int status_ = 0;
 };
+
+/// Takes --kernel for a choice among a program's kernels where it can, and then changes
+/// `arguments`.
+std::unique_ptr<ToolRun> runChosenKernels(Arguments& arguments, const char* tool);
 
 }  // namespace lockstep::cli

@@ -15,7 +15,7 @@ foreach(command hipcc hipconfig rocm_agent_enumerator)
 endforeach()
 # It stays out of bin, where it would hide the machine's own.
 configure_file(hipcc ${rocm}/llvm/clang++ COPYONLY)
-foreach(package hip hip-lang hiprtc hipblas hiprand)
+foreach(package hip hip-lang hiprtc hipblas rocblas hiprand)
   configure_file(hip-config.cmake ${rocm}/lib/cmake/${package}/${package}-config.cmake COPYONLY)
   write_basic_package_version_file(${rocm}/lib/cmake/${package}/${package}-config-version.cmake
                                    VERSION 6.3.0 COMPATIBILITY AnyNewerVersion)

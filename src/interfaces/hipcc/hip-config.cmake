@@ -22,7 +22,8 @@ set_target_properties(hip::host PROPERTIES
   INTERFACE_LINK_LIBRARIES hip::amdhip64
   INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__=1)
 
-foreach(lockstep_library hiprtc::hiprtc roc::hipblas hip::hiprand)
+# Projects that call only hipBLAS link rocBLAS too, since ROCm's hipBLAS needs it.
+foreach(lockstep_library hiprtc::hiprtc roc::hipblas roc::rocblas hip::hiprand)
   add_library(${lockstep_library} INTERFACE IMPORTED)
   set_target_properties(${lockstep_library} PROPERTIES
     INTERFACE_LINK_LIBRARIES "hip::host;${HIP_PATH}/../lockstep/liblockstep-cuda.so")

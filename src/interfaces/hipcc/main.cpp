@@ -50,6 +50,10 @@ int dispatch(std::span<const std::string> given) {
   } else if (invocation.showsVersion || invocation.build.help) {
     cli::printOutput(invocation.showsVersion ? kVersion : kHelp);
   } else {
+    // From this line, CMake learns what a C++ linker must add to HIP's objects.
+    if (std::ranges::count(words, "-v") != 0)
+      cli::printDiagnostics(
+          showCommand({"ld", privateLibraryFolder() / "runtime/libcudart.so.13"}));
     return cli::supervise(
         [&](const std::string& /*stopRequests*/) { return nvcc::perform(invocation); });
   }

@@ -67,6 +67,7 @@ class Evaluator {
       case Form::Number:
         return literal(expression.text);
       case Form::Unary:
+        if (expression.text == "*" && isReference(operands[0])) return of(operands[0]);
         return unary(expression.text, of(operands[0]));
       case Form::Binary:
         if (expression.text == "&&") return truth(holds(operands[0]) && holds(operands[1]));
@@ -89,6 +90,13 @@ class Evaluator {
   bool holds(const Expression& condition) { return scene_.numberOf(of(condition)) != 0; }
 
  private:
+  /// Rust's are followed at once, like C++'s, but its users write `*x`.
+  bool isReference(const Expression& operand) const {
+    const std::optional<Value> found =
+        operand.form == Form::Name ? scene_.lookUp(operand.text) : std::nullopt;
+    return found && found->type->name.starts_with('&') && found->type->kind == Kind::Reference;
+  }
+
   Value truth(bool value) { return makeValue(types_.number(Kind::Bool, 1), value ? 1 : 0); }
 
   int64_t integer(const Value& value) const {

@@ -62,7 +62,7 @@ std::vector<NamedValue> ThreadScene::variables() const {
   if (!threads_.map.hasNotes) return rawParameters();
   std::vector<NamedValue> all;
   const auto add = [&](const std::string& name, const Value& value, bool isParameter) {
-    if (!name.empty() && std::ranges::count(all, name, &NamedValue::name) == 0)
+    if (!name.empty() && !builtIn(name) && std::ranges::count(all, name, &NamedValue::name) == 0)
       all.push_back({name, value, isParameter});
   };
   visitVariables([&](const DebugInfo::Variable& variable, const Value& value) {

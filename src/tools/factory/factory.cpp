@@ -13,7 +13,8 @@ std::unique_ptr<engine::DeviceObserver> makeTool(std::string_view name, RecordSi
                                                  bool showsProgress,
                                                  check::CheckerOptions options) {
   if (name.empty()) return nullptr;
-  if (name == "profile") return profile::makeProfiler(std::move(sink), showsProgress);
+  if (name == "profile")
+    return profile::makeProfiler(std::move(sink), showsProgress, std::move(options.kernels));
   if (name == "check") return check::makeChecker(std::move(sink), std::move(options));
   fail("there is no tool '{}'", name);
 }

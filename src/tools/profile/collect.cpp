@@ -6,6 +6,7 @@
 #include "support/error.h"
 #include "support/hash.h"
 #include "tools/profile/kernel_totals.h"
+#include "tools/profile/timing.h"
 
 namespace lockstep::profile {
 
@@ -39,6 +40,7 @@ class Collector::State {
                    .estimatedCostShare;
     }
     for (ProfiledKernel& kernel : kernels) kernel.estimatedCostShare /= total == 0 ? 1 : total;
+    estimateTimes(collected_.profile);
     return std::move(collected_);
   }
 

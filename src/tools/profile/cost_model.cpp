@@ -11,13 +11,17 @@ double dramBytesOf(const Counters& counters) {
   return counters.estimated.dramReadBytes + counters.estimated.dramWriteBytes;
 }
 
+double writtenSectorsOf(const Counters& counters) {
+  return counters.globalStore.sectors + counters.globalAtomic.sectors + counters.localStore.sectors;
+}
+
 }  // namespace
 
 double CostModel::total(const Counters& counters) const {
   double cost = counters.scalarInstructions + ofLanes(counters.vectorInstructions * lanes_);
   cost += ofLanes(counters.mix.special * lanes_) * (kSpecialInstruction - 1);
   cost += ofDoubles(counters) + ofNanoseconds(counters.matrixFlops / gpu_.gigaflops.matrices);
-  cost += ofSectors(counters) + ofNanoseconds(dramBytesOf(counters) / gpu_.gigabytesPerSecond);
+  cost += ofSectors(counters) + ofNanoseconds(nanosecondsInDram(counters));
   for (const SharedCounts& each :
        {counters.sharedLoad, counters.sharedStore, counters.sharedAtomic}) {
     cost += kSharedPass * each.passes;
@@ -31,25 +35,35 @@ double CostModel::ofDoubles(const Counters& counters) const {
 }
 
 double CostModel::ofSectors(const Counters& counters) const {
+  const double read = counters.globalLoad.sectors + counters.localLoad.sectors;
+  return read + writtenSectorsOf(counters) + ofNanoseconds(nanosecondsInL2(counters));
+}
+
+double CostModel::nanosecondsOfFlops(const Counters& counters) const {
+  return counters.halfFlops / gpu_.gigaflops.halves +
+         counters.singleFlops / gpu_.gigaflops.singles +
+         counters.doubleFlops / gpu_.gigaflops.doubles +
+         counters.matrixFlops / gpu_.gigaflops.matrices;
+}
+
+double CostModel::nanosecondsInL2(const Counters& counters) const {
   constexpr double kL2TimesDram = 2;
   const CacheFacts& l2 = gpu_.caches.l2;
-  const double read = counters.globalLoad.sectors + counters.localLoad.sectors;
-  const double written =
-      counters.globalStore.sectors + counters.globalAtomic.sectors + counters.localStore.sectors;
-  const double l2Bytes = written * kSectorBytes + counters.estimated.caches[kL2Cache].accesses *
-                                                      (l2.sectored ? kSectorBytes : l2.lineBytes);
-  return read + written + ofNanoseconds(l2Bytes / (kL2TimesDram * gpu_.gigabytesPerSecond));
+  const double bytes =
+      writtenSectorsOf(counters) * kSectorBytes +
+      counters.estimated.caches[kL2Cache].accesses * (l2.sectored ? kSectorBytes : l2.lineBytes);
+  return bytes / (kL2TimesDram * gpu_.gigabytesPerSecond);
+}
+
+double CostModel::nanosecondsInDram(const Counters& counters) const {
+  return dramBytesOf(counters) / gpu_.gigabytesPerSecond;
 }
 
 Roofline CostModel::roofline(const Counters& counters) const {
-  const double flops =
-      counters.halfFlops + counters.singleFlops + counters.doubleFlops + counters.matrixFlops;
-  const double computing = counters.halfFlops / gpu_.gigaflops.halves +
-                           counters.singleFlops / gpu_.gigaflops.singles +
-                           counters.doubleFlops / gpu_.gigaflops.doubles +
-                           counters.matrixFlops / gpu_.gigaflops.matrices;
+  const double flops = flopsOf(counters);
+  const double computing = nanosecondsOfFlops(counters);
   const double bytes = dramBytesOf(counters);
-  const double moving = bytes / gpu_.gigabytesPerSecond;
+  const double moving = nanosecondsInDram(counters);
   return {.flopsPerByte = bytes == 0 ? 0 : flops / bytes,
           .peakGigaflops = flops == 0 ? gpu_.gigaflops.singles : flops / computing,
           .peakGigabytesPerSecond = gpu_.gigabytesPerSecond,

@@ -7,6 +7,10 @@
 
 namespace lockstep::profile {
 
+inline double flopsOf(const Counters& counters) {
+  return counters.halfFlops + counters.singleFlops + counters.doubleFlops + counters.matrixFlops;
+}
+
 /// Costs are in units of one single-precision instruction of 32 lanes.
 class CostModel {
  public:
@@ -24,6 +28,11 @@ class CostModel {
   double ofDoubles(const Counters& counters) const;
   /// Of global and local accesses, as far as L2.
   double ofSectors(const Counters& counters) const;
+
+  // At the whole GPU's peak rates.
+  double nanosecondsOfFlops(const Counters& counters) const;
+  double nanosecondsInL2(const Counters& counters) const;
+  double nanosecondsInDram(const Counters& counters) const;
 
   Roofline roofline(const Counters& counters) const;
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "support/hash.h"
+#include "support/kernel_names.h"
 #include "tools/profile/counters.h"
 #include "tools/profile/launch_recorder.h"
 #include "tools/profile/progress.h"
@@ -193,21 +194,25 @@ class KernelProfiler final : public engine::KernelObserver {
 
 class Profiler final : public engine::DeviceObserver {
  public:
-  Profiler(RecordSink sink, bool showsProgress) : session_(std::move(sink), showsProgress) {}
+  Profiler(RecordSink sink, bool showsProgress, std::vector<std::string> kernels)
+      : session_(std::move(sink), showsProgress), kernels_(std::move(kernels)) {}
 
   std::unique_ptr<engine::KernelObserver> observeKernel(
       const engine::ObservedKernel& kernel) override {
+    if (!isChosen(kernels_, kernel.info.name)) return nullptr;
     return std::make_unique<KernelProfiler>(session_, kernel);
   }
 
  private:
   Session session_;
+  std::vector<std::string> kernels_;
 };
 
 }  // namespace
 
-std::unique_ptr<engine::DeviceObserver> makeProfiler(RecordSink sink, bool showsProgress) {
-  return std::make_unique<Profiler>(std::move(sink), showsProgress);
+std::unique_ptr<engine::DeviceObserver> makeProfiler(RecordSink sink, bool showsProgress,
+                                                     std::vector<std::string> kernels) {
+  return std::make_unique<Profiler>(std::move(sink), showsProgress, std::move(kernels));
 }
 
 }  // namespace lockstep::profile

@@ -12,6 +12,10 @@ std::string toText(const Profile& profile);
 /// Every kernel's counts, with a row for each source line that ran.
 std::string toTextByLine(const Profile& profile);
 
-std::string toJson(const Profile& profile);
+/// `comparison` is JSON, or empty.
+std::string toJson(const Profile& profile, const std::string& comparison = {});
+
+/// A report's launches, kernels and lines, with their counts. Fails if it is no profile.
+Profile parseProfile(std::string_view json);
 
 }  // namespace lockstep::report

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "tools/report/counter_names.h"
 #include "tools/report/json.h"
 #include "tools/report/profile.h"
 
@@ -8,54 +9,7 @@ namespace {
 
 enum class Zeros : uint8_t { Shown, LeftOut };
 
-constexpr std::array kCacheNames{"instruction", "scalar", "l0", "l1", "l2", "infinity"};
 constexpr std::array kSampleKinds{"global", "shared", "branch"};
-
-template <class Visit>
-void forEachCounter(const Counters& counters, Visit visit) {
-  visit("instructions", counters.instructions);
-  visit("scalar_instructions", counters.scalarInstructions);
-  visit("vector_instructions", counters.vectorInstructions);
-  visit("active_lanes", counters.activeLanes);
-  visit("integer_instructions", counters.mix.integer);
-  visit("float_instructions", counters.mix.floating);
-  visit("special_instructions", counters.mix.special);
-  visit("matrix_instructions", counters.mix.matrix);
-  visit("memory_instructions", counters.mix.memory);
-  visit("cross_lane_instructions", counters.mix.crossLane);
-  visit("control_instructions", counters.mix.control);
-  visit("wait_instructions", counters.mix.wait);
-  visit("branches", counters.branches);
-  visit("divergent_branches", counters.divergentBranches);
-  visit("idle_lanes", counters.idleLanes);
-  visit("waterfall_loops", counters.waterfallLoops);
-  visit("waterfall_trips", counters.waterfallTrips);
-  const auto visitGlobal = [&](const std::string& name, const GlobalCounts& counts) {
-    visit(name + "_requests", counts.requests);
-    visit(name + "_sectors", counts.sectors);
-    visit(name + "_bytes", counts.bytes);
-  };
-  visitGlobal("global_load", counters.globalLoad);
-  visitGlobal("global_store", counters.globalStore);
-  visitGlobal("global_atomic", counters.globalAtomic);
-  visitGlobal("local_load", counters.localLoad);
-  visitGlobal("local_store", counters.localStore);
-  const auto visitShared = [&](const std::string& name, const SharedCounts& counts) {
-    visit(name + "_requests", counts.requests);
-    visit(name + "_passes", counts.passes);
-    visit(name + "_bank_conflicts", counts.bankConflicts);
-  };
-  visitShared("shared_load", counters.sharedLoad);
-  visitShared("shared_store", counters.sharedStore);
-  visitShared("shared_atomic", counters.sharedAtomic);
-  visit("shared_broadcasts", counters.sharedBroadcasts);
-  visit("atomic_collisions", counters.atomicCollisions);
-  visit("constant_load_requests", counters.constantLoadRequests);
-  visit("half_flops", counters.halfFlops);
-  visit("single_flops", counters.singleFlops);
-  visit("double_flops", counters.doubleFlops);
-  visit("matrix_flops", counters.matrixFlops);
-}
 
 /// Gives the estimates, for the caller to add to.
 Json& addCounters(Json& json, const Counters& counters, Zeros zeros) {
@@ -85,11 +39,19 @@ Json describe(const Roofline& roofline) {
           {"peak_gigaflops", roofline.peakGigaflops},
           {"peak_gigabytes_per_second", roofline.peakGigabytesPerSecond},
           {"attainable_gigaflops", roofline.attainableGigaflops},
-          {"memory_bound", roofline.memoryBound}};
+          {"memory_bound", roofline.memoryBound},
+          {"achieved_gigaflops", roofline.achievedGigaflops}};
+}
+
+void addTiming(Json& estimates, const auto& timed) {
+  estimates["microseconds"] = timed.estimatedTime.microseconds;
+  estimates["limit"] = timed.estimatedTime.limit;
+  estimates["roofline"] = describe(timed.estimatedRoofline);
 }
 
 Json describe(const ProfiledLine& line) {
   Json json{{"file", line.file}, {"line", line.line}};
+  if (!line.sourceHash.empty()) json["source_hash"] = line.sourceHash;
   addCounters(json, line.counters, Zeros::LeftOut)["cost_share"] = line.estimatedCostShare;
   return json;
 }
@@ -165,7 +127,7 @@ std::string printLaunch(const ProfiledLaunch& launch, const ProfiledKernel& kern
       {"kernel", kernel.name}, {"kernel_index", launch.kernel},      {"grid", launch.grid},
       {"block", launch.block}, {"shared_bytes", launch.sharedBytes}, {"finished", launch.finished},
       {"count", launch.count}};
-  addCounters(json, launch.counters, Zeros::Shown)["roofline"] = describe(launch.estimatedRoofline);
+  addTiming(addCounters(json, launch.counters, Zeros::Shown), launch);
   std::string text = print(json);
   addList(text, "lines", launch.lines);
   return text;
@@ -177,7 +139,7 @@ std::string printKernel(const ProfiledKernel& kernel) {
             {"lanes", kernel.lanes},   {"launches", kernel.launches}};
   Json& estimates = addCounters(json, kernel.counters, Zeros::Shown);
   estimates["cost_share"] = kernel.estimatedCostShare;
-  estimates["roofline"] = describe(kernel.estimatedRoofline);
+  addTiming(estimates, kernel);
   std::string text = print(json);
   addList(text, "advice", kernel.advice);
   addList(text, "float_events", kernel.floatEvents);
@@ -188,12 +150,13 @@ std::string printKernel(const ProfiledKernel& kernel) {
 
 }  // namespace
 
-std::string toJson(const Profile& profile) {
+std::string toJson(const Profile& profile, const std::string& comparison) {
   const auto printWithKernel = [&](const ProfiledLaunch& launch) {
     return printLaunch(launch, profile.kernels.at(launch.kernel));
   };
   return "{\"version\":1,\n \"launches\":" + printList(profile.launches, "  ", printWithKernel) +
-         ",\n \"kernels\":" + printList(profile.kernels, "  ", printKernel) + "}\n";
+         ",\n \"kernels\":" + printList(profile.kernels, "  ", printKernel) +
+         (comparison.empty() ? "" : ",\n \"comparison\":" + comparison) + "}\n";
 }
 
 }  // namespace lockstep::report

@@ -167,9 +167,10 @@ std::string describeRoofline(const ProfiledKernel& kernel) {
   if (bytes == 0) return {};
   if (roofline.attainableGigaflops == 0) return sizeOf(bytes) + " of DRAM traffic, and no flops";
   const double intensity = roofline.flopsPerByte;
-  return fmt::format("{:.{}f} flops per byte of {} in DRAM; {}-bound, at most {} GFLOP/s",
-                     intensity, intensity < 10 ? 2 : 0, sizeOf(bytes),
+  return fmt::format("{:.{}f} flops per byte of {}; {}-bound, {} of at most {} GFLOP/s", intensity,
+                     intensity < 10 ? 2 : 0, sizeOf(bytes),
                      roofline.memoryBound ? "memory" : "compute",
+                     withCommas(std::ceil(roofline.achievedGigaflops)),
                      withCommas(std::ceil(roofline.attainableGigaflops)));
 }
 
@@ -180,6 +181,21 @@ std::string percentOf(double part, double whole) {
   const double percent = 100 * part / whole;
   if (percent < 0.5) return "<1%";
   return percent >= 99.5 && part < whole ? ">99%" : fmt::format("{}%", std::lround(percent));
+}
+
+std::string durationOf(double microseconds) {
+  const char* unit = "us";
+  for (const char* larger : {"ms", "s"}) {
+    if (microseconds < 999.5) break;
+    microseconds /= 1000;
+    unit = larger;
+  }
+  return fmt::format("{:.{}f} {}", microseconds,
+                     microseconds < 0.9995  ? 3
+                     : microseconds < 9.995 ? 2
+                     : microseconds < 99.95 ? 1
+                                            : 0,
+                     unit);
 }
 
 std::string shareOfBytesUsed(const Counters& counters) {
@@ -220,6 +236,8 @@ std::vector<std::string> countRows(const Profile& profile, uint32_t index) {
       {" approximate", describeApproximations(kernel)},
       {"~read hits", describeCaches(counters)},
       {"~roofline", describeRoofline(kernel)},
+      {"~time", fmt::format("{}, limited by {}", durationOf(kernel.estimatedTime.microseconds),
+                            kernel.estimatedTime.limit)},
   };
   std::vector<std::string> rows{titleOf(profile, index)};
   for (const auto& [label, text] : facts) {

@@ -13,6 +13,9 @@ constexpr size_t kProfileColumns = 100;
 /// As in "13%". Only none is "0%", and only all "100%".
 std::string percentOf(double part, double whole);
 
+/// As in "1.25 ms".
+std::string durationOf(double microseconds);
+
 /// Of the bytes in the sectors of global loads and stores; "-" if there are none.
 std::string shareOfBytesUsed(const Counters& counters);
 uint64_t bankConflictsOf(const Counters& counters);

@@ -40,27 +40,16 @@ std::vector<uint32_t> costliest(const std::vector<Item>& items, size_t most) {
   return order;
 }
 
-/// "sum<int>(int*)" as "sum<int>".
-std::string withoutParameters(std::string_view name) {
-  if (!name.ends_with(')')) return std::string(name);
-  size_t end = name.size() - 1;
-  for (int depth = 1; depth != 0 && end != 0;) {
-    const char letter = name[--end];
-    depth += letter == ')' ? 1 : letter == '(' ? -1 : 0;
-  }
-  return std::string(end == 0 ? name : name.substr(0, end));
-}
-
 Section kernelTable(const Profile& profile) {
   constexpr size_t kMostKernels = 6;
-  constexpr size_t kNameColumns = 37;
+  constexpr size_t kNameColumns = 33;
   if (profile.kernels.size() == 1) return {};
   const auto row = [](const auto&... cells) {
-    return fmt::format("{:>6}  {:37} {:>8} {:>15} {:>6} {:>10} {:>11}", cells...);
+    return fmt::format("{:>6}  {:33} {:>8} {:>8} {:>13} {:>5} {:>10} {:>9}", cells...);
   };
   Section table{
       row("~cost", fmt::format("kernel (of {}; --lines shows all)", profile.kernels.size()),
-          "launches", "instructions", "lanes", "bytes used", "conflicts"),
+          "~time", "launches", "instructions", "lanes", "bytes used", "conflicts"),
       {},
       3};
   for (const uint32_t index : costliest(profile.kernels, kMostKernels)) {
@@ -70,7 +59,8 @@ Section kernelTable(const Profile& profile) {
         row(percentOf(kernel.estimatedCostShare, 1),
             shortened(printable(abbreviate(withoutParameters(kernel.displayName), kNameColumns)),
                       kNameColumns),
-            withCommas(kernel.launches), withCommas(counters.instructions),
+            durationOf(kernel.estimatedTime.microseconds), withCommas(kernel.launches),
+            withCommas(counters.instructions),
             percentOf(counters.activeLanes, counters.vectorInstructions * kernel.lanes),
             shareOfBytesUsed(counters), withCommas(bankConflictsOf(counters))));
   }

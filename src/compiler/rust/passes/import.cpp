@@ -5,6 +5,7 @@
 #include <llvm/IR/Instructions.h>
 
 #include <llvm/Linker/Linker.h>
+#include "compiler/optimizer/debug_twins.h"
 #include "compiler/rust/passes/newer_bitcode.h"
 #include "compiler/rust/passes/steps.h"
 #include "support/error.h"
@@ -36,6 +37,12 @@ void allowSpeculation(llvm::Module& module, bool isAllowed) {
   }
 }
 
+std::vector<llvm::Function*> entryPointsOf(llvm::Module& module) {
+  std::vector<llvm::Function*> entries;
+  for (llvm::CallInst* mark : marks(module, "begin_kernel")) entries.push_back(mark->getFunction());
+  return entries;
+}
+
 void hideAllButKernels(llvm::Module& module) {
   for (llvm::GlobalObject& object : module.global_objects()) {
     object.setComdat(nullptr);
@@ -44,9 +51,8 @@ void hideAllButKernels(llvm::Module& module) {
     if (!object.isDeclaration()) object.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
   module.getComdatSymbolTable().clear();
-  for (llvm::CallInst* mark : marks(module, "begin_kernel")) {
-    mark->getFunction()->setLinkage(llvm::GlobalValue::ExternalLinkage);
-  }
+  for (llvm::Function* entry : entryPointsOf(module))
+    entry->setLinkage(llvm::GlobalValue::ExternalLinkage);
 }
 
 std::unique_ptr<llvm::Module> readCrates(const RustImport& request, llvm::LLVMContext& context) {
@@ -80,10 +86,17 @@ std::string import(const RustImport& request) {
   retarget(module, request.triple);
   allocateSharedMemory(module);
   resolveVendor(module);
+  DebugInfo info = request.forDebugger
+                       ? makeTwins(module, entryPointsOf(module), /*areWrappers=*/true)
+                       : DebugInfo();
   markKernels(module);  // For now, this only makes every function convergent.
   allowSpeculation(module, false);
   runLlvmPasses(module, kSimplify, request.gpu, "");
-  makeKernels(module);
+  for (const auto& [entry, kernel] : makeKernels(module)) {
+    if (info.reach.contains(entry))
+      info.reach[kernel] = std::move(info.reach.extract(entry).mapped());
+  }
+  if (request.forDebugger) embed(module, info);
   lowerInlinePtx(module, request.gpu);
   runLlvmPasses(module, kTidy, request.gpu, "");
   settleNullChecks(module);

@@ -18,6 +18,7 @@ struct RustImport {
   std::vector<std::string> standardLibraries;
   std::string triple;
   std::string gpu;
+  bool forDebugger = false;
 };
 
 }  // namespace lockstep::compiler

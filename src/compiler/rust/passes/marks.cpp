@@ -6,6 +6,7 @@
 #include <llvm/IR/InlineAsm.h>
 
 #include "compiler/rust/passes/steps.h"
+#include "support/debug_info.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -238,15 +239,22 @@ void resolveVendor(llvm::Module& module) {
   }
 }
 
-void makeKernels(llvm::Module& module) {
+std::map<std::string, std::string> makeKernels(llvm::Module& module) {
   const std::vector<llvm::CallInst*> begins = marks(module, "begin_kernel");
   std::map<std::string, unsigned> uses;
-  for (const llvm::CallInst* begin : begins) ++uses[plainNameOf(*begin)];
+  const auto nameOf = [](const llvm::CallInst& begin) {
+    return std::string(begin.getFunction()->getName().starts_with(kTwinPrefix) ? kTwinPrefix : "") +
+           plainNameOf(begin);
+  };
+  for (const llvm::CallInst* begin : begins) ++uses[nameOf(*begin)];
+  std::map<std::string, std::string> names;
   for (llvm::CallInst* begin : begins) {
-    std::string name = plainNameOf(*begin);
+    std::string name = nameOf(*begin);
     if (uses[name] > 1) name += fmt::format("_{:016x}", numberIn(*begin, kInstanceId));
+    names[begin->getFunction()->getName().str()] = name;
     makeKernel(*begin, name);
   }
+  return names;
 }
 
 void lowerInlinePtx(llvm::Module& module, const std::string& gpu) {

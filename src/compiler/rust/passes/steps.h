@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/MapVector.h>
+#include <map>
 
 #include "compiler/optimizer/passes.h"
 #include "compiler/rust/passes/import.h"
@@ -61,7 +62,8 @@ void allocateSharedMemory(llvm::Module& module);
 void resolveVendor(llvm::Module& module);
 
 /// These two read operands that are constant only after some optimisation.
-void makeKernels(llvm::Module& module);
+/// Gives the symbol of each entry point, with that of its kernel.
+std::map<std::string, std::string> makeKernels(llvm::Module& module);
 void lowerInlinePtx(llvm::Module& module, const std::string& gpu);
 
 /// Removes the tests for null of pointers that are known to be references.

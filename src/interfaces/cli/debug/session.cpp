@@ -20,7 +20,7 @@ Dim3 extentOf(const Json& three) { return {three.at(0), three.at(1), three.at(2)
 
 std::string describeFinding(const std::string& record) {
   const std::string text = report::toText(check::collectFindings({&record, 1}));
-  return std::string(trim(std::string_view(text).substr(0, text.rfind("lockstep: "))));
+  return std::string(trim(std::string_view(text).substr(0, text.find("\nlockstep: "))));
 }
 
 }  // namespace

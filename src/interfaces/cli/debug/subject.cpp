@@ -17,7 +17,7 @@
 namespace lockstep::cli {
 
 Subject::Subject(Arguments arguments, bool isChecked, Streams streams) {
-  arguments.compile.forDebugger = true;
+  arguments.compile.forDebugger = !arguments.keepsCode;
   arguments.compile.forCheck = isChecked;
   // Ctrl-C is to pause a kernel, not to cancel it.
   if (!arguments.timeoutSeconds) arguments.stopRequests.clear();

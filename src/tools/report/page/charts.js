@@ -98,9 +98,12 @@ function rooflinePanel({kernel}) {
   const ridge = peak / bandwidth;
   const least = Math.min(0.1, intensity || 0.1);
   const across = logarithmicAxis('FLOPs per byte of DRAM', least, Math.max(10 * ridge, intensity));
-  const chart = new Chart(across, logarithmicAxis('GFLOP/s', across.least * bandwidth, peak));
+  const achieved = roofline.achieved_gigaflops;
+  const lowest = Math.min(across.least * bandwidth, achieved || Infinity);
+  const chart = new Chart(across, logarithmicAxis('GFLOP/s', lowest, peak));
   chart.curve([[across.least, across.least * bandwidth], [ridge, peak], [across.most, peak]]);
-  if (intensity) chart.mark(intensity, attainable, `at most ${brief(attainable)} GFLOP/s`);
+  if (intensity)
+    chart.mark(intensity, achieved, `${brief(achieved)} of ${brief(attainable)} GFLOP/s`);
   const flops =
       count(kernel.profiled, 'half_flops', 'single_flops', 'double_flops', 'matrix_flops');
   const verdict = !flops ? 'No floating-point work, so no point to plot' :

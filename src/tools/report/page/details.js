@@ -107,13 +107,17 @@ function launchPanel({kernel: {launches}}) {
                            [nameOfLaunch(launch),
                             launch.grid.join('×'),
                             launch.block.join('×'),
+                            duration(launch.estimates.microseconds),
+                            launch.estimates.limit,
                             whole(count(launch, 'instructions')),
                             whole(count(launch, 'divergent_branches')),
                             whole(countAccesses(launch, 'global', 'sectors')),
                             whole(countAccesses(launch, 'shared', 'bank_conflicts')),
   ]);
-  const headings =
-      ['launch', 'grid', 'block', 'instructions', 'divergent', 'sectors', 'bank conflicts'];
+  const headings = [
+    'launch', 'grid', 'block', ['time', estimateTag()], 'limit', 'instructions', 'divergent',
+    'sectors', 'bank conflicts'
+  ];
   const more = launches.length - rows.length;
   return card(
       'launches', 'Launches', table(headings, rows),

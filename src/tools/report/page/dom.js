@@ -68,6 +68,13 @@ function brief(number) {
   return number.toLocaleString('en-US', {notation: 'compact', maximumSignificantDigits: 3});
 }
 
+function duration(microseconds) {
+  const [scale, unit] = microseconds >= 1e6 ? [1e6, 's'] :
+      microseconds >= 1e3                   ? [1e3, 'ms'] :
+                                              [1, 'µs'];
+  return `${(microseconds / scale).toLocaleString('en-US', {maximumSignificantDigits: 3})} ${unit}`;
+}
+
 function percent(share) {
   if (!Number.isFinite(share)) return '–';
   if (share > 0 && share < 0.005) return '<1%';

@@ -112,5 +112,5 @@ function codePanel(view) {
       html('label', {}, 'Heat ', chooser('heat', metrics.map(each => each.name), 0, choose));
   const columns = `heat, ${isRdna3 ? 'address' : 'line'}${blocks.length ? ', live registers' : ''}`;
   return card(
-      'code', [isRdna3 ? 'RDNA3 code' : 'PTX', html('small', {}, columns), heat], list.node);
+      'code', [isRdna3 ? 'Machine code' : 'PTX', html('small', {}, columns), heat], list.node);
 }

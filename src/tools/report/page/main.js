@@ -23,6 +23,7 @@ function panels(view) {
   }
   return [
     tiles(view),
+    changePanel(view),
     advicePanel(view),
     listings,
     row('pictures', lanesPanel, occupancyPanel, rooflinePanel),

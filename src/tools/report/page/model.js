@@ -43,6 +43,7 @@ class Kernel {
       block.instructions = this.instructions.slice(block.first, block.end);
       for (const each of block.instructions) each.block = block;
     });
+    if (profiled) this.calmBranches();
     this.lines = groupBy(this.instructions.filter(each => each.line), lineKey);
     this.metrics = METRICS.filter(metric => this.instructions.some(metric.of));
   }
@@ -62,6 +63,27 @@ class Kernel {
     } else {
       this.instructions = this.byProfileIndex = ran;
       this.blocks = [];
+    }
+  }
+
+  /** inspect knows which branches may diverge; a run shows which did. */
+  calmBranches() {
+    const diverged = ({index, block}) =>
+        this.instructions.slice(index, block.end).some(each => count(each, 'divergent_branches'));
+    const calm =
+        new Set(this.noted('divergent').filter(each => !diverged(each)).map(each => each.index));
+    for (const each of this.instructions) {
+      for (const note of each.notes ?? []) {
+        if (note.kind === 'divergent' && calm.has(each.index)) {
+          Object.assign(note, {kind: 'undivided', text: 'may diverge, but did not in this run'});
+        } else if (
+            ['else', 'merge'].includes(note.kind) && note.related.every(at => calm.has(at))) {
+          note.kind = 'undivided';
+        }
+      }
+    }
+    if (!count(this.profiled, 'divergent_branches')) {
+      for (const each of this.instructions) each.mask_depth = 0;
     }
   }
 
@@ -87,7 +109,9 @@ function kernelsOf({profile, inspections}) {
   return profile.kernels.map((profiled, index) => {
     const launches = profile.launches.map((launch, number) => ({...launch, number}))
                          .filter(launch => launch.kernel_index === index);
-    return new Kernel(profiled.target, inspections[index]?.kernels[0], profiled, launches);
+    const kernel = new Kernel(profiled.target, inspections[index]?.kernels[0], profiled, launches);
+    kernel.change = profile.comparison?.find(each => each.kernel_index === index);
+    return kernel;
   });
 }
 

@@ -55,7 +55,9 @@ function dynamicTiles({profiled, lanes}) {
   const sectors = countAccesses(profiled, 'global', 'sectors');
   const used = countAccesses(profiled, 'global', 'bytes') / (SECTOR_BYTES * sectors);
   const scalar = total('scalar_instructions');
+  const {microseconds, limit} = profiled.estimates;
   return [
+    tile('Time', duration(microseconds), `limited by ${limit}`, true),
     tile(
         'Instructions', brief(total('instructions')),
         scalar ? `${percent(scalar / total('instructions'))} scalar` : 'once per warp'),
@@ -90,4 +92,36 @@ function advicePanel(view) {
         html('span', {class: 'aside'}, saving));
   });
   return html('ol', {id: 'advice', class: 'card', 'aria-label': 'advice'}, items);
+}
+
+const CHANGING_FIGURES =
+    ['instructions', 'sectors', 'local_sectors', 'bank_conflicts', 'divergent_branches'];
+
+function changeCell({before, after}, key, show) {
+  const [was, is] = [before?.[key] ?? 0, after?.[key] ?? 0];
+  if (was === is) return html('span', {class: 'same'}, show(is));
+  const growth = was && is ? ` (${is > was ? '+' : '−'}${brief(100 * Math.abs(is / was - 1))}%)` : '';
+  return html(
+      'span', {class: is > was ? 'worse' : 'better'}, `${show(was)} → ${show(is)}${growth}`);
+}
+
+function changePanel(view) {
+  const {change, lines} = view.kernel;
+  if (!change) return;
+  const heading = 'Against the baseline';
+  if (!change.before) return card('changes', heading, caption('The baseline has no such kernel.'));
+  const keys = CHANGING_FIGURES.filter(key => change.before[key] || change.after[key]);
+  const row = (name, each) =>
+      [name, changeCell(each, 'estimated_microseconds', duration),
+       ...keys.map(key => changeCell(each, key, whole))];
+  const nameOf = ({before, after}) => {
+    const instructions = after && lines.get(lineKey(after));
+    if (instructions) return view.link(view.hottest(instructions));
+    return `${shortPlace(after ?? before) || '(no line)'}${after ? '' : ' (gone)'}`;
+  };
+  const rows = [row('whole kernel', change), ...change.lines.map(each => row(nameOf(each), each))];
+  const {limit} = change.before;
+  return card(
+      'changes', heading, table(['', ['time', estimateTag()], ...keys.map(wordsOf)], rows),
+      limit !== change.after.limit && caption(`It was limited by ${limit}.`));
 }

@@ -11,6 +11,8 @@
 #include <mutex>
 
 #include "support/check_notes.h"
+#include "support/debug_info.h"
+#include "support/text.h"
 #include "virtual_gpu/device/scheduling/threads.h"
 #include "virtual_gpu/engine/device_observer.h"
 
@@ -280,6 +282,7 @@ std::string Memory::describeStray(uint64_t address) const {
   uint64_t least = space_.contains(address) ? kNearby : 64;
   for (const auto& [begin, entry] : entries_) {
     if (!entry.slot && entry.allocation.kind == engine::MemoryKind::Internal) continue;
+    if (contains(entry.allocation.name, kDebugInfoSymbol)) continue;
     const bool before = address < begin;
     const uint64_t distance = before ? begin - address : address - begin - entry.allocation.size;
     if (distance >= least) continue;
