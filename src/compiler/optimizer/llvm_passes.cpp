@@ -7,6 +7,8 @@
 #include <llvm/Transforms/Scalar/SimpleLoopUnswitch.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <mutex>
 
 #include "compiler/optimizer/llc_faults/passes.h"
@@ -87,6 +89,47 @@ struct UnswitchUnrolledLoops : llvm::PassInfoMixin<UnswitchUnrolledLoops> {
   }
 };
 
+/// A small array can live in registers only once each index is a constant. nvcc and LLVM's back end
+/// for AMD unroll further to that end, and kernels are written to rely on it.
+struct UnrollOverLocalArrays : llvm::PassInfoMixin<UnrollOverLocalArrays> {
+  static constexpr uint64_t kMostBytes = 768;
+  static constexpr uint64_t kMostInstructions = 2048;
+
+  static bool walksArray(const llvm::Instruction& instruction, const llvm::Loop& loop,
+                         llvm::ScalarEvolution& values) {
+    const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
+    const auto* array = address != nullptr
+                            ? llvm::dyn_cast<llvm::AllocaInst>(llvm::getUnderlyingObject(address))
+                            : nullptr;
+    const auto bytes =
+        array != nullptr ? array->getAllocationSize(array->getDataLayout()) : std::nullopt;
+    return bytes && *bytes <= kMostBytes &&
+           values.hasComputableLoopEvolution(
+               values.getSCEV(const_cast<llvm::Instruction*>(&instruction)), &loop);
+  }
+
+  static llvm::PreservedAnalyses run(llvm::Loop& loop, llvm::LoopAnalysisManager& /*analyses*/,
+                                     llvm::LoopStandardAnalysisResults& known,
+                                     llvm::LPMUpdater& /*updater*/) {
+    const uint64_t trips = known.SE.getSmallConstantTripCount(&loop);
+    // In a build for check, arrays stay in memory anyway.
+    if (trips == 0 || !loop.isInnermost() ||
+        llvm::hasUnrollTransformation(&loop) != llvm::TM_Unspecified ||
+        loop.getHeader()->getParent()->hasFnAttribute(llvm::Attribute::SanitizeThread))
+      return llvm::PreservedAnalyses::all();
+    uint64_t size = 0;
+    bool gains = false;
+    for (const llvm::BasicBlock* block : loop.blocks()) {
+      size += block->size();
+      for (const llvm::Instruction& instruction : *block)
+        gains = gains || walksArray(instruction, loop, known.SE);
+    }
+    if (gains && size * trips <= kMostInstructions)
+      llvm::addStringMetadataToLoop(&loop, "llvm.loop.unroll.count", trips);
+    return llvm::PreservedAnalyses::all();
+  }
+};
+
 llvm::Function& functionIn(llvm::Any& unit) {
   return *const_cast<llvm::Function*>(llvm::any_cast<const llvm::Function*>(unit));
 }
@@ -144,7 +187,9 @@ void runLlvmPasses(llvm::Module& module, const std::string& pipeline, const std:
       });
   builder.registerLateLoopOptimizationsEPCallback(
       [&](llvm::LoopPassManager& passes, llvm::OptimizationLevel) {
-        if (!isAmd(module)) passes.addPass(UnswitchUnrolledLoops());
+        if (isAmd(module)) return;
+        passes.addPass(UnswitchUnrolledLoops());
+        passes.addPass(UnrollOverLocalArrays());
       });
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(components);

@@ -52,8 +52,8 @@ int dispatch(std::span<const std::string> given) {
   } else {
     // From this line, CMake learns what a C++ linker must add to HIP's objects.
     if (std::ranges::count(words, "-v") != 0)
-      cli::printDiagnostics(
-          showCommand({"ld", privateLibraryFolder() / "runtime/libcudart.so.13"}));
+      cli::printDiagnostics(showCommand(
+          {"ld", "-l" + (privateLibraryFolder() / "runtime/libcudart.so.13").string()}));
     return cli::supervise(
         [&](const std::string& /*stopRequests*/) { return nvcc::perform(invocation); });
   }

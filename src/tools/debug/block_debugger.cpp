@@ -119,14 +119,20 @@ class BlockDebugger final : public engine::BlockObserver {
 
   void begin(const Event& event, const Site& site) {
     threads_.mark(event);
-    if (site.statement != DebugInfo::kNone) arrive(event.lanes, site.statement);
-    timeline_.pass({At::Instruction, threads_, wave_, event.lanes, nullptr, nullptr});
+    const Moment instruction{At::Instruction, threads_, wave_, event.lanes};
+    if (site.statement == DebugInfo::kNone || !arrive(event.lanes, site.statement, &instruction))
+      timeline_.pass(instruction);
   }
 
-  void arrive(uint64_t lanes, uint32_t statement) {
+  /// True if that is a moment, which then has the companion.
+  bool arrive(uint64_t lanes, uint32_t statement, const Moment* companion) {
     const Arrival arrival = threads_.arrive(wave_, lanes, statement);
-    if (arrival.lanes != 0) timeline_.pass({At::Line, threads_, wave_, arrival.lanes, &arrival});
-    if (arrival.returned != 0) timeline_.pass({At::Return, threads_, wave_, arrival.returned});
+    if (arrival.lanes != 0)
+      timeline_.pass({At::Line, threads_, wave_, arrival.lanes, &arrival, nullptr,
+                      std::exchange(companion, nullptr)});
+    if (arrival.returned != 0)
+      timeline_.pass({At::Return, threads_, wave_, arrival.returned, nullptr, nullptr, companion});
+    return (arrival.lanes | arrival.returned) != 0;
   }
 
   void leave(uint64_t lanes) {
@@ -200,7 +206,8 @@ class BlockDebugger final : public engine::BlockObserver {
       case DebugNote::Leave:
         return leave(lanes);
       case DebugNote::Statement:
-        return arrive(lanes, note.size);
+        arrive(lanes, note.size, nullptr);
+        return;
       case DebugNote::Variable:
         forEachBit(lanes, [&](unsigned lane) {
           const uint64_t high =

@@ -63,7 +63,7 @@ class KernelDebugger final : public engine::KernelObserver {
 
   engine::Watch watch(const ir::Function& function, const ir::BasicBlock& block,
                       const ir::Operation& operation) override {
-    return map_.watch(function, block, operation,
+    return map_.watch(function, operation,
                       checker_ ? checker_->watch(function, block, operation) : engine::Watch{});
   }
 

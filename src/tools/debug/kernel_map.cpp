@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <ranges>
+#include <set>
 
 #include "ir/control_flow.h"
 #include "support/kernel_names.h"
@@ -48,8 +49,22 @@ KernelMap::KernelMap(const engine::ObservedKernel& observed)
   for (const ir::Function& function : program.functions) {
     const std::string whole = info.scopes.empty() ? name : demangle(function.name);
     info.scopes.push_back({.function = whole.substr(0, whole.find('('))});
-    for (const ir::Loop& loop : ir::findLoops(program, function))
-      loopHeads_.insert(&function.blocks[loop.header]);
+  }
+  for (const ir::Function& function : program.functions) addStatementsOf(function);
+}
+
+void KernelMap::addStatementsOf(const ir::Function& function) {
+  std::set<const ir::BasicBlock*> loopHeads;
+  for (const ir::Loop& loop : ir::findLoops(program, function))
+    loopHeads.insert(&function.blocks[loop.header]);
+  for (const ir::BasicBlock& block : function.blocks) {
+    for (const ir::Operation& operation : block.operations) {
+      if (operation.opcode != Opcode::Mark) continue;
+      std::vector<Place> places = placesOf(function, program.origins[operation.origin]);
+      if (places.empty()) continue;
+      statementsAt_[&operation] = statements.size();
+      statements.push_back({std::move(places), loopHeads.erase(&block) != 0});
+    }
   }
 }
 
@@ -73,9 +88,7 @@ void KernelMap::addStatement(uint32_t index) {
   }
 }
 
-uint32_t KernelMap::statementAt(const ir::Function& function, const ir::BasicBlock& block,
-                                const ir::Operation& mark) {
-  const ir::Origin& origin = program.origins[mark.origin];
+std::vector<Place> KernelMap::placesOf(const ir::Function& function, const ir::Origin& origin) {
   std::vector<SourceLocation> source = origin.source;
   std::erase_if(source, [](const SourceLocation& each) { return isLibraryFile(each.file); });
   if (source.empty() && !origin.source.empty()) source = {origin.source.back()};
@@ -84,32 +97,32 @@ uint32_t KernelMap::statementAt(const ir::Function& function, const ir::BasicBlo
     source = {
         {isText ? moduleName_ : "", static_cast<unsigned>(origin.position + (isText ? 0 : 1))}};
   }
-  if (source.empty() || source.front().line == 0) return kNone;
+  if (source.empty() || source.front().line == 0) return {};
 
-  Statement made{.startsLoop = loopHeads_.erase(&block) != 0};
+  std::vector<Place> places;
   uint32_t scope = &function - program.functions.data();
   for (const SourceLocation& place : std::views::reverse(source)) {
-    if (!made.places.empty()) {
+    if (!places.empty()) {
       const auto [entry, isNew] =
-          inlined_.try_emplace({scope, made.places.back().line, place.file}, info.scopes.size());
+          inlined_.try_emplace({scope, places.back().line, place.file}, info.scopes.size());
       if (isNew) info.scopes.push_back({scope, "(inlined)"});
       scope = entry->second;
     }
-    made.places.push_back({scope, lineOf(place), scope});
+    places.push_back({scope, lineOf(place), scope});
   }
-  statements.push_back(std::move(made));
-  return statements.size() - 1;
+  return places;
 }
 
-engine::Watch KernelMap::watch(const ir::Function& function, const ir::BasicBlock& block,
-                               const ir::Operation& operation, const engine::Watch& checked) {
+engine::Watch KernelMap::watch(const ir::Function& function, const ir::Operation& operation,
+                               const engine::Watch& checked) {
   Site site{.operation = &operation,
             .function = static_cast<uint32_t>(&function - program.functions.data()),
             .checked = checked};
   switch (operation.opcode) {
     case Opcode::Mark:
       site.own.before = true;
-      if (!hasNotes) site.statement = statementAt(function, block, operation);
+      if (const auto found = statementsAt_.find(&operation); found != statementsAt_.end())
+        site.statement = found->second;
       break;
     case Opcode::Store:
     case Opcode::Atomic:

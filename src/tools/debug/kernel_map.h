@@ -1,7 +1,7 @@
 // A kernel's operations and source lines, as the debugger sees them.
 #pragma once
 
-#include <set>
+#include <map>
 
 #include "tools/debug/values.h"
 #include "tools/profile/float_results.h"
@@ -39,8 +39,8 @@ class KernelMap {
   explicit KernelMap(const engine::ObservedKernel& kernel);
 
   /// Adds a site, if the debugger or the checker needs one.
-  engine::Watch watch(const ir::Function& function, const ir::BasicBlock& block,
-                      const ir::Operation& operation, const engine::Watch& checked);
+  engine::Watch watch(const ir::Function& function, const ir::Operation& operation,
+                      const engine::Watch& checked);
 
   /// The lines that a breakpoint stands on: its own, or the next with code in that function.
   std::vector<uint32_t> findLines(std::string_view file, unsigned line) const;
@@ -63,15 +63,15 @@ class KernelMap {
  private:
   uint32_t lineOf(const SourceLocation& place);
   void addStatement(uint32_t index);
-  uint32_t statementAt(const ir::Function& function, const ir::BasicBlock& block,
-                       const ir::Operation& mark);
+  void addStatementsOf(const ir::Function& function);
+  std::vector<Place> placesOf(const ir::Function& function, const ir::Origin& origin);
 
   std::string moduleName_;
   profile::FloatResults floats_;
   bool hasSourceLines_;
   std::map<std::pair<std::string, unsigned>, uint32_t> lineIndices_;
   std::map<std::tuple<uint32_t, uint32_t, std::string>, uint32_t> inlined_;
-  std::set<const ir::BasicBlock*> loopHeads_;  ///< Until they have their first statement.
+  std::unordered_map<const ir::Operation*, uint32_t> statementsAt_;
 };
 
 }  // namespace lockstep::debug

@@ -46,6 +46,7 @@ struct Moment {
   uint64_t lanes = 0;
   const Arrival* arrival = nullptr;
   const Writes* writes = nullptr;
+  const Moment* companion = nullptr;  ///< Another at the very same point.
 
   Focus focusOn(unsigned lane) const {
     return {threads.block.value_or(0), wave * threads.width + lane};

@@ -97,6 +97,7 @@ void Timeline::pass(const Moment& moment) {
     firstLine_ = {now_, trail_, here(Reason::Start)};
   if (now_ % kMomentsPerPoll == 0) finder_.breakpoints = link_.update(map_, placed_);
   std::optional<Stop> stop = finder_.find(moment);
+  if (!stop && moment.companion != nullptr) stop = finder_.find(*moment.companion);
   if (stop && stop->reason == Reason::Write) describeWrite(*stop, moment.threads);
   if (!stop && moment.kind == Moment::Kind::Line && link_.wantsPause()) stop = here(Reason::Pause);
   if (stop || mode_ != Mode::Forward) arrive(stop);

@@ -25,7 +25,8 @@ uint64_t volumeOf(const std::array<uint32_t, 3>& extent) {
   return uint64_t{extent[0]} * extent[1] * extent[2];
 }
 
-/// A request takes a cycle, and one more for each pass through the banks or line of the cache.
+/// A request takes a cycle, or two if it needs the cache, and one more for each pass through the
+/// banks or line of the cache.
 double loadStoreCycles(const Counters& counters) {
   double cycles = counters.atomicCollisions;
   for (const SharedCounts& each :
@@ -35,7 +36,7 @@ double loadStoreCycles(const Counters& counters) {
                                    counters.localLoad, counters.localStore}) {
     // The four sectors of a line that is used in full go together.
     const double lines = each.sectors - 3 * each.bytes / kLineBytes;
-    cycles += each.requests + std::max<double>(lines, each.requests);
+    cycles += 2 * each.requests + std::max<double>(lines, each.requests);
   }
   return cycles;
 }

@@ -1,18 +1,24 @@
 // Comparisons; see api.inc. A pair's result is 1.0 or 0.0 in each half, or all ones or zeros in a
 // _mask form, or whether both halves hold in a __hb form.
 
-#define __COMPARISON(name, expression)                                                      \
-  __API bool __h##name(__One first, __One second) {                                         \
-    float a = __lockstep::floatOf(first), b = __lockstep::floatOf(second);                  \
-    return expression;                                                                      \
-  }                                                                                         \
-  __API unsigned __h##name##2_mask(__Two a, __Two b) {                                      \
-    return __lockstep::pack(-int(__h##name(a.x, b.x)), -int(__h##name(a.y, b.y)));          \
-  }                                                                                         \
-  __API __Two __h##name##2(__Two a, __Two b) {                                              \
-    return __lockstep::bitCast<__Two>(__h##name##2_mask(a, b) & __Format::kOne * 0x10001u); \
-  }                                                                                         \
-  __API bool __hb##name##2(__Two a, __Two b) { return __h##name##2_mask(a, b) == ~0u; }
+// HIP has no masks, and so its programs define their own under CUDA's names.
+#if defined(__LOCKSTEP_HIP_SOURCE__) && defined(__LOCKSTEP_AMD__)
+#define __MASK(name) __lockstep_mask_##name
+#else
+#define __MASK(name) __h##name##2_mask
+#endif
+#define __COMPARISON(name, expression)                                                 \
+  __API bool __h##name(__One first, __One second) {                                    \
+    float a = __lockstep::floatOf(first), b = __lockstep::floatOf(second);             \
+    return expression;                                                                 \
+  }                                                                                    \
+  __API unsigned __MASK(name)(__Two a, __Two b) {                                      \
+    return __lockstep::pack(-int(__h##name(a.x, b.x)), -int(__h##name(a.y, b.y)));     \
+  }                                                                                    \
+  __API __Two __h##name##2(__Two a, __Two b) {                                         \
+    return __lockstep::bitCast<__Two>(__MASK(name)(a, b) & __Format::kOne * 0x10001u); \
+  }                                                                                    \
+  __API bool __hb##name##2(__Two a, __Two b) { return __MASK(name)(a, b) == ~0u; }
 // clang-format off
 __COMPARISON(eq, a == b)
 __COMPARISON(ne, a < b || a > b)
@@ -28,6 +34,7 @@ __COMPARISON(gtu, !(a <= b))
 __COMPARISON(geu, !(a < b))
 // clang-format on
 #undef __COMPARISON
+#undef __MASK
 
 __API bool __hisnan(__One x) { return __hneu(x, x); }
 __API __Two __hisnan2(__Two pair) { return __hneu2(pair, pair); }

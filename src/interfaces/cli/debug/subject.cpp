@@ -53,7 +53,10 @@ Subject::Subject(Arguments arguments, bool isChecked, Streams streams) {
 
 Subject::~Subject() {
   if (status()) return;
-  for (const pid_t process : listDescendants()) ::kill(process, SIGKILL);
+  const std::vector<pid_t> all = listDescendants();
+  // It goes first, or it would report the others' end.
+  ::kill(process_, SIGKILL);
+  for (const pid_t process : all) ::kill(process, SIGKILL);
   ::waitpid(process_, nullptr, 0);
 }
 
