@@ -51,7 +51,7 @@ class Query {
     for (const NamedValue& each : scene_.registers()) {
       all.push_back(describe(each.name, "$" + each.name, each.value));
       all.back()["hex"] = format(scene_, each.value, 'x');
-      all.back()["float"] = each.value.type->bytes >= 4 ? format(scene_, each.value, 'f') : "";
+      all.back()["float"] = each.mayBeFloat ? format(scene_, each.value, 'f') : "";
     }
     return all;
   }

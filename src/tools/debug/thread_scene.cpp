@@ -119,7 +119,8 @@ std::vector<NamedValue> ThreadScene::registers() const {
     const uint64_t bits = engine::Row(wave.registers, *slot)[thread_ % threads_.width];
     all.push_back({name.substr(name.starts_with('%') ? 1 : 0),
                    slot->type == ir::Type::B1 ? makeValue(types().number(Kind::Bool, 1), bits)
-                                              : word(bits, bitWidth(slot->type) / 8)});
+                                              : word(bits, bitWidth(slot->type) / 8),
+                   false, slot->type != ir::Type::B1 && name != "vcc"});
   }
   return all;
 }

@@ -17,6 +17,7 @@ struct NamedValue {
   std::string name;
   Value value;
   bool isParameter = false;
+  bool mayBeFloat = false;  ///< For a register.
 };
 
 class ThreadScene final : public Scene {
