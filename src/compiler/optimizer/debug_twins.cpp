@@ -1,12 +1,17 @@
 #include "compiler/optimizer/debug_twins.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <set>
 
 #include "compiler/optimizer/check_functions.h"
 #include "compiler/optimizer/debug_types.h"
@@ -123,73 +128,92 @@ class Instrumenter {
     }
   }
 
-  /// A jump that ends a block has the line of its brace, where nobody wants to stop.
-  static bool isPlumbing(const llvm::Instruction& instruction) {
+  /// Most jumps have the line of a brace, where nobody wants to stop. Only the text tells them from
+  /// those that the user wrote.
+  bool isPlumbing(const llvm::Instruction& instruction) {
     const auto* jump = llvm::dyn_cast<llvm::BranchInst>(&instruction);
-    return llvm::isa<llvm::AllocaInst>(instruction) || (jump != nullptr && jump->isUnconditional());
+    if (jump == nullptr || jump->isConditional()) return llvm::isa<llvm::AllocaInst>(instruction);
+    const llvm::DILocation* place = usersLineOf(jump->getDebugLoc().get());
+    return place == nullptr ||
+           !linesWithJumps(placeOf(*place->getScope(), 0).file).contains(place->getLine());
   }
+
+  const std::set<unsigned>& linesWithJumps(const std::string& file) {
+    const auto [entry, isNew] = jumps_.try_emplace(file);
+    if (!isNew || !llvm::sys::fs::is_regular_file(file)) return entry->second;
+    const auto text = llvm::MemoryBuffer::getFile(file);
+    if (!text) return entry->second;
+    const llvm::Regex jump("(^|[^[:alnum:]_])(break|continue|return|goto)($|[^[:alnum:]_])");
+    for (unsigned number = 1; const llvm::StringRef line : llvm::split((*text)->getBuffer(), '
+')) {
+      if (jump.match(line.split("//").first)) entry->second.insert(number);
+      ++number;
+  }
+  return entry->second;
+}
 
   void declare(NoteBuilder& builder, DebugInfo::Variable variable, llvm::Value* address) {
-    info_.variables.push_back(std::move(variable));
-    builder.note(noteOf(DebugNote::Variable, info_.variables.size() - 1),
-                 builder.CreateAddrSpaceCast(address, builder.getPtrTy()));
-  }
+  info_.variables.push_back(std::move(variable));
+  builder.note(noteOf(DebugNote::Variable, info_.variables.size() - 1),
+               builder.CreateAddrSpaceCast(address, builder.getPtrTy()));
+}
 
-  void declare(NoteBuilder& builder, const llvm::DbgVariableRecord& record) {
-    const llvm::DILocalVariable* variable = record.getVariable();
-    llvm::Value* address = record.hasArgList() ? nullptr : record.getVariableLocationOp(0);
-    if (address == nullptr || llvm::isa<llvm::UndefValue>(address) ||
-        record.getExpression()->isFragment() || isInLibrary(*variable->getScope()))
-      return;
-    if (!record.isDbgDeclare()) address = spill(builder, *variable, address);
-    for (const auto& step : record.getExpression()->expr_ops()) {
-      if (step.getOp() == llvm::dwarf::DW_OP_deref)
-        address = builder.CreateLoad(builder.getPtrTy(), address);
-      if (step.getOp() == llvm::dwarf::DW_OP_plus_uconst)
-        address = builder.CreatePtrAdd(address, builder.getInt64(step.getArg(0)));
-    }
-    declare(builder,
-            {variable->getName().str(), types_.of(variable->getType()),
-             scopeOf(variable->getScope(), record.getDebugLoc().getInlinedAt()),
-             variable->isParameter(), (variable->getFlags() & llvm::DINode::FlagStaticMember) != 0},
-            address);
+void declare(NoteBuilder& builder, const llvm::DbgVariableRecord& record) {
+  const llvm::DILocalVariable* variable = record.getVariable();
+  llvm::Value* address = record.hasArgList() ? nullptr : record.getVariableLocationOp(0);
+  if (address == nullptr || llvm::isa<llvm::UndefValue>(address) ||
+      record.getExpression()->isFragment() || isInLibrary(*variable->getScope()))
+    return;
+  if (!record.isDbgDeclare()) address = spill(builder, *variable, address);
+  for (const auto& step : record.getExpression()->expr_ops()) {
+    if (step.getOp() == llvm::dwarf::DW_OP_deref)
+      address = builder.CreateLoad(builder.getPtrTy(), address);
+    if (step.getOp() == llvm::dwarf::DW_OP_plus_uconst)
+      address = builder.CreatePtrAdd(address, builder.getInt64(step.getArg(0)));
   }
+  declare(builder,
+          {variable->getName().str(), types_.of(variable->getType()),
+           scopeOf(variable->getScope(), record.getDebugLoc().getInlinedAt()),
+           variable->isParameter(), (variable->getFlags() & llvm::DINode::FlagStaticMember) != 0},
+          address);
+}
 
-  llvm::Value* spill(NoteBuilder& builder, const llvm::DILocalVariable& variable,
-                     llvm::Value* value) {
-    llvm::Value*& slot = slots_[{&variable, value->getType()}];
-    llvm::BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
-    if (slot == nullptr)
-      slot = llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(value->getType());
-    builder.CreateStore(value, slot);
-    return slot;
-  }
+llvm::Value* spill(NoteBuilder& builder, const llvm::DILocalVariable& variable,
+                   llvm::Value* value) {
+  llvm::Value*& slot = slots_[{&variable, value->getType()}];
+  llvm::BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
+  if (slot == nullptr)
+    slot = llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(value->getType());
+  builder.CreateStore(value, slot);
+  return slot;
+}
 
-  /// A global is a variable of each function that uses it.
-  void declare(NoteBuilder& builder, llvm::GlobalVariable& global, uint32_t scope) {
-    llvm::SmallVector<llvm::DIGlobalVariableExpression*> descriptions;
-    global.getDebugInfo(descriptions);
-    if (!descriptions.empty()) {
-      const llvm::DIGlobalVariable* variable = descriptions.front()->getVariable();
-      if (!variable->getName().empty() && variable->getFile() != nullptr &&
-          !isInLibrary(*variable->getFile()) && !global.getName().ends_with(".managed"))
-        declare(builder,
-                {variable->getName().str(), types_.of(variable->getType()), scope, false, true},
-                &global);
-    } else if (global.getAddressSpace() == kSharedSpace && global.isDeclaration()) {
-      const std::string name = llvm::demangle(global.getName());
+/// A global is a variable of each function that uses it.
+void declare(NoteBuilder& builder, llvm::GlobalVariable& global, uint32_t scope) {
+  llvm::SmallVector<llvm::DIGlobalVariableExpression*> descriptions;
+  global.getDebugInfo(descriptions);
+  if (!descriptions.empty()) {
+    const llvm::DIGlobalVariable* variable = descriptions.front()->getVariable();
+    if (!variable->getName().empty() && variable->getFile() != nullptr &&
+        !isInLibrary(*variable->getFile()) && !global.getName().ends_with(".managed"))
       declare(builder,
-              {name.substr(name.rfind(':') + 1),
-               types_.of(global.getValueType(), global.getDataLayout()), scope, false, true},
+              {variable->getName().str(), types_.of(variable->getType()), scope, false, true},
               &global);
-    }
+  } else if (global.getAddressSpace() == kSharedSpace && global.isDeclaration()) {
+    const std::string name = llvm::demangle(global.getName());
+    declare(builder,
+            {name.substr(name.rfind(':') + 1),
+             types_.of(global.getValueType(), global.getDataLayout()), scope, false, true},
+            &global);
   }
+}
 
-  DebugInfo& info_;
-  DebugTypes types_;
-  llvm::DenseMap<std::pair<const llvm::DILocalScope*, const llvm::DILocation*>, uint32_t> scopes_;
-  llvm::DenseMap<std::pair<const llvm::DILocalVariable*, llvm::Type*>, llvm::Value*> slots_;
-  llvm::SmallPtrSet<const llvm::BasicBlock*, 8> loopHeads_;
+DebugInfo & info_;
+DebugTypes types_;
+std::map<std::string, std::set<unsigned>> jumps_;
+llvm::DenseMap<std::pair<const llvm::DILocalScope*, const llvm::DILocation*>, uint32_t> scopes_;
+llvm::DenseMap<std::pair<const llvm::DILocalVariable*, llvm::Type*>, llvm::Value*> slots_;
+llvm::SmallPtrSet<const llvm::BasicBlock*, 8> loopHeads_;
 };
 
 /// Of each kernel and all that it may call. Gives the copies of the kernels.

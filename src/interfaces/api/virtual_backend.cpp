@@ -155,7 +155,9 @@ std::unique_ptr<BackendModule> VirtualBackend::load(const std::string& image,
   if (code.empty()) fail("{} holds neither PTX nor AMD's code", name);
   try {
     return std::make_unique<VirtualModule>(
-        *this, std::make_shared<device::LoadedModule>(device_, code.set->read(code, name), name, code.files.size() == 1 ? std::string_view(code.files.front()) : ""));
+        *this, std::make_shared<device::LoadedModule>(
+                   device_, code.set->read(code, name), name,
+                   code.files.size() == 1 ? std::string_view(code.files.front()) : ""));
   } catch (const std::bad_alloc&) {
     fail("cannot load {}: there is not enough memory for its code and variables", name);
   }

@@ -50,7 +50,7 @@ int judge(const Profile& before, const Profile& after,
     if (each->kernels.empty() || isCutShort(*each))
       fail("--fail-above cannot judge, since in {} {}",
            each == &before ? "the baseline" : "this run",
-           each->kernels.empty() ? "no kernel ran" : "a launch was cut short");
+           each->kernels.empty() ? "no kernel was profiled" : "a launch was cut short");
   }
   const std::vector<std::string> regressions = report::findRegressions(changes, percent);
   for (const std::string& each : regressions) printMessage("error: " + each);

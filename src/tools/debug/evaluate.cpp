@@ -113,9 +113,13 @@ class Evaluator {
   }
 
   Value literal(std::string_view text) {
-    const int base = text.starts_with("0x") ? 16 : text.starts_with("0b") ? 2 : 10;
+    const int base = text.starts_with("0x")   ? 16
+                     : text.starts_with("0b") ? 2
+                     : text.starts_with("0")  ? 8
+                                              : 10;
     const std::string_view digits = text.substr(0, text.find_last_not_of("uUlL") + 1);
-    if (const auto whole = parseInteger<uint64_t>(digits.substr(base == 10 ? 0 : 2), base)) {
+    if (const auto whole =
+            parseInteger<uint64_t>(digits.substr(base == 16 || base == 2 ? 2 : 0), base)) {
       const std::string_view suffix = text.substr(digits.size());
       const bool saysUnsigned = suffix.find_first_of("uU") != std::string_view::npos;
       const bool isLong = suffix.find_first_of("lL") != std::string_view::npos ||

@@ -177,8 +177,12 @@ std::vector<uint32_t> KernelMap::findLines(std::string_view file, unsigned line)
 }
 
 std::vector<uint32_t> KernelMap::findFunctions(std::string_view function) const {
-  const std::string_view last =
-      function.substr(contains(function, "<") ? 0 : function.rfind(':') + 1);
+  // Scopes have no class or namespace in their names.
+  std::string_view last = function;
+  for (size_t at = 0, depth = 0; at < function.size(); ++at) {
+    depth += function[at] == '<' ? 1 : function[at] == '>' ? -1 : 0;
+    if (function[at] == ':' && depth == 0) last = function.substr(at + 1);
+  }
   std::set<uint32_t> found;
   for (const Statement& statement : statements) {
     for (const Place& place : statement.places) {

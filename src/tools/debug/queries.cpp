@@ -165,6 +165,12 @@ class Query {
   }
 
  private:
+  /// Only a register has no type of its own, so that its bits may be a float's.
+  char letterFor(std::string_view expression) const {
+    return letter_ != 'f' || expression.starts_with('$') || expression.starts_with('%') ? letter_
+                                                                                        : '\0';
+  }
+
   Json describe(const std::string& name, const std::string& expression, const Value& given) const {
     Json entry{{"name", name},
                {"expression", expression},
@@ -172,7 +178,7 @@ class Query {
                {"hasParts", false}};
     try {
       const Value value = scene_.resolve(given);
-      entry["value"] = format(scene_, value, letter_, request_.value("most", 200));
+      entry["value"] = format(scene_, value, letterFor(expression), request_.value("most", 200));
       entry["hasParts"] = hasParts(scene_, value);
       entry["elements"] = elementsOf(scene_, value);
       entry["isPointer"] = value.type->kind == Kind::Pointer;
@@ -208,7 +214,7 @@ class Query {
 
   /// Only for the thread in focus is it an error to lack the value.
   std::string cell(const Scene& scene, const Expression& column, uint32_t thread) const try {
-    return format(scene, evaluate(scene, column), letter_, kBriefly);
+    return format(scene, evaluate(scene, column), letterFor(column.text), kBriefly);
   } catch (const Error&) {
     if (thread == focus_.thread) throw;
     return "-";

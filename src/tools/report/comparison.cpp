@@ -1,8 +1,8 @@
 #include "tools/report/comparison.h"
 
+#include <algorithm>
 #include <deque>
 #include <filesystem>
-#include <algorithm>
 
 #include "support/hash.h"
 #include "support/kernel_names.h"
@@ -45,7 +45,8 @@ class Pairing {
       size_t oldCount = 0;
       while (first + count < pairs_.size() && pairs_[first + count].before == nullptr) ++count;
       while (old + oldCount < before_.size() && !isTaken_[old + oldCount]) ++oldCount;
-      for (size_t step = 0; count == oldCount && step < count; ++step) take(pairs_[first + step], old + step);
+      for (size_t step = 0; count == oldCount && step < count; ++step)
+        take(pairs_[first + step], old + step);
       first += count;
       if (first < pairs_.size()) old = pairs_[first++].before - before_.data() + 1;
     }
@@ -74,10 +75,13 @@ std::vector<Versions<ProfiledLine>> pairLines(const ProfiledKernel& before,
   Pairing pairing(before.lines, after.lines);
   pairing.by([](const ProfiledLine& line) { return line.line == 0 ? "none" : line.sourceHash; });
   const auto hasTexts = [](const ProfiledKernel& kernel) {
-    return !std::ranges::all_of(kernel.lines, [](const ProfiledLine& line) { return line.sourceHash.empty(); });
+    return !std::ranges::all_of(kernel.lines,
+                                [](const ProfiledLine& line) { return line.sourceHash.empty(); });
   };
   if (!hasTexts(before) || !hasTexts(after)) {
-    pairing.by([](const ProfiledLine& line) { return std::filesystem::path(line.file).filename().string() + ":" + std::to_string(line.line); });
+    pairing.by([](const ProfiledLine& line) {
+      return std::filesystem::path(line.file).filename().string() + ":" + std::to_string(line.line);
+    });
   }
   pairing.byNeighbours();
   return std::move(pairing).finish();

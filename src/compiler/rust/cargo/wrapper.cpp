@@ -125,7 +125,9 @@ class Crate {
     append(command, deviceOptions());
     if (isLibrary()) append(command, {"--crate-type=rlib", "--emit=link", "-Clinker-plugin-lto"});
     append(command, isLockstep() ? Command{"--cfg=lockstep_device", "-Coverflow-checks=off"}
-                                 : Command{"--emit=llvm-bc", build_.options().forDebugger ? "-Cdebuginfo=2" : "-Cdebuginfo=line-tables-only"});
+                                 : Command{"--emit=llvm-bc", build_.options().forDebugger
+                                                                 ? "-Cdebuginfo=2"
+                                                                 : "-Cdebuginfo=line-tables-only"});
     return command;
   }
 

@@ -128,7 +128,8 @@ Outcome start(Self self, Words words) {
 
 template <To kGoal, bool kIsBackward = false>
 Outcome move(Self self, Words words) {
-  const unsigned count = std::max(number(words.rest, 1), 1U);
+  const unsigned count = number(words.rest, 1);
+  if (count == 0) return {};
   self.session.resume(kGoal, kIsBackward);
   self.showsInstruction = kGoal == To::Instruction || kGoal == To::InstructionHere;
   return {.moves = count};

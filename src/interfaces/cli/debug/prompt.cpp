@@ -47,11 +47,18 @@ class LineEditor {
   int (*remember_)(const char*) = nullptr;
 };
 
+void tellOfMove(const UserBreakpoint& each) {
+  if (each.kind == Breakpoint::Kind::Line && each.placed && each.placed->line != each.line)
+    printOutput(fmt::format("Line {} has no code, so breakpoint {} is at line {}.\n", each.line,
+                            each.id, each.placed->line));
+}
+
 class Prompt {
  public:
   Prompt(const Arguments& arguments, bool sharesInput)
       : session_(arguments, sharesInput ? Subject::Streams::Shared : Subject::Streams::WithoutInput,
-                 {[](const std::string& text) { printOutput(text + '\n'); }}) {}
+                 {.onNote = [](const std::string& text) { printOutput(text + '\n'); },
+                  .onPlaced = tellOfMove}) {}
 
   /// False once the user has quit.
   bool execute(const std::string& line) {

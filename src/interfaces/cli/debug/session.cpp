@@ -10,6 +10,7 @@
 #include "tools/check/records/collect.h"
 #include "tools/debug/expression.h"
 #include "tools/report/check.h"
+#include "tools/report/source_text.h"
 
 namespace lockstep::cli {
 namespace {
@@ -29,6 +30,11 @@ unsigned Session::add(UserBreakpoint breakpoint) {
   if (!breakpoint.condition.empty()) debug::parseExpression(breakpoint.condition);
   if (breakpoint.kind == Breakpoint::Kind::Finding && isAlive() && !isChecked_)
     listener_.onNote("The checks start with the next run.");
+  if (breakpoint.kind == Breakpoint::Kind::Line) {
+    const size_t lines = report::SourceText().lines(breakpoint.name).size();
+    if (lines != 0 && breakpoint.line > lines)
+      fail("'{}' has no line {}", breakpoint.name, breakpoint.line);
+  }
   breakpoint.id = ++lastId_;
   breakpoints_.push_back(std::move(breakpoint));
   publish();
@@ -175,8 +181,9 @@ void Session::finish() {
   for (const UserBreakpoint& each : breakpoints_) {
     if (each.kind <= Breakpoint::Kind::Function && each.isEnabled && !each.placed &&
         exitStatus_ != kUsageOrCompileError)
-      listener_.onNote(
-          fmt::format("Breakpoint {} is in no kernel that ran. For host code, use gdb.", each.id));
+      listener_.onNote(fmt::format(
+          "Breakpoint {} is in no kernel that ran. Check its spelling; for host code, use gdb.",
+          each.id));
   }
   if (!std::exchange(hasFaultedUnwatched_, false)) return;
   add({{Breakpoint::Kind::Fault}});

@@ -98,9 +98,9 @@ class Session {
   Listener listener_;
   std::vector<UserBreakpoint> breakpoints_;
   unsigned lastId_ = 0;
-  std::unique_ptr<Subject> subject_;
-  bool isChecked_ = false;
   std::list<debug::Channel> channels_;
+  std::unique_ptr<Subject> subject_;  ///< It must end before its channels do.
+  bool isChecked_ = false;
   debug::Channel* stopped_ = nullptr;
   std::optional<Halt> halt_;
   debug::Focus focus_;

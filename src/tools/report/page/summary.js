@@ -100,7 +100,8 @@ const CHANGING_FIGURES =
 function changeCell({before, after}, key, show) {
   const [was, is] = [before?.[key] ?? 0, after?.[key] ?? 0];
   if (was === is) return html('span', {class: 'same'}, show(is));
-  const growth = was && is ? ` (${is > was ? '+' : '−'}${brief(100 * Math.abs(is / was - 1))}%)` : '';
+  const growth =
+      was && is ? ` (${is > was ? '+' : '−'}${brief(100 * Math.abs(is / was - 1))}%)` : '';
   return html(
       'span', {class: is > was ? 'worse' : 'better'}, `${show(was)} → ${show(is)}${growth}`);
 }
