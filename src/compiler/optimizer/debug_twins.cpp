@@ -103,12 +103,17 @@ class Instrumenter {
       NoteBuilder builder(llvm::isa<llvm::AllocaInst>(instruction)
                               ? &*block.getFirstNonPHIOrDbgOrAlloca()
                               : &instruction);
-      for (llvm::DbgVariableRecord* record : records) {
-        if (record->getVariable()->isParameter()) declare(builder, *record);
-      }
       const llvm::DILocation* place = isLifetime || isPlumbing(instruction)
                                           ? nullptr
                                           : usersLineOf(instruction.getDebugLoc().get());
+      // At the start of the line that declares it, a variable has no value yet.
+      const auto isNewHere = [&](const llvm::DbgVariableRecord& record) {
+        return place != nullptr && !record.getVariable()->isParameter() &&
+               record.getVariable()->getLine() == place->getLine();
+      };
+      for (llvm::DbgVariableRecord* record : records) {
+        if (!isNewHere(*record)) declare(builder, *record);
+      }
       if (place != nullptr && (last == nullptr || place->getLine() != last->getLine() ||
                                place->getScope() != last->getScope() ||
                                place->getInlinedAt() != last->getInlinedAt())) {
@@ -119,7 +124,7 @@ class Instrumenter {
         last = place;
       }
       for (llvm::DbgVariableRecord* record : records) {
-        if (!record->getVariable()->isParameter()) declare(builder, *record);
+        if (isNewHere(*record)) declare(builder, *record);
         record->eraseFromParent();
       }
       if (llvm::isa<llvm::ReturnInst>(instruction))
@@ -144,76 +149,76 @@ class Instrumenter {
     const auto text = llvm::MemoryBuffer::getFile(file);
     if (!text) return entry->second;
     const llvm::Regex jump("(^|[^[:alnum:]_])(break|continue|return|goto)($|[^[:alnum:]_])");
-    for (unsigned number = 1; const llvm::StringRef line : llvm::split((*text)->getBuffer(), '
-')) {
+    for (unsigned number = 1;
+         const llvm::StringRef line : llvm::split((*text)->getBuffer(), '\n')) {
       if (jump.match(line.split("//").first)) entry->second.insert(number);
       ++number;
+    }
+    return entry->second;
   }
-  return entry->second;
-}
 
   void declare(NoteBuilder& builder, DebugInfo::Variable variable, llvm::Value* address) {
-  info_.variables.push_back(std::move(variable));
-  builder.note(noteOf(DebugNote::Variable, info_.variables.size() - 1),
-               builder.CreateAddrSpaceCast(address, builder.getPtrTy()));
-}
-
-void declare(NoteBuilder& builder, const llvm::DbgVariableRecord& record) {
-  const llvm::DILocalVariable* variable = record.getVariable();
-  llvm::Value* address = record.hasArgList() ? nullptr : record.getVariableLocationOp(0);
-  if (address == nullptr || llvm::isa<llvm::UndefValue>(address) ||
-      record.getExpression()->isFragment() || isInLibrary(*variable->getScope()))
-    return;
-  if (!record.isDbgDeclare()) address = spill(builder, *variable, address);
-  for (const auto& step : record.getExpression()->expr_ops()) {
-    if (step.getOp() == llvm::dwarf::DW_OP_deref)
-      address = builder.CreateLoad(builder.getPtrTy(), address);
-    if (step.getOp() == llvm::dwarf::DW_OP_plus_uconst)
-      address = builder.CreatePtrAdd(address, builder.getInt64(step.getArg(0)));
+    info_.variables.push_back(std::move(variable));
+    builder.note(noteOf(DebugNote::Variable, info_.variables.size() - 1),
+                 builder.CreateAddrSpaceCast(address, builder.getPtrTy()));
   }
-  declare(builder,
-          {variable->getName().str(), types_.of(variable->getType()),
-           scopeOf(variable->getScope(), record.getDebugLoc().getInlinedAt()),
-           variable->isParameter(), (variable->getFlags() & llvm::DINode::FlagStaticMember) != 0},
-          address);
-}
 
-llvm::Value* spill(NoteBuilder& builder, const llvm::DILocalVariable& variable,
-                   llvm::Value* value) {
-  llvm::Value*& slot = slots_[{&variable, value->getType()}];
-  llvm::BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
-  if (slot == nullptr)
-    slot = llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(value->getType());
-  builder.CreateStore(value, slot);
-  return slot;
-}
-
-/// A global is a variable of each function that uses it.
-void declare(NoteBuilder& builder, llvm::GlobalVariable& global, uint32_t scope) {
-  llvm::SmallVector<llvm::DIGlobalVariableExpression*> descriptions;
-  global.getDebugInfo(descriptions);
-  if (!descriptions.empty()) {
-    const llvm::DIGlobalVariable* variable = descriptions.front()->getVariable();
-    if (!variable->getName().empty() && variable->getFile() != nullptr &&
-        !isInLibrary(*variable->getFile()) && !global.getName().ends_with(".managed"))
-      declare(builder,
-              {variable->getName().str(), types_.of(variable->getType()), scope, false, true},
-              &global);
-  } else if (global.getAddressSpace() == kSharedSpace && global.isDeclaration()) {
-    const std::string name = llvm::demangle(global.getName());
+  void declare(NoteBuilder& builder, const llvm::DbgVariableRecord& record) {
+    const llvm::DILocalVariable* variable = record.getVariable();
+    llvm::Value* address = record.hasArgList() ? nullptr : record.getVariableLocationOp(0);
+    if (address == nullptr || llvm::isa<llvm::UndefValue>(address) ||
+        record.getExpression()->isFragment() || isInLibrary(*variable->getScope()))
+      return;
+    if (!record.isDbgDeclare()) address = spill(builder, *variable, address);
+    for (const auto& step : record.getExpression()->expr_ops()) {
+      if (step.getOp() == llvm::dwarf::DW_OP_deref)
+        address = builder.CreateLoad(builder.getPtrTy(), address);
+      if (step.getOp() == llvm::dwarf::DW_OP_plus_uconst)
+        address = builder.CreatePtrAdd(address, builder.getInt64(step.getArg(0)));
+    }
     declare(builder,
-            {name.substr(name.rfind(':') + 1),
-             types_.of(global.getValueType(), global.getDataLayout()), scope, false, true},
-            &global);
+            {variable->getName().str(), types_.of(variable->getType()),
+             scopeOf(variable->getScope(), record.getDebugLoc().getInlinedAt()),
+             variable->isParameter(), (variable->getFlags() & llvm::DINode::FlagStaticMember) != 0},
+            address);
   }
-}
 
-DebugInfo & info_;
-DebugTypes types_;
-std::map<std::string, std::set<unsigned>> jumps_;
-llvm::DenseMap<std::pair<const llvm::DILocalScope*, const llvm::DILocation*>, uint32_t> scopes_;
-llvm::DenseMap<std::pair<const llvm::DILocalVariable*, llvm::Type*>, llvm::Value*> slots_;
-llvm::SmallPtrSet<const llvm::BasicBlock*, 8> loopHeads_;
+  llvm::Value* spill(NoteBuilder& builder, const llvm::DILocalVariable& variable,
+                     llvm::Value* value) {
+    llvm::Value*& slot = slots_[{&variable, value->getType()}];
+    llvm::BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
+    if (slot == nullptr)
+      slot = llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(value->getType());
+    builder.CreateStore(value, slot);
+    return slot;
+  }
+
+  /// A global is a variable of each function that uses it.
+  void declare(NoteBuilder& builder, llvm::GlobalVariable& global, uint32_t scope) {
+    llvm::SmallVector<llvm::DIGlobalVariableExpression*> descriptions;
+    global.getDebugInfo(descriptions);
+    if (!descriptions.empty()) {
+      const llvm::DIGlobalVariable* variable = descriptions.front()->getVariable();
+      if (!variable->getName().empty() && variable->getFile() != nullptr &&
+          !isInLibrary(*variable->getFile()) && !global.getName().ends_with(".managed"))
+        declare(builder,
+                {variable->getName().str(), types_.of(variable->getType()), scope, false, true},
+                &global);
+    } else if (global.getAddressSpace() == kSharedSpace && global.isDeclaration()) {
+      const std::string name = llvm::demangle(global.getName());
+      declare(builder,
+              {name.substr(name.rfind(':') + 1),
+               types_.of(global.getValueType(), global.getDataLayout()), scope, false, true},
+              &global);
+    }
+  }
+
+  DebugInfo& info_;
+  DebugTypes types_;
+  std::map<std::string, std::set<unsigned>> jumps_;
+  llvm::DenseMap<std::pair<const llvm::DILocalScope*, const llvm::DILocation*>, uint32_t> scopes_;
+  llvm::DenseMap<std::pair<const llvm::DILocalVariable*, llvm::Type*>, llvm::Value*> slots_;
+  llvm::SmallPtrSet<const llvm::BasicBlock*, 8> loopHeads_;
 };
 
 /// Of each kernel and all that it may call. Gives the copies of the kernels.

@@ -46,15 +46,18 @@ void ThreadScene::visitVariables(Visit visit) const {
   const DebugInfo& info = threads_.map.info;
   const size_t end = call + 1 < thread.calls.size() ? thread.calls[call + 1].firstVariable
                                                     : thread.variables.size();
-  for (const bool wantsGlobals : {false, true}) {
-    for (size_t index = end; index-- > thread.calls[call].firstVariable;) {
-      const auto [which, address] = thread.variables[index];
-      const DebugInfo::Variable& variable = info.variables[which];
-      const bool isSeen = wantsGlobals
-                              ? variable.isGlobal
-                              : !variable.isGlobal && encloses(info, variable.scope, place->scope);
-      if (isSeen && visit(variable, Value{&types()[variable.type], address})) return;
-    }
+  // The rank puts inner scopes first and globals last.
+  std::vector<std::pair<uint32_t, size_t>> seen;
+  seen.reserve(end - thread.calls[call].firstVariable);
+  for (size_t index = thread.calls[call].firstVariable; index < end; ++index) {
+    const DebugInfo::Variable& variable = info.variables[thread.variables[index].index];
+    if (variable.isGlobal || encloses(info, variable.scope, place->scope))
+      seen.emplace_back(variable.isGlobal ? 0 : variable.scope + 1, index);
+  }
+  std::ranges::sort(seen, std::greater());
+  for (const auto& [rank, index] : seen) {
+    const auto [which, address] = thread.variables[index];
+    if (visit(info.variables[which], Value{&types()[info.variables[which].type], address})) return;
   }
 }
 
