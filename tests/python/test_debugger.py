@@ -2,6 +2,7 @@
 
 import queue
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -139,3 +140,20 @@ def test_an_editor_stops_one_thread_reads_a_member_and_steps_back(target):
     assert editor.wait_for("exited")["exitCode"] == 0
     editor.ask("disconnect")
     assert editor.adapter.wait(PATIENCE) == 0
+
+
+def test_a_script_stops_in_the_kernel_that_it_compiles(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import lockstep, numpy\n"
+        'program = lockstep.compile("""extern "C" __global__ void put(int* out) {\n'
+        "  int twice = 2 * out[0];\n"
+        "  out[0] = twice;\n"
+        '}""")\n'
+        "program.put(numpy.array([21], numpy.int32))\n"
+    )
+    commands = ["-ex", "break script.py:4", "-ex", "run", "-ex", "print twice"]
+    printed = subprocess.check_output(
+        ["lockstep", "debug", "--batch", *commands, "--", sys.executable, script], text=True
+    )
+    assert "$1 = 42" in printed

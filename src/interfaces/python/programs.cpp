@@ -14,6 +14,7 @@
 #include "support/kernel_names.h"
 #include "tools/report/inspect.h"
 #include "tools/report/page.h"
+#include "virtual_gpu/settings/settings.h"
 
 namespace lockstep::python {
 namespace {
@@ -89,7 +90,8 @@ Code compileCode(const std::filesystem::path& name, const std::optional<nb::byte
                            .forCheck = forCheck,
                            .fastMath = fastMath,
                            .clangOptions = clangOptions,
-                           .onWarning = [&](std::string_view text) { code.warnings += text; }});
+                           .onWarning = [&](std::string_view text) { code.warnings += text; },
+                           .forDebugger = device::Settings::fromEnvironment().isDebugged()});
   return code;
 }
 

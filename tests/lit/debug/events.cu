@@ -35,7 +35,7 @@ int main(int, char** words) {
 // RUN:   || exit 1; done
 
 // NAN> catch nan
-// NAN> break 99
+// NAN> break 24
 // NAN> run
 // NAN: The first NaN of this launch
 // NAN-NEXT: thread (41,0,0)

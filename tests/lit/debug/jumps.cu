@@ -1,7 +1,8 @@
 __global__ void skip(int* out) {
   int t = threadIdx.x;
-  if (t >= 6)
+  if (t >= 6) {
     return;
+  }
   for (int i = 0; i < 4; ++i) {
     if (i == t) {
       continue;
@@ -16,16 +17,16 @@ __global__ void skip(int* out) {
 // JUMP> break 999
 // JUMP: has no line 999
 // JUMP> break 4
-// JUMP> break 7 if t == 2
+// JUMP> break 8 if t == 2
 // JUMP> run
 // JUMP> print t
 // JUMP> continue
 // JUMP> print t
 // JUMP-DAG: ${{[12]}} = 6
 // JUMP-DAG: ${{[12]}} = 2
-// JUMP> break 11 if t == 5
+// JUMP> break 12 if t == 5
 // JUMP> delete 1 2
 // JUMP> run
-// JUMP: Line 11 has no code, so breakpoint 3 is at line 12
+// JUMP: Line 12 has no code, so breakpoint 3 is at line 13
 // JUMP> print/f out[t] / 010
 // JUMP: = 4{{$}}

@@ -1,5 +1,6 @@
 """CUDA extensions: they keep their PTX and their lines, and need no nvcc."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ def adapt(extension: Any) -> None:
     options = [f"-arch={target()}" if is_amd else f"-gencode=arch={virtual},code={virtual}"]
     if toolkit().resolve() == Path(extension.CUDA_HOME).resolve():
         options += thrust_options()
+        if os.environ.get("LOCKSTEP_TOOL", "").startswith("debug"):
+            options.append("--debugger")
         # Our runtime serves programs for CUDA 12 and 13 alike.
         extension._check_cuda_version = lambda *_: None
     extension._get_cuda_arch_flags = lambda _given=None: [*options, "-lineinfo"]

@@ -9,6 +9,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "virtual_gpu/settings/settings.h"
 
 namespace lockstep::libraries::rtc {
 namespace {
@@ -158,6 +159,8 @@ Choices parseOptions(std::span<const std::string> words) {
 }
 
 Result compileProgram(const Request& request, Choices choices) {
+  if (!choices.options.relocatable && device::Settings::fromEnvironment().isDebugged())
+    choices.options.forDebugger = choices.options.debugInfo = true;
   std::optional<TemporaryFolder> folder;
   std::vector<std::string>& clangOptions = choices.options.clangOptions;
   if (!request.headers.empty()) {
