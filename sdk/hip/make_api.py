@@ -113,7 +113,11 @@ def make_runtime(compiler: str) -> dict[str, list[str]]:
             own += defined
             shared += borrowed
         elif text.endswith("}") and names.cover(text):
-            overloads.append(names.rename(text))
+            overload = names.rename(text)
+            if " hipLaunchCooperativeKernel(" in overload:
+                # With CUDA's type it would fit its own call best, and never reach HIP's function.
+                overload = overload.replace("size_t sharedBytes", "unsigned sharedBytes")
+            overloads.append(overload)
 
     written = re.findall(r"__CALL (\w+)\(([^;]*)", (INCLUDE / "hip/hip_runtime_api.h").read_text())
     streamed = [
