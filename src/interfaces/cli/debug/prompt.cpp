@@ -66,8 +66,10 @@ class Prompt {
       DebugCommands::Outcome outcome = commands_.execute(line);
       printOutput(outcome.text);
       hasMoved_ = outcome.moves != 0;
-      for (unsigned left = outcome.moves; left != 0 && await() && --left != 0;)
-        commands_.execute(line);
+      for (unsigned move = 0; move < outcome.moves; ++move) {
+        if (move != 0) commands_.execute(line);
+        if (!await()) break;
+      }
       return !outcome.quits;
     } catch (const Error& error) {
       printMessage(fmt::format("error: {}", error.what()));

@@ -20,6 +20,8 @@ struct Conversion<To, From> {
              : value == HIPRAND_RNG_PSEUDO_MTGP32      ? CURAND_RNG_PSEUDO_MTGP32
              : value == HIPRAND_RNG_PSEUDO_MT19937     ? CURAND_RNG_PSEUDO_MT19937
                                                        : static_cast<To>(value - kShift);
+    } else if constexpr (std::is_pointer_v<To>) {
+      return reinterpret_cast<To>(value);
     } else {
       return std::bit_cast<To>(value);
     }
@@ -28,6 +30,6 @@ struct Conversion<To, From> {
 
 }  // namespace lockstep
 
-using lockstep::as;
+using lockstep::as;  // NOLINT(misc-unused-using-decls): the made functions use it
 
 #include <hip_rand.inc>

@@ -3,7 +3,7 @@
 #include "interfaces/runtime/entry_points/unsupported.h"
 #include "interfaces/runtime/hip/conversions.h"
 
-using lockstep::as;
+using lockstep::as;  // NOLINT(misc-unused-using-decls): the made functions use it
 
 #include <hip_runtime.inc>
 
