@@ -1,6 +1,8 @@
 // Runs a function in each thread of a block.
 #pragma once
 
+#include <cuda_runtime.h>
+
 #include <cassert>
 #include <cstdint>
 #include <cstdio>

@@ -1,6 +1,8 @@
 // Runs a function on the device for each of many cases.
 #pragma once
 
+#include <cuda_runtime.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
