@@ -99,7 +99,7 @@ class IdiomRewriter : public IdentityRewriter {
     }
     if (graph_.isConstant(high, 0)) return make(Op::ZeroExtend, low);
     if (isSignOf(low, high)) return make(Op::SignExtend, low);
-    if (joinsPhis_ && arePhis(low, high)) {
+    if (arePhis(low, high) && (joinsPhis_ || mayBeMask(low, high))) {
       const NodeId phi = addPhi(graph_[low].block, Type::B64);
       phiHalves_[phi] = {low, high};
       return phi;
@@ -128,6 +128,18 @@ class IdiomRewriter : public IdentityRewriter {
 
   bool arePhis(NodeId low, NodeId high) const {
     return is(low, Op::Phi) && is(high, Op::Phi) && graph_[low].block == graph_[high].block;
+  }
+
+  /// A mask of 64 lanes lies in two scalar registers, which have no merges to hide.
+  bool mayBeMask(NodeId low, NodeId high) const {
+    return graph_.lanes() == 64 && !holdsMerge(low, 3) && !holdsMerge(high, 3);
+  }
+
+  bool holdsMerge(NodeId id, unsigned depth) const {
+    if (!is(id, Op::Phi) || depth == 0) return is(id, Op::Merge);
+    return std::ranges::any_of(graph_[id].operands, [&](NodeId input) {
+      return input != kNone && holdsMerge(input, depth - 1);
+    });
   }
 
   bool isCarryOf(NodeId sum, NodeId id) const {
