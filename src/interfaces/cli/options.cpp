@@ -119,8 +119,9 @@ double real(std::string_view text) {
 }
 
 void setTimeout(Arguments& arguments, Value value) {
-  arguments.timeoutSeconds = real(value);
-  if (!(real(value) > 0)) fail("expected a number of seconds above 0");
+  const double seconds = real(value);
+  if (!(seconds > 0)) fail("expected a number of seconds above 0");
+  arguments.timeoutSeconds = seconds;
 }
 
 void setThreshold(Arguments& arguments, Value value) {

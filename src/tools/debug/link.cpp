@@ -40,12 +40,8 @@ std::shared_ptr<const KernelBreakpoints> Link::update(const KernelMap& map, Plac
   if (std::exchange(placed.version, version_) == version_) return placed.breakpoints;
   placed.breakpoints = std::make_shared<KernelBreakpoints>(map, breakpoints_);
   for (const KernelBreakpoints::Entry& entry : placed.breakpoints->entries()) {
-    const SourceLocation place =
-        entry.lines.empty() ? SourceLocation() : map.lines[entry.lines.front()];
-    channel().send({{"event", "placed"},
-                    {"id", entry.breakpoint.id},
-                    {"file", place.file},
-                    {"line", place.line}});
+    const unsigned line = entry.lines.empty() ? 0 : map.lines[entry.lines.front()].line;
+    channel().send({{"event", "placed"}, {"id", entry.breakpoint.id}, {"line", line}});
   }
   return placed.breakpoints;
 }

@@ -173,8 +173,6 @@ void Timeline::halt(const Stop& stop) {
   mode_ = Mode::Forward;
   link_.converse({{"event", "stopped"},
                   {"stop", stop},
-                  {"kernel", map_.name},
-                  {"launch", id_},
                   {"grid", toJson(launch_.grid)},
                   {"block", toJson(launch_.block)},
                   {"lanes", map_.program.lanes},

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "ir/soft_float.h"
 #include "support/bits.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -37,13 +38,10 @@ constexpr auto kNumbers = std::to_array<Number>({
 // clang-format on
 
 double halfToDouble(uint64_t bits) {
-  const int exponent = static_cast<int>(bits >> 10 & 31);
-  const int fraction = static_cast<int>(bits & 1023);
-  const double special = fraction == 0 ? INFINITY : NAN;
-  const double size = exponent == 31 ? special
-                                     : std::ldexp(fraction + (exponent != 0 ? 1024 : 0),
-                                                  std::max(exponent, 1) - 25);
-  return (bits >> 15 & 1) != 0 ? -size : size;
+  const auto nan =
+      std::bit_cast<uint64_t>(std::copysign(double{NAN}, (bits >> 15 & 1) != 0 ? -1.0 : 1.0));
+  return std::bit_cast<double>(ir::SoftFloat::decode(bits, ir::Number::F16)
+                                   .encode(ir::Number::F64, ir::Rounding::NearestEven, nan));
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ class Adapter {
                   [this](const std::string& text, bool isError) {
                     show(text, isError ? "stderr" : "stdout");
                   },
-                  [this](const UserBreakpoint& placed) { tellOfPlace(placed); }}) {}
+                  [this](const Breakpoint& moved, unsigned line) { tellOfMove(moved, line); }}) {}
 
   void serve() {
     while (!isOver_) {
@@ -115,12 +115,10 @@ class Adapter {
     tell("output", {{"category", category}, {"output", text}});
   }
 
-  void tellOfPlace(const UserBreakpoint& each) {
-    if (each.kind != Kind::Line || !each.placed || each.placed->line == each.line) return;
+  void tellOfMove(const Breakpoint& moved, unsigned line) {
     tell("breakpoint",
          {{"reason", "changed"},
-          {"breakpoint",
-           {{"id", each.id}, {"verified", true}, {"line", each.placed->line - lineShift_}}}});
+          {"breakpoint", {{"id", moved.id}, {"verified", true}, {"line", line - lineShift_}}}});
   }
 
   void tellOfStop() {

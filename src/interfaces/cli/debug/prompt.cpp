@@ -47,10 +47,9 @@ class LineEditor {
   int (*remember_)(const char*) = nullptr;
 };
 
-void tellOfMove(const UserBreakpoint& each) {
-  if (each.kind == Breakpoint::Kind::Line && each.placed && each.placed->line != each.line)
-    printOutput(fmt::format("Line {} has no code, so breakpoint {} is at line {}.\n", each.line,
-                            each.id, each.placed->line));
+void tellOfMove(const Breakpoint& moved, unsigned line) {
+  printOutput(fmt::format("Line {} has no code, so breakpoint {} is at line {}.\n", moved.line,
+                          moved.id, line));
 }
 
 class Prompt {
@@ -58,7 +57,7 @@ class Prompt {
   Prompt(const Arguments& arguments, bool sharesInput)
       : session_(arguments, sharesInput ? Subject::Streams::Shared : Subject::Streams::WithoutInput,
                  {.onNote = [](const std::string& text) { printOutput(text + '\n'); },
-                  .onPlaced = tellOfMove}) {}
+                  .onMoved = tellOfMove}) {}
 
   /// False once the user has quit.
   bool execute(const std::string& line) {

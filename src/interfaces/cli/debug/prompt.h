@@ -4,7 +4,8 @@
 
 namespace lockstep::cli {
 
-/// Takes the commands of -ex and -x, and then those of standard input. Gives the exit status.
+/// Takes the commands of -ex and --command, and then those of standard input. Gives the exit
+/// status.
 int runPrompt(const Arguments& arguments);
 
 }  // namespace lockstep::cli

@@ -135,9 +135,11 @@ bool Session::listen() {
       hasFaultedUnwatched_ |= kind == "faulted";
       const auto placed =
           std::ranges::find(breakpoints_, event->value("id", 0U), &UserBreakpoint::id);
-      if (placed == breakpoints_.end() || placed->placed) continue;
-      placed->placed = {event->at("file"), event->at("line")};
-      if (listener_.onPlaced) listener_.onPlaced(*placed);
+      if (placed == breakpoints_.end() || placed->placedLine) continue;
+      const unsigned line = event->at("line");
+      placed->placedLine = line;
+      if (placed->kind == Breakpoint::Kind::Line && line != placed->line)
+        listener_.onMoved(*placed, line);
     }
   }
   std::erase_if(channels_, [](const debug::Channel& channel) { return !channel.isOpen(); });
@@ -145,9 +147,9 @@ bool Session::listen() {
 }
 
 void Session::takeStop(const Json& event) {
-  Halt& halt = halt_.emplace(Halt{event.at("stop"), event.at("kernel"), event.at("launch"),
-                                  extentOf(event.at("grid")), extentOf(event.at("block")),
-                                  event.at("lanes"), event.at("hasVariables"), written_});
+  Halt& halt =
+      halt_.emplace(Halt{event.at("stop"), extentOf(event.at("grid")), extentOf(event.at("block")),
+                         event.at("lanes"), event.at("hasVariables"), written_});
   focus_ = halt.stop.focus;
   if (isPausing_) pause();
   if (halt.stop.reason == Stop::Reason::Finding)
@@ -179,7 +181,7 @@ void Session::finish() {
         trim(report::toText(check::collectFindings(takeRecords(subject_->findings()))))));
   kill();
   for (const UserBreakpoint& each : breakpoints_) {
-    if (each.kind <= Breakpoint::Kind::Function && each.isEnabled && !each.placed &&
+    if (each.kind <= Breakpoint::Kind::Function && each.isEnabled && !each.placedLine &&
         exitStatus_ != kUsageOrCompileError)
       listener_.onNote(fmt::format(
           "Breakpoint {} is in no kernel that ran. Check its spelling; for host code, use gdb.",

@@ -17,14 +17,12 @@ struct UserBreakpoint : Breakpoint {
   bool isEnabled = true;
   bool isTemporary = false;
   unsigned hits = 0;
-  std::optional<SourceLocation> placed = {};  ///< Once a kernel has had code for it.
+  std::optional<unsigned> placedLine = {};  ///< Once a kernel has had code for it.
 };
 
 /// A launch that stands still.
 struct Halt {
   Stop stop;
-  std::string kernel;
-  uint64_t launch = 0;
   Dim3 grid;
   Dim3 block;
   unsigned lanes = 0;
@@ -39,7 +37,8 @@ class Session {
   struct Listener {
     std::function<void(const std::string& text)> onNote;
     std::function<void(const std::string& text, bool isError)> onOutput = {};
-    std::function<void(const UserBreakpoint&)> onPlaced = {};
+    /// A breakpoint's own line has no code, and so it stands on a later one.
+    std::function<void(const Breakpoint&, unsigned line)> onMoved = {};
   };
 
   Session(Arguments arguments, Subject::Streams streams, Listener listener)

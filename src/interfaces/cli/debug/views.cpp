@@ -67,7 +67,7 @@ std::string describeLanes(uint64_t lanes) {
 
 std::string describePosition(Dim3 extent, uint64_t index) {
   const Dim3 at = extent.position(index);
-  return fmt::format("({},{},{})", at.x, at.y, at.z);
+  return report::coordinates({at.x, at.y, at.z});
 }
 
 std::string describeBreakpoint(const UserBreakpoint& breakpoint) {
@@ -77,7 +77,7 @@ std::string describeBreakpoint(const UserBreakpoint& breakpoint) {
     case Line:
       return fmt::format("{}{}{}",
                          breakpoint.name.empty() ? "line " : shortPath(breakpoint.name) + ":",
-                         breakpoint.placed ? breakpoint.placed->line : breakpoint.line, condition);
+                         breakpoint.placedLine.value_or(breakpoint.line), condition);
     case Function:
       return (breakpoint.name.empty() ? "any kernel" : breakpoint.name) + condition;
     case Write:
@@ -140,8 +140,9 @@ std::string Views::stop() {
   const Halt& halt = session_.halt();
   const std::string reason = describeReason(halt);
   std::string all = reason.empty() ? "" : reason + '\n';
-  const bool isNew = std::exchange(lastThread_, thread()) != thread() || !reason.empty();
-  if (isNew) all += thread();
+  const std::string who = thread();
+  const bool isNew = std::exchange(lastThread_, who) != who || !reason.empty();
+  if (isNew) all += who;
   const Json frames = session_.stackOf(session_.focus().thread);
   if (frames.empty()) return all;
   const std::string call = fmt::format("{} {}", frames.size(), text(frames[0], "function"));
